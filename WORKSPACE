@@ -1,0 +1,5 @@
+workspace(name = "rules_agentpack")
+
+load("//rules:repositories.bzl", "agentpack_register_toolchains")
+
+agentpack_register_toolchains()

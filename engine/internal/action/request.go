@@ -1,0 +1,100 @@
+package action
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// Request is one action as a rule describes it.
+type Request struct {
+	Kind    string
+	Label   string // for messages; it must reach no output
+	Outputs Outputs
+	Sets    []*FileSet
+
+	// Previous returns the target's last build, or nil. It is nil under Bazel.
+	Previous func() *Previous
+
+	spec string
+}
+
+// Outputs is where the three results of every action go.
+type Outputs struct{ Artifact, Digest, Report string }
+
+// Parse reads the lines that rules/private/action.bzl writes, each "key=value".
+// Paths are taken from root, which may be empty.
+func Parse(lines []string, root string) (*Request, error) {
+	request := new(Request)
+	set := new(FileSet)
+	var mappedTo *string
+	var name string
+	for _, line := range lines {
+		key, value, _ := strings.Cut(line, "=")
+		var err error
+		switch key {
+		case "kind":
+			request.Kind = value
+		case "label":
+			request.Label = value
+		case "spec":
+			request.spec = value
+		case "artifact":
+			request.Outputs.Artifact = filepath.Join(root, value)
+		case "digest":
+			request.Outputs.Digest = filepath.Join(root, value)
+		case "report":
+			request.Outputs.Report = filepath.Join(root, value)
+		case "set":
+			set, mappedTo = &FileSet{ID: value}, nil
+			request.Sets = append(request.Sets, set)
+		case "owner":
+			set.Owner = value
+		case "package":
+			set.pkg = value
+		case "strip_prefix":
+			err = json.Unmarshal([]byte(value), &set.stripPrefix)
+		case "as":
+			mappedTo = new(string)
+			err = json.Unmarshal([]byte(value), mappedTo)
+		case "name":
+			name = value
+		case "file", "folder":
+			set.Inputs = append(set.Inputs, Input{
+				Name: name, Path: filepath.Join(root, value), IsFolder: key == "folder", mappedTo: mappedTo,
+			})
+		default:
+			err = fmt.Errorf("unknown key %q", key)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("action argument %q: %w; use the engine of the same release as the rules", line, err)
+		}
+	}
+	return request, nil
+}
+
+// Spec decodes the rule's attributes, as DecodeAttribute does.
+func (r *Request) Spec(into any) error { return DecodeAttribute(r.spec, into) }
+
+// DecodeAttribute strictly decodes JSON made by json.encode in Starlark. CRLF in
+// its strings becomes LF: Bazel keeps it inside """ strings, our driver does not.
+// Never copy the JSON itself to an output, since the two escape it differently.
+func DecodeAttribute(encoded string, into any) error {
+	return text.ParseJSON([]byte(escapedCRLF.Replace(encoded)), into)
+}
+
+// The first pair steps over an escaped backslash, so that `\\r\n` is left alone.
+var escapedCRLF = strings.NewReplacer(`\\`, `\\`, `\r\n`, `\n`)
+
+// Set returns the file set with this id; an absent one is empty.
+func (r *Request) Set(id string) *FileSet {
+	for _, set := range r.Sets {
+		if set.ID == id {
+			return set
+		}
+	}
+	return &FileSet{ID: id, Owner: r.Label}
+}

@@ -1,0 +1,159 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Entry is one regular file of a plan.
+type Entry struct {
+	Path   string // relative, with forward slashes
+	Source Source
+	Origin string // where it came from, for messages only
+}
+
+// Plan maps the paths of an artifact to their content. The zero value is empty.
+type Plan struct {
+	files   map[string]Entry
+	folders map[string]string // folder -> one file below it
+}
+
+// CheckPath refuses a path that could leave its folder or break a digest listing.
+func CheckPath(path string) error {
+	if !utf8.ValidString(path) {
+		return fmt.Errorf("the path %q is not UTF-8; rename it", path)
+	}
+	if strings.ContainsAny(path, "\\\n\r\x00") {
+		return fmt.Errorf("the path %q holds a backslash, a line break or a NUL; rename it", path)
+	}
+	if path == "." || !fs.ValidPath(path) {
+		return fmt.Errorf(`the path %q must be relative, with no empty, "." or ".." part`, path)
+	}
+	return nil
+}
+
+// Within reports whether path is root or lies below it.
+func Within(path, root string) bool {
+	rest, ok := strings.CutPrefix(path, root)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// Add puts source at path. The same file on disk may be added twice.
+func (p *Plan) Add(path string, source Source, origin string) error {
+	if err := CheckPath(path); err != nil {
+		return err
+	}
+	if first, taken := p.files[path]; taken {
+		if source.path != "" && source.path == first.Source.path {
+			return nil
+		}
+		return fmt.Errorf("%q comes from both %s and %s; rename one or leave it out", path, first.Origin, origin)
+	}
+	if below, taken := p.folders[path]; taken {
+		return fileAndFolder(path, origin, below)
+	}
+	var created []string
+	for folder := parent(path); folder != "" && p.folders[folder] == ""; folder = parent(folder) {
+		if file, taken := p.files[folder]; taken {
+			return fileAndFolder(folder, file.Origin, path)
+		}
+		created = append(created, folder)
+	}
+	if p.files == nil {
+		p.files, p.folders = map[string]Entry{}, map[string]string{}
+	}
+	for _, folder := range created {
+		p.folders[folder] = path
+	}
+	p.files[path] = Entry{Path: path, Source: source, Origin: origin}
+	return nil
+}
+
+func fileAndFolder(path, origin, below string) error {
+	return fmt.Errorf("%q is both a file (from %s) and the folder of %q; rename one", path, origin, below)
+}
+
+func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
+// Get returns the entry at path.
+func (p *Plan) Get(path string) (Entry, bool) {
+	entry, ok := p.files[path]
+	return entry, ok
+}
+
+// HasFolder reports whether some file lies below path.
+func (p *Plan) HasFolder(path string) bool { return p.folders[path] != "" }
+
+// Len is the number of files.
+func (p *Plan) Len() int { return len(p.files) }
+
+// Paths lists the files, sorted by path bytes.
+func (p *Plan) Paths() []string { return slices.Sorted(maps.Keys(p.files)) }
+
+// Entries lists the files, sorted by path bytes.
+func (p *Plan) Entries() []Entry {
+	entries := make([]Entry, 0, len(p.files))
+	for _, path := range p.Paths() {
+		entries = append(entries, p.files[path])
+	}
+	return entries
+}
+
+// AddFolder adds every file below dir under prefix, which may be empty. Links
+// are followed; a dangling link, a loop or a special file is an error.
+func (p *Plan) AddFolder(prefix, dir string) error { return p.addFolder(prefix, dir, nil) }
+
+func (p *Plan) addFolder(prefix, dir string, above []fs.FileInfo) error {
+	self, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, self) }) {
+		return fmt.Errorf("%s is a link to a folder that holds it; remove the link", dir)
+	}
+	children, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		onDisk, path := filepath.Join(dir, child.Name()), child.Name()
+		if prefix != "" {
+			path = prefix + "/" + path
+		}
+		kind := child.Type()
+		if kind&fs.ModeSymlink != 0 {
+			info, err := os.Stat(onDisk)
+			if errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("%s is a link to nothing; mend or remove it", onDisk)
+			} else if err != nil {
+				return err
+			}
+			kind = info.Mode().Type()
+		}
+		switch {
+		case kind.IsDir():
+			err = p.addFolder(path, onDisk, append(above, self))
+		case kind.IsRegular():
+			err = p.Add(path, File(onDisk), onDisk)
+		default:
+			err = fmt.Errorf("%s is not a regular file; remove it", onDisk)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadFolder is the plan of the files below dir.
+func ReadFolder(dir string) (*Plan, error) {
+	plan := new(Plan)
+	return plan, plan.AddFolder("", dir)
+}

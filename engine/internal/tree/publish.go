@@ -1,0 +1,92 @@
+package tree
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// StagePrefix starts the name of an output that is still being written.
+const StagePrefix = ".agentpack-stage-"
+
+// Publish writes the artifact beside dest and renames it into place, so that
+// dest is whole or as it was. Without Options.Replace, dest must be absent, or
+// an empty folder for a folder. Missing parent folders are created.
+func Publish(ctx context.Context, artifact Artifact, dest string, options Options) (Listing, error) {
+	dest, err := filepath.Abs(dest)
+	if err != nil {
+		return nil, err
+	}
+	if !options.Replace {
+		if dest, err = vacancy(dest, artifact.Folder != nil); err != nil {
+			return nil, err
+		}
+	} else if info, err := os.Lstat(dest); err == nil && info.IsDir() && artifact.Folder == nil {
+		return nil, fmt.Errorf("%s is a folder; name a file", dest)
+	}
+	folder := filepath.Dir(dest)
+	if err := os.MkdirAll(folder, options.mode(0o777)); err != nil {
+		return nil, err
+	}
+	staged := filepath.Join(folder, StagePrefix+rand.Text())
+	defer os.RemoveAll(staged)
+	listing, err := Write(ctx, artifact, staged, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if options.Replace {
+		err = Replace(staged, dest)
+	} else {
+		err = rename(staged, dest)
+	}
+	if err == nil && options.Sync {
+		err = syncFolder(folder)
+	}
+	return listing, err
+}
+
+// vacancy checks that nothing would be lost at dest, and resolves a link to an empty folder.
+func vacancy(dest string, folder bool) (string, error) {
+	if _, err := os.Lstat(dest); errors.Is(err, fs.ErrNotExist) {
+		return dest, nil
+	} else if err != nil {
+		return "", err
+	}
+	if !folder {
+		return "", fmt.Errorf("%s already exists; remove it or choose another name", dest)
+	}
+	if children, err := os.ReadDir(dest); err != nil || len(children) > 0 {
+		return "", fmt.Errorf("%s exists and is not an empty folder; name a new or empty one", dest)
+	}
+	return filepath.EvalSymlinks(dest)
+}
+
+// Replace moves staged to dest, whatever is there. Readers see the old or the
+// new content (or, where the system cannot swap folders, briefly none).
+func Replace(staged, dest string) error {
+	err := rename(staged, dest)
+	if err == nil {
+		return nil
+	}
+	if _, missing := os.Lstat(dest); missing != nil {
+		return err
+	}
+	if exchange(staged, dest) == nil {
+		return os.RemoveAll(staged)
+	}
+	aside := staged + ".old"
+	if err := rename(dest, aside); err != nil {
+		return err
+	}
+	if err := rename(staged, dest); err != nil {
+		return errors.Join(err, rename(aside, dest))
+	}
+	return os.RemoveAll(aside)
+}

@@ -1,0 +1,147 @@
+// Package tree is the one file plan, the one digest and the one publisher.
+// Every artifact is described as a plan first and written by this package.
+package tree
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+)
+
+// ErrTooLarge reports content beyond the limit given to Source.Read.
+var ErrTooLarge = errors.New("too large")
+
+// Source is content that can be read any number of times. The zero value is an
+// empty file.
+type Source struct {
+	path  string
+	data  []byte
+	write func(io.Writer) error
+	sum   *Sum
+}
+
+// Bytes is content held in memory.
+func Bytes(data []byte) Source { return Source{data: data} }
+
+// Text is a string as content.
+func Text(s string) Source { return Source{data: []byte(s)} }
+
+// File is the content of a file on disk. Links are followed, since Bazel hands
+// over every input as one.
+func File(path string) Source { return Source{path: path} }
+
+// Stream is content made on demand. write must give the same bytes each time.
+func Stream(write func(io.Writer) error) Source { return Source{write: write} }
+
+// WithSum records the content's SHA-256, which the caller vouches for.
+func (s Source) WithSum(sum Sum) Source {
+	s.sum = &sum
+	return s
+}
+
+// KnownSum returns the SHA-256 when it can be had without reading.
+func (s Source) KnownSum() (Sum, bool) {
+	if s.sum == nil {
+		return Sum{}, false
+	}
+	return *s.sum, true
+}
+
+// DiskPath returns the file behind a source made by File.
+func (s Source) DiskPath() (string, bool) { return s.path, s.path != "" }
+
+// Memory returns the bytes behind a source made by Bytes or Text.
+func (s Source) Memory() ([]byte, bool) { return s.data, s.path == "" && s.write == nil }
+
+// Open starts reading the content.
+func (s Source) Open() (io.ReadCloser, error) {
+	switch {
+	case s.path != "":
+		return OpenFile(s.path)
+	case s.write != nil:
+		reader, writer := io.Pipe()
+		go func() { _ = writer.CloseWithError(s.write(writer)) }()
+		return reader, nil
+	}
+	return io.NopCloser(bytes.NewReader(s.data)), nil
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+
+// Copy streams the content to w.
+func (s Source) Copy(w io.Writer) error {
+	if s.write != nil {
+		return s.write(w)
+	}
+	if s.path == "" {
+		_, err := w.Write(s.data)
+		return err
+	}
+	file, err := OpenFile(s.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	buffer := copyBuffers.Get().(*[128 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	// The wrappers hide ReadFrom and WriteTo, which would allocate their own buffer.
+	_, err = io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{file}, buffer[:])
+	return err
+}
+
+// Read returns the whole content, which the caller must not change, or
+// ErrTooLarge when it is longer than limit bytes.
+func (s Source) Read(limit int64) ([]byte, error) {
+	tooLarge := func() error { return fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, limit) }
+	if data, ok := s.Memory(); ok {
+		if int64(len(data)) > limit {
+			return nil, tooLarge()
+		}
+		return data, nil
+	}
+	buffer := boundedBuffer{limit: limit}
+	if s.path != "" {
+		info, err := os.Stat(s.path)
+		if err != nil {
+			return nil, err
+		}
+		if info.Size() > limit {
+			return nil, tooLarge()
+		}
+		buffer.data = make([]byte, 0, info.Size())
+	}
+	err := s.Copy(&buffer)
+	if errors.Is(err, ErrTooLarge) {
+		return nil, tooLarge()
+	}
+	return buffer.data, err
+}
+
+// Sum returns the content's SHA-256.
+func (s Source) Sum() (Sum, error) {
+	if s.sum != nil {
+		return *s.sum, nil
+	}
+	hash := sha256.New()
+	if err := s.Copy(hash); err != nil {
+		return Sum{}, err
+	}
+	return Sum(hash.Sum(nil)), nil
+}
+
+type boundedBuffer struct {
+	data  []byte
+	limit int64
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if int64(len(b.data)+len(p)) > b.limit {
+		return 0, ErrTooLarge
+	}
+	b.data = append(b.data, p...)
+	return len(p), nil
+}

@@ -1,0 +1,37 @@
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Missing ends a test whose peer is not there: a named skip, or a failure in CI.
+func Missing(t testing.TB, peer string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("MISSING PEER %s: tools/install-peers could not provide it", peer)
+	}
+	t.Skipf("MISSING PEER %s: run tools/install-peers", peer)
+}
+
+// Program finds a peer on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name)
+	}
+	return path
+}
+
+// Peer finds something that tools/install-peers put in .peers, such as
+// "venv/bin/python" or "npm/node_modules/.bin/mcpb".
+func Peer(t testing.TB, path string) string {
+	t.Helper()
+	full := Path(".peers", path)
+	if _, err := os.Stat(full); err != nil {
+		Missing(t, ".peers/"+path)
+	}
+	return full
+}

@@ -1,0 +1,31 @@
+"""The public rules of rules_agentpack."""
+
+load("//rules/private:apt_source.bzl", _apt_source = "apt_source")
+load("//rules/private:check.bzl", _check = "check")
+load("//rules/private:desktop_app.bzl", _desktop_app = "desktop_app")
+load("//rules/private:desktop_capture.bzl", _desktop_capture = "desktop_capture")
+load("//rules/private:desktop_env.bzl", _desktop_env = "desktop_env")
+load("//rules/private:desktop_task.bzl", _desktop_task = "desktop_task")
+load("//rules/private:digest_test.bzl", _digest_test = "digest_test")
+load("//rules/private:instructions.bzl", _instructions = "instructions")
+load("//rules/private:instructions_mcpb.bzl", _instructions_mcpb = "instructions_mcpb")
+load("//rules/private:instructions_skill.bzl", _instructions_skill = "instructions_skill")
+load("//rules/private:mcpb_bundle.bzl", _mcpb_bundle = "mcpb_bundle")
+load("//rules/private:mcpb_test.bzl", _mcpb_test = "mcpb_test")
+load("//rules/private:package_url.bzl", _package_url = "package_url")
+load("//rules/private:skill_bundle.bzl", _skill_bundle = "skill_bundle")
+
+apt_source = _apt_source
+check = _check
+desktop_app = _desktop_app
+desktop_capture = _desktop_capture
+desktop_env = _desktop_env
+desktop_task = _desktop_task
+digest_test = _digest_test
+instructions = _instructions
+instructions_mcpb = _instructions_mcpb
+instructions_skill = _instructions_skill
+mcpb_bundle = _mcpb_bundle
+mcpb_test = _mcpb_test
+package_url = _package_url
+skill_bundle = _skill_bundle

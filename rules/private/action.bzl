@@ -1,0 +1,107 @@
+"""The one way in which a rule calls the engine. engine/internal/action reads what this writes."""
+
+visibility("//rules/...")
+
+TOOLCHAIN_TYPE = Label("//rules:toolchain_type")
+
+STRIP_PREFIX_ATTR = attr.string(
+    doc = "Folder, relative to the package, that is cut from the files' paths. With a leading `/` it is relative to the repository.",
+)
+
+FILES_ATTR = attr.label_keyed_string_dict(
+    doc = "More files, each with the path it gets: for names that `glob` cannot carry and files of other packages. A path that ends in `/` is a folder to put the target's files in.",
+    allow_files = True,
+)
+
+ALLOW_SECRETS_ATTR = attr.string_list(
+    doc = "Paths or globs of files that may ship although they look like a private key or a token.",
+)
+
+def label_text(label):
+    """Returns a label as its user writes it, for messages."""
+    return "%s//%s:%s" % ("@" + label.repo_name if label.repo_name else "", label.package, label.name)
+
+def file_set(ctx, srcs, strip_prefix = "", files = {}):
+    """Describes the files that a target takes in; the engine works out their paths.
+
+    Args:
+      ctx: The context of the rule that declares them.
+      srcs: A list of Files, placed by their path below the package and `strip_prefix`.
+      strip_prefix: See STRIP_PREFIX_ATTR.
+      files: Target to path; see FILES_ATTR.
+
+    Returns:
+      A value for `engine_action`, which may travel in a provider.
+    """
+    return struct(
+        owner = label_text(ctx.label),
+        package = ctx.label.package,
+        strip_prefix = strip_prefix,
+        srcs = depset(srcs),
+        mapped = tuple([(target[DefaultInfo].files, path) for target, path in files.items()]),
+    )
+
+def _file_lines(file):
+    name = file.short_path
+    if name.startswith("../"):
+        name = name.split("/", 2)[2]
+    return ["name=" + name, ("folder=" if file.is_directory else "file=") + file.path]
+
+def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_message, private = False):
+    """Registers the action that makes an artifact, its digest and its report.
+
+    Args:
+      ctx: The rule context. The rule lists TOOLCHAIN_TYPE in `toolchains`.
+      kind: The builder's name in the engine.
+      artifact: The declared file or directory.
+      spec: The attributes, as anything that `json.encode` takes.
+      file_sets: Id to `file_set`.
+      mnemonic: The action's mnemonic, starting with `Agentpack`.
+      progress_message: What Bazel shows meanwhile.
+      private: Whether to keep the action off remote executors and out of every Bazel cache.
+
+    Returns:
+      The providers DefaultInfo and OutputGroupInfo, in a list.
+    """
+    digest = ctx.actions.declare_file(ctx.label.name + ".digest")
+    report = ctx.actions.declare_file(ctx.label.name + ".report.json")
+
+    # Each line has a key, so that no file name can read as a flag or a param file.
+    args = ctx.actions.args()
+    args.use_param_file("@%s", use_always = True)
+    args.set_param_file_format("multiline")
+    args.add("kind=" + kind)
+    args.add("label=" + label_text(ctx.label))
+    args.add("spec=" + json.encode(spec))
+    args.add_all([artifact], format_each = "artifact=%s", expand_directories = False)
+    args.add(digest, format = "digest=%s")
+    args.add(report, format = "report=%s")
+
+    inputs = []
+    for id, files in file_sets.items():
+        args.add_all(["set=" + id, "owner=" + files.owner, "package=" + files.package])
+        args.add("strip_prefix=" + json.encode(files.strip_prefix))
+        args.add_all(files.srcs, map_each = _file_lines, expand_directories = False)
+        inputs.append(files.srcs)
+        for mapped, path in files.mapped:
+            args.add("as=" + json.encode(path))
+            args.add_all(mapped, map_each = _file_lines, expand_directories = False)
+            inputs.append(mapped)
+
+    requirements = {"supports-path-mapping": "1"}
+    if private:
+        requirements = {"no-cache": "1", "no-remote": "1"}
+    ctx.actions.run(
+        executable = ctx.toolchains[TOOLCHAIN_TYPE].engine,
+        toolchain = TOOLCHAIN_TYPE,
+        arguments = ["action", args],
+        inputs = depset(transitive = inputs),
+        outputs = [artifact, digest, report],
+        execution_requirements = requirements,
+        mnemonic = mnemonic,
+        progress_message = progress_message,
+    )
+    return [
+        DefaultInfo(files = depset([artifact])),
+        OutputGroupInfo(digest = depset([digest]), report = depset([report])),
+    ]

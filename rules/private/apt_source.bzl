@@ -1,0 +1,5 @@
+"""Not implemented yet: `apt_source`."""
+
+visibility("//rules/...")
+
+apt_source = None

@@ -1,0 +1,5 @@
+"""Not implemented yet: `check`."""
+
+visibility("//rules/...")
+
+check = None

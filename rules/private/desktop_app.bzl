@@ -1,0 +1,5 @@
+"""Not implemented yet: `desktop_app`."""
+
+visibility("//rules/...")
+
+desktop_app = None

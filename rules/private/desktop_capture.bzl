@@ -1,0 +1,5 @@
+"""Not implemented yet: `desktop_capture`."""
+
+visibility("//rules/...")
+
+desktop_capture = None

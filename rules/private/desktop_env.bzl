@@ -1,0 +1,5 @@
+"""Not implemented yet: `desktop_env`."""
+
+visibility("//rules/...")
+
+desktop_env = None

@@ -1,0 +1,5 @@
+"""Not implemented yet: `desktop_task`."""
+
+visibility("//rules/...")
+
+desktop_task = None

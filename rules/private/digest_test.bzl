@@ -1,0 +1,5 @@
+"""Not implemented yet: `digest_test`."""
+
+visibility("//rules/...")
+
+digest_test = None

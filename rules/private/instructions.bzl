@@ -1,0 +1,5 @@
+"""Not implemented yet: `instructions`."""
+
+visibility("//rules/...")
+
+instructions = None

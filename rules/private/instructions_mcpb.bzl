@@ -1,0 +1,5 @@
+"""Not implemented yet: `instructions_mcpb`."""
+
+visibility("//rules/...")
+
+instructions_mcpb = None

@@ -1,0 +1,5 @@
+"""Not implemented yet: `instructions_skill`."""
+
+visibility("//rules/...")
+
+instructions_skill = None

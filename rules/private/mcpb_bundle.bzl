@@ -1,0 +1,5 @@
+"""Not implemented yet: `mcpb_bundle`."""
+
+visibility("//rules/...")
+
+mcpb_bundle = None

@@ -1,0 +1,5 @@
+"""Not implemented yet: `mcpb_test`."""
+
+visibility("//rules/...")
+
+mcpb_test = None

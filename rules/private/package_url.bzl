@@ -1,0 +1,5 @@
+"""Not implemented yet: `package_url`."""
+
+visibility("//rules/...")
+
+package_url = None

@@ -1,0 +1,5 @@
+"""Not implemented yet: `skill_bundle`."""
+
+visibility("//rules/...")
+
+skill_bundle = None

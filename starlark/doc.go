@@ -1,0 +1,2 @@
+// Package starlark evaluates BUILD files without Bazel, down to generic actions.
+package starlark
