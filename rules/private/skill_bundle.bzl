@@ -1,5 +1,65 @@
-"""Not implemented yet: `skill_bundle`."""
+"""`skill_bundle`: a validated Agent Skills folder."""
+
+load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set")
+load(":skill_register.bzl", "SKILL_NAME_ATTR", "register_target", "skill_name")
 
 visibility("//rules/...")
 
-skill_bundle = None
+def _skill_bundle_impl(ctx):
+    name = skill_name(ctx)
+    return engine_action(
+        ctx,
+        kind = "skill_bundle",
+        artifact = ctx.actions.declare_directory(name),
+        spec = {
+            "allow_missing_links": ctx.attr.allow_missing_links,
+            "allow_secrets": ctx.attr.allow_secrets,
+            "explicit_only": ctx.attr.explicit_only,
+            "skill_name": name,
+        },
+        file_sets = {"srcs": file_set(ctx, ctx.files.srcs, ctx.attr.strip_prefix, ctx.attr.files)},
+        mnemonic = "AgentpackSkill",
+        progress_message = "Building skill %{label}",
+    )
+
+_skill_bundle = rule(
+    implementation = _skill_bundle_impl,
+    doc = """Builds an Agent Skills folder, and refuses one that a host would not load.
+
+```starlark
+skill_bundle(
+    name = "release_notes",
+    srcs = glob(["release-notes/**"]),
+    strip_prefix = "release-notes",
+)
+```
+
+The output is the folder `release-notes`, since hosts need it to equal the `name` in `SKILL.md`.
+Invalid front matter, a link to a missing file, and a private key or token are errors.
+`bazel run :release_notes.register -- --host claude-code` installs the skill.
+""",
+    attrs = {
+        "allow_missing_links": attr.string_list(
+            doc = "Link targets, or globs of them, that need not be in the skill, such as files of the user's project.",
+        ),
+        "allow_secrets": ALLOW_SECRETS_ATTR,
+        "explicit_only": attr.bool(
+            doc = "Load the skill only when the user names it. Sets the switches of both Codex and Claude Code.",
+        ),
+        "files": FILES_ATTR,
+        "skill_name": SKILL_NAME_ATTR,
+        "srcs": attr.label_list(doc = "The skill's files, with `SKILL.md` at the top.", allow_files = True),
+        "strip_prefix": STRIP_PREFIX_ATTR,
+    },
+    toolchains = [TOOLCHAIN_TYPE],
+)
+
+def skill_bundle(name, **kwargs):
+    """Builds an Agent Skills folder, and declares `<name>.register`, which installs it.
+
+    Args:
+      name: The target's name.
+      **kwargs: The rule's attributes.
+    """
+    _skill_bundle(name = name, **kwargs)
+    register_target(name, kwargs)

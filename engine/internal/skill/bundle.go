@@ -1,0 +1,71 @@
+package skill
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+func init() { action.Register("skill_bundle", buildBundle) }
+
+type bundleSpec struct {
+	SkillName         string        `json:"skill_name"`
+	ExplicitOnly      bool          `json:"explicit_only"`
+	AllowSecrets      tree.Patterns `json:"allow_secrets"`
+	AllowMissingLinks tree.Patterns `json:"allow_missing_links"`
+}
+
+// Report is the content of a skill's <name>.report.json.
+type Report struct {
+	Name         string   `json:"name"`
+	Description  string   `json:"description"`
+	ExplicitOnly bool     `json:"explicit_only"`
+	Files        []string `json:"files"`
+	LeftOut      []string `json:"left_out"`
+}
+
+// Report describes the skill.
+func (s *Skill) Report() Report {
+	return Report{
+		Name: s.Name, Description: s.Description, ExplicitOnly: !s.ImplicitOnCodex && !s.ImplicitOnClaudeCode,
+		Files: s.Files.Paths(), LeftOut: s.LeftOut,
+	}
+}
+
+// Result is the skill as an action's artifact.
+func (s *Skill) Result() *action.Result {
+	return &action.Result{
+		Artifact: tree.Artifact{Folder: s.Files},
+		Warnings: s.Warnings,
+		NextStep: "install it with `agentpack skill register`",
+		Report:   func() any { return s.Report() },
+	}
+}
+
+func buildBundle(_ context.Context, request *action.Request) (*action.Result, error) {
+	var spec bundleSpec
+	if err := request.Spec(&spec); err != nil {
+		return nil, err
+	}
+	if err := spec.AllowMissingLinks.Check("allow_missing_links"); err != nil {
+		return nil, err
+	}
+	files, err := request.Set("srcs").Plan()
+	if err != nil {
+		return nil, err
+	}
+	skill, err := Load(files, spec.ExplicitOnly)
+	if err != nil {
+		return nil, err
+	}
+	if skill.Name != spec.SkillName {
+		return nil, fmt.Errorf("%s has the name %q, but its folder would be %q, and hosts need the two equal; set skill_name = %q",
+			MainFile, skill.Name, spec.SkillName, skill.Name)
+	}
+	if err := skill.checkLinks(spec.AllowMissingLinks); err != nil {
+		return nil, err
+	}
+	return skill.Result(), nil
+}

@@ -1,0 +1,121 @@
+package skill
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	markdown "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// skillFolderVariable is what Claude Code replaces with the skill's folder.
+const skillFolderVariable = "${CLAUDE_SKILL_DIR}/"
+
+// link is a Markdown link or image that names a local file.
+type link struct {
+	target string // decoded, without query and fragment
+	line   int
+}
+
+// checkLinks follows the links from SKILL.md through the skill's Markdown, as an
+// agent would, and reports all that lead nowhere. Files below assets/ are not
+// read: they are templates, whose links are meant for another place.
+func (s *Skill) checkLinks(allowed tree.Patterns) error {
+	var problems []error
+	seen := map[string]bool{MainFile: true}
+	for queue := []string{MainFile}; len(queue) > 0; queue = queue[1:] {
+		file := queue[0]
+		for _, link := range localLinks(s.markdownOf(file)) {
+			found, ok := s.resolve(file, link.target)
+			if _, excused := allowed.Match(excuse(link.target)); !ok && !excused {
+				problems = append(problems, fmt.Errorf(
+					"%s: line %d links to %q, which is not in the skill; add the file, mend the link, or list %q in allow_missing_links",
+					file, link.line, link.target, excuse(link.target)))
+			}
+			if ok && isMarkdown(found) && !tree.Within(found, "assets") && !seen[found] {
+				seen[found] = true
+				queue = append(queue, found)
+			}
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// excuse is a link's target in the form that a pattern can have.
+func excuse(target string) string { return strings.TrimPrefix(path.Join("/", target), "/") }
+
+func (s *Skill) markdownOf(file string) []byte {
+	if file == MainFile {
+		// Blank lines stand in for the front matter, which keeps the line numbers.
+		return []byte(strings.Repeat("\n", strings.Count(s.main.front, "\n")+1) + s.main.body)
+	}
+	entry, _ := s.Files.Get(file)
+	content, _ := entry.Source.Memory()
+	return content
+}
+
+// resolve tries the linking file's folder, as Markdown has it, and then the top
+// of the skill, as the format has it.
+func (s *Skill) resolve(from, target string) (string, bool) {
+	if path.IsAbs(target) {
+		return "", false
+	}
+	for _, base := range []string{path.Dir(from), "."} {
+		candidate := path.Join(base, target)
+		if _, ok := s.Files.Get(candidate); ok || candidate == "." || s.Files.HasFolder(candidate) {
+			return candidate, true
+		}
+	}
+	return "", false
+}
+
+func localLinks(source []byte) []link {
+	root := parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	).Parse(markdown.NewReader(source))
+	var links []link
+	line, counted := 1, 0
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		var destination []byte
+		switch node := node.(type) {
+		case *ast.Link:
+			destination = node.Destination
+		case *ast.Image:
+			destination = node.Destination
+		}
+		if target := localTarget(destination); entering && target != "" {
+			if position := min(node.Pos(), len(source)); position > counted {
+				line += strings.Count(string(source[counted:position]), "\n")
+				counted = position
+			}
+			links = append(links, link{target: target, line: line})
+		}
+		return ast.WalkContinue, nil
+	})
+	return links
+}
+
+// localTarget is the path that a destination names, or "" for a URL or an anchor.
+func localTarget(destination []byte) string {
+	target := string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(destination))))
+	if end := strings.IndexAny(target, "?#"); end >= 0 {
+		target = target[:end]
+	}
+	first, _, _ := strings.Cut(target, "/")
+	if strings.Contains(first, ":") || strings.HasPrefix(target, "//") {
+		return ""
+	}
+	if decoded, err := url.PathUnescape(target); err == nil {
+		target = decoded
+	}
+	return strings.TrimPrefix(target, skillFolderVariable)
+}

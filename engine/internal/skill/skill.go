@@ -1,0 +1,186 @@
+// Package skill validates and builds Agent Skills folders.
+package skill
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+const (
+	// MainFile is the one file that every skill has.
+	MainFile = "SKILL.md"
+
+	maxTextBytes = 16 << 20
+	advisedLines = 500
+)
+
+// Skill is a folder whose front matter has been checked.
+type Skill struct {
+	Name        string
+	Description string
+	Files       *tree.Plan
+	LeftOut     []string // see IsLitter
+	Warnings    []string
+
+	// Whether each host may load the skill without being asked to.
+	ImplicitOnCodex      bool
+	ImplicitOnClaudeCode bool
+
+	main *document
+}
+
+// IsLitter reports whether a path is one that tools drop into any folder. Such
+// files differ from machine to machine, so they are never part of a skill.
+func IsLitter(file string) bool {
+	return slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
+		return part == ".DS_Store" || part == "Thumbs.db" || part == "__pycache__" || part == ".git"
+	})
+}
+
+// Load checks files as a skill. With explicitOnly it sets both hosts' switches.
+// Loading the files of a loaded skill changes nothing.
+func Load(files *tree.Plan, explicitOnly bool) (*Skill, error) {
+	main, err := readMain(files)
+	if err != nil {
+		return nil, err
+	}
+	codex, err := readCodexSettings(files)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", codexFile, err)
+	}
+	if explicitOnly {
+		if main, err = main.explicitOnly(); err != nil {
+			return nil, fmt.Errorf("%s: %w", MainFile, err)
+		}
+		if codex, err = codex.explicitOnly(); err != nil {
+			return nil, fmt.Errorf("%s: %w", codexFile, err)
+		}
+	}
+	skill := &Skill{
+		Name: main.name, Description: main.description, Files: new(tree.Plan), LeftOut: []string{},
+		ImplicitOnCodex: codex.implicit(), ImplicitOnClaudeCode: main.implicit(), main: main,
+	}
+	rewritten := map[string]string{MainFile: main.String()}
+	if _, has := files.Get(codexFile); has || explicitOnly {
+		rewritten[codexFile] = codex.text
+	}
+	if err := skill.place(files, rewritten); err != nil {
+		return nil, err
+	}
+	skill.advise()
+	return skill, nil
+}
+
+func (s *Skill) place(files *tree.Plan, rewritten map[string]string) error {
+	for file, content := range rewritten {
+		if err := s.Files.Add(file, tree.Text(content), "the skill's settings"); err != nil {
+			return err
+		}
+	}
+	for _, entry := range files.Entries() {
+		if _, done := rewritten[entry.Path]; done {
+			continue
+		}
+		if IsLitter(entry.Path) {
+			s.LeftOut = append(s.LeftOut, entry.Path)
+			continue
+		}
+		source, err := cleanSource(entry)
+		if err != nil {
+			return fmt.Errorf("%s: %w", entry.Path, err)
+		}
+		if err := s.Files.Add(entry.Path, source, entry.Origin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Skill) advise() {
+	s.Warnings = slices.Clone(s.main.warnings)
+	if lines := strings.Count(s.main.String(), "\n"); lines >= advisedLines {
+		s.Warnings = append(s.Warnings, fmt.Sprintf(
+			"%s has %d lines, and hosts load all of them; the format advises fewer than %d, with details in linked files",
+			MainFile, lines, advisedLines))
+	}
+	if s.ImplicitOnCodex != s.ImplicitOnClaudeCode {
+		s.Warnings = append(s.Warnings,
+			"the skill is explicit-only on just one of Codex and Claude Code; explicit_only = True sets both switches")
+	}
+}
+
+func readMain(files *tree.Plan) (*document, error) {
+	entry, ok := files.Get(MainFile)
+	if !ok {
+		return nil, missingMain(files)
+	}
+	content, err := ReadText(entry.Source)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", MainFile, err)
+	}
+	main, err := parseDocument(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", MainFile, err)
+	}
+	return main, nil
+}
+
+func missingMain(files *tree.Plan) error {
+	for _, file := range files.Paths() {
+		switch {
+		case strings.EqualFold(file, MainFile):
+			return fmt.Errorf("hosts look for %s, spelled just so; rename %s", MainFile, file)
+		case path.Base(file) == MainFile:
+			return fmt.Errorf("%s must be at the top of the skill, but is at %s; name that folder, in a rule with strip_prefix",
+				MainFile, file)
+		}
+	}
+	return errors.New("there is no " + MainFile + "; every skill needs one at its top")
+}
+
+// ReadText reads a file that a person saved, as UTF-8 with LF and no byte order mark.
+func ReadText(source tree.Source) (string, error) {
+	data, err := source.Read(maxTextBytes)
+	if err == nil {
+		data, err = text.Decode(data)
+	}
+	return text.Newlines(string(data)), err
+}
+
+func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }
+
+// cleanSource undoes what an editor or a Windows checkout does to Markdown, and
+// to scripts, which do not start with a mark before "#!" or a CR after it.
+func cleanSource(entry tree.Entry) (tree.Source, error) {
+	if !isMarkdown(entry.Path) {
+		if broken, err := hasBrokenShebang(entry.Source); err != nil || !broken {
+			return entry.Source, err
+		}
+	}
+	content, err := ReadText(entry.Source)
+	if err != nil {
+		// Not text after all, or too long to be: it ships as it is.
+		return entry.Source, nil
+	}
+	return tree.Text(content), nil
+}
+
+func hasBrokenShebang(source tree.Source) (bool, error) {
+	reader, err := source.Open()
+	if err != nil {
+		return false, err
+	}
+	defer reader.Close()
+	head := make([]byte, 256)
+	n, _ := reader.Read(head)
+	line, _, _ := bytes.Cut(head[:n], []byte("\n"))
+	return bytes.HasPrefix(line, []byte("\xef\xbb\xbf#!")) ||
+		bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")), nil
+}

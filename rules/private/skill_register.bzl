@@ -1,0 +1,40 @@
+"""What the rules that build a skill share: the folder's name and the `.register` target."""
+
+load(":action.bzl", "TOOLCHAIN_TYPE")
+load(":launcher.bzl", "engine_launcher")
+
+visibility("//rules/...")
+
+SKILL_NAME_ATTR = attr.string(
+    doc = "The skill's name, which is also the name of the output folder. Default: the target's name, with `-` for each `_`.",
+)
+
+def skill_name(ctx):
+    """Returns the name of the skill and of its folder; the engine checks it."""
+    return ctx.attr.skill_name or ctx.label.name.replace("_", "-")
+
+def _skill_register_impl(ctx):
+    return engine_launcher(ctx, ["skill", "register", ctx.files.skill[0]])
+
+skill_register = rule(
+    implementation = _skill_register_impl,
+    doc = "Runs `agentpack skill register` on a built skill.",
+    attrs = {"skill": attr.label(doc = "The skill.", mandatory = True)},
+    executable = True,
+    toolchains = [TOOLCHAIN_TYPE],
+)
+
+def register_target(name, attributes):
+    """Declares `<name>.register`.
+
+    Args:
+      name: The name of the target that builds the skill.
+      attributes: That target's attributes, of which the common ones carry over.
+    """
+    common = ["compatible_with", "target_compatible_with", "testonly", "visibility"]
+    skill_register(
+        name = name + ".register",
+        skill = ":" + name,
+        tags = [tag for tag in attributes.get("tags") or [] if tag != "manual"] + ["manual"],
+        **{key: attributes[key] for key in common if key in attributes}
+    )
