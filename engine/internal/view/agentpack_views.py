@@ -1,0 +1,813 @@
+"""Typed JSON views of an application's files: the state that data/get returns.
+
+Tasks are proved at build time against the same views, made by the agentpack engine. The two agree on every input,
+which is why XML, zip and gzip framing are read here and not by libraries whose leniency varies with their version.
+"""
+
+import contextlib
+import fcntl
+import hashlib
+import json
+import math
+import os
+import re
+import sqlite3
+import stat
+import struct
+import tempfile
+import time
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+MIB = 1 << 20
+
+# Past these a view is truncated.
+MAX_LINES = 5000
+MAX_XML_NODES = 5000
+MAX_XML_DEPTH = 64
+MAX_TABLES = 64
+MAX_ROWS = 500
+MAX_ZIP_ENTRIES = 1000
+
+# Past these there is an error in place of the view of a file, table or member.
+MAX_FILE_BYTES = 64 * MIB
+MAX_PARSED_BYTES = 4 * MIB
+MAX_JSON_DEPTH = 500
+MAX_XML_NESTING = 10000
+MAX_TABLE_BYTES = 16 * MIB
+MAX_INFLATED_BYTES = 16 * MIB
+MAX_INFLATION = 100
+MAX_ZIP_BYTES = 64 * MIB
+
+MAX_SAFE_INTEGER = 2**53 - 1
+LOCK_WAIT_SECONDS = 0.25
+
+Record = dict[str, Any]
+
+
+class ViewError(Exception):
+    """Why a file, table or member has no view."""
+
+
+def read_state(home: Path, paths: list[str]) -> dict[str, Any]:
+    """Return the record of each regular file at or below the home-relative paths. Links are not followed."""
+    state: dict[str, Any] = {}
+    for name in sorted({name for path in paths for name in _regular_files(home, path)}):
+        # The application may delete a file at any moment.
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            state[os.fsencode(name).decode(errors="replace")] = read_file(home / name)
+    return state
+
+
+def read_file(path: Path) -> Record:
+    """Return the record of one file, or raise FileNotFoundError."""
+    try:
+        data = _read_bytes(path, "the file")
+    except ViewError as error:
+        return _failed(None, str(error))
+    if data.startswith(_GZIP):
+        return _gzip_record(path.name, data) | {"compression": "gzip"}
+    if data.startswith(_SQLITE):
+        return _sqlite_record(path, data)
+    return _content_record(path.name, data)
+
+
+def _regular_files(home: Path, owned: str) -> Iterator[str]:
+    pending = [owned]
+    while pending:
+        name = pending.pop()
+        with contextlib.suppress(OSError):
+            mode = (home / name).lstat().st_mode
+            if stat.S_ISDIR(mode):
+                pending.extend(f"{name}/{child}" for child in os.listdir(home / name))
+            elif stat.S_ISREG(mode):
+                yield name
+
+
+def _read_bytes(path: Path, what: str) -> bytes:
+    try:
+        # The flags guard against a file that became a link or a pipe after it was listed.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_FILE_BYTES:
+                raise ViewError(_larger_than(what, MAX_FILE_BYTES))
+            return file.read(size)
+    except (FileNotFoundError, NotADirectoryError):
+        raise
+    except OSError as error:
+        raise ViewError(f"{what} cannot be read: {error.strerror}") from error
+
+
+def _viewed(format: str, view: Any, truncated: bool = False) -> Record:
+    return {"format": format, "view": view, "truncated": truncated}
+
+
+def _failed(format: str | None, reason: str) -> Record:
+    return {"format": format, "view": None, "error": reason}
+
+
+def _larger_than(what: str, limit: int) -> str:
+    return f"{what} is larger than {limit // MIB} MiB"
+
+
+# Detection
+
+_GZIP = b"\x1f\x8b\x08"
+_SQLITE = b"SQLite format 3\0"
+_NUL_WINDOW = 8192
+# JavaScript's white space, which the formats are defined with.
+_SPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+
+
+def _is_zip(data: bytes) -> bool:
+    if data.startswith(_ZIP_LOCAL):
+        return True
+    return len(data) >= _ZIP_END_SIZE and data.startswith((_ZIP_END, _ZIP64_END, _ZIP_SPANNED))
+
+
+def _decode(data: bytes) -> str | None:
+    try:
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            text = data.decode("utf-16")
+            return None if "\0" in text else text
+        return None if b"\0" in data[:_NUL_WINDOW] else data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        return None
+
+
+def _content_record(name: str, data: bytes) -> Record:
+    """View bytes that are not decompressed any further."""
+    if data.startswith(_SQLITE):
+        return _failed("sqlite", "a database inside an archive or a compressed file is not read")
+    if _is_zip(data):
+        return _zip_record(data)
+    text = None if data.startswith(b"GVariant") else _decode(data)
+    if text is None:
+        return _viewed("binary", None)
+    lowered, start = name.encode(errors="replace").lower(), text.lstrip(_SPACE)
+    record = None
+    if lowered.endswith(b".json") or start.startswith(("{", "[")):
+        record = _json_record(text, len(data))
+    if record is None:
+        is_markup = lowered.endswith((b".xml", b".xbel", b".plist", b".svg", b".ui")) or _XML_START.match(start)
+        record = _xml_record(text) if is_markup else _key_file_record(text, len(data))
+    return record or _text_record(text)
+
+
+# Text and key files
+
+
+def _lines(text: str) -> Iterator[str]:
+    start = 0
+    while (end := text.find("\n", start)) >= 0:
+        yield text[start:end].removesuffix("\r")
+        start = end + 1
+    if start < len(text):
+        yield text[start:]
+
+
+def _text_record(text: str) -> Record:
+    count = text.count("\n") + (text != "" and not text.endswith("\n"))
+    lines = [line for _, line in zip(range(MAX_LINES), _lines(text), strict=False)]
+    return _viewed("text", {"lines": lines, "line_count": count, "truncated": count > MAX_LINES}, count > MAX_LINES)
+
+
+def _key_file_record(text: str, size: int) -> Record | None:
+    if "[" not in text:
+        return None
+    groups: dict[str, dict[str, str]] = {}
+    group = ""
+    fits = size <= MAX_PARSED_BYTES
+    for line in _lines(text):
+        trimmed = line.strip(_SPACE)
+        if not trimmed or trimmed[0] in "#;":
+            continue
+        if len(trimmed) > 2 and trimmed[0] == "[" and trimmed.find("]") == len(trimmed) - 1:
+            group = trimmed[1:-1]
+            if fits:
+                groups.setdefault(group, {})
+            continue
+        key, equals, value = line.partition("=")
+        key = key.strip(_SPACE)
+        if not key or not equals:
+            return None
+        if fits:
+            groups.setdefault(group, {})[key] = value.lstrip(" \t")
+    if not group:
+        return None
+    if not fits:
+        return _failed("keyfile", _larger_than("the key file", MAX_PARSED_BYTES))
+    return _viewed("keyfile", {"groups": groups})
+
+
+# JSON
+
+_JSON_ESCAPE = re.compile(r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F]..|(u[dD][89a-fA-F][0-9a-fA-F]{2})|.)")
+_JSON_STRUCTURE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\]}]|[\[{][ \t\r\n]*', re.DOTALL)
+
+
+def _cut_at_depth_limit(text: str) -> str | None:
+    """Return the text up to its first value that lies too deep, with the open brackets closed, if it has one."""
+    if text.count("[") + text.count("{") <= MAX_JSON_DEPTH:
+        return None
+    closers: list[str] = []
+    for match in _JSON_STRUCTURE.finditer(text):
+        first = text[match.start()]
+        if first in "[{":
+            closers.append("]" if first == "[" else "}")
+            if len(closers) > MAX_JSON_DEPTH and text[match.end() : match.end() + 1] not in ("", "]", "}"):
+                return text[: match.end()] + "".join(reversed(closers))
+        elif first != '"':
+            if not closers:
+                return None
+            closers.pop()
+    return None
+
+
+def _significant_digits(literal: str) -> str:
+    return literal.lower().partition("e")[0].replace(".", "").strip("-0")
+
+
+def _exact_number(literal: str) -> float | None:
+    """Return the number, unless reading it as a double and writing it again would alter it."""
+    value = float(literal)
+    if math.isinf(value) or (value == 0 and literal[0] == "-"):
+        return None
+    if literal.lstrip("-").isdigit():
+        return int(value) if abs(value) <= MAX_SAFE_INTEGER else None
+    if MAX_SAFE_INTEGER < abs(value) < 1e21 or _significant_digits(literal) != _significant_digits(repr(value)):
+        return None
+    return value
+
+
+def _json_record(text: str, size: int) -> Record | None:
+    inexact: list[str] = []
+
+    def number(literal: str) -> float | None:
+        value = None if inexact else _exact_number(literal)
+        if value is None and not inexact:
+            inexact.append(literal)
+        return value
+
+    def constant(name: str) -> NoReturn:
+        raise ValueError(name)
+
+    cut = _cut_at_depth_limit(text)
+    try:
+        if size > MAX_PARSED_BYTES:
+            json.loads(cut or text, parse_int=len, parse_float=len, parse_constant=constant, object_pairs_hook=len)
+            return _failed("json", _larger_than("the JSON", MAX_PARSED_BYTES))
+        # Half a surrogate pair could not be sent as UTF-8.
+        whole = _JSON_ESCAPE.sub(lambda escape: "\\ufffd" if escape[1] else escape[0], cut or text)
+        view = json.loads(whole, parse_int=number, parse_float=number, parse_constant=constant)
+    except ValueError:
+        return None
+    if cut:
+        return _failed("json", f"the JSON is nested more than {MAX_JSON_DEPTH} levels deep")
+    if inexact:
+        return _failed("json", f"the number {inexact[0][:40]} cannot be read exactly as a double")
+    return _viewed("json", view)
+
+
+# XML
+
+# Names follow the fifth edition of XML 1.0, with at most one prefix.
+_NAME_START = (
+    "A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f\u2c00-\u2fef"
+    "\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
+)
+_LOCAL_NAME = f"[{_NAME_START}][{_NAME_START}0-9.\xb7\u0300-\u036f\u203f\u2040-]*"
+_XML_NAME = re.compile(f"{_LOCAL_NAME}(?::{_LOCAL_NAME})?")
+_XML_START = re.compile(f"<(?:[{_NAME_START}]|\\?xml|!DOCTYPE)")
+_S = "[ \t\n]"
+_WORD = "[^ \t\n<>/=?\"']+"  # checked against _XML_NAME once per distinct name
+_QUOTED = "(\"[^\"]*\"|'[^']*')"
+_XML_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_XML_DECLARATION = re.compile(
+    f"<\\?xml{_S}+version{_S}*={_S}*([\"'])1\\.[0-9]+\\1"
+    f"(?:{_S}+encoding{_S}*={_S}*([\"'])[A-Za-z][A-Za-z0-9._-]*\\2)?"
+    f"(?:{_S}+standalone{_S}*={_S}*([\"'])(?:yes|no)\\3)?{_S}*\\?>"
+)
+# There is no rule for an internal subset, so nothing can define an entity.
+_XML_DOCTYPE = re.compile(f"<!DOCTYPE{_S}+({_WORD})(?:{_S}+(?:SYSTEM|PUBLIC{_S}+{_QUOTED}){_S}+{_QUOTED})?{_S}*>")
+_XML_TOKEN = re.compile(
+    "(?P<text>[^<]+)"
+    f"|</(?P<end>{_WORD}){_S}*>"
+    "|<!\\[CDATA\\[(?P<cdata>.*?)]]>"
+    "|<!--(?P<comment>.*?)-->"
+    f"|<\\?(?P<target>{_WORD})(?:{_S}.*?)??\\?>"
+    f"|<(?P<start>{_WORD})",
+    re.DOTALL,
+)
+_XML_ATTRIBUTE = re.compile(f"{_S}+({_WORD}){_S}*={_S}*(?:\"([^\"<]*)\"|'([^'<]*)')|{_S}*(/?)>")
+_XML_REFERENCE = re.compile("&(?:(lt|gt|amp|apos|quot);|#0*([0-9]{1,7});|#x0*([0-9a-fA-F]{1,6});)?")
+_XML_ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "apos": "'", "quot": '"'}
+
+
+class _MalformedXML(Exception):
+    pass
+
+
+def _referenced(reference: re.Match[str]) -> str:
+    entity, decimal, hexadecimal = reference.groups()
+    if entity:
+        return _XML_ENTITIES[entity]
+    code = int(decimal) if decimal else int(hexadecimal or "0", 16)
+    if code > 0x10FFFF or _XML_FORBIDDEN.match(chr(code)):
+        raise _MalformedXML
+    return chr(code)
+
+
+def _resolve_references(raw: str) -> str:
+    return _XML_REFERENCE.sub(_referenced, raw) if "&" in raw else raw
+
+
+@dataclass(slots=True)
+class _OpenElement:
+    name: str
+    declared: list[str]
+    preserve: bool
+    children: list[Any] | None = None  # None when the element is cut
+    has_element: bool = False
+    has_text: bool = False
+
+
+@dataclass
+class _XMLReader:
+    """Checks a whole document, and keeps the nodes that fit the budget."""
+
+    text: str
+    position: int = 0
+    nodes: int = 0
+    view: dict[str, Any] = field(default_factory=lambda: {"root": None, "truncated": False})
+    open: list[_OpenElement] = field(default_factory=list)
+    prefixes: Counter[str] = field(default_factory=lambda: Counter(["xml"]))
+    prefix_of: dict[str, str] = field(default_factory=dict)
+
+    def read(self) -> dict[str, Any]:
+        if declaration := _XML_DECLARATION.match(self.text):
+            self.position = declaration.end()
+        while self.position < len(self.text):
+            if len(self.open) > MAX_XML_NESTING:
+                raise ViewError(f"the XML is nested more than {MAX_XML_NESTING} levels deep")
+            if not self.open and self._doctype():
+                continue
+            token = _XML_TOKEN.match(self.text, self.position)
+            if token is None or token.lastgroup is None:
+                raise _MalformedXML
+            self.position = token.end()
+            self._token(token.lastgroup, token[token.lastgroup])
+        if self.open or self.view["root"] is None:
+            raise _MalformedXML
+        return self.view
+
+    def _doctype(self) -> bool:
+        match = _XML_DOCTYPE.match(self.text, self.position)
+        if match is None or "doctype" in self.view or self.view["root"] is not None:
+            return False
+        name, public, system = match.groups()
+        self._prefix(name)
+        self.view["doctype"] = {
+            "name": name,
+            "public_id": public and public[1:-1],
+            "system_id": system and system[1:-1],
+        }
+        self.position = match.end()
+        return True
+
+    def _token(self, kind: str, content: str) -> None:
+        if kind == "start":
+            self._start(content)
+        elif kind == "end" and self.open and self.open[-1].name == content:
+            self._end()
+        elif kind == "text" and self.open and "]]>" not in content:
+            self._text(_resolve_references(content))
+        elif kind == "cdata" and self.open:
+            self._text(content)
+        elif (kind == "comment" and "--" not in content + "-") or (kind == "target" and content.lower() != "xml"):
+            if kind == "target":
+                self._prefix(content)
+            if self.open:
+                self._admit()
+        elif kind != "text" or content.strip(" \t\n"):
+            raise _MalformedXML
+
+    def _prefix(self, name: str) -> str:
+        """Check a name, and return its prefix or an empty string."""
+        prefix = self.prefix_of.get(name)
+        if prefix is None:
+            if not _XML_NAME.fullmatch(name):
+                raise _MalformedXML
+            prefix = self.prefix_of[name] = name.rpartition(":")[0]
+        return prefix
+
+    def _admit(self) -> bool:
+        """Count one node at the current depth, and say whether it is kept."""
+        if len(self.open) <= MAX_XML_DEPTH and self.nodes < MAX_XML_NODES:
+            self.nodes += 1
+            return True
+        self.view["truncated"] = True
+        return False
+
+    def _attributes(self) -> tuple[dict[str, str], bool]:
+        """Read to the end of a start tag, and say whether the element is empty."""
+        attributes: dict[str, str] = {}
+        while match := _XML_ATTRIBUTE.match(self.text, self.position):
+            self.position = match.end()
+            name, double, single, slash = match.groups()
+            if name is None:
+                return attributes, slash == "/"
+            if name in attributes:
+                break
+            attributes[name] = _resolve_references((double or single or "").replace("\n", " ").replace("\t", " "))
+        raise _MalformedXML
+
+    def _start(self, name: str) -> None:
+        attributes, empty = self._attributes()
+        declared, used = [], [self._prefix(name)]
+        for key, value in attributes.items():
+            prefix = self._prefix(key)
+            if prefix == "xmlns" and value:
+                declared.append(key.removeprefix("xmlns:"))
+                self.prefixes[declared[-1]] += 1
+            else:
+                used.append(prefix)
+        parent = self.open[-1] if self.open else None
+        if any(prefix and not self.prefixes[prefix] for prefix in used) or (not parent and self.view["root"]):
+            raise _MalformedXML
+        space = attributes.get("xml:space")
+        element = _OpenElement(name, declared, space == "preserve" if space else bool(parent and parent.preserve))
+        if parent:
+            parent.has_element = True
+        if self._admit():
+            element.children = []
+            node = {"name": name, "attributes": attributes, "children": element.children}
+            if parent and parent.children is not None:
+                parent.children.append(node)
+            else:
+                self.view["root"] = node
+        self.open.append(element)
+        if empty:
+            self._end()
+
+    def _text(self, content: str) -> None:
+        parent = self.open[-1]
+        parent.has_text = parent.has_text or content.strip(" \t\r\n") != ""
+        if self._admit() and parent.children is not None:
+            parent.children.append(content)
+
+    def _end(self) -> None:
+        element = self.open.pop()
+        for prefix in element.declared:
+            self.prefixes[prefix] -= 1
+        if element.children and element.has_element and not element.has_text and not element.preserve:
+            # What strings there are only indent the child elements.
+            element.children[:] = [child for child in element.children if not isinstance(child, str)]
+
+
+def _xml_record(text: str) -> Record | None:
+    if _XML_FORBIDDEN.search(text):
+        return None
+    try:
+        view = _XMLReader(text.replace("\r\n", "\n").replace("\r", "\n")).read()
+    except _MalformedXML:
+        return None
+    except ViewError as error:
+        return _failed("xml", str(error))
+    return _viewed("xml", view, view["truncated"])
+
+
+# gzip
+
+_NOT_NUL = re.compile(b"[^\0]")
+
+
+def _inflate(data: bytes, start: int, end: int, limit: int) -> tuple[bytearray, int | None]:
+    """Return at most limit bytes, and where the stream ends if it is sound and ends within them."""
+    inflater, out = zlib.decompressobj(-zlib.MAX_WBITS), bytearray()
+    with contextlib.suppress(zlib.error):
+        # In small pieces, since zlib copies all that follows the stream.
+        while start < end and len(out) < limit:
+            piece = data[start : min(start + 4096, end)]
+            out += inflater.decompress(piece, limit - len(out))
+            start += len(piece)
+            if inflater.eof:
+                return out, start - len(inflater.unused_data)
+    return out, None
+
+
+def _after_gzip_header(data: bytes, start: int) -> int:
+    header_crc, extra, name, comment, reserved = 2, 4, 8, 16, 0xE0
+    if len(data) - start < 12 or not data.startswith(_GZIP, start) or data[start + 3] & reserved:
+        return len(data)
+    flags, position = data[start + 3], start + 10
+    if flags & extra:
+        position += 2 + int.from_bytes(data[position : position + 2], "little")
+    for terminated in (name, comment):
+        if flags & terminated:
+            position = data.find(b"\0", position) + 1 or len(data)
+    return position + 2 if flags & header_crc else position
+
+
+def _gzip_record(name: str, data: bytes) -> Record:
+    limit = min(len(data) * MAX_INFLATION, MAX_INFLATED_BYTES)
+    content, position = bytearray(), 0
+    while _NOT_NUL.search(data, position):
+        member, end = _inflate(data, _after_gzip_header(data, position), len(data), limit + 1 - len(content))
+        content += member
+        if len(content) > limit:
+            most = f"{MAX_INFLATED_BYTES // MIB} MiB or {MAX_INFLATION} times its size"
+            return _failed(None, f"the gzip stream inflates to more than {most}")
+        if end is None or data[end : end + 8] != struct.pack("<II", zlib.crc32(member), len(member)):
+            return _failed(None, "the gzip stream is damaged")
+        position = end + 8
+    return _content_record(name, bytes(content))
+
+
+# Zip
+
+_ZIP_LOCAL = b"PK\x03\x04"
+_ZIP_CENTRAL = b"PK\x01\x02"
+_ZIP_END = b"PK\x05\x06"
+_ZIP_SPANNED = b"PK\x07\x08"
+_ZIP64_END = b"PK\x06\x06"
+_ZIP64_LOCATOR = b"PK\x06\x07"
+_ZIP_END_SIZE = 22
+_ZIP_STORED, _ZIP_DEFLATE = 0, 8
+_DAMAGED_DIRECTORY = "the zip directory is damaged"
+
+
+@dataclass(slots=True)
+class _ZipMember:
+    name: str
+    flags: int
+    method: int
+    crc: int
+    size: int
+    compressed: int
+    offset: int
+
+    def refusal(self, spent: int) -> str | None:
+        if self.flags & 1:
+            return "the member is encrypted"
+        if self.method not in (_ZIP_STORED, _ZIP_DEFLATE):
+            return f"the member uses compression method {self.method}"
+        if self.size > MAX_INFLATED_BYTES:
+            return _larger_than("the member", MAX_INFLATED_BYTES)
+        if self.size > self.compressed * MAX_INFLATION:
+            return f"the member inflates to more than {MAX_INFLATION} times its size"
+        if spent + self.size > MAX_ZIP_BYTES:
+            return f"the members together are larger than {MAX_ZIP_BYTES // MIB} MiB"
+        return None
+
+    def read(self, archive: bytes) -> bytes | None:
+        if not _is_record(archive, self.offset, _ZIP_LOCAL, 30):
+            return None
+        start = min(self.offset + 30 + sum(struct.unpack_from("<HH", archive, self.offset + 26)), len(archive))
+        end = start + self.compressed
+        # No compressor doubles its input; the bound stops members that share one endless stream of empty blocks.
+        if end > len(archive) or self.compressed > 2 * self.size + 1024:
+            return None
+        if self.method == _ZIP_STORED:
+            content = archive[start:end]
+        else:
+            inflated, stream_end = _inflate(archive, start, end, self.size + 1)
+            if stream_end is None:
+                return None
+            content = bytes(inflated)
+        return content if len(content) == self.size and zlib.crc32(content) == self.crc else None
+
+
+def _is_record(data: bytes, offset: int, signature: bytes, size: int) -> bool:
+    return 0 <= offset <= len(data) - size and data.startswith(signature, offset)
+
+
+def _find_zip_directory(data: bytes) -> tuple[int, int]:
+    """Return the number of records and the offset of the first."""
+    end = data.rfind(_ZIP_END, 0, max(len(data) - _ZIP_END_SIZE + len(_ZIP_END), 0))
+    if end < 0:
+        raise ViewError(_DAMAGED_DIRECTORY)
+    if not _is_record(data, end - 20, _ZIP64_LOCATOR, 20):
+        return struct.unpack_from("<H4xI", data, end + 10)
+    (record,) = struct.unpack_from("<Q", data, end - 12)
+    if not _is_record(data, record, _ZIP64_END, 56):
+        raise ViewError(_DAMAGED_DIRECTORY)
+    return struct.unpack_from("<Q8xQ", data, record + 32)
+
+
+def _widen(values: list[int], extra: bytes) -> list[int]:
+    """Replace each value that did not fit 32 bits by the next one of the Zip64 field."""
+    position = 0
+    while position + 4 <= len(extra):
+        kind, size = struct.unpack_from("<HH", extra, position)
+        position += 4 + size
+        if kind == 1:
+            wide = extra[position - size : position]
+            for index, value in enumerate(values):
+                if value == 0xFFFFFFFF and len(wide) >= 8:
+                    values[index], wide = int.from_bytes(wide[:8], "little"), wide[8:]
+            break
+    return values
+
+
+def _zip_name(raw: bytes) -> str:
+    """Ignore the UTF-8 flag, which many writers of UTF-8 names do not set."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("cp437")
+
+
+def _zip_members(data: bytes) -> Iterator[_ZipMember]:
+    records, position = _find_zip_directory(data)
+    for _ in range(records):
+        if not _is_record(data, position, _ZIP_CENTRAL, 46):
+            raise ViewError(_DAMAGED_DIRECTORY)
+        fields = struct.unpack_from("<8xHH4xIIIHHH8xI", data, position)
+        flags, method, crc, compressed, size, name_size, extra_size, comment_size, offset = fields
+        name_end = position + 46 + name_size
+        size, compressed, offset = _widen([size, compressed, offset], data[name_end : name_end + extra_size])
+        if name_end + extra_size > len(data) or max(size, compressed) > MAX_SAFE_INTEGER:
+            raise ViewError(_DAMAGED_DIRECTORY)
+        name = _zip_name(data[position + 46 : name_end])
+        if not name.endswith("/"):
+            yield _ZipMember(name, flags, method, crc, size, compressed, offset)
+        position = name_end + extra_size + comment_size
+
+
+def _zip_record(data: bytes) -> Record:
+    try:
+        remaining = _zip_members(data)
+        members = [member for _, member in zip(range(MAX_ZIP_ENTRIES), remaining, strict=False)]
+        count = len(members) + sum(1 for _ in remaining)
+    except ViewError as error:
+        return _failed("zip", str(error))
+    entries, spent = [], 0
+    for member in members:
+        content, refusal = None, member.refusal(spent)
+        if refusal is None:
+            # A damaged member counts too, or a thousand of them could each inflate to the limit.
+            spent += member.size
+            content = member.read(data)
+        if content is None:
+            inner = _failed(None, refusal or "the member is damaged")
+        elif _is_zip(content):
+            inner = _failed("zip", "an archive inside an archive is not read")
+        else:
+            inner = _content_record(member.name, content)
+        entries.append(
+            {
+                "name": member.name,
+                "size": member.size,
+                "sha256": None if content is None else hashlib.sha256(content).hexdigest(),
+                "format": inner["format"],
+                "view": inner["view"],
+                "view_error": inner.get("error"),
+            }
+        )
+    truncated = count > MAX_ZIP_ENTRIES
+    return _viewed("zip", {"entries": entries, "entry_count": count, "truncated": truncated}, truncated)
+
+
+# SQLite
+
+# The tables in which FTS and R*Tree keep a virtual table's data. SQLite can tell only for the modules it has.
+_SHADOW_SUFFIXES = "config content data docsize idx node parent rowid segdir segments stat".split()
+# The bytes that a reader of a database locks, and that a writer must have to itself.
+_SHARED_LOCK_START, _SHARED_LOCK_SIZE = 0x40000002, 510
+_LOCKED = "the database is locked by a writer"
+_HOT_JOURNAL = "the database has a hot journal: a write to it was not finished"
+_TABLES = r"""SELECT CAST(name AS TEXT), coalesce(rootpage, 0) = 0 FROM sqlite_master
+    WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY rowid"""
+_CLUSTERED_INDEX = """SELECT name FROM pragma_index_list(?) AS list WHERE origin = 'pk'
+    AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) WHERE cid = -1)"""
+# A message of SQLite's that is not UTF-8 reaches Python as the second of these.
+_SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
+
+
+class _StoredText(bytes):
+    """A TEXT value, which need not be UTF-8."""
+
+
+def _sidecar(database: Path, suffix: str) -> bytes | None:
+    path = database.with_name(database.name + suffix)
+    with contextlib.suppress(OSError):
+        if stat.S_ISREG(path.lstat().st_mode):
+            return _read_bytes(path, f"the {suffix} file")
+    return None
+
+
+def _sqlite_record(path: Path, data: bytes) -> Record:
+    hot = False
+    try:
+        wal, journal = _sidecar(path, "-wal"), _sidecar(path, "-journal")
+        hot = journal is not None and journal[:1] not in (b"", b"\0")
+        uses_wal = wal is not None or data[19:20] == b"\2"
+        # Reading in place would leave -wal and -shm files behind, unless the application has made them.
+        if uses_wal and (wal is None or not os.path.isfile(f"{path}-shm")):
+            if hot:
+                raise ViewError(_HOT_JOURNAL)
+            with tempfile.TemporaryDirectory() as folder:
+                return _read_database(_copy_database(path, Path(folder, "copy")))
+        return _read_database(path)
+    except ViewError as error:
+        return _failed("sqlite", str(error))
+    except _SQLITE_ERRORS as error:
+        # SQLite's own messages vary with its version, so they stay out of a view.
+        if str(error).startswith("database is locked"):
+            return _failed("sqlite", _LOCKED)
+        return _failed("sqlite", _HOT_JOURNAL if hot else "the database is damaged")
+    except OSError as error:
+        return _failed("sqlite", f"the database cannot be copied: {error.strerror}")
+
+
+def _copy_database(path: Path, copy: Path) -> Path:
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    with path.open("rb") as file:
+        while True:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, _SHARED_LOCK_SIZE, _SHARED_LOCK_START)
+                break
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() > deadline:
+                    raise ViewError(_LOCKED) from None
+                time.sleep(0.01)
+        copy.write_bytes(file.read(MAX_FILE_BYTES))
+        Path(f"{copy}-wal").write_bytes(_sidecar(path, "-wal") or b"")
+    return copy
+
+
+def _name(stored: bytes) -> str:
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        raise ViewError("the name of a table or column is not UTF-8") from None
+
+
+def _quote_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _read_database(path: Path) -> Record:
+    uri = path.absolute().as_uri() + "?mode=ro&readonly_shm=" + ("1" if os.path.isfile(f"{path}-shm") else "0")
+    with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)) as db:
+        db.text_factory = _StoredText
+        db.execute("BEGIN")  # so that all tables show one moment
+        listed = [(_name(name), is_virtual) for name, is_virtual in db.execute(_TABLES).fetchall()]
+        shadows = {f"{name}_{suffix}" for name, is_virtual in listed if is_virtual for suffix in _SHADOW_SUFFIXES}
+        names = [name for name, is_virtual in listed if not is_virtual and name not in shadows]
+        tables: dict[str, Any] = {}
+        for name in names[:MAX_TABLES]:
+            try:
+                tables[name] = _read_table(db, name)
+            except _SQLITE_ERRORS:
+                tables[name] = {"error": "the table cannot be read"}
+    left_out = len(names) > MAX_TABLES
+    truncated = left_out or any(table.get("truncated") for table in tables.values())
+    return _viewed("sqlite", {"tables": tables, "tables_truncated": left_out}, truncated)
+
+
+def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
+    described = db.execute(f"PRAGMA table_xinfo({_quote_name(table)})").fetchall()
+    fields = [(_name(name), key, hidden) for _, name, _, _, _, key, hidden in described]
+    # Columns that are computed on reading are left out, so that no expression from the file is ever evaluated.
+    columns = [name for name, _, hidden in fields if hidden != 2]
+    primary_key = [name for _, name in sorted((key, name) for name, key, _ in fields if key)]
+    # Storage order: SQLite may otherwise scan a covering index, and NOT INDEXED does not stop it without a rowid.
+    index = db.execute(_CLUSTERED_INDEX, [table]).fetchone()
+    order = f"INDEXED BY {_quote_name(_name(index[0]))}" if index else "NOT INDEXED"
+    selected = ", ".join("+" + _quote_name(column) for column in columns)
+    rows: list[list[Any]] = []
+    size, truncated = 0, False
+    for values in db.execute(f"SELECT {selected} FROM {_quote_name(table)} {order} LIMIT {MAX_ROWS + 1}"):
+        if truncated := len(rows) == MAX_ROWS:
+            break
+        size += sum(map(_cell_size, values))
+        if size > MAX_TABLE_BYTES:
+            return {"error": _larger_than("the table", MAX_TABLE_BYTES)}
+        rows.append([_cell(value) for value in values])
+    return {"columns": columns, "primary_key": primary_key, "rows": rows, "truncated": truncated}
+
+
+def _cell_size(value: object) -> int:
+    """Stand in for a cell's length in JSON, which itself depends on the encoder."""
+    if isinstance(value, bytes):
+        return len(value) if isinstance(value, _StoredText) else 2 * len(value)
+    return 8
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, _StoredText):
+        text = value.decode(errors="replace")
+        return {"text": text, "bytes_hex": value.hex()} if "\ufffd" in text else text
+    if isinstance(value, bytes):
+        return {"blob_hex": value.hex()}
+    if isinstance(value, int) and abs(value) > MAX_SAFE_INTEGER:
+        return {"integer": str(value)}
+    if isinstance(value, float):
+        return {"inf": "Infinity", "-inf": "-Infinity", "-0.0": "-0"}.get(repr(value), value)
+    return value

@@ -1,0 +1,101 @@
+package view
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/flate"
+)
+
+var (
+	errDamagedGzip  = errors.New("the gzip stream is damaged")
+	errGzipTooLarge = fmt.Errorf("the gzip stream inflates to more than %d MiB or %d times its size", MaxInflatedBytes>>20, MaxInflation)
+)
+
+func gzipView(name string, data []byte) Entry {
+	var entry Entry
+	if content, err := Gunzip(data); err != nil {
+		entry = failed("", err.Error())
+	} else {
+		entry = ofContent(name, content)
+		entry.measure("", "inflated bytes", len(content), inflationLimit(uint64(len(data))))
+	}
+	entry.Compression = Gzip
+	return entry
+}
+
+func inflationLimit(compressed uint64) int {
+	return int(min(min(compressed, MaxInflatedBytes)*MaxInflation, MaxInflatedBytes))
+}
+
+// Gunzip joins the members of a gzip file, within the limits of a view. NUL
+// padding may follow the last member.
+func Gunzip(data []byte) ([]byte, error) {
+	var out bytes.Buffer
+	limit := inflationLimit(uint64(len(data)))
+	for {
+		body, ok := afterGzipHeader(data)
+		if !ok {
+			return nil, errDamagedGzip
+		}
+		start := out.Len()
+		trailer, err := inflate(&out, body, limit+1-start)
+		if out.Len() > limit {
+			return nil, errGzipTooLarge
+		}
+		member := out.Bytes()[start:]
+		if err != nil || len(trailer) < 8 || u32(trailer) != uint64(crc32.ChecksumIEEE(member)) || u32(trailer[4:]) != uint64(len(member)) {
+			return nil, errDamagedGzip
+		}
+		if data = trailer[8:]; len(bytes.TrimLeft(data, "\x00")) == 0 {
+			return out.Bytes(), nil
+		}
+	}
+}
+
+// afterGzipHeader is here because compress/gzip and zlib disagree about long names and reserved flags.
+func afterGzipHeader(data []byte) ([]byte, bool) {
+	const headerCRC, extra, name, comment, reserved = 2, 4, 8, 16, 0xe0
+	if len(data) < 12 || !isGzip(data) || data[3]&reserved != 0 {
+		return nil, false
+	}
+	flags, rest := data[3], data[10:]
+	if flags&extra != 0 {
+		rest = from(rest, 2+u16(rest))
+	}
+	for _, field := range []byte{name, comment} {
+		if flags&field != 0 {
+			_, rest, _ = bytes.Cut(rest, []byte{0})
+		}
+	}
+	if flags&headerCRC != 0 {
+		rest = from(rest, 2)
+	}
+	return rest, len(rest) > 0
+}
+
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(bytes.NewReader(nil)) }}
+
+// inflate appends at most limit bytes to out and returns what follows the stream.
+func inflate(out *bytes.Buffer, stream []byte, limit int) ([]byte, error) {
+	input := bytes.NewReader(stream)
+	inflater := inflaters.Get().(io.ReadCloser)
+	defer inflaters.Put(inflater)
+	if err := inflater.(flate.Resetter).Reset(input, nil); err != nil {
+		return nil, err
+	}
+	_, err := out.ReadFrom(io.LimitReader(inflater, int64(limit)))
+	return stream[len(stream)-input.Len():], err
+}
+
+// from is data[offset:], or nothing when the offset lies outside.
+func from(data []byte, offset uint64) []byte { return data[min(offset, uint64(len(data))):] }
+
+func u16(data []byte) uint64 { return uint64(binary.LittleEndian.Uint16(data)) }
+func u32(data []byte) uint64 { return uint64(binary.LittleEndian.Uint32(data)) }
+func u64(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
