@@ -4,6 +4,7 @@ package action
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -24,6 +25,7 @@ type Result struct {
 
 	// Report gives the value of <name>.report.json. It is called once the
 	// artifact has been written, so it may use what streaming found out.
+	// A json.RawMessage is written as it is.
 	Report func() any
 	// Notes, if set, is called after Report, and comes back as Previous.Notes.
 	Notes func() []byte
@@ -53,7 +55,13 @@ func Plan(ctx context.Context, request *Request) (*Result, error) {
 }
 
 // ReportJSON is the content of <name>.report.json.
-func (r *Result) ReportJSON() ([]byte, error) { return text.JSON(r.Report()) }
+func (r *Result) ReportJSON() ([]byte, error) {
+	report := r.Report()
+	if encoded, ok := report.(json.RawMessage); ok {
+		return encoded, nil
+	}
+	return text.JSON(report)
+}
 
 // TargetError is a refusal that belongs to one target. The command line adds
 // the target's BUILD line.

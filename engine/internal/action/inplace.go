@@ -13,27 +13,26 @@ func RunInPlace(ctx context.Context, request *Request) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = result.Write(ctx, request.Outputs)
+	_, _, err = result.Write(ctx, request.Outputs)
 	return result.Warnings, Blame(request.Label, err)
 }
 
-// Write puts the artifact, its digest and its report in place, and returns
-// their listings in that order.
-func (r *Result) Write(ctx context.Context, outputs Outputs) ([3]tree.Listing, error) {
-	var listings [3]tree.Listing
-	var err error
+// Write puts the artifact, its digest and its report in place. It returns the
+// artifact's listing and the report.
+func (r *Result) Write(ctx context.Context, outputs Outputs) (tree.Listing, []byte, error) {
 	options := tree.Options{Private: r.Private}
-	if listings[0], err = tree.Write(ctx, r.Artifact, outputs.Artifact, options); err != nil {
-		return listings, err
-	}
-	digest := tree.Text(listings[0].Digest().String() + "\n")
-	if listings[1], err = tree.Write(ctx, tree.Artifact{File: digest}, outputs.Digest, options); err != nil {
-		return listings, err
+	listing, err := tree.Write(ctx, r.Artifact, outputs.Artifact, options)
+	if err != nil {
+		return nil, nil, err
 	}
 	report, err := r.ReportJSON()
 	if err != nil {
-		return listings, err
+		return nil, nil, err
 	}
-	listings[2], err = tree.Write(ctx, tree.Artifact{File: tree.Bytes(report)}, outputs.Report, options)
-	return listings, err
+	digest := tree.Text(listing.Digest().String() + "\n")
+	if _, err := tree.Write(ctx, tree.Artifact{File: digest}, outputs.Digest, options); err != nil {
+		return nil, nil, err
+	}
+	_, err = tree.Write(ctx, tree.Artifact{File: tree.Bytes(report)}, outputs.Report, options)
+	return listing, report, err
 }

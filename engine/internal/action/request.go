@@ -25,6 +25,9 @@ type Request struct {
 // Outputs is where the three results of every action go.
 type Outputs struct{ Artifact, Digest, Report string }
 
+// List is the paths in the order of their declaration.
+func (o Outputs) List() [3]string { return [3]string{o.Artifact, o.Digest, o.Report} }
+
 // Parse reads the lines that rules/private/action.bzl writes, each "key=value".
 // Paths are taken from root, which may be empty.
 func Parse(lines []string, root string) (*Request, error) {

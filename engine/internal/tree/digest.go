@@ -34,6 +34,7 @@ func (s Sum) String() string { return "sha256:" + s.Hex() }
 type Item struct {
 	Path string // empty when the artifact is this one file
 	Sum  Sum
+	Size int64 // known only when it was written
 }
 
 // Listing is the files of an artifact, sorted by path bytes.

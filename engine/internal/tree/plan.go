@@ -97,6 +97,9 @@ func (p *Plan) Len() int { return len(p.files) }
 // Paths lists the files, sorted by path bytes.
 func (p *Plan) Paths() []string { return slices.Sorted(maps.Keys(p.files)) }
 
+// Folders lists the folders that hold the files, parents first.
+func (p *Plan) Folders() []string { return slices.Sorted(maps.Keys(p.folders)) }
+
 // Entries lists the files, sorted by path bytes.
 func (p *Plan) Entries() []Entry {
 	entries := make([]Entry, 0, len(p.files))

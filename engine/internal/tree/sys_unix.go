@@ -13,7 +13,8 @@ import (
 // file pollable, which cost more than reading a small file does.
 func OpenFile(path string) (*os.File, error) { return open(path, syscall.O_RDONLY, 0) }
 
-func createFile(path string, mode fs.FileMode) (*os.File, error) {
+// CreateFile opens a new file for writing.
+func CreateFile(path string, mode fs.FileMode) (*os.File, error) {
 	return open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, uint32(mode))
 }
 

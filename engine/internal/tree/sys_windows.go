@@ -8,7 +8,8 @@ import (
 // OpenFile opens a file for reading.
 func OpenFile(path string) (*os.File, error) { return os.Open(path) }
 
-func createFile(path string, mode fs.FileMode) (*os.File, error) {
+// CreateFile opens a new file for writing.
+func CreateFile(path string, mode fs.FileMode) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"hash"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,7 +43,7 @@ func LooksExecutable(head []byte) bool {
 func Write(ctx context.Context, artifact Artifact, dest string, options Options) (Listing, error) {
 	folders := []string{}
 	if artifact.Folder != nil {
-		folders = append([]string{""}, slices.Sorted(maps.Keys(artifact.Folder.folders))...)
+		folders = append([]string{""}, artifact.Folder.Folders()...)
 	}
 	for _, folder := range folders {
 		err := os.Mkdir(filepath.Join(dest, folder), options.mode(0o777))
@@ -55,11 +54,10 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 	entries := artifact.Entries()
 	listing := make(Listing, len(entries))
 	for i, entry := range entries {
-		sum, err := writeFile(ctx, entry.Source, filepath.Join(dest, entry.Path), options)
-		if err != nil {
+		var err error
+		if listing[i], err = writeFile(ctx, entry, dest, options); err != nil {
 			return nil, err
 		}
-		listing[i] = Item{Path: entry.Path, Sum: sum}
 	}
 	if options.Sync {
 		for _, folder := range folders {
@@ -71,13 +69,13 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 	return listing, nil
 }
 
-func writeFile(ctx context.Context, source Source, path string, options Options) (Sum, error) {
-	file, err := createFile(path, options.mode(0o666))
+func writeFile(ctx context.Context, entry Entry, dest string, options Options) (Item, error) {
+	file, err := CreateFile(filepath.Join(dest, entry.Path), options.mode(0o666))
 	if err != nil {
-		return Sum{}, err
+		return Item{}, err
 	}
 	sink := fileSink{ctx: ctx, file: file, hash: sha256.New()}
-	err = source.Copy(&sink)
+	err = entry.Source.Copy(&sink)
 	if err == nil && LooksExecutable(sink.head) {
 		err = makeExecutable(file)
 	}
@@ -87,7 +85,7 @@ func writeFile(ctx context.Context, source Source, path string, options Options)
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
 	}
-	return Sum(sink.hash.Sum(nil)), err
+	return Item{Path: entry.Path, Sum: Sum(sink.hash.Sum(nil)), Size: sink.size}, err
 }
 
 // makeExecutable lets whoever may read the file run it, which honours the umask.
@@ -104,6 +102,7 @@ type fileSink struct {
 	file *os.File
 	hash hash.Hash
 	head []byte
+	size int64
 }
 
 func (s *fileSink) Write(p []byte) (int, error) {
@@ -111,6 +110,7 @@ func (s *fileSink) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	s.head = append(s.head, p[:min(len(p), 4-len(s.head))]...)
+	s.size += int64(len(p))
 	s.hash.Write(p)
 	return s.file.Write(p)
 }

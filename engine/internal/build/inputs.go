@@ -1,0 +1,184 @@
+package build
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/store"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// An edit within the same tick of the file system's clock leaves a file's times
+// as they were, so a file this young is hashed again the next time.
+const (
+	fineClockTick   = 50 * time.Millisecond
+	coarseClockTick = 2500 * time.Millisecond // where times are whole seconds
+)
+
+// filesPerJob is how many inputs make another goroutine worth starting.
+const filesPerJob = 128
+
+// observe returns the file's current state, and reads it unless known, an
+// earlier observation, still holds.
+func observe(path, onDisk string, known *store.Input) (store.Input, error) {
+	input := store.Input{Path: path}
+	var err error
+	if input.Stat, err = statOf(onDisk, true); err != nil || !fs.FileMode(input.Stat.Mode).IsRegular() {
+		return input, err
+	}
+	if known != nil && known.Settled && known.Stat == input.Stat {
+		return *known, nil
+	}
+	tick := fineClockTick
+	if input.Stat.Changed%int64(time.Second) == 0 {
+		tick = coarseClockTick
+	}
+	input.Settled = time.Since(time.Unix(0, input.Stat.Changed)) > tick
+	input.Sum, err = tree.File(onDisk).Sum()
+	return input, err
+}
+
+// observeInputs returns the state of every file that the request reads, those
+// in folders too, and tells the request their sums.
+func (b *builder) observeInputs(request *action.Request, paths []string, earlier []store.Input) ([]store.Input, error) {
+	known := knownInputs{list: earlier}
+	declared := inputsOf(request)
+	inputs := make([]store.Input, len(declared))
+	errs := make([]error, len(declared))
+	known.expect(paths)
+	inParallel(len(declared), min(b.Jobs, 1+len(declared)/filesPerJob), func(i int) {
+		inputs[i], errs[i] = observe(paths[i], declared[i].Path, known.find(i, paths[i]))
+	})
+	for i, input := range declared {
+		mode := fs.FileMode(inputs[i].Stat.Mode)
+		switch {
+		case errors.Is(errs[i], fs.ErrNotExist):
+			return nil, fmt.Errorf("the input %s does not exist; create it, or mend the BUILD file", paths[i])
+		case errs[i] != nil:
+			return nil, errs[i]
+		case mode.IsRegular():
+			input.Sum = &inputs[i].Sum
+			continue
+		case !mode.IsDir():
+			return nil, fmt.Errorf("the input %s is not a regular file or a folder; leave it out", paths[i])
+		}
+		input.Sum = nil
+		folder, err := tree.ReadFolder(input.Path)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range folder.Paths() {
+			path := paths[i] + "/" + name
+			member, err := observe(path, filepath.Join(input.Path, name), known.find(len(inputs), path))
+			if err != nil {
+				return nil, err
+			}
+			inputs = append(inputs, member)
+		}
+	}
+	return inputs, nil
+}
+
+func inputsOf(request *action.Request) []*action.Input {
+	var inputs []*action.Input
+	for _, set := range request.Sets {
+		for i := range set.Inputs {
+			inputs = append(inputs, &set.Inputs[i])
+		}
+	}
+	return inputs
+}
+
+// knownInputs finds earlier observations. They are mostly at the same index.
+type knownInputs struct {
+	list   []store.Input
+	byPath map[string]*store.Input
+}
+
+// expect makes find safe for concurrent calls about these paths.
+func (k *knownInputs) expect(paths []string) {
+	for i, path := range paths {
+		if k.find(i, path); k.byPath != nil {
+			return
+		}
+	}
+}
+
+func (k *knownInputs) find(index int, path string) *store.Input {
+	if index < len(k.list) && k.list[index].Path == path {
+		return &k.list[index]
+	}
+	if k.byPath == nil {
+		k.byPath = make(map[string]*store.Input, len(k.list))
+		for i := range k.list {
+			k.byPath[k.list[i].Path] = &k.list[i]
+		}
+	}
+	return k.byPath[path]
+}
+
+// firstEdit names an input that was touched between two observations.
+func firstEdit(before, after []store.Input) (string, bool) {
+	for i := range min(len(before), len(after)) {
+		if before[i].Path != after[i].Path || before[i].Stat != after[i].Stat || before[i].Sum != after[i].Sum {
+			return before[i].Path, true
+		}
+	}
+	if len(before) == len(after) {
+		return "", false
+	}
+	return slices.Concat(before[min(len(before), len(after)):], after[min(len(before), len(after)):])[0].Path, true
+}
+
+func sumOfLines(lines ...string) tree.Sum {
+	hash := sha256.New()
+	var buffer []byte
+	for _, line := range lines {
+		buffer = append(append(buffer[:0], line...), 0)
+		hash.Write(buffer)
+	}
+	return tree.Sum(hash.Sum(nil))
+}
+
+// actionKey covers all that can shape a result, and nothing of the checkout's location.
+func actionKey(engine, arguments tree.Sum, inputs []store.Input) tree.Sum {
+	hash := sha256.New()
+	hash.Write(engine[:])
+	hash.Write(arguments[:])
+	var buffer []byte
+	for _, input := range inputs {
+		buffer = append(append(append(buffer[:0], input.Path...), 0), input.Sum[:]...)
+		hash.Write(buffer)
+	}
+	return tree.Sum(hash.Sum(nil))
+}
+
+// identifyEngine hashes the running program, or recalls its hash.
+func (b *builder) identifyEngine() (tree.Sum, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return tree.Sum{}, err
+	}
+	onDisk := path
+	if runtime.GOOS == "linux" {
+		onDisk = "/proc/self/exe" // still this program when an upgrade has replaced the file
+	}
+	name := sumOfLines("engine", path)
+	var known *store.Input
+	if stamp := b.Store.Stamp(name); stamp != nil && len(stamp.Inputs) == 1 {
+		known = &stamp.Inputs[0]
+	}
+	engine, err := observe(path, onDisk, known)
+	if err == nil && (known == nil || *known != engine) {
+		b.remember(func() error { return b.Store.PutStamp(name, &store.Stamp{Inputs: []store.Input{engine}}) })
+	}
+	return engine.Sum, err
+}

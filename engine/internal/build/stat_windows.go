@@ -1,0 +1,21 @@
+package build
+
+import (
+	"os"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/store"
+)
+
+// statOf has only the modification time to go by, as Go reads no change time here.
+func statOf(path string, followLink bool) (store.Stat, error) {
+	stat := os.Lstat
+	if followLink {
+		stat = os.Stat
+	}
+	info, err := stat(path)
+	if err != nil {
+		return store.Stat{}, err
+	}
+	modified := info.ModTime().UnixNano()
+	return store.Stat{Size: info.Size(), Modified: modified, Changed: modified, Mode: int64(info.Mode())}, nil
+}

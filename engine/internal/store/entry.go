@@ -1,0 +1,145 @@
+package store
+
+import (
+	"os"
+	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// Small files travel inside their entry, up to a budget: creating a file costs
+// far more than writing a few kilobytes does.
+const (
+	inlineFileBytes  = 8 << 10
+	inlineEntryBytes = 1 << 20
+)
+
+// Summary is what a build tells its user about an artifact.
+type Summary struct {
+	Digest   tree.Sum
+	Private  bool
+	Warnings []string
+	NextStep string
+}
+
+func (s *Summary) encode(e *encoder) {
+	e.sum(s.Digest)
+	e.bool(s.Private)
+	e.strings(s.Warnings)
+	e.string(s.NextStep)
+}
+
+func decodeSummary(d *decoder) Summary {
+	return Summary{Digest: d.sum(), Private: d.bool(), Warnings: d.strings(), NextStep: d.string()}
+}
+
+// Entry is the result of one action.
+type Entry struct {
+	Summary
+	Files  []File
+	Report []byte
+	Notes  []byte
+}
+
+// File is one file of an entry's artifact. Content read from a store is not
+// verified yet: whoever copies it compares the sum.
+type File struct {
+	tree.Item
+	Content tree.Source
+}
+
+// Artifact is the entry's files as a folder or a single file.
+func (e *Entry) Artifact() (tree.Artifact, error) {
+	if len(e.Files) == 1 && e.Files[0].Path == "" {
+		return tree.Artifact{File: e.Files[0].Content}, nil
+	}
+	plan := new(tree.Plan)
+	for _, file := range e.Files {
+		if err := plan.Add(file.Path, file.Content, "the cache"); err != nil {
+			return tree.Artifact{}, err
+		}
+	}
+	return tree.Artifact{Folder: plan}, nil
+}
+
+// PutEntry stores an action's result, blobs first.
+func (s *Store) PutEntry(key tree.Sum, entry *Entry) error {
+	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+2*inlineFileBytes)
+	entry.encode(e)
+	e.bytes(entry.Report)
+	e.bytes(entry.Notes)
+	e.count(len(entry.Files))
+	budget := int64(inlineEntryBytes)
+	for _, file := range entry.Files {
+		inline := file.Size <= min(inlineFileBytes, budget)
+		e.string(file.Path)
+		e.sum(file.Sum)
+		e.int(file.Size)
+		e.bool(inline)
+		if !inline {
+			if err := s.putBlob(file); err != nil {
+				return err
+			}
+			continue
+		}
+		content, err := file.Content.Read(file.Size)
+		if err != nil {
+			return err
+		}
+		e.bytes(content)
+		budget -= file.Size
+	}
+	return s.put(s.path(actionArea, key), e.sealed())
+}
+
+func (s *Store) putBlob(file File) error {
+	if _, done := s.kept.Load(file.Sum); done {
+		return nil
+	}
+	path := s.path(blobArea, file.Sum)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == file.Size {
+		touch(path)
+	} else if err := s.put(path, file.Content); err != nil {
+		return err
+	}
+	s.kept.Store(file.Sum, nil)
+	return nil
+}
+
+// Entry returns the result stored under key, or nil.
+func (s *Store) Entry(key tree.Sum) *Entry {
+	d := readRecord(s.path(actionArea, key), key)
+	if d == nil {
+		return nil
+	}
+	entry := &Entry{Summary: decodeSummary(d), Report: d.bytes(), Notes: d.bytes(), Files: make([]File, d.count())}
+	for i := range entry.Files {
+		file := &entry.Files[i]
+		file.Item = tree.Item{Path: d.string(), Sum: d.sum(), Size: d.int()}
+		if inline := d.bool(); inline {
+			file.Content = tree.Bytes(d.bytes())
+		} else {
+			file.Content = tree.File(s.path(blobArea, file.Sum))
+		}
+	}
+	if !d.whole() {
+		return nil
+	}
+	return entry
+}
+
+// MarkUsed keeps an entry from being collected as old.
+func (s *Store) MarkUsed(key tree.Sum) { touch(s.path(actionArea, key)) }
+
+func touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
+
+// Intact reports whether the file's content has its sum. A damaged blob is
+// removed, so that the next put writes it anew.
+func (s *Store) Intact(file File) bool {
+	if sum, err := file.Content.Sum(); err == nil && sum == file.Sum {
+		return true
+	}
+	s.kept.Delete(file.Sum)
+	_ = os.RemoveAll(s.path(blobArea, file.Sum))
+	return false
+}
