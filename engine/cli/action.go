@@ -8,24 +8,44 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/worker"
 )
 
 func init() { addCommand("", actionCommand) }
 
 func actionCommand(term *terminal) *cobra.Command {
-	return &cobra.Command{
+	var persistent bool
+	cmd := &cobra.Command{
 		Use:    "action @PARAMS",
-		Short:  "Run one action for Bazel",
+		Short:  "Run actions for Bazel",
 		Hidden: true,
-		Args:   cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if persistent {
+				return worker.Serve(cmd.Context(), term.stdin, term.stdout, runWorkRequest)
+			}
+			if len(args) != 1 {
+				return usagef("action takes one param file")
+			}
 			params, err := os.ReadFile(strings.TrimPrefix(args[0], "@"))
 			if err != nil {
 				return err
 			}
-			return runAction(cmd.Context(), term, strings.Split(strings.TrimSuffix(string(params), "\n"), "\n"), "")
+			lines := strings.FieldsFunc(string(params), func(r rune) bool { return r == '\n' || r == '\r' })
+			return runAction(cmd.Context(), term, lines, "")
 		},
 	}
+	cmd.Flags().BoolVar(&persistent, "persistent_worker", false, "serve work requests on standard input")
+	return cmd
+}
+
+func runWorkRequest(ctx context.Context, arguments []string, dir string) (string, bool) {
+	var output strings.Builder
+	term := &terminal{stdout: &output, stderr: &output}
+	err := runAction(ctx, term, arguments, dir)
+	if err != nil {
+		term.fail(err)
+	}
+	return output.String(), err == nil
 }
 
 func runAction(ctx context.Context, term *terminal, lines []string, root string) error {

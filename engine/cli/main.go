@@ -41,7 +41,7 @@ func Main() int {
 		status = exit.status
 	}
 	if exit == nil || exit.err != nil {
-		term.notef("agentpack: %v", err)
+		term.fail(err)
 	}
 	return status
 }

@@ -44,3 +44,5 @@ func (t *terminal) warn(warnings ...string) {
 		t.notef("warning: %s", warning)
 	}
 }
+
+func (t *terminal) fail(err error) { t.notef("agentpack: %v", err) }

@@ -4,6 +4,16 @@ visibility("//rules/...")
 
 TOOLCHAIN_TYPE = Label("//rules:toolchain_type")
 
+# One engine process serves every kind of action.
+_WORKER = {
+    "requires-worker-protocol": "json",
+    "supports-multiplex-sandboxing": "1",
+    "supports-multiplex-workers": "1",
+    "worker-key-mnemonic": "Agentpack",
+}
+_SHAREABLE = _WORKER | {"supports-path-mapping": "1"}
+_PRIVATE = _WORKER | {"no-cache": "1", "no-remote": "1"}
+
 STRIP_PREFIX_ATTR = attr.string(
     doc = "Folder, relative to the package, that is cut from the files' paths. With a leading `/` it is relative to the repository.",
 )
@@ -88,16 +98,13 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
             args.add_all(mapped, map_each = _file_lines, expand_directories = False)
             inputs.append(mapped)
 
-    requirements = {"supports-path-mapping": "1"}
-    if private:
-        requirements = {"no-cache": "1", "no-remote": "1"}
     ctx.actions.run(
         executable = ctx.toolchains[TOOLCHAIN_TYPE].engine,
         toolchain = TOOLCHAIN_TYPE,
         arguments = ["action", args],
         inputs = depset(transitive = inputs),
         outputs = [artifact, digest, report],
-        execution_requirements = requirements,
+        execution_requirements = _PRIVATE if private else _SHAREABLE,
         mnemonic = mnemonic,
         progress_message = progress_message,
     )

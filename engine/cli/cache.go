@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/store"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+func init() {
+	addCommand("cache", cacheInfoCommand)
+	addCommand("cache", cacheVerifyCommand)
+	addCommand("cache", cacheCollectCommand)
+}
+
+func cacheCommand(term *terminal, use, short string, run func(context.Context, *store.Store) error) *cobra.Command {
+	return &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cache, err := store.Locate(term.cacheDir)
+			if err != nil {
+				return err
+			}
+			return run(cmd.Context(), cache)
+		},
+	}
+}
+
+func cacheInfoCommand(term *terminal) *cobra.Command {
+	return cacheCommand(term, "info", "Show where the cache is and how much it holds", func(ctx context.Context, cache *store.Store) error {
+		usage, err := cache.Usage(ctx)
+		if err != nil {
+			return err
+		}
+		return term.result(usage, func() {
+			term.linef("path     %s\nformat   %d\nactions  %d\nblobs    %d\nsize     %s",
+				usage.Path, usage.Version, usage.Actions, usage.Blobs, sizeText(usage.Bytes))
+		})
+	})
+}
+
+func cacheVerifyCommand(term *terminal) *cobra.Command {
+	return cacheCommand(term, "verify", "Read the whole cache and remove what is damaged; exits 1 if anything was", func(ctx context.Context, cache *store.Store) error {
+		found, err := cache.Verify(ctx)
+		if err == nil {
+			err = term.result(found, func() {
+				for _, path := range found.Damaged {
+					term.linef("removed %s", path)
+				}
+				term.linef("%d file%s checked, %d damaged", found.Checked, text.Plural(found.Checked), len(found.Damaged))
+			})
+		}
+		if err == nil && len(found.Damaged) > 0 {
+			return errReported
+		}
+		return err
+	})
+}
+
+func cacheCollectCommand(term *terminal) *cobra.Command {
+	var maxSize, maxAge string
+	cmd := cacheCommand(term, "gc", "Remove the least recently used results; safe during builds", func(ctx context.Context, cache *store.Store) error {
+		size, err := humanize.ParseBytes(maxSize)
+		if err != nil || size > math.MaxInt64 {
+			return usagef("--max-size %q is not a size; write it like 500MB or 2GiB", maxSize)
+		}
+		age, err := parseAge(maxAge)
+		if err != nil || age < 0 {
+			return usagef("--max-age %q is not an age; write it like 30d or 12h", maxAge)
+		}
+		done, err := cache.Collect(ctx, store.Limits{MaxBytes: int64(size), MaxAge: age})
+		if err != nil {
+			return err
+		}
+		return term.result(done, func() {
+			term.linef("removed %d file%s (%s), kept %s",
+				done.RemovedFiles, text.Plural(done.RemovedFiles), sizeText(done.RemovedBytes), sizeText(done.KeptBytes))
+		})
+	})
+	cmd.Flags().StringVar(&maxSize, "max-size", "10GiB", "keep at most `SIZE`")
+	cmd.Flags().StringVar(&maxAge, "max-age", "30d", "remove what was last used more than `AGE` ago")
+	return cmd
+}
+
+// parseAge is time.ParseDuration with whole days too.
+func parseAge(age string) (time.Duration, error) {
+	if digits, ok := strings.CutSuffix(age, "d"); ok {
+		days, err := strconv.ParseUint(digits, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err
+	}
+	return time.ParseDuration(age)
+}
+
+func sizeText(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
