@@ -1,0 +1,61 @@
+package action_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+func TestFileSetPlacesFiles(t *testing.T) {
+	root := t.TempDir()
+	testkit.WriteFiles(t, root, map[string]string{"p/home/a": "", "p/home/sub/b": "", "q/c": "", "q/d": ""})
+	file := func(path string) string { return "name=" + path + "|file=" + path + "|" }
+	for lines, want := range map[string]string{
+		file("p/home/a"): "home/a",
+		`strip_prefix="home/"|` + file("p/home/a"):           "a",
+		`strip_prefix="./home"|` + file("p/home/sub"):        "sub/b",
+		`strip_prefix="home"|name=p/home|folder=p/home|`:     "a sub/b",
+		`strip_prefix="/"|` + file("q/c"):                    "q/c",
+		`strip_prefix="/q"|` + file("q/c"):                   "c",
+		`as="x/a:b"|` + file("q/c"):                          "x/a:b",
+		`as="x/"|` + file("q/c") + file("q/d"):               "x/c x/d",
+		`as="."|` + file("q") + `as="y"|` + file("p/home/a"): "c d y",
+		file("p/home/a") + file("p/home/a"):                  "home/a",
+
+		file("q/c"):                                       "//p:t: q/c is not below p/",
+		`strip_prefix="hom"|` + file("p/home/a"):          "//p:t: p/home/a is not below p/hom/",
+		`as="x"|` + file("q/c") + file("q/d"):             "//p:t: `files` puts both q/c and q/d",
+		`as="../x"|` + file("q/c"):                        `//p:t: the path "../x" must be relative`,
+		`as="x"|` + file("q/c") + `as="x"|` + file("q/d"): `//p:t: "x" comes from both q/c and q/d`,
+		`strip_prefix="home/a"|` + file("p/home/a"):       "//p:t: p/home/a is not below",
+	} {
+		request, err := action.Parse(strings.Split("set=s|owner=//p:t|package=p|"+lines+"kind=k", "|"), root)
+		require.NoError(t, err)
+		plan, err := request.Set("s").Plan()
+		if strings.HasPrefix(want, "//") {
+			assert.ErrorContains(t, err, want)
+		} else if assert.NoError(t, err, lines) {
+			assert.Equal(t, want, strings.Join(plan.Paths(), " "), lines)
+		}
+	}
+}
+
+func TestAttributesLoseCarriageReturnsBeforeNewlinesOnly(t *testing.T) {
+	var got []string
+	require.NoError(t, action.DecodeAttribute(`["a\r\nb", "C:\\r\n", "a\rb", "\\\r\n"]`, &got))
+	assert.Equal(t, []string{"a\nb", "C:\\r\n", "a\rb", "\\\n"}, got)
+}
+
+func TestAnotherReleasesActionIsRefused(t *testing.T) {
+	_, err := action.Parse([]string{"later=1"}, "")
+	require.ErrorContains(t, err, "same release")
+	request := &action.Request{Kind: "later", Label: "//p:t", Outputs: action.Outputs{Artifact: filepath.Join(t.TempDir(), "a")}}
+	_, err = action.RunInPlace(t.Context(), request)
+	require.ErrorContains(t, err, `//p:t: this engine has no action "later"`)
+}
