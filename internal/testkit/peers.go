@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -11,6 +12,11 @@ func Missing(t testing.TB, peer string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("MISSING PEER %s: tools/install-peers could not provide it", peer)
+	}
+	// `go test` shows no skips, so tools/test lists them from this file.
+	if log, err := os.OpenFile(os.Getenv("AGENTPACK_SKIP_LOG"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644); err == nil {
+		fmt.Fprintf(log, "  MISSING PEER %s: %s\n", peer, t.Name())
+		_ = log.Close()
 	}
 	t.Skipf("MISSING PEER %s: run tools/install-peers", peer)
 }
