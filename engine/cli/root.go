@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -76,7 +77,9 @@ func groupCommand(name string) *cobra.Command {
 		Use:   name,
 		Short: groupSummaries[name],
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return usagef("name a command\n%s", strings.TrimSpace(cmd.UsageString()))
+		},
 	}
 }
 
