@@ -1,3 +1,47 @@
 package cli
 
-import _ "github.com/agentpack/rules_agentpack/engine/internal/skill" // the skill_bundle action
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/host"
+	"github.com/agentpack/rules_agentpack/engine/internal/registry"
+	"github.com/agentpack/rules_agentpack/engine/internal/state"
+)
+
+// hostFlags are the flags of every skill and session command.
+type hostFlags struct{ host, stateDir string }
+
+func (f *hostFlags) addTo(cmd *cobra.Command, hosts string) {
+	cmd.Flags().StringVar(&f.host, "host", string(host.Codex), "the `HOST`: "+hosts)
+	cmd.Flags().StringVar(&f.stateDir, "state-dir", "",
+		"keep registrations and receipts in `DIR` (default $AGENTPACK_STATE_DIR, else $XDG_STATE_HOME/agentpack, else ~/.local/state/agentpack)")
+}
+
+const skillHosts = "codex or claude-code"
+
+func (f *hostFlags) resolve() (state.Dir, host.Host, error) {
+	h, err := host.Parse(f.host)
+	if err != nil {
+		return "", "", err
+	}
+	dir, err := state.Find(f.stateDir)
+	return dir, h, err
+}
+
+func (f *hostFlags) registry() (*registry.Registry, error) {
+	dir, h, err := f.resolve()
+	if err != nil {
+		return nil, err
+	}
+	return registry.Open(dir, h)
+}
+
+// failingWithTwo gives every failure of a skill or session command one status.
+func failingWithTwo(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := run(cmd, args); err != nil {
+			return &exitError{status: exitUsage, err: err}
+		}
+		return nil
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
@@ -44,7 +45,7 @@ func (s *Skill) Result() *action.Result {
 	}
 }
 
-func buildBundle(_ context.Context, request *action.Request) (*action.Result, error) {
+func buildBundle(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var spec bundleSpec
 	if err := request.Spec(&spec); err != nil {
 		return nil, err
@@ -67,5 +68,9 @@ func buildBundle(_ context.Context, request *action.Request) (*action.Result, er
 	if err := skill.checkLinks(spec.AllowMissingLinks); err != nil {
 		return nil, err
 	}
-	return skill.Result(), nil
+	findings, err := secret.ScanPlan(ctx, skill.Files, spec.AllowSecrets)
+	if err != nil {
+		return nil, err
+	}
+	return skill.Result(), secret.Refusal(findings, "allow_secrets")
 }

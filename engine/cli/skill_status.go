@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/host"
+	"github.com/agentpack/rules_agentpack/engine/internal/registry"
+)
+
+func init() { addCommand("skill", skillStatusCommand) }
+
+func skillStatusCommand(term *terminal) *cobra.Command {
+	var flags hostFlags
+	cmd := &cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Check one registration, or list those of every host",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: failingWithTwo(func(cmd *cobra.Command, args []string) error {
+			dir, chosen, err := flags.resolve()
+			if err != nil {
+				return err
+			}
+			if len(args) == 0 {
+				hosts := registry.Hosts
+				if cmd.Flags().Changed("host") {
+					hosts = []host.Host{chosen}
+				}
+				statuses, err := registry.List(dir, hosts)
+				if err != nil {
+					return err
+				}
+				return term.printJSON(map[string]any{"skills": statuses})
+			}
+			skills, err := registry.Open(dir, chosen)
+			if err != nil {
+				return err
+			}
+			status, err := skills.Status(args[0])
+			if err != nil {
+				return err
+			}
+			return term.printJSON(status)
+		}),
+	}
+	flags.addTo(cmd, skillHosts)
+	return cmd
+}

@@ -1,0 +1,121 @@
+// Whole, synced writes, by one server at a time: Desktop runs a server for each installed bundle.
+//
+// Node has no file lock, so a writer stakes a claim: a file with a name of its own. It goes ahead
+// only if it then sees no rival's claim. The new content is written into the claim, which is
+// renamed into place. So anybody may remove a claim that looks abandoned: should its owner be
+// alive after all, the rename fails, and nothing is acknowledged or overwritten.
+
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import process from "node:process";
+
+const ABANDONED_AFTER_MS = 20_000;
+const PATIENCE_MS = 45_000;
+const MAX_PAUSE_MS = 40;
+
+/**
+ * Reads a file that this server may have written.
+ * @param {string} file
+ * @returns {Uint8Array | undefined} Nothing when it is absent.
+ */
+export function readRegular(file) {
+  const info = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (info && !info.isFile()) {
+    throw new Error(`${file} is not a regular file, and is left alone; move it away.`);
+  }
+  return info && Uint8Array.from(fs.readFileSync(file));
+}
+
+/**
+ * Replaces a file by what `produce` returns, if anything, with no other writer in between.
+ * @param {string} file
+ * @param {string} claims A folder on the same file system, shared by all writers.
+ * @param {() => string | undefined} produce
+ */
+export function rewrite(file, claims, produce) {
+  for (const folder of [claims, path.dirname(file)]) {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+  const claim = stake(claims, path.basename(file));
+  try {
+    const content = produce();
+    if (content !== undefined) {
+      // "r+" does not bring back a claim that has been removed.
+      withOpen(claim, "r+", (descriptor) => {
+        fs.writeFileSync(descriptor, content);
+        fs.fsyncSync(descriptor);
+      });
+      fs.renameSync(claim, file);
+      if (process.platform !== "win32") {
+        withOpen(path.dirname(file), "r", fs.fsyncSync);
+      }
+    }
+  } finally {
+    fs.rmSync(claim, { force: true });
+  }
+}
+
+/**
+ * @param {string} file
+ * @param {string} flags
+ * @param {(descriptor: number) => void} use
+ */
+function withOpen(file, flags, use) {
+  const descriptor = fs.openSync(file, flags);
+  try {
+    use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/**
+ * @param {string} claims
+ * @param {string} subject
+ * @returns {string} The claim, once it is the only one on its subject.
+ */
+function stake(claims, subject) {
+  const deadline = Date.now() + PATIENCE_MS;
+  do {
+    const own = [subject, process.pid, randomBytes(8).toString("hex")].join("+");
+    const claim = path.join(claims, own);
+    fs.writeFileSync(claim, "", { flag: "wx", mode: 0o600 });
+    if (liveClaims(claims).every((name) => name === own || !name.startsWith(`${subject}+`))) {
+      return claim;
+    }
+    fs.rmSync(claim, { force: true });
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * MAX_PAUSE_MS);
+  } while (Date.now() < deadline);
+  throw new Error(`Other servers keep writing ${subject}; try again.`);
+}
+
+/**
+ * Removes the abandoned claims and returns the names of the others.
+ * @param {string} claims
+ */
+function liveClaims(claims) {
+  return fs.readdirSync(claims).filter((name) => {
+    const claim = path.join(claims, name);
+    const pid = Number(name.split("+")[1]);
+    const info = fs.lstatSync(claim, { throwIfNoEntry: false });
+    if (!info || !(pid > 0)) {
+      return false;
+    }
+    // The age covers a pid that has gone to another process since.
+    if (isRunning(pid) && Math.abs(Date.now() - info.mtimeMs) < ABANDONED_AFTER_MS) {
+      return true;
+    }
+    fs.rmSync(claim, { force: true });
+    return false;
+  });
+}
+
+/** @param {number} pid */
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return /** @type {NodeJS.ErrnoException} */ (error).code === "EPERM";
+  }
+}

@@ -1,0 +1,189 @@
+// Receipts and snapshots, in the format and the folder that `agentpack session status` reads.
+
+import { Buffer } from "node:buffer";
+import os from "node:os";
+import path from "node:path";
+import process from "node:process";
+import { readRegular, rewrite } from "./files.mjs";
+import { encode, isObject } from "./json.mjs";
+
+/**
+ * @typedef {object} Delivery
+ * @property {string} at
+ * @property {string} [confirmed_at]
+ * @property {string} content_ref
+ * @property {string} cwd
+ * @property {"returned-as-context"} delivery
+ * @property {string} end_marker
+ * @property {string} instruction_sha256
+ * @property {string} revision
+ * @property {string} snapshot_path
+ *
+ * @typedef {object} Receipt
+ * @property {Delivery[]} deliveries
+ * @property {boolean} enabled
+ * @property {string} host
+ * @property {number} schema_version
+ * @property {string} session_id
+ */
+
+const HOST = "claude-desktop";
+const VERSION = 1;
+const RECEIPT_FIELDS = ["deliveries", "enabled", "host", "schema_version", "session_id"];
+const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+const SUM = /^[0-9a-f]{64}$/;
+
+/** @type {Record<string, RegExp>} */
+const DELIVERY_FIELDS = {
+  at: TIME,
+  confirmed_at: TIME,
+  content_ref: SUM,
+  cwd: /./s,
+  delivery: /^returned-as-context$/,
+  end_marker: /^agentpack end [0-9a-f]{12}$/,
+  instruction_sha256: SUM,
+  revision: /^sha256:[0-9a-f]{64}$/,
+  snapshot_path: /./s,
+};
+
+/** @param {string[]} parts */
+function statePath(...parts) {
+  const { AGENTPACK_STATE_DIR: chosen, XDG_STATE_HOME: base = "" } = process.env;
+  const state =
+    chosen ||
+    path.join(path.isAbsolute(base) ? base : path.join(os.homedir(), ".local/state"), "agentpack");
+  return path.resolve(state, "sessions", HOST, ...parts);
+}
+
+/**
+ * Returns an id that is sure to name no path, or throws.
+ * @param {string} id
+ */
+export function checkedId(id) {
+  if (!/^desktop-[0-9a-f]{32}$/.test(id)) {
+    throw new Error(
+      `${JSON.stringify(id)} is not a session id. Pass the one that this conversation was given, or none to start.`,
+    );
+  }
+  return id;
+}
+
+/** @param {string} id */
+function receiptPath(id) {
+  return statePath(`${checkedId(id)}.json`);
+}
+
+/**
+ * Never repairs: a receipt that is not as we write it may be the only record of a delivery.
+ * @param {string} id
+ * @returns {Receipt}
+ */
+export function readReceipt(id) {
+  const file = receiptPath(id);
+  const data = readRegular(file);
+  if (!data) {
+    return { deliveries: [], enabled: false, host: HOST, schema_version: VERSION, session_id: id };
+  }
+  const receipt = parse(data);
+  const version = isObject(receipt) ? receipt.schema_version : undefined;
+  if (typeof version === "number" && version > VERSION) {
+    throw new Error(
+      `The receipt ${file} is left alone: a newer agentpack wrote it (format ${version}, where this bundle reads ${VERSION}); install a newer bundle.`,
+    );
+  }
+  const fault = receiptFault(receipt, id);
+  if (fault) {
+    throw new Error(
+      `The receipt ${file} is damaged, and is left alone: ${fault}; move it away or start a new conversation.`,
+    );
+  }
+  return /** @type {Receipt} */ (receipt);
+}
+
+/**
+ * @param {Uint8Array} data
+ * @returns {unknown} Nothing unless it is JSON in UTF-8.
+ */
+function parse(data) {
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(data));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {unknown} receipt
+ * @param {string} id
+ */
+function receiptFault(receipt, id) {
+  if (!isObject(receipt)) {
+    return "it is not a JSON object";
+  }
+  const { deliveries, enabled } = receipt;
+  const unknown = Object.keys(receipt).find((key) => !RECEIPT_FIELDS.includes(key));
+  if (unknown !== undefined) {
+    return `it has the unknown field ${JSON.stringify(unknown)}`;
+  }
+  if (receipt.schema_version !== VERSION) {
+    return `its schema_version is not ${VERSION}`;
+  }
+  if (receipt.host !== HOST || receipt.session_id !== id) {
+    return "it is for another session or host";
+  }
+  if (typeof enabled !== "boolean" || !Array.isArray(deliveries)) {
+    return "it lacks enabled or deliveries";
+  }
+  if (enabled && deliveries.length === 0) {
+    return "it is enabled but has no delivery";
+  }
+  const malformed = deliveries.findIndex((delivery) => !isDelivery(delivery));
+  return malformed < 0 ? undefined : `delivery ${malformed + 1} is malformed`;
+}
+
+/** @param {unknown} delivery */
+function isDelivery(delivery) {
+  return (
+    isObject(delivery) &&
+    delivery.instruction_sha256 === delivery.content_ref &&
+    Object.keys(delivery).every((key) => Object.hasOwn(DELIVERY_FIELDS, key)) &&
+    Object.entries(DELIVERY_FIELDS).every(([key, form]) => {
+      const value = delivery[key];
+      return typeof value === "string"
+        ? form.test(value)
+        : key === "confirmed_at" && value === undefined;
+    })
+  );
+}
+
+/**
+ * Reads a receipt, lets `change` edit it, and writes it back if `change` returns true.
+ * @param {string} id
+ * @param {(receipt: Receipt) => boolean} change
+ * @returns {Receipt}
+ */
+export function updateReceipt(id, change) {
+  let receipt = readReceipt(id);
+  rewrite(receiptPath(id), statePath("claims"), () => {
+    receipt = readReceipt(id);
+    return change(receipt) ? encode(receipt) : undefined;
+  });
+  return receipt;
+}
+
+/**
+ * Stores a text under its ref, or checks the stored one, and returns its path.
+ * @param {{ref: string, text: string}} snapshot
+ */
+export function keepSnapshot({ ref, text }) {
+  const file = statePath("snapshots", `${ref}.md`);
+  const stored = readRegular(file);
+  if (!stored) {
+    rewrite(file, statePath("claims"), () => text);
+  } else if (Buffer.from(stored).toString() !== text) {
+    throw new Error(
+      `The snapshot ${file} has been changed, and is left alone; move it away and try again.`,
+    );
+  }
+  return file;
+}
