@@ -1,0 +1,134 @@
+// Package mcpb makes MCP bundles, refusing those that would fail for their
+// user, and reads them back.
+package mcpb
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// NextStep follows every packed bundle, since building one installs nothing.
+const NextStep = "Installing is your step: open the .mcpb file with Claude Desktop or another MCP host."
+
+// Options says how a bundle is made. The zero value packs every file.
+type Options struct {
+	Exclude      tree.Patterns
+	Executables  tree.Patterns
+	AllowSecrets tree.Patterns
+
+	DefaultExcludes      bool // apply the built-in patterns and a .mcpbignore among the files
+	PruneDevDependencies bool
+	Store                bool // do not compress
+
+	// Previous is action.Request.Previous, and may be nil.
+	Previous func() *action.Previous
+
+	commandLine bool // advice names flags, not attributes
+}
+
+// spell is the name by which the user knows an option.
+func (o *Options) spell(attribute, flag string) string {
+	if o.commandLine {
+		return flag
+	}
+	return attribute
+}
+
+// bundle is an archive in the making.
+type bundle struct {
+	Options
+	manifest *manifest.Manifest
+	findings manifest.Findings
+
+	files    *tree.Plan   // as given, with what is left out
+	entries  []tree.Entry // what ships, sorted
+	leftOut  map[string]string
+	commands []command
+}
+
+// Build plans the bundle of a manifest and the files beside it; a manifest.json
+// among those is replaced. What takes the files' content to judge (secrets,
+// binaries) is judged as the artifact is written, which then fails or adds to
+// the result's Warnings, so that each file is read once.
+func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
+	b := &bundle{Options: options, files: files, leftOut: map[string]string{}}
+	if err := b.plan(manifestText); err != nil {
+		return nil, err
+	}
+	return b.result(ctx), nil
+}
+
+func (b *bundle) plan(manifestText []byte) (err error) {
+	for attribute, patterns := range map[string]tree.Patterns{
+		b.spell("exclude", "--exclude"):            b.Exclude,
+		b.spell("executables", "--executable"):     b.Executables,
+		b.spell("allow_secrets", "--allow-secret"): b.AllowSecrets,
+	} {
+		if err := patterns.Check(attribute); err != nil {
+			return err
+		}
+	}
+	if b.manifest, err = manifest.Parse(manifestText); err != nil {
+		return err
+	}
+	b.manifest.Check(&b.findings)
+	if err := b.choose(); err != nil {
+		return err
+	}
+	b.checkPackages()
+	b.checkReferences()
+	b.checkNames()
+	b.checkLeftovers()
+	return b.findings.Err()
+}
+
+func (b *bundle) result(ctx context.Context) *action.Result {
+	members := b.members()
+	options := archive.Options{Store: b.Store, NewInspector: newInspector}
+	var records []archive.Record
+	result := &action.Result{
+		Warnings: slices.Clone(b.findings.Warnings),
+		NextStep: NextStep,
+		Report:   func() any { return b.report(records) },
+		Notes:    func() []byte { return archive.Index(records, options) },
+	}
+	result.Artifact.File = tree.Stream(func(out io.Writer) (err error) {
+		if b.Previous != nil {
+			if previous := b.Previous(); previous != nil {
+				options.PreviousPath, options.PreviousIndex = previous.Artifact, previous.Notes
+			}
+		}
+		if records, err = archive.Write(ctx, out, members, options); err != nil {
+			return err
+		}
+		said := len(b.findings.Warnings)
+		err = b.checkContent(records)
+		result.Warnings = append(result.Warnings, b.findings.Warnings[said:]...)
+		return err
+	})
+	return result
+}
+
+func (b *bundle) members() []archive.Member {
+	members := make([]archive.Member, len(b.entries))
+	used := map[string]bool{}
+	for i, entry := range b.entries {
+		pattern, declared := b.Executables.Match(entry.Path)
+		used[pattern] = true
+		isCommand := slices.ContainsFunc(b.commands, func(c command) bool { return c.path == entry.Path })
+		members[i] = archive.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand}
+	}
+	for _, pattern := range b.Executables {
+		covers := func(entry tree.Entry) bool { _, ok := tree.Patterns{pattern}.Match(entry.Path); return ok }
+		if !used[pattern] && !slices.ContainsFunc(b.entries, covers) {
+			b.findings.Warnf("%s has %q, which matches no file of the bundle", b.spell("executables", "--executable"), pattern)
+		}
+	}
+	return members
+}

@@ -1,0 +1,148 @@
+package mcpb
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// choose settles which files ship, and records why each of the others does not.
+func (b *bundle) choose() error {
+	rules, err := b.ignoreRules()
+	if err != nil {
+		return err
+	}
+	filter := ignoreFilter{bundle: b, rules: rules, folders: map[string]bool{"": false}}
+	b.entries = slices.DeleteFunc(b.files.Entries(), func(entry tree.Entry) bool {
+		if pattern, excluded := b.Exclude.Match(entry.Path); excluded && entry.Path != manifest.FileName {
+			b.leftOut[entry.Path] = fmt.Sprintf("%s (%s)", b.spell("exclude", "--exclude"), pattern)
+			return true
+		}
+		return entry.Path == manifest.FileName || rules != nil && (filter.skipsFolder(folderOf(entry.Path)) || filter.skip(entry.Path, false))
+	})
+	filter.warn()
+	if b.files.HasFolder(manifest.FileName) {
+		return fmt.Errorf("%s is a folder among the files; rename it", manifest.FileName)
+	}
+	at, _ := b.search(manifest.FileName)
+	b.entries = slices.Insert(b.entries, at, tree.Entry{Path: manifest.FileName, Source: tree.Bytes(b.manifest.Text)})
+	return nil
+}
+
+func (b *bundle) ignoreRules() (ignore.Rules, error) {
+	entry, present := b.files.Get(ignore.FileName)
+	if !b.DefaultExcludes {
+		if _, excluded := b.Exclude.Match(ignore.FileName); present && !excluded && !b.commandLine {
+			b.findings.Warnf("%s is packed, not applied; set default_excludes = True to apply it", ignore.FileName)
+		}
+		return nil, nil
+	}
+	content, err := entry.Source.Read(manifest.MaxSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", ignore.FileName, err)
+	}
+	return ignore.Parse(content)
+}
+
+// ignoreFilter applies ignore rules and keeps track of what they hit.
+type ignoreFilter struct {
+	bundle  *bundle
+	rules   ignore.Rules
+	folders map[string]bool
+	reasons map[*ignore.Rule]string
+	// dependencyHits has, for each of the user's rules, what it took from a dependency.
+	dependencyHits map[*ignore.Rule][]string
+}
+
+// skip decides about a path whose folder stays.
+func (f *ignoreFilter) skip(path string, isFolder bool) bool {
+	rule := f.rules.Match(path, isFolder)
+	if rule == nil || path == manifest.FileName {
+		return false
+	}
+	if f.reasons == nil {
+		f.reasons, f.dependencyHits = map[*ignore.Rule]string{}, map[*ignore.Rule][]string{}
+	}
+	if f.reasons[rule] == "" {
+		f.reasons[rule] = rule.String()
+	}
+	if isFolder {
+		path += "/"
+	}
+	f.bundle.leftOut[path] = f.reasons[rule]
+	// A pattern that names node_modules is aimed there on purpose.
+	if rule.Line > 0 && strings.Contains(folderOf(path)+"/", modules+"/") && !strings.Contains(rule.Pattern, modules) {
+		f.dependencyHits[rule] = append(f.dependencyHits[rule], path)
+	}
+	return true
+}
+
+func (f *ignoreFilter) skipsFolder(folder string) bool {
+	skipped, known := f.folders[folder]
+	if !known {
+		skipped = f.skipsFolder(folderOf(folder)) || f.skip(folder, true)
+		f.folders[folder] = skipped
+	}
+	return skipped
+}
+
+func (f *ignoreFilter) warn() {
+	for i := range f.rules {
+		if hits := f.dependencyHits[&f.rules[i]]; hits != nil {
+			f.bundle.findings.Warnf("%s also leaves out %d path%s of dependencies, such as %s; "+
+				"start it with / to keep it to your own files, or try the bundle with `agentpack mcpb check`",
+				&f.rules[i], len(hits), text.Plural(len(hits)), slices.Min(hits))
+		}
+	}
+}
+
+func folderOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
+func (b *bundle) search(path string) (int, bool) {
+	return slices.BinarySearchFunc(b.entries, path, func(entry tree.Entry, path string) int {
+		return strings.Compare(entry.Path, path)
+	})
+}
+
+// file returns the content that ships at path.
+func (b *bundle) file(path string) (tree.Source, bool) {
+	if at, found := b.search(path); found {
+		return b.entries[at].Source, true
+	}
+	return tree.Source{}, false
+}
+
+func (b *bundle) hasFile(path string) bool {
+	_, found := b.search(path)
+	return found
+}
+
+func (b *bundle) hasFolder(path string) bool {
+	at, _ := b.search(path + "/")
+	return path == "." || at < len(b.entries) && strings.HasPrefix(b.entries[at].Path, path+"/")
+}
+
+// absence says why nothing ships at path, and what to do.
+func (b *bundle) absence(path string) string {
+	reason := b.leftOut[path]
+	for folder := path; folder != "" && reason == ""; folder = folderOf(folder) {
+		reason = b.leftOut[folder+"/"]
+	}
+	if reason != "" {
+		return "is left out by " + reason + "; keep it in"
+	}
+	if b.hasFolder(path) {
+		return "is a folder; name a file"
+	}
+	for _, entry := range b.entries {
+		if strings.EqualFold(entry.Path, path) || strings.HasSuffix(entry.Path, "/"+path) && !strings.Contains(entry.Path, modules) {
+			return "is not in the bundle, which has " + entry.Path + "; mend the path" + b.spell(" or strip_prefix", "")
+		}
+	}
+	return "is not in the bundle; add it or mend the path"
+}

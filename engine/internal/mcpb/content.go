@@ -1,0 +1,188 @@
+package mcpb
+
+import (
+	"encoding/json"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
+	"github.com/agentpack/rules_agentpack/engine/internal/secret"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// largestMember is the most that Claude Desktop is reported to unpack as one file.
+const largestMember = 512 << 20
+
+// facts is what the checks need of a file's content. They travel with a reused
+// member, so that it is judged like one that was read.
+type facts struct {
+	Secret secret.Match  `json:",omitzero"`
+	Binary native.Binary `json:",omitzero"`
+	Script bool          `json:",omitzero"`
+	CRLF   bool          `json:",omitzero"` // on a script's first line
+}
+
+type inspector struct {
+	scanner secret.Scanner
+	head    []byte
+}
+
+func newInspector() archive.Inspector { return new(inspector) }
+
+func (i *inspector) Write(p []byte) (int, error) {
+	i.head = append(i.head, p[:min(len(p), native.HeadSize-len(i.head))]...)
+	return i.scanner.Write(p)
+}
+
+func (i *inspector) Finish() string {
+	found := facts{Secret: i.scanner.Match(), Binary: native.Identify(i.head)}
+	if len(i.head) > 1 && string(i.head[:2]) == "#!" {
+		line, _, _ := strings.Cut(string(i.head), "\n")
+		found.Script, found.CRLF = true, strings.HasSuffix(line, "\r")
+	}
+	i.scanner.Reset()
+	i.head = i.head[:0]
+	if found == (facts{}) {
+		return ""
+	}
+	encoded, _ := json.Marshal(found) // strings and numbers always encode
+	return string(encoded)
+}
+
+func factsOf(record *archive.Record) (found facts) {
+	if record.Facts != "" {
+		var decoded facts
+		_ = json.Unmarshal([]byte(record.Facts), &decoded) // written by Finish
+		return decoded
+	}
+	return found
+}
+
+// checkContent judges what packing saw. records is in the order of b.entries.
+func (b *bundle) checkContent(records []archive.Record) error {
+	var secrets []secret.Finding
+	for i := range records {
+		record := &records[i]
+		if finding, found := secret.Judge(record.Path, factsOf(record).Secret); found {
+			if _, allowed := b.AllowSecrets.Match(record.Path); !allowed {
+				secrets = append(secrets, finding)
+			}
+		}
+		if record.Size > largestMember {
+			b.findings.Warnf("%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
+		}
+	}
+	for _, command := range b.commands {
+		if at, _ := b.search(command.path); command.platform != "" {
+			b.checkProgram(command, factsOf(&records[at]))
+		}
+	}
+	binaries := binariesOf(records)
+	b.checkEntryBinary(binaries)
+	b.checkAddons(binaries)
+	if kind := b.manifest.Server.Type; kind == "python" || kind == "uv" {
+		b.checkExtensionModules(binaries)
+	}
+	return errors.Join(secret.Refusal(secrets, b.spell("allow_secrets", "--allow-secret")), b.findings.Err())
+}
+
+// BinaryFile is a member with machine code.
+type BinaryFile struct {
+	Path string `json:"path"`
+	native.Binary
+}
+
+func binariesOf(records []archive.Record) []BinaryFile {
+	binaries := []BinaryFile{}
+	for i := range records {
+		if binary := factsOf(&records[i]).Binary; binary.Platform != "" {
+			binaries = append(binaries, BinaryFile{records[i].Path, binary})
+		}
+	}
+	return binaries
+}
+
+// claim says how the manifest comes to promise a platform.
+func (b *bundle) claim(platform string) string {
+	if len(b.manifest.Compatibility.Platforms) == 0 {
+		return "the manifest lists no platforms and so promises " + platform + " too"
+	}
+	return "the manifest lists " + platform
+}
+
+func (b *bundle) checkProgram(c command, found facts) {
+	const wayOut = "list only the platforms it runs on, or give the others their own command in platform_overrides"
+	switch {
+	case found.Binary.Platform != "" && found.Binary.Platform != c.platform:
+		b.findings.Faultf("the command %s is built for %s, but %s; %s", c.path, found.Binary, b.claim(c.platform), wayOut)
+	case found.Script && c.platform == manifest.Windows:
+		b.findings.Faultf("the command %s is a #! script, which Windows cannot start, but %s; %s", c.path, b.claim(c.platform), wayOut)
+	case found.CRLF:
+		b.findings.Faultf("the command %s has CRLF line ends, so its #! line names no interpreter; save it with LF", c.path)
+	case found.Binary.Platform == "" && !found.Script && c.platform != manifest.Windows:
+		b.findings.Warnf("the command %s is neither a binary nor a #! script, so the system may refuse to start it", c.path)
+	}
+}
+
+// checkEntryBinary covers an entry point that some other command starts.
+func (b *bundle) checkEntryBinary(binaries []BinaryFile) {
+	for _, binary := range binaries {
+		if slices.Contains(b.commands, command{path: binary.Path}) && !b.manifest.RunsOn(binary.Platform) && b.findings.Faults == nil {
+			b.findings.Faultf("the entry point %s is built for %s, which is not among the manifest's platforms", binary.Path, binary.Binary)
+		}
+	}
+}
+
+// unserved lists the bundle's platforms for which none of the binaries is built.
+func (b *bundle) unserved(binaries []BinaryFile) []string {
+	return slices.DeleteFunc(slices.Clone(b.manifest.Platforms()), func(platform string) bool {
+		return slices.ContainsFunc(binaries, func(binary BinaryFile) bool { return binary.Platform == platform })
+	})
+}
+
+func withExtension(binaries []BinaryFile, extensions ...string) []BinaryFile {
+	return slices.DeleteFunc(slices.Clone(binaries), func(binary BinaryFile) bool {
+		return !slices.Contains(extensions, path.Ext(binary.Path))
+	})
+}
+
+// checkAddons only warns, since many add-ons are optional speed-ups for one system.
+func (b *bundle) checkAddons(binaries []BinaryFile) {
+	var addons []string
+	for _, entry := range b.entries {
+		if strings.HasSuffix(entry.Path, ".node") {
+			addons = append(addons, entry.Path)
+		}
+	}
+	if addons == nil {
+		return
+	}
+	gap := ""
+	if unserved := b.unserved(withExtension(binaries, ".node")); len(unserved) > 0 {
+		gap = ", and none is built for " + strings.Join(unserved, " or ")
+	}
+	b.findings.Warnf("the bundle has %d native add-on%s, such as %s%s; a host's own Node may have another ABI version, "+
+		"and on macOS may refuse libraries that others signed", len(addons), text.Plural(len(addons)), addons[0], gap)
+}
+
+func (b *bundle) checkExtensionModules(binaries []BinaryFile) {
+	modules := withExtension(binaries, ".so", ".pyd")
+	if len(modules) == 0 {
+		return
+	}
+	for _, platform := range b.unserved(withExtension(binaries, ".so", ".pyd", ".dylib", ".dll")) {
+		b.findings.Faultf("%s is built for %s and nothing like it for %s, but %s; "+
+			`list only the platforms that the wheels fit, or use the server type "uv", for which the host installs them`,
+			modules[0].Path, modules[0].Binary, platform, b.claim(platform))
+	}
+	for _, module := range modules {
+		if name := path.Base(module.Path); strings.Contains(name, ".cpython-3") || strings.Contains(name, ".cp3") {
+			b.findings.Warnf(`%s loads in one version of Python only, which the user may not have; the server type "uv" avoids that`, module.Path)
+			return
+		}
+	}
+}

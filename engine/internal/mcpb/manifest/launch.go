@@ -1,0 +1,127 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Launch is how a server is started.
+type Launch struct {
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env"`
+}
+
+// LaunchOn applies the platform's override, each part of which replaces the whole of the general one.
+func (m *Manifest) LaunchOn(platform string) Launch {
+	launch, override := m.Server.Config.Launch, m.Server.Config.Overrides[platform]
+	launch.Command = cmp.Or(override.Command, launch.Command)
+	if override.Args != nil {
+		launch.Args = override.Args
+	}
+	if override.Env != nil {
+		launch.Env = override.Env
+	}
+	return launch
+}
+
+// Expand fills in the variables, leaving literal what the reference host leaves
+// literal. host has the values of ${__dirname} and its like, and settings what
+// the user entered, in which those may be used too.
+func (m *Manifest) Expand(launch Launch, host map[string]string, settings map[string][]string) (Launch, error) {
+	values, err := m.optionValues(host, settings)
+	if err != nil {
+		return Launch{}, err
+	}
+	expand := func(text string) string {
+		return replaceVariables(text, func(name string) (string, bool) {
+			if value, ok := values[name]; ok && !value.isList {
+				return value.items[0], true
+			}
+			value, ok := host[name]
+			return value, ok
+		})
+	}
+	expanded := Launch{Command: expand(launch.Command), Args: []string{}, Env: map[string]string{}}
+	for _, argument := range launch.Args {
+		value, isOption := values[strings.TrimSuffix(strings.TrimPrefix(argument, "${"), "}")]
+		switch {
+		case !isOption || !strings.HasPrefix(argument, "${"):
+			expanded.Args = append(expanded.Args, expand(argument))
+		case value.isList || value.items[0] != "":
+			expanded.Args = append(expanded.Args, value.items...)
+		default:
+			expanded.Args = append(expanded.Args, argument)
+		}
+	}
+	for name, value := range launch.Env {
+		expanded.Env[name] = expand(value)
+	}
+	return expanded, nil
+}
+
+type optionValue struct {
+	items  []string
+	isList bool
+}
+
+// optionValues maps "user_config.KEY" to its value, for the options that have one.
+func (m *Manifest) optionValues(host map[string]string, settings map[string][]string) (map[string]optionValue, error) {
+	var findings Findings
+	keys := slices.Sorted(maps.Keys(m.UserConfig))
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if !slices.Contains(keys, key) {
+			findings.Faultf("the manifest has no user_config %q; it has %q", key, keys)
+		}
+	}
+	values := map[string]optionValue{}
+	for _, key := range keys {
+		option := m.UserConfig[key]
+		items := option.entered(settings[key])
+		switch _, listDefault := option.Default.([]any); {
+		case option.Required && (len(items) == 0 || slices.Contains(items, "")):
+			findings.Faultf("user_config %q is required, and a host would not start the server without it; give it a value", key)
+		case len(items) > 1 && !option.Multiple:
+			findings.Faultf("user_config %q takes one value, not %d", key, len(items))
+		case items != nil:
+			for i, item := range items {
+				items[i] = replaceVariables(item, func(name string) (string, bool) { value, ok := host[name]; return value, ok })
+			}
+			values["user_config."+key] = optionValue{items, option.Multiple}
+		case option.Default != nil:
+			values["user_config."+key] = optionValue{option.defaults(), listDefault}
+		}
+	}
+	return values, findings.Err()
+}
+
+// entered reads a user's values, where one JSON list may stand for several.
+func (o Option) entered(values []string) []string {
+	var list []string
+	if o.Multiple && len(values) == 1 && json.Unmarshal([]byte(values[0]), &list) == nil {
+		return list
+	}
+	return slices.Clone(values)
+}
+
+// defaults is the default as the text that a server receives.
+func (o Option) defaults() []string {
+	switch value := o.Default.(type) {
+	case nil:
+		return nil
+	case float64:
+		return []string{strconv.FormatFloat(value, 'f', -1, 64)}
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			items[i] = fmt.Sprint(item)
+		}
+		return items
+	}
+	return []string{fmt.Sprint(o.Default)}
+}

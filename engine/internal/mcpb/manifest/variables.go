@@ -1,0 +1,89 @@
+package manifest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Dirname stands for the folder that a bundle is installed in.
+const Dirname = "${__dirname}"
+
+var hostVariables = []string{"__dirname", "HOME", "DESKTOP", "DOCUMENTS", "DOWNLOADS", "pathSeparator", "/"}
+
+// replaceVariables passes the name in each ${name} to value. Where that returns
+// false, the text stays as written.
+func replaceVariables(text string, value func(name string) (string, bool)) string {
+	var out strings.Builder
+	for {
+		before, rest, opened := strings.Cut(text, "${")
+		name, after, closed := strings.Cut(rest, "}")
+		if !opened || !closed {
+			return out.String() + text
+		}
+		replacement, known := value(name)
+		if !known {
+			replacement = "${" + name + "}"
+		}
+		out.WriteString(before + replacement)
+		text = after
+	}
+}
+
+func variablesIn(text string) []string {
+	var names []string
+	replaceVariables(text, func(name string) (string, bool) {
+		names = append(names, name)
+		return "", false
+	})
+	return names
+}
+
+func (m *Manifest) checkLaunch(findings *Findings, where string, launch Launch) {
+	m.checkVariables(findings, where+".command", launch.Command, false)
+	for _, argument := range launch.Args {
+		m.checkVariables(findings, where+".args", argument, true)
+	}
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		m.checkVariables(findings, where+".env."+name, launch.Env[name], false)
+	}
+}
+
+// checkVariables finds each way in which a host would pass on a literal ${...} or a damaged value.
+func (m *Manifest) checkVariables(findings *Findings, where, text string, isArgument bool) {
+	if strings.LastIndex(text, "${") > strings.LastIndex(text, "}") {
+		findings.Faultf("%s has a ${ that is never closed, in %q", where, text)
+	}
+	for _, name := range variablesIn(text) {
+		key, isOption := strings.CutPrefix(name, "user_config.")
+		option, declared := m.UserConfig[key]
+		switch {
+		case slices.Contains(hostVariables, name):
+		case !isOption:
+			findings.Faultf("%s uses ${%s}, which no host defines; the variables are ${%s} and ${user_config.KEY}",
+				where, name, strings.Join(hostVariables, "}, ${"))
+		case !declared:
+			findings.Faultf("%s uses ${%s}, but user_config has no %q; declare it or mend the name", where, name, key)
+		default:
+			option.checkUse(findings, where, name, isArgument && text == "${"+name+"}")
+		}
+	}
+}
+
+func (o Option) checkUse(findings *Findings, where, name string, wholeArgument bool) {
+	warn := func(trap string) { findings.Warnf("%s uses ${%s}, %s", where, name, trap) }
+	switch {
+	case o.Multiple && !wholeArgument:
+		warn("a list, which hosts expand only as a whole argument; give it an argument of its own")
+	case o.Default == nil && !o.Required:
+		warn("which reaches the server as that literal text when left unset; give it a default or make it required")
+	case o.Default == "" && !o.Required && wholeArgument:
+		warn("which stays literal as a whole argument while it is empty; join it to its flag, as in --flag=${" + name + "}")
+	}
+	// Keys and tokens have no $ in them, so only what people choose is worth a warning.
+	defaults := strings.Join(o.defaults(), " ")
+	isPassword := strings.Contains(strings.ToLower(name+o.Title), "passw")
+	if !wholeArgument && (isPassword || strings.Contains(defaults, "$$") || strings.Contains(defaults, "$&")) {
+		warn("where hosts garble a value with $$ or $& in it; only a whole argument is safe from that")
+	}
+}

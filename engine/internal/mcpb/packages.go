@@ -1,0 +1,221 @@
+package mcpb
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+const (
+	modules   = "node_modules"
+	pnpmStore = modules + "/.pnpm/"
+)
+
+// packageFile is what a package.json says about other packages.
+type packageFile struct {
+	Dependencies, OptionalDependencies, PeerDependencies, DevDependencies map[string]string
+}
+
+// packageGraph maps the folder of each installed package, and of each project
+// outside node_modules, to its package.json.
+type packageGraph map[string]*packageFile
+
+// packageOf returns the folder of the innermost installed package that holds a file.
+func packageOf(file string) (string, bool) {
+	at := strings.LastIndex(file, modules+"/")
+	if at < 0 || at > 0 && file[at-1] != '/' {
+		return "", false
+	}
+	end := at + len(modules)
+	for parts := 1 + strings.Count(file[end+1:end+2], "@"); parts > 0; parts-- {
+		next := strings.IndexByte(file[end+1:], '/')
+		if next < 0 {
+			return file[:at+len(modules)], true
+		}
+		end += 1 + next
+	}
+	return file[:end], true
+}
+
+func isInstalled(folder string) bool { return strings.Contains("/"+folder, "/"+modules+"/") }
+
+func (b *bundle) readPackages() packageGraph {
+	graph := packageGraph{}
+	for _, entry := range b.entries {
+		if entry.Path != "package.json" && !strings.HasSuffix(entry.Path, "/package.json") {
+			continue
+		}
+		folder := folderOf(entry.Path)
+		if owner, installed := packageOf(entry.Path); installed && owner != folder || strings.Contains(folder, pnpmStore) {
+			continue
+		}
+		// What cannot be read as a package names no dependencies; packing reports an unreadable file.
+		graph[folder] = new(packageFile)
+		if content, err := entry.Source.Read(manifest.MaxSize); err == nil && bytes.Contains(content, []byte(`ependencies"`)) {
+			content, _ = text.Decode(content)
+			_ = json.Unmarshal(content, graph[folder])
+		}
+	}
+	return graph
+}
+
+// resolve looks for a package as Node does, in each node_modules from a folder upwards.
+func (g packageGraph) resolve(from, name string) (string, bool) {
+	for folder := from; ; folder = folderOf(folder) {
+		if candidate := strings.TrimPrefix(folder+"/"+modules+"/"+name, "/"); g[candidate] != nil {
+			return candidate, true
+		}
+		if folder == "" {
+			return "", false
+		}
+	}
+}
+
+// reach adds to reached the packages that wanted names, and all that they use at run time.
+func (g packageGraph) reach(reached map[string]bool, from string, wanted ...map[string]string) {
+	for _, names := range wanted {
+		for name := range names {
+			if folder, found := g.resolve(from, name); found && !reached[folder] {
+				g.reachFrom(reached, folder)
+			}
+		}
+	}
+}
+
+func (g packageGraph) reachFrom(reached map[string]bool, folder string) {
+	reached[folder] = true
+	file := g[folder]
+	g.reach(reached, folder, file.Dependencies, file.OptionalDependencies, file.PeerDependencies)
+}
+
+// developmentOnly returns the packages that nothing but devDependencies leads to.
+// One that no package.json asks for was put there on purpose, and stays.
+func (g packageGraph) developmentOnly() map[string]bool {
+	development, runtime := map[string]bool{}, map[string]bool{}
+	for folder, file := range g {
+		if !isInstalled(folder) {
+			g.reach(development, folder, file.DevDependencies)
+		}
+	}
+	if len(development) == 0 {
+		return nil
+	}
+	for folder := range g {
+		if !development[folder] && !within(development, folder) {
+			g.reachFrom(runtime, folder)
+		}
+	}
+	maps.DeleteFunc(development, func(folder string, _ bool) bool { return runtime[folder] })
+	return development
+}
+
+// within reports whether path lies in one of the folders.
+func within(folders map[string]bool, path string) bool {
+	for folder := folderOf(path); folder != ""; folder = folderOf(folder) {
+		if folders[folder] {
+			return true
+		}
+	}
+	return false
+}
+
+// checkPackages follows the dependencies of Node packages through what ships.
+func (b *bundle) checkPackages() {
+	graph := b.readPackages()
+	if development := graph.developmentOnly(); len(development) > 0 {
+		b.settleDevelopmentPackages(development)
+		maps.DeleteFunc(graph, func(folder string, _ *packageFile) bool { return development[folder] || within(development, folder) })
+	}
+	store, byPnpm := b.pnpmFolder()
+	const hoist = "install with `pnpm install --prod --config.node-linker=hoisted`, or with npm"
+	user, needed, count := b.firstUnresolved(graph)
+	switch {
+	case byPnpm && count > 0:
+		b.findings.Faultf("%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
+			store, user, needed, hoist)
+	case byPnpm && b.hasFolder(store):
+		b.findings.Warnf("%s shows a pnpm layout, whose packages are packed more than once; %s", store, hoist)
+	case count > 0:
+		b.findings.Warnf("%s depends on %s, which is not in the bundle (%d missing in all); the server fails if it imports that",
+			user, needed, count)
+	}
+}
+
+func (b *bundle) settleDevelopmentPackages(development map[string]bool) {
+	folders := slices.Sorted(maps.Keys(development))
+	if !b.PruneDevDependencies {
+		if !b.commandLine {
+			b.findings.Warnf("only devDependencies lead to %d packed package%s, such as %s; set prune_dev_dependencies = True to leave them out",
+				len(folders), text.Plural(len(folders)), folders[0])
+		}
+		return
+	}
+	for _, folder := range folders {
+		b.leftOut[folder+"/"] = "being in devDependencies only"
+	}
+	b.entries = slices.DeleteFunc(b.entries, func(entry tree.Entry) bool { return within(development, entry.Path) })
+	if b.commandLine {
+		b.findings.Warnf("left out %d package%s that only devDependencies lead to, such as %s; --keep-dev-dependencies packs them",
+			len(folders), text.Plural(len(folders)), folders[0])
+	}
+}
+
+// pnpmFolder finds pnpm's store by its path, since in a sandbox every file is a
+// link. A hoisted install has the folder too, but no packages in it.
+func (b *bundle) pnpmFolder() (string, bool) {
+	found := ""
+	consider := func(path string) {
+		before, rest, ok := strings.Cut(path, pnpmStore)
+		if store := before + strings.TrimSuffix(pnpmStore, "/"); ok && (rest == "" || strings.Contains(rest, "/")) && (found == "" || store < found) {
+			found = store
+		}
+	}
+	for _, entry := range b.entries {
+		consider(entry.Path)
+	}
+	for path := range b.leftOut {
+		consider(path)
+	}
+	return found, found != ""
+}
+
+// firstUnresolved counts the dependencies that Node would not find, and names the first.
+func (b *bundle) firstUnresolved(graph packageGraph) (user, needed string, count int) {
+	entryPoint, _ := manifest.MemberPath(b.manifest.Server.EntryPoint)
+	for _, folder := range slices.Sorted(maps.Keys(graph)) {
+		file := graph[folder]
+		for _, name := range slices.Sorted(maps.Keys(file.Dependencies)) {
+			_, optional := file.OptionalDependencies[name]
+			if _, found := graph.resolve(folder, name); found || optional || strings.HasPrefix(name, "@types/") {
+				continue
+			}
+			// A bundler may have copied a project's dependencies into its entry point.
+			if !isInstalled(folder) && !b.imports(entryPoint, name) {
+				continue
+			}
+			if count++; count == 1 {
+				user, needed = path.Join(folder, "package.json"), name
+			}
+		}
+	}
+	return user, needed, count
+}
+
+func (b *bundle) imports(script, name string) bool {
+	source, _ := b.file(script)
+	content, _ := source.Read(256 << 10) // anything larger is a bundler's output
+	content = bytes.ReplaceAll(content, []byte("'"), []byte(`"`))
+	for _, form := range []string{`from "`, `require("`, `import "`, `import("`} {
+		if bytes.Contains(content, []byte(form+name+`"`)) || bytes.Contains(content, []byte(form+name+"/")) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,201 @@
+package mcpb
+
+import (
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+)
+
+// command is a member that a host runs as a program.
+type command struct{ path, platform string }
+
+// checkReferences resolves every path of the manifest against what ships.
+func (b *bundle) checkReferences() {
+	m := b.manifest
+	b.checkEntryPoint()
+	for _, platform := range m.Platforms() {
+		launch := m.LaunchOn(platform)
+		b.checkCommand(platform, launch.Command)
+		b.checkArguments(launch)
+		for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+			// The server may well create what a variable names, so this is no fault.
+			for _, missing := range b.missingBelowDirname(launch.Env[name], ":;") {
+				b.findings.Warnf("env.%s names %s, which %s", name, missing, b.absence(missing))
+			}
+		}
+	}
+	if m.Icon != "" {
+		b.checkIcon()
+	}
+	for _, icon := range m.Icons {
+		b.checkAsset("the icon", icon.Src)
+	}
+	for _, screenshot := range m.Screenshots {
+		b.checkAsset("the screenshot", screenshot)
+	}
+	if resources := m.Localization.Resources; resources != "" {
+		folder, _ := manifest.MemberPath(path.Dir(resources[:strings.Index(resources, "${")] + "x"))
+		if !b.hasFolder(folder) {
+			b.findings.Warnf("localization.resources is %q, but the bundle has no folder %s", resources, folder)
+		}
+	}
+	if m.Server.Type == "uv" && !b.hasFile("pyproject.toml") {
+		b.findings.Faultf("a uv server is installed from pyproject.toml, which %s", b.absence("pyproject.toml"))
+	}
+}
+
+// member resolves a path that is relative to the bundle.
+func (b *bundle) member(what, written string) (string, bool) {
+	member, inside := manifest.MemberPath(written)
+	if !inside || written == "" || strings.Contains(member, "${") {
+		b.findings.Faultf("%s %q must be a path inside the bundle, relative to its top and without variables", what, written)
+		return "", false
+	}
+	return member, true
+}
+
+func (b *bundle) checkEntryPoint() {
+	server := b.manifest.Server
+	member, ok := b.member("the entry point", strings.TrimPrefix(server.EntryPoint, manifest.Dirname+"/"))
+	if !ok {
+		return
+	}
+	isProgram := server.Type == "binary"
+	switch {
+	case b.hasFile(member) && isProgram:
+		b.commands = append(b.commands, command{path: member})
+	case b.hasFile(member), isProgram && b.manifest.RunsOn(manifest.Windows) && b.hasFile(member+".exe"):
+	default:
+		b.findings.Faultf("the entry point %s %s", member, b.absence(member))
+	}
+}
+
+func (b *bundle) checkCommand(platform, written string) {
+	rest, anchored := strings.CutPrefix(written, manifest.Dirname)
+	if anchored {
+		rest = "." + rest
+	}
+	member, inside := manifest.MemberPath(rest)
+	switch {
+	case strings.TrimSpace(written) == "":
+		b.findings.Faultf("the command is empty")
+		return
+	case strings.Contains(member, "${"):
+		return // it depends on the user's settings
+	case anchored && !inside:
+		b.findings.Faultf("the command %q leads out of the bundle", written)
+		return
+	case !inside:
+		if lower := strings.ToLower(member); strings.HasPrefix(lower, "/home/") || strings.Contains(lower, "/users/") {
+			b.findings.Warnf("the command %q lies in one person's home folder, which other machines lack", written)
+		}
+		return
+	}
+	// Hosts add .exe on Windows.
+	if platform == manifest.Windows && b.hasFile(member+".exe") {
+		member += ".exe"
+	}
+	onPath := !anchored && !strings.ContainsAny(written, `/\`)
+	switch {
+	case onPath && strings.Contains(written, " "):
+		b.findings.Faultf("the command %q is not split into words by hosts; move the rest to args", written)
+	case onPath && (b.manifest.Server.Type != "binary" || !b.hasFile(member)):
+	case !b.hasFile(member):
+		b.findings.Faultf("the command %s %s", member, b.absence(member))
+	default:
+		b.commands = append(b.commands, command{member, platform})
+		if !anchored {
+			b.warnRelative("the command", written)
+		}
+	}
+}
+
+func (b *bundle) checkArguments(launch manifest.Launch) {
+	// `uv run --directory ${__dirname}` and its like give relative paths a meaning.
+	entersBundle := slices.ContainsFunc(launch.Args, func(argument string) bool {
+		rest, ok := strings.CutPrefix(strings.TrimPrefix(argument, "--directory="), manifest.Dirname)
+		member, _ := manifest.MemberPath("." + rest)
+		return ok && b.hasFolder(member)
+	})
+	for i, argument := range launch.Args {
+		// After -c comes a script, in which a path ends where a word does.
+		ends := ""
+		if i > 0 && slices.Contains([]string{"-c", "-lc", "/c", "-e"}, launch.Args[i-1]) {
+			ends = " \"';&|)"
+		}
+		for _, missing := range b.missingBelowDirname(argument, ends) {
+			b.findings.Faultf("the argument %q names %s, which %s", argument, missing, b.absence(missing))
+		}
+		member, inside := manifest.MemberPath(argument)
+		isScript := i == 0 && !strings.HasPrefix(argument, "-") && slices.Contains([]string{".js", ".mjs", ".cjs", ".py"}, path.Ext(member))
+		switch {
+		case !inside || entersBundle || strings.Contains(member, "${"):
+		case b.hasFile(member):
+			b.warnRelative("the argument", argument)
+		case isScript && launch.Command != "npx":
+			b.findings.Faultf("the argument %s %s", member, b.absence(member))
+		}
+	}
+}
+
+func (b *bundle) warnRelative(what, written string) {
+	b.findings.Warnf("%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
+		what, written, manifest.Dirname, strings.TrimPrefix(written, "./"))
+}
+
+// missingBelowDirname lists the paths after each ${__dirname} in text that do not
+// ship. A path stops at any of the characters in ends.
+func (b *bundle) missingBelowDirname(text, ends string) []string {
+	var missing []string
+	for _, rest := range strings.Split(text, manifest.Dirname)[1:] {
+		if end := strings.IndexAny(rest, ends); end >= 0 {
+			rest = rest[:end]
+		}
+		member, _ := manifest.MemberPath("." + rest)
+		if !strings.Contains(member, "${") && !b.hasFile(member) && !b.hasFolder(member) {
+			missing = append(missing, member)
+		}
+	}
+	return missing
+}
+
+func isWebAddress(s string) bool {
+	return strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")
+}
+
+func (b *bundle) checkAsset(what, written string) (string, bool) {
+	if isWebAddress(written) {
+		return "", false
+	}
+	member, ok := b.member(what, written)
+	if ok && !b.hasFile(member) {
+		b.findings.Faultf("%s %s %s", what, member, b.absence(member))
+		return "", false
+	}
+	return member, ok
+}
+
+func (b *bundle) checkIcon() {
+	const magic = "\x89PNG\r\n\x1a\n"
+	if isWebAddress(b.manifest.Icon) {
+		b.findings.Warnf("the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
+	}
+	member, ok := b.checkAsset("the icon", b.manifest.Icon)
+	if !ok {
+		return
+	}
+	source, _ := b.file(member)
+	reader, err := source.Open()
+	if err != nil {
+		b.findings.Faultf("the icon: %v", err)
+		return
+	}
+	defer reader.Close()
+	if head, _ := io.ReadAll(io.LimitReader(reader, int64(len(magic)))); string(head) != magic {
+		b.findings.Faultf("the icon %s is not a PNG file; convert it", member)
+	}
+}
