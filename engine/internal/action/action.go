@@ -20,7 +20,7 @@ type Builder func(context.Context, *Request) (*Result, error)
 type Result struct {
 	Artifact tree.Artifact
 	Private  bool     // it holds somebody's private data
-	Warnings []string // cached with the artifact, and shown on every build
+	Warnings []string // read once the artifact is written; cached, and shown on every build
 	NextStep string   // what is left for the user to do with it, if anything
 
 	// Report gives the value of <name>.report.json. It is called once the

@@ -1,12 +1,9 @@
 package tree
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -107,56 +104,4 @@ func (p *Plan) Entries() []Entry {
 		entries = append(entries, p.files[path])
 	}
 	return entries
-}
-
-// AddFolder adds every file below dir under prefix, which may be empty. Links
-// are followed; a dangling link, a loop or a special file is an error.
-func (p *Plan) AddFolder(prefix, dir string) error { return p.addFolder(prefix, dir, nil) }
-
-func (p *Plan) addFolder(prefix, dir string, above []fs.FileInfo) error {
-	self, err := os.Stat(dir)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, self) }) {
-		return fmt.Errorf("%s is a link to a folder that holds it; remove the link", dir)
-	}
-	children, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, child := range children {
-		onDisk, path := filepath.Join(dir, child.Name()), child.Name()
-		if prefix != "" {
-			path = prefix + "/" + path
-		}
-		kind := child.Type()
-		if kind&fs.ModeSymlink != 0 {
-			info, err := os.Stat(onDisk)
-			if errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("%s is a link to nothing; mend or remove it", onDisk)
-			} else if err != nil {
-				return err
-			}
-			kind = info.Mode().Type()
-		}
-		switch {
-		case kind.IsDir():
-			err = p.addFolder(path, onDisk, append(above, self))
-		case kind.IsRegular():
-			err = p.Add(path, File(onDisk), onDisk)
-		default:
-			err = fmt.Errorf("%s is not a regular file; remove it", onDisk)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// ReadFolder is the plan of the files below dir.
-func ReadFolder(dir string) (*Plan, error) {
-	plan := new(Plan)
-	return plan, plan.AddFolder("", dir)
 }
