@@ -1,0 +1,101 @@
+package dialect
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
+)
+
+// Kind is a kind of Starlark file.
+type Kind int
+
+const (
+	Build    Kind = iota // a BUILD file
+	Bzl                  // a .bzl file of the user's
+	Embedded             // a .bzl file of ours, which keeps to what both interpreters agree on
+)
+
+// Program is a compiled file.
+type Program struct {
+	*starlark.Program
+	Loads []Load
+}
+
+// Load is a load statement.
+type Load struct {
+	Module, Position string
+	Symbols          []string
+}
+
+var (
+	buildOptions = &syntax.FileOptions{GlobalReassign: true}
+	bzlOptions   = &syntax.FileOptions{}
+)
+
+// Compile prepares a file to run with these predeclared names, which include those of Universe.
+func Compile(name string, source []byte, kind Kind, predeclared starlark.StringDict) (*Program, error) {
+	if bytes.HasPrefix(source, []byte("\xef\xbb\xbf")) || bytes.HasPrefix(source, []byte("\xff\xfe")) || bytes.HasPrefix(source, []byte("\xfe\xff")) {
+		return nil, fmt.Errorf("%s:1: Bazel does not read a file that starts with a byte order mark; save it as plain UTF-8", name)
+	}
+	if bytes.Count(source, []byte("\r")) != bytes.Count(source, []byte("\r\n")) {
+		return nil, fmt.Errorf("%s: %w", name, NeedsBazel("the file holds a carriage return that ends no line"))
+	}
+	options := bzlOptions
+	if kind == Build {
+		options = buildOptions
+	}
+	file, err := options.Parse(name, source, 0)
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	if kind != Embedded {
+		if err := adapt(file, source, kind); err != nil {
+			return nil, err
+		}
+	}
+	program := new(Program)
+	for _, statement := range file.Stmts {
+		if load, ok := statement.(*syntax.LoadStmt); ok {
+			symbols := make([]string, len(load.From))
+			for i, symbol := range load.From {
+				symbols[i] = symbol.Name
+			}
+			program.Loads = append(program.Loads, Load{load.ModuleName(), line(load.Load), symbols})
+		}
+	}
+	if program.Program, err = starlark.FileProgram(file, predeclared.Has); err != nil {
+		return nil, resolveError(err, predeclared)
+	}
+	return program, nil
+}
+
+func syntaxError(err error) error {
+	failure, ok := errors.AsType[syntax.Error](err)
+	if !ok {
+		return err
+	}
+	if strings.HasPrefix(failure.Msg, "non-ASCII octal escape") {
+		return fmt.Errorf("%s: %w", line(failure.Pos), NeedsBazel(`a string has an octal escape above \177`))
+	}
+	return fmt.Errorf("%s: syntax error: %s", line(failure.Pos), failure.Msg)
+}
+
+func resolveError(err error, predeclared starlark.StringDict) error {
+	failures, ok := errors.AsType[resolve.ErrorList](err)
+	if !ok {
+		return err
+	}
+	message := failures[0].Msg
+	if name, undefined := strings.CutPrefix(message, "undefined: "); undefined && !strings.Contains(name, " ") {
+		message += spell.Hint(name, maps.Keys(predeclared)) + "; define it, or load it from a .bzl file"
+	}
+	return fmt.Errorf("%s: %s", line(failures[0].Pos), message)
+}

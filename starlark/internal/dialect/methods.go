@@ -1,0 +1,114 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.starlark.net/starlark"
+
+	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
+)
+
+var methodNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, name := range slices.Concat(starlark.String("").AttrNames(), new(starlark.List).AttrNames(), new(starlark.Dict).AttrNames()) {
+		names[name] = true
+	}
+	return names
+})
+
+// isMethodName reports whether a string, list or dict has a method of this name.
+func isMethodName(name string) bool { return methodNames()[name] }
+
+// attribute is x.name as in Bazel, or nil.
+func attribute(x starlark.Value, name string) starlark.Value {
+	holder, ok := x.(starlark.HasAttrs)
+	if !ok {
+		return nil
+	}
+	found, err := holder.Attr(name)
+	if err != nil || found == nil {
+		return nil
+	}
+	switch x.(type) {
+	case starlark.String:
+		if strings.HasPrefix(name, "codepoint") || name == "elem_ords" {
+			return nil
+		}
+		return Pure(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			result, err := stringMethod(thread, found.(*starlark.Builtin), args, kwargs)
+			if err != nil {
+				return nil, err
+			}
+			return result, charge(thread, size(result))
+		})
+	case *starlark.List, *starlark.Dict:
+		return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			return collectionMethod(thread, found.(*starlark.Builtin), args, kwargs)
+		})
+	}
+	return found
+}
+
+func getattr(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var x, fallback starlark.Value
+	var name string
+	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 2, &x, &name, &fallback); err != nil {
+		return nil, err
+	}
+	if found := attribute(x, name); found != nil {
+		return found, nil
+	}
+	if fallback != nil {
+		return fallback, nil
+	}
+	hint := ""
+	if holder, ok := x.(starlark.HasAttrs); ok {
+		hint = spell.Hint(name, slices.Values(holder.AttrNames()))
+	}
+	return nil, fmt.Errorf("%s has no .%s field or method%s", x.Type(), name, hint)
+}
+
+// Varying is a value whose fields depend on the version of Bazel.
+type Varying interface{ VariesWithBazel() }
+
+func hasattr(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var x starlark.Value
+	var name string
+	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 2, &x, &name); err != nil {
+		return nil, err
+	}
+	if u := AsUnknown(x); u != nil {
+		return nil, u.Err()
+	}
+	if _, varies := x.(Varying); varies {
+		return nil, NeedsBazel("hasattr asks what this version of Bazel has")
+	}
+	return starlark.Bool(attribute(x, name) != nil), nil
+}
+
+func collectionMethod(thread *starlark.Thread, method *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	receiver, name := method.Receiver(), method.Name()
+	u := spoiled(receiver)
+	if (name == "extend" || name == "update") && len(args) == 1 && u == nil {
+		if u = unknownLength(args[0]); u != nil {
+			u.spoil(receiver, 0)
+		} else if err := charge(thread, size(args[0])); err != nil {
+			return nil, err
+		}
+	}
+	if u != nil {
+		return u.derived("").Value(), nil
+	}
+	switch name {
+	case "get", "pop", "setdefault":
+		args, kwargs = positional(args, kwargs, "", "default")
+	case "keys", "values", "items":
+		if err := charge(thread, size(receiver)); err != nil {
+			return nil, err
+		}
+	}
+	return method.CallInternal(thread, args, kwargs)
+}

@@ -1,0 +1,100 @@
+package starlark
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/agentpack/rules_agentpack/rules"
+	"github.com/agentpack/rules_agentpack/starlark/internal/loading"
+)
+
+// Workspace is a Bazel workspace. It reads each file and folder at most once,
+// so open it again to see changes.
+type Workspace struct {
+	root    string
+	current string // the folder given to Open, from the root
+	loader  *loading.Loader
+}
+
+// Open finds the workspace whose root is at or above dir. Relative patterns start at dir.
+func Open(dir string) (*Workspace, error) { return open(dir, rules.Files) }
+
+func open(dir string, ruleFiles fs.FS) (*Workspace, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		// Bazel starts from the real folder, whatever link led the shell there.
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{root: dir}
+	for !isRoot(w.root) {
+		if w.root == filepath.Dir(w.root) {
+			return nil, fmt.Errorf("%s is in no workspace; put a MODULE.bazel file, which may be empty, in the top folder of your project", dir)
+		}
+		w.root = filepath.Dir(w.root)
+	}
+	if current, err := filepath.Rel(w.root, dir); err == nil && current != "." {
+		w.current = filepath.ToSlash(current)
+	}
+	if w.loader, err = loading.New(w.root, ruleFiles); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func isRoot(dir string) bool {
+	for _, marker := range loading.RootMarkers {
+		if info, err := os.Stat(filepath.Join(dir, marker)); err == nil && !info.IsDir() {
+			return true
+		}
+	}
+	return false
+}
+
+// Root is the absolute path of the workspace's top folder.
+func (w *Workspace) Root() string { return w.root }
+
+// Position is where a loaded target is declared, such as "envs/BUILD.bazel:12", or empty.
+func (w *Workspace) Position(label string) string {
+	l, err := w.loader.Scope("").Parse(label)
+	if err != nil || l.Repo != "" {
+		return ""
+	}
+	if p := w.loader.Loaded(l.Package); p != nil && p.Declared(l.Name) != nil {
+		return p.Declared(l.Name).Position
+	}
+	return ""
+}
+
+// Target is a target that a pattern matched.
+type Target struct {
+	Label    string
+	Kind     string // the name of its rule, or "source file", "generated file" or "package_group"
+	Position string
+}
+
+// Query lists the targets that match, sorted by package and name. As in
+// `bazel query`, wildcards include the targets tagged "manual".
+func (w *Workspace) Query(ctx context.Context, patterns []string) ([]Target, error) {
+	matches, err := w.match(ctx, patterns, 0, true)
+	if err != nil {
+		return nil, err
+	}
+	targets := []Target{}
+	for _, m := range matches {
+		if m.err != nil {
+			return nil, m.err
+		}
+		target := Target{Label: m.label.String(), Kind: loading.SourceFile, Position: m.position()}
+		if declared := m.pkg.Declared(m.label.Name); declared != nil {
+			target.Kind = declared.Kind()
+		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
