@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/build"
+	"github.com/agentpack/rules_agentpack/engine/internal/store"
+	"github.com/agentpack/rules_agentpack/starlark"
+)
+
+func init() { addCommand("", buildCommand) }
+
+// buildRun is one `agentpack build`.
+type buildRun struct {
+	*terminal
+	out, check                         string
+	jobs                               int
+	keepGoing, dryRun, explain, update bool
+
+	callerDir string
+	workspace *starlark.Workspace
+	failures  int
+}
+
+func buildCommand(term *terminal) *cobra.Command {
+	b := &buildRun{terminal: term}
+	cmd := &cobra.Command{
+		Use:   "build PATTERN...",
+		Short: "Build targets into agentpack-bin, without Bazel",
+		Example: `  agentpack build //envs:mousepad
+  agentpack build //... --check agentpack.lock --out dist`,
+		RunE: func(cmd *cobra.Command, patterns []string) error {
+			switch {
+			case len(patterns) == 0 && b.check == "":
+				return usagef("name what to build, such as //envs:mousepad or //...")
+			case b.jobs < 1:
+				return usagef("--jobs is %d; it must be at least 1", b.jobs)
+			case b.update && b.check == "":
+				return usagef("--update rewrites a lock file; name it with --check LOCKFILE")
+			}
+			return b.run(cmd.Context(), patterns)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&b.out, "out", "", "also write synced copies and SHA256SUMS to `DIR`: new, empty or an earlier --out")
+	flags.StringVar(&b.check, "check", "", "fail unless each digest is the one pinned in `LOCKFILE`; with no pattern, build what it pins")
+	flags.BoolVar(&b.update, "update", false, "with --check, pin the digests instead")
+	flags.IntVarP(&b.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` actions at a time")
+	flags.BoolVarP(&b.keepGoing, "keep-going", "k", false, "build all that can be built after a failure")
+	flags.BoolVar(&b.dryRun, "dry-run", false, "check everything and report digests, but keep nothing")
+	flags.BoolVar(&b.explain, "explain", false, "say why each action ran")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "out")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "update")
+	return cmd
+}
+
+func (b *buildRun) run(ctx context.Context, patterns []string) error {
+	began := time.Now()
+	cache, err := store.Locate(b.cacheDir)
+	if err != nil {
+		return err
+	}
+	if err := b.enterWorkspace(); err != nil {
+		return err
+	}
+	pins, patterns, err := b.readPins(patterns)
+	if err != nil {
+		return err
+	}
+	graph, err := b.analyze(ctx, patterns)
+	if err != nil {
+		return err
+	}
+	result, err := b.execute(ctx, graph, cache)
+	if err != nil {
+		return err
+	}
+	targets := b.describe(graph, result)
+	if err := b.applyPins(ctx, pins, graph, targets); err != nil {
+		return err
+	}
+	if b.out != "" && b.failures == 0 {
+		if err := b.export(ctx, targets); err != nil {
+			return err
+		}
+	}
+	if err := b.report(targets, result, time.Since(began)); err != nil || b.failures == 0 {
+		return err
+	}
+	return errReported
+}
+
+// enterWorkspace moves to the workspace's root, where actions run.
+func (b *buildRun) enterWorkspace() (err error) {
+	if b.callerDir, err = os.Getwd(); err != nil {
+		return err
+	}
+	for _, path := range []*string{&b.out, &b.check} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(b.callerDir, *path)
+		}
+	}
+	if b.workspace, err = starlark.Open(b.callerDir); err != nil {
+		return err
+	}
+	return os.Chdir(b.workspace.Root())
+}
+
+func (b *buildRun) analyze(ctx context.Context, patterns []string) (*starlark.Graph, error) {
+	// Nearly all that loading allocates stays in use, so collecting early finds nothing.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	graph, err := b.workspace.Analyze(ctx, patterns, starlark.Options{Jobs: b.jobs, KeepGoing: b.keepGoing})
+	if errors.Is(err, starlark.ErrPattern) {
+		return nil, usagef("%w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	for _, notice := range graph.Notices {
+		b.notef("%s", notice)
+	}
+	for _, failure := range graph.Errors {
+		b.failTarget(failure)
+	}
+	return graph, nil
+}
+
+func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, cache *store.Store) (*build.Result, error) {
+	steps := make([]build.Step, len(graph.Actions))
+	for i, a := range graph.Actions {
+		steps[i] = build.Step{Label: a.Label, Args: a.Args, Inputs: a.Inputs, Outputs: a.Outputs}
+	}
+	progress := startProgress(b.stderr, len(steps))
+	defer progress.stop()
+	return build.Run(ctx, steps, build.Options{
+		Store: cache, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
+		Waiting:  func() { b.notef("Waiting for another build in this workspace") },
+		Started:  func(step int) { progress.begin(graph.Actions[step].Progress) },
+		Finished: func(int) { progress.finish() },
+	})
+}
+
+func (b *buildRun) export(ctx context.Context, targets []builtTarget) error {
+	outcomes := make([]build.Outcome, len(targets))
+	for i, target := range targets {
+		if outcomes[i] = target.outcome; target.Private {
+			b.warn(fmt.Sprintf("%s holds a private capture; do not upload it unless its owner agrees", target.Label))
+		}
+	}
+	return build.Export(ctx, outcomes, b.out)
+}
+
+// failTarget prints a failure, after the BUILD line of the target at fault.
+func (b *buildRun) failTarget(err error) {
+	b.failures++
+	var blamed *action.TargetError
+	if errors.As(err, &blamed) {
+		if position := b.workspace.Position(blamed.Label); position != "" {
+			err = fmt.Errorf("%s: %w", position, err)
+		}
+	}
+	b.fail(err)
+}
