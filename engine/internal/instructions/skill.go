@@ -25,7 +25,11 @@ var (
 	skillScript string
 )
 
-const defaultDescription = "Brings the team's instructions into this conversation, only when the user asks for them."
+// describe puts a skill's or a bundle's description on one line.
+func describe(written string) string {
+	return cmp.Or(strings.Join(strings.Fields(written), " "),
+		"Brings the team's instructions into this conversation, only when the user asks for them.")
+}
 
 type skillSpec struct {
 	Library     librarySpec `json:"library"`
@@ -71,9 +75,7 @@ func buildSkill(ctx context.Context, request *action.Request) (*action.Result, e
 
 // skillDocument holds no instruction text, so loading the skill delivers none.
 func skillDocument(spec skillSpec, library *Library) (string, error) {
-	front, err := yaml.Marshal(struct{ Name, Description string }{
-		spec.SkillName, cmp.Or(strings.Join(strings.Fields(spec.Description), " "), defaultDescription),
-	})
+	front, err := yaml.Marshal(struct{ Name, Description string }{spec.SkillName, describe(spec.Description)})
 	return fmt.Sprintf("---\n%s---\n\n%s\n## Domains\n\n- Known: %s\n- Default: %s\n",
 		front, text.Newlines(skillBody), codeList(library.Domains), codeList(library.DefaultDomains)), err
 }

@@ -151,7 +151,14 @@ func ReadText(source tree.Source) (string, error) {
 	if err == nil {
 		data, err = text.Decode(data)
 	}
-	return text.Newlines(string(data)), err
+	// Files that were converted twice have two marks or two CRs. Taking off all of
+	// them lets a built skill be read again, when it is registered, without changing.
+	content := strings.TrimLeft(string(data), "\ufeff")
+	lines := strings.Split(content, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], "\r")
+	}
+	return strings.Join(lines, "\n"), err
 }
 
 func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }

@@ -1,0 +1,188 @@
+package skill
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+const header = "---\nname: demo\ndescription: Does a thing.\n---\n"
+
+func planOf(t testing.TB, files map[string]string) *tree.Plan {
+	t.Helper()
+	plan := new(tree.Plan)
+	for path, content := range files {
+		require.NoError(t, plan.Add(path, tree.Text(content), path))
+	}
+	return plan
+}
+
+func contents(t testing.TB, skill *Skill) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, entry := range skill.Files.Entries() {
+		data, err := entry.Source.Read(maxTextBytes)
+		require.NoError(t, err)
+		files[entry.Path] = string(data)
+	}
+	return files
+}
+
+func withKeys(lines string) string { return strings.TrimSuffix(header, "---\n") + lines + "\n---\n" }
+
+func TestFrontMatterIsRefused(t *testing.T) {
+	for _, c := range [][2]string{
+		{"", "must start with front matter"},
+		{"\n" + header, "must start with front matter"},
+		{"---\nname: demo\n", "never ends"},
+		{"---\n---\n", "has no name"},
+		{"---\n- demo\n---\n", `lines of "key: value"`},
+		{"---\nname: demo\n---\n", "has no description"},
+		{"---\nname: demo\ndescription:\n---\n", "line 3: description: it has no value"},
+		{"---\nname: demo\ndescription: ' '\n---\n", "it has 0 characters"},
+		{"---\nname: demo\ndescription: Use when: asked\n---\n", "line 3: mapping values are not allowed in this context; put quotes"},
+		{"---\nname: demo\ndescription: " + strings.Repeat("é", 1025) + "\n---\n", "it has 1025 characters; write 1 to 1024"},
+		{"---\nname: my_skill\ndescription: d\n---\n", `line 2: name: "my_skill" cannot name a skill`},
+		{"---\nname: 2048\ndescription: d\n---\n", `write "2048"`},
+		{withKeys("name: again"), `line 4: mapping key "name" already defined`},
+		{withKeys("compatibility: " + strings.Repeat("x", 501)), "write 1 to 500"},
+		{withKeys("allowed-tools: [Read, Bash]"), "allowed-tools: it must be one string"},
+		{withKeys("metadata: text"), "map of strings to strings"},
+		{withKeys("metadata:\n  version: 1.0"), `metadata: version: YAML does not read 1.0 as a string; write "1.0"`},
+		{withKeys(`disable-model-invocation: "true"`), "true or false"},
+		{header + "caf\xe9", "not UTF-8"},
+	} {
+		_, err := Load(planOf(t, map[string]string{MainFile: c[0]}), false)
+		assert.ErrorContains(t, err, c[1], "%q", c[0])
+	}
+}
+
+func TestNames(t *testing.T) {
+	for _, name := range []string{"a", "pdf-2", strings.Repeat("a", 64)} {
+		assert.NoError(t, CheckName(name))
+	}
+	for _, name := range []string{"", "-a", "a-", "a--b", "aBc", "café", "a/b", "a.b", "..", strings.Repeat("a", 65)} {
+		assert.Error(t, CheckName(name), name)
+	}
+}
+
+func TestMisplacedMainFileIsPointedOut(t *testing.T) {
+	for path, want := range map[string]string{"skill.md": "rename skill.md", "demo/SKILL.md": "strip_prefix", "a.md": "there is no SKILL.md"} {
+		_, err := Load(planOf(t, map[string]string{path: header}), false)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
+	clean := map[string]string{
+		MainFile: header + "voilà\n", "references/a.md": "a\nb\n", "scripts/run": "#!/bin/sh\ntrue\n", codexFile: "interface: {}\n",
+	}
+	saved := map[string]string{".DS_Store": "x", "scripts/__pycache__/a.pyc": "x"}
+	for path, content := range clean {
+		saved[path] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
+	}
+	for path, content := range map[string]string{"assets/table.csv": "\ufeffa,b\r\n", "assets/latin1.md": "caf\xe9\r\n"} {
+		clean[path], saved[path] = content, content
+	}
+	skill, err := Load(planOf(t, saved), false)
+	require.NoError(t, err)
+	assert.Equal(t, clean, contents(t, skill))
+	assert.Equal(t, []string{".DS_Store", "scripts/__pycache__/a.pyc"}, skill.LeftOut)
+}
+
+func TestExplicitOnlySetsBothSwitches(t *testing.T) {
+	const policy = "policy:\n  allow_implicit_invocation: false\n"
+	for settings, want := range map[string]string{
+		"":                           policy,
+		"policy:\n":                  policy,
+		policy:                       policy,
+		"policy:\n  products: [a]\n": "policy:\n  products: [a]\n  allow_implicit_invocation: false\n",
+		"# ours\ninterface:\n  display_name: D\n": "# ours\ninterface:\n  display_name: D\n" + policy,
+	} {
+		skill, err := Load(planOf(t, map[string]string{MainFile: withKeys("# a comment") + "body\n---\n", codexFile: settings}), true)
+		require.NoError(t, err)
+		assert.Equal(t, map[string]string{
+			MainFile: withKeys("# a comment\ndisable-model-invocation: true") + "body\n---\n", codexFile: want,
+		}, contents(t, skill))
+		assert.True(t, skill.Report().ExplicitOnly)
+		assert.Empty(t, skill.Warnings)
+	}
+}
+
+func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"disable-model-invocation is false": {MainFile: withKeys("disable-model-invocation: false")},
+		"allow_implicit_invocation is true": {MainFile: header, codexFile: "policy: {allow_implicit_invocation: true}"},
+		"policy must be a map":              {MainFile: header, codexFile: "policy: strict"},
+		"to true in it yourself":            {MainFile: "---\n{name: demo, description: d}\n---\n"},
+	} {
+		_, err := Load(planOf(t, files), true)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAdviceIsAWarning(t *testing.T) {
+	for content, want := range map[string]string{
+		withKeys("licence: MIT"):                   `key "licence"`,
+		withKeys("disable-model-invocation: true"): "on just one of Codex and Claude Code",
+		header + strings.Repeat("line\n", 500):     "has 504 lines",
+	} {
+		skill, err := Load(planOf(t, map[string]string{MainFile: content}), false)
+		require.NoError(t, err)
+		require.Len(t, skill.Warnings, 1)
+		assert.Contains(t, skill.Warnings[0], want)
+	}
+}
+
+func TestLinks(t *testing.T) {
+	check := func(body string, allowed ...string) error {
+		skill, err := Load(planOf(t, map[string]string{
+			MainFile:              header + body,
+			"references/a b.md":   "[up](../SKILL.md) [from the top](scripts/run.sh) [itself](a%20b.md)",
+			"references/stale.md": "# Title\n\n[gone](gone.md)",
+			"assets/template.md":  "[fill in](somewhere.md)",
+			"scripts/run.sh":      "",
+		}), false)
+		require.NoError(t, err)
+		return skill.checkLinks(allowed)
+	}
+	assert.NoError(t, check("[a](references/a%20b.md#top) [b](<./references/a b.md>) [c](scripts/) [d](assets/template.md)\n"+
+		"[e](https://example.com/x) [f](#anchor) [g](mailto:a@example.com) [h](${CLAUDE_SKILL_DIR}/scripts/run.sh)\n"+
+		"`[code](no.md)`\n\n```\n[fenced](no.md)\n```\n"))
+	assert.NoError(t, check("[a](docs/x/y.md) [b](../up.md)", "docs/**", "up.md"))
+	for body, want := range map[string]string{
+		"text\n\nmore\n![a](logo.png)": `SKILL.md: line 8 links to "logo.png"`,
+		"[a][1]\n\n[1]: absent.md":     `links to "absent.md"`,
+		"[a](Scripts/run.sh)":          `links to "Scripts/run.sh"`,
+		"[a](../other/SKILL.md)":       `list "other/SKILL.md" in allow_missing_links`,
+		"[a](/scripts/run.sh)":         `links to "/scripts/run.sh"`,
+		"[a](references/stale.md)":     `references/stale.md: line 3 links to "gone.md"`,
+	} {
+		assert.ErrorContains(t, check(body), want)
+	}
+}
+
+// A skill is loaded when it is built and again when it is registered, and must come out the same.
+func FuzzLoad(f *testing.F) {
+	f.Add(header+"[a](b.md)\n", "", true)
+	f.Add("\ufeff---\r\nname: &n demo\r\ndescription: *n\r\n---", "policy:\n", true)
+	f.Add(withKeys("metadata: {a: b}"), "interface: {}\n", false)
+	f.Add(header+"a\r\r\nb", "\ufeff\ufeff", false)
+	f.Fuzz(func(t *testing.T, main, codex string, explicitOnly bool) {
+		built, err := Load(planOf(t, map[string]string{MainFile: main, codexFile: codex}), explicitOnly)
+		if err != nil {
+			return
+		}
+		_ = built.checkLinks(nil)
+		if explicitOnly {
+			require.True(t, built.Report().ExplicitOnly)
+		}
+		again, err := Load(built.Files, false)
+		require.NoError(t, err)
+		require.Equal(t, contents(t, built), contents(t, again))
+	})
+}
