@@ -1,5 +1,56 @@
-"""Not implemented yet: `desktop_env`."""
+"""An agentenv bundle."""
+
+load(":action.bzl", "TOOLCHAIN_TYPE", "engine_action")
+load(":desktop_app_info.bzl", "DesktopAppInfo")
+load(":desktop_task.bzl", "DesktopTaskInfo")
+load(":package_url.bzl", "PackageUrlInfo")
 
 visibility("//rules/...")
 
-desktop_env = None
+def _desktop_env_impl(ctx):
+    app = ctx.attr.capture[DesktopAppInfo]
+    tasks = [task[DesktopTaskInfo] for task in ctx.attr.tasks]
+    spec = dict(app.spec, env_name = ctx.attr.env_name, tasks = [task.spec for task in tasks])
+    file_sets = dict(app.file_sets)
+    for task in tasks:
+        file_sets.update(task.file_sets)
+    if ctx.attr.package_url:
+        download = ctx.attr.package_url[PackageUrlInfo]
+        spec["package_url"] = download.spec
+        file_sets["deb"] = download.deb
+    return engine_action(
+        ctx,
+        kind = "desktop_env",
+        artifact = ctx.actions.declare_directory(ctx.label.name),
+        spec = spec,
+        file_sets = file_sets,
+        mnemonic = "AgentpackEnv",
+        progress_message = "Building the environment %{label}",
+        private = app.private,
+    )
+
+desktop_env = rule(
+    implementation = _desktop_env_impl,
+    doc = """An agentenv bundle with one computer app: installed on Ubuntu 24.04, seeded, started at boot and graded by its tasks.
+
+```starlark
+desktop_env(
+    name = "mousepad",
+    capture = ":mousepad_app",
+    tasks = [":add-milk"],
+)
+```
+
+The output is the folder `<name>`. The output groups `digest` and `report` hold `<name>.digest` and
+`<name>.report.json`, which lists the owned paths, the seeded and unseeded files, and the limitations.
+""",
+    attrs = {
+        "capture": attr.label(doc = "A `desktop_app` or a `desktop_capture`.", mandatory = True, providers = [DesktopAppInfo]),
+        "env_name": attr.string(
+            doc = "The environment's name in agentenv: lower-case letters and digits, with single hyphens between them. The default comes from the desktop entry or the program.",
+        ),
+        "package_url": attr.label(doc = "Where the computer downloads the application, if it is a `.deb` file.", providers = [PackageUrlInfo]),
+        "tasks": attr.label_list(doc = "The `desktop_task` targets to prove and ship.", providers = [DesktopTaskInfo]),
+    },
+    toolchains = [TOOLCHAIN_TYPE],
+)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -24,8 +25,11 @@ type Capture struct {
 	ID         string // the evidence id
 	Parameters map[string]any
 
-	folder string // for messages
-	stored func(digest string) (tree.Source, bool)
+	folder    string // for messages
+	stored    func(digest string) (tree.Source, bool)
+	histories map[string]*history
+	links     []link
+	files     func() []*File
 }
 
 // Open reads the capture in a folder.
@@ -68,7 +72,12 @@ func load(folder string, source tree.Source, stored func(string) (tree.Source, b
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", filepath.Join(folder, RecordFile), err)
 	}
-	return &Capture{Result: record.Result, ID: record.ID, Parameters: record.Parameters, folder: folder, stored: stored}, nil
+	c := &Capture{
+		Result: record.Result, ID: record.ID, Parameters: record.Parameters,
+		folder: folder, stored: stored, histories: indexHistories(&record.Result.State), links: linksOf(&record.Result),
+	}
+	c.files = sync.OnceValue(c.classifyFiles)
+	return c, nil
 }
 
 // ScratchHome reports whether the recording ran in a home folder made for it.
@@ -95,6 +104,22 @@ func (c *Capture) Content(digest string) tree.Source {
 		}
 		return nil
 	})
+}
+
+// Head is the first few bytes of some content, unverified, or none if it is missing.
+func (c *Capture) Head(digest string) []byte {
+	source, ok := c.stored(digest)
+	if !ok {
+		return nil
+	}
+	file, err := source.Open()
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head := make([]byte, 16)
+	n, _ := io.ReadFull(file, head)
+	return head[:n]
 }
 
 // CheckpointIndex finds the one checkpoint with this name.

@@ -1,0 +1,63 @@
+package app
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// sharedFolders belong to every application, so a reset must not empty them.
+var sharedFolders = []string{".", ".config", ".local", ".local/share", ".local/state", ".cache"}
+
+// ownerOf is the path to own for a file: folder, unless that is shared.
+func ownerOf(file, folder string) string {
+	if slices.Contains(sharedFolders, folder) {
+		return file
+	}
+	return folder
+}
+
+// DefaultPaths is what a desktop_app with these files owns when it has no
+// `paths`: a hidden file's first folder that is not shared, and another file's own folder.
+func DefaultPaths(files []string) []string {
+	owned := make([]string, len(files))
+	for i, file := range files {
+		folder := path.Dir(file)
+		for strings.HasPrefix(file, ".") && !slices.Contains(sharedFolders, folder) && !slices.Contains(sharedFolders, path.Dir(folder)) {
+			folder = path.Dir(folder)
+		}
+		owned[i] = ownerOf(file, folder)
+	}
+	return collapse(owned)
+}
+
+// collapse sorts paths, in the form that agentenv stores, and drops those within another.
+func collapse(paths []string) []string {
+	all := map[string]bool{}
+	for _, owned := range paths {
+		all[norm.NFC.String(owned)] = true
+	}
+	outermost := []string{}
+	for owned := range all {
+		above := path.Dir(owned)
+		for above != "." && !all[above] {
+			above = path.Dir(above)
+		}
+		if above == "." {
+			outermost = append(outermost, owned)
+		}
+	}
+	slices.Sort(outermost)
+	return outermost
+}
+
+// canOwn reports whether agentenv takes the path, and a reset may delete it.
+func canOwn(owned string) bool {
+	return tree.CheckPath(owned) == nil && !slices.Contains(sharedFolders, owned) &&
+		!tree.Within(owned, capture.Trash) && !tree.Within(owned, dconfFolder)
+}

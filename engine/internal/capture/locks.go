@@ -1,0 +1,59 @@
+package capture
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var lockNames = []string{"lock", "lockfile", ".lock", ".parentlock", "parent.lock", "singletonlock", "write.lock"}
+
+// HasLockName reports whether a path's last part is a lock's name wherever it lies.
+func HasLockName(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return slices.Contains(lockNames, name) || strings.HasPrefix(name, ".~lock.") && strings.HasSuffix(name, "#")
+}
+
+// IsLock reports whether a file only says that the application was running.
+// Left in a seed, it can keep the application from opening a window.
+func (c *Capture) IsLock(file *File) bool {
+	if slices.ContainsFunc(c.State.SelectedPaths, func(s SelectedPath) bool { return s.Physical == file.Path }) {
+		return false
+	}
+	if c.guardsSibling(file.Path) {
+		return true
+	}
+	if file.Role == Document {
+		return false
+	}
+	folder, extension := path.Dir(file.HomePath), strings.ToLower(path.Ext(file.Path))
+	topLevel := file.HomePath != "" && (folder == "." || folder == file.StateDirectory)
+	return HasLockName(file.Path) || topLevel && (extension == ".lock" || extension == ".lck")
+}
+
+// guardsSibling reports whether the lock is named after a recorded file beside it.
+func (c *Capture) guardsSibling(lock string) bool {
+	folder, name := path.Split(lock)
+	extension := path.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	var guarded []string
+	switch strings.ToLower(extension) {
+	case ".lck":
+		guarded = []string{stem, strings.TrimPrefix(stem, ".")}
+	case ".lock":
+		if strings.LastIndexByte(stem, '.') > 0 { // Cargo.lock and its like are no locks
+			guarded = append(guarded, stem)
+		}
+		if visible, hidden := strings.CutPrefix(stem, "."); hidden {
+			guarded = append(guarded, visible)
+		}
+	default:
+		if rest, ok := strings.CutPrefix(name, ".~lock."); ok && strings.HasSuffix(rest, "#") {
+			guarded = []string{strings.TrimSuffix(rest, "#")}
+		}
+	}
+	return slices.ContainsFunc(guarded, func(name string) bool {
+		h := c.historyOf(folder + name)
+		return h.isFile() || h.omission != ""
+	})
+}

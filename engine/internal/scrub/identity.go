@@ -1,0 +1,144 @@
+// Package scrub respells what ties a file to the person and the machine that
+// made it: the home folder, user@host and the host name.
+package scrub
+
+import (
+	"bytes"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The identity of the computer on which a bundle runs.
+const (
+	ComputerHome = "/home/user"
+	computerUser = "user"
+	computerHost = "localhost"
+)
+
+// Identity is where files came from. Any field may be empty.
+type Identity struct {
+	Home, User, Host string
+	// KeepHost leaves the bare host name alone, for one that is a common word.
+	KeepHost bool
+}
+
+// rule is one spelling to replace.
+type rule struct {
+	from, to string
+	// fits judges the text on both sides of a match.
+	fits func(before, after []byte) bool
+	// valuesOnly keeps the rule out of JSON keys and XML names, which a
+	// program looks up and which match a host name only by accident.
+	valuesOnly bool
+}
+
+func (id Identity) home() string {
+	if id.Home == ComputerHome {
+		return ""
+	}
+	return id.Home
+}
+
+func (id Identity) login() string {
+	if id.User == "" || id.Host == "" || id.User == computerUser && id.Host == computerHost {
+		return ""
+	}
+	return id.User + "@" + id.Host
+}
+
+// host is empty when it could be the user's name, which is never replaced.
+func (id Identity) host() string {
+	if id.KeepHost || id.Host == computerHost || id.Host == id.User {
+		return ""
+	}
+	return id.Host
+}
+
+// Strings lists the texts that the computer will not have.
+func (id Identity) Strings() []string {
+	return slices.DeleteFunc([]string{id.home(), id.login(), id.host()}, func(s string) bool { return s == "" })
+}
+
+// homeSpellings are a path's forms in plain text, JSON, file URIs and query strings.
+var homeSpellings = []func(string) string{
+	func(path string) string { return path },
+	func(path string) string { return strings.ReplaceAll(path, "/", `\/`) },
+	func(path string) string { return (&url.URL{Path: path}).EscapedPath() },
+	url.PathEscape,
+}
+
+func (id Identity) rules() []rule {
+	var rules []rule
+	if home := id.home(); home != "" {
+		fits := endsPath
+		if strings.Count(home, "/") == 1 {
+			fits = isWholePath
+		}
+		for _, spell := range homeSpellings {
+			from := spell(home)
+			if !slices.ContainsFunc(rules, func(r rule) bool { return r.from == from }) {
+				rules = append(rules, rule{from: from, to: spell(ComputerHome), fits: fits})
+			}
+		}
+	}
+	if login := id.login(); login != "" {
+		rules = append(rules, rule{from: login, to: computerUser + "@" + computerHost, fits: isWholeWord, valuesOnly: true})
+	}
+	if host := id.host(); host != "" {
+		rules = append(rules, rule{from: host, to: computerHost, fits: isWholeWord, valuesOnly: true})
+	}
+	return rules
+}
+
+// Text scrubs a string.
+func (id Identity) Text(s string) string {
+	var out strings.Builder
+	writer := newRewriter(&out, id.rules(), nil)
+	_, _ = writer.Write([]byte(s)) // a Builder cannot fail
+	_ = writer.Close()
+	return out.String()
+}
+
+const (
+	namePunctuation = "._-~+@"
+	// sideBytes is the most that a rule looks at on either side of a match.
+	sideBytes = utf8.UTFMax
+)
+
+func continues(r rune, punctuation string) bool {
+	return unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune(punctuation, r)
+}
+
+func goesOn(after []byte, punctuation string) bool {
+	// In a URI, %80 and above are parts of a letter.
+	if len(after) >= 2 && after[0] == '%' && strings.IndexByte("89ABCDEFabcdef", after[1]) >= 0 {
+		return true
+	}
+	next, _ := utf8.DecodeRune(after)
+	return continues(next, punctuation)
+}
+
+func isContinuation(before []byte, punctuation string) bool {
+	for _, escape := range []string{`\n`, `\r`, `\t`} {
+		if bytes.HasSuffix(before, []byte(escape)) {
+			return false
+		}
+	}
+	last, _ := utf8.DecodeLastRune(before)
+	return continues(last, punctuation)
+}
+
+func endsPath(_, after []byte) bool { return !goesOn(after, namePunctuation) }
+
+// isWholePath is for a home such as /root, which also ends /var/root and </root>.
+func isWholePath(before, after []byte) bool {
+	return endsPath(before, after) && !isContinuation(before, namePunctuation+"<")
+}
+
+// isWholeWord takes "host.local" for the host, but not "www.host".
+func isWholeWord(before, after []byte) bool {
+	return !isContinuation(before, "_-.") && !goesOn(after, "_-")
+}
