@@ -137,6 +137,9 @@ func (a *adapter) destination(e syntax.Expr) {
 }
 
 func (a *adapter) identifier(id *syntax.Ident) {
+	if id.Name == "assert" {
+		a.refuse(id.NamePos, "assert is a reserved word in Bazel; use fail, or another name")
+	}
 	if !isASCII(id.Name) {
 		a.refuse(id.NamePos, "Bazel allows only ASCII letters in a name such as %s", id.Name)
 	}

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	stdjson "encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,14 +25,27 @@ func jsonModule() starlark.Value {
 	}}
 }
 
-func decodeJSON(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	if len(args) > 0 {
-		text, _ := starlark.AsString(args[0])
-		if !decodesAlike(text) {
-			return nil, NeedsBazel("json.decode is given an escape above \\u007f, or text that is not UTF-8")
-		}
+func decodeJSON(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var text string
+	var fallback starlark.Value
+	args, kwargs = positional(args, kwargs, "", "default")
+	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &text, &fallback); err != nil {
+		return nil, err
 	}
-	return starlark.Call(thread, json.Module.Members["decode"], args, kwargs)
+	if !decodesAlike(text) {
+		return nil, NeedsBazel(`json.decode is given an escape above \u007f, or text that is not UTF-8`)
+	}
+	// go.starlark.net's decoder is lenient in places, and Bazel's is not.
+	if err := stdjson.Unmarshal([]byte(text), new(stdjson.RawMessage)); err != nil {
+		if fallback != nil {
+			return fallback, nil
+		}
+		return nil, fmt.Errorf("json.decode: %w", err)
+	}
+	if err := charge(thread, len(text)); err != nil {
+		return nil, err
+	}
+	return starlark.Call(thread, json.Module.Members["decode"], args, nil)
 }
 
 // decodesAlike is false where Bazel, whose strings are bytes held as Latin-1, would make a wider character.

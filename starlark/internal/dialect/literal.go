@@ -13,6 +13,9 @@ func (a *adapter) literal(e *syntax.Literal) {
 	if e.Token == syntax.BYTES {
 		a.refuse(e.TokenPos, "Bazel has no bytes literals; drop the b")
 	}
+	if e.Token == syntax.INT && len(e.Raw) > 1 && e.Raw[0] == '0' && !strings.Contains("xXoO", e.Raw[1:2]) {
+		a.refuse(e.TokenPos, "Bazel does not read the number %s; write %v", e.Raw, e.Value)
+	}
 	if e.Token != syntax.STRING {
 		return
 	}

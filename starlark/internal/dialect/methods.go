@@ -83,7 +83,7 @@ func hasattr(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwarg
 	if u := AsUnknown(x); u != nil {
 		return nil, u.Err()
 	}
-	if _, varies := x.(Varying); varies {
+	if _, varies := x.(Varying); varies || name == "to_json" || name == "to_proto" {
 		return nil, NeedsBazel("hasattr asks what this version of Bazel has")
 	}
 	return starlark.Bool(attribute(x, name) != nil), nil
@@ -105,6 +105,12 @@ func collectionMethod(thread *starlark.Thread, method *starlark.Builtin, args st
 	switch name {
 	case "get", "pop", "setdefault":
 		args, kwargs = positional(args, kwargs, "", "default")
+		// An empty dict does not look at the key here, and does in Bazel.
+		if len(args) > 0 {
+			if _, err := args[0].Hash(); err != nil {
+				return nil, err
+			}
+		}
 	case "keys", "values", "items":
 		if err := charge(thread, size(receiver)); err != nil {
 			return nil, err

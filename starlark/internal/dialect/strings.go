@@ -39,6 +39,9 @@ func stringMethod(thread *starlark.Thread, method *starlark.Builtin, args starla
 		if len(args) == 0 || args[0] == starlark.None {
 			return nil, fmt.Errorf(`%s needs a separator in Bazel, as in %s(" ")`, name, name)
 		}
+		if separator, _ := starlark.AsString(args[0]); name == "rsplit" && overlapsIn(text, separator) {
+			return nil, NeedsBazel("rsplit finds separators that overlap")
+		}
 	case "splitlines":
 		return splitLines(text, args, kwargs)
 	case "elems":
@@ -58,6 +61,16 @@ func stringMethod(thread *starlark.Thread, method *starlark.Builtin, args starla
 		return nil, NeedsBazel("%s is used on text that is not ASCII", name)
 	}
 	return method.CallInternal(thread, args, kwargs)
+}
+
+// overlapsIn reports whether two occurrences of separator share a byte.
+func overlapsIn(text, separator string) bool {
+	for shift := 1; shift < len(separator); shift++ {
+		if strings.HasPrefix(separator, separator[shift:]) && strings.Contains(text, separator[:shift]+separator) {
+			return true
+		}
+	}
+	return false
 }
 
 func chargeJoin(thread *starlark.Thread, separator string, args starlark.Tuple) error {

@@ -55,13 +55,23 @@ func standard(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple,
 			}
 		}
 	}
-	if name == "enumerate" {
+	switch name {
+	case "enumerate":
 		args, kwargs = positional(args, kwargs, "list", "start")
+	case "sorted", "min", "max":
+		kwargs = slices.DeleteFunc(slices.Clone(kwargs), func(pair starlark.Tuple) bool {
+			return pair[0] == starlark.String("key") && pair[1] == starlark.None
+		})
+		if name == "sorted" && len(args) == 2 && args[1] == starlark.None {
+			args = args[:1]
+		}
 	}
 	if len(args) > 0 {
 		if err := checkStandard(name, args); err != nil {
 			return nil, err
 		}
+	} else if len(kwargs) > 0 && name != "dict" {
+		return nil, fmt.Errorf("%s takes its first argument without a name", name)
 	}
 	return starlark.Universe[name].(*starlark.Builtin).CallInternal(thread, args, kwargs)
 }
@@ -84,8 +94,8 @@ func checkStandard(name string, args starlark.Tuple) error {
 			}
 		}
 	case "type":
-		if _, callable := args[0].(starlark.Callable); callable && args[0].Type() != "function" {
-			return NeedsBazel("type is given a built-in function")
+		if kind := args[0].Type(); kind == "module" || kind == "attr" || kind == "builtin_function_or_method" {
+			return NeedsBazel("type is given something built in")
 		}
 	}
 	return nil

@@ -33,7 +33,7 @@ func (foreignAttrs) Attr(name string) (starlark.Value, error) {
 // defineForeignRule is rule in the user's files.
 func defineForeignRule(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	position := dialect.CallerPosition(thread)
-	rule := &dialect.Unknown{Reason: "a rule is defined at " + position, Position: position, IsRule: true}
+	rule := &dialect.Unknown{Reason: "its rule is defined at " + position, Position: position, IsRule: true}
 	if attributes, ok := argument(kwargs, "attrs").(*starlark.Dict); ok {
 		for name, definition := range attributes.Entries() {
 			if a, ok := definition.(*value.Attribute); ok && strings.HasPrefix(string(a.Kind), "output") {
@@ -80,7 +80,7 @@ func (e *evaluation) CallForeign(thread *starlark.Thread, callee *dialect.Unknow
 		}
 		return p.add(t)
 	}
-	if err := declare(name, fmt.Sprintf("declared by %s, which is not one of our rules", kind), false); err != nil {
+	if err := declare(name, fmt.Sprintf("not a target of our rules (%s)", callee.Reason), false); err != nil {
 		return err
 	}
 	for _, pair := range kwargs {
@@ -99,7 +99,7 @@ func (e *evaluation) CallForeign(thread *starlark.Thread, callee *dialect.Unknow
 		for _, output := range outputs {
 			parsed, err := e.loader.Scope(p.Name).Parse(output)
 			if err == nil && p.targets[parsed.Name] == nil {
-				_ = declare(parsed.Name, fmt.Sprintf("made by the %s //%s:%s", kind, p.Name, name), true)
+				_ = declare(parsed.Name, fmt.Sprintf("made by //%s:%s (%s)", p.Name, name, callee.Reason), true)
 			}
 		}
 	}

@@ -35,7 +35,7 @@ const (
 
 func addForeign(names starlark.StringDict, list string, areRules bool) {
 	for name := range strings.FieldsSeq(list) {
-		names[name] = (&dialect.Unknown{Name: name, Reason: name + " is not offered without Bazel", IsRule: areRules}).Value()
+		names[name] = (&dialect.Unknown{Name: name, Reason: name + " needs Bazel", IsRule: areRules}).Value()
 	}
 }
 
@@ -87,7 +87,7 @@ func (m nativeModule) Attr(name string) (starlark.Value, error) {
 		return member, nil
 	}
 	if name == "bazel_version" || name == "register_toolchains" || name == "register_execution_platforms" {
-		return (&dialect.Unknown{Name: name, Reason: "native." + name + " is not offered without Bazel"}).Value(), nil
+		return (&dialect.Unknown{Name: name, Reason: "native." + name + " needs Bazel"}).Value(), nil
 	}
 	return nil, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
 )
@@ -74,6 +75,16 @@ func (d *Depset) String() string       { return "depset(" + starlark.NewList(d.L
 func (d *Depset) Type() string         { return "depset" }
 func (d *Depset) Truth() starlark.Bool { return d != nil && len(d.direct)+len(d.transitive) > 0 }
 func (d *Depset) AttrNames() []string  { return []string{"to_list"} }
+
+func (d *Depset) Hash() (uint32, error) { return 1, nil }
+
+// CompareSameType gives up unless it is sure, since Bazel compares how depsets were built.
+func (d *Depset) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {
+	if d == other && (op == syntax.EQL || op == syntax.NEQ) {
+		return op == syntax.EQL, nil
+	}
+	return false, dialect.NeedsBazel("depsets are compared")
+}
 
 func (d *Depset) Attr(name string) (starlark.Value, error) {
 	if name != "to_list" {
