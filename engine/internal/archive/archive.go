@@ -81,8 +81,8 @@ type writer struct {
 	scratch  []byte
 }
 
-// Write packs the members in the order given.
-func Write(ctx context.Context, out io.Writer, members []Member, options Options) ([]Record, error) {
+// Write packs the members in the order given, and returns their records and the archive's size.
+func Write(ctx context.Context, out io.Writer, members []Member, options Options) ([]Record, int64, error) {
 	if options.Workers <= 0 {
 		options.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
@@ -101,10 +101,10 @@ func Write(ctx context.Context, out io.Writer, members []Member, options Options
 			return w.emit(ctx, &records[i], prepared)
 		})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	w.writeDirectory(records)
-	return records, w.out.Flush()
+	return records, w.out.offset, w.out.Flush()
 }
 
 func (w *writer) prepare(worker *worker, member Member) (piece, error) {

@@ -50,6 +50,7 @@ type bundle struct {
 	entries  []tree.Entry // what ships, sorted
 	leftOut  map[string]string
 	commands []command
+	size     int64 // of the archive, once written
 }
 
 // Build plans the bundle of a manifest and the files beside it; a manifest.json
@@ -104,7 +105,7 @@ func (b *bundle) result(ctx context.Context) *action.Result {
 				options.PreviousPath, options.PreviousIndex = previous.Artifact, previous.Notes
 			}
 		}
-		if records, err = archive.Write(ctx, out, members, options); err != nil {
+		if records, b.size, err = archive.Write(ctx, out, members, options); err != nil {
 			return err
 		}
 		said := len(b.findings.Warnings)

@@ -1,7 +1,6 @@
 package mcpb
 
 import (
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -180,22 +179,11 @@ func (b *bundle) checkAsset(what, written string) (string, bool) {
 }
 
 func (b *bundle) checkIcon() {
-	const magic = "\x89PNG\r\n\x1a\n"
 	if isWebAddress(b.manifest.Icon) {
 		b.findings.Warnf("the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
 	}
 	member, ok := b.checkAsset("the icon", b.manifest.Icon)
-	if !ok {
-		return
-	}
-	source, _ := b.file(member)
-	reader, err := source.Open()
-	if err != nil {
-		b.findings.Faultf("the icon: %v", err)
-		return
-	}
-	defer reader.Close()
-	if head, _ := io.ReadAll(io.LimitReader(reader, int64(len(magic)))); string(head) != magic {
+	if source, _ := b.file(member); ok && !startsWith(source, "\x89PNG\r\n\x1a\n") {
 		b.findings.Faultf("the icon %s is not a PNG file; convert it", member)
 	}
 }

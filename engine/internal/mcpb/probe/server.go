@@ -1,0 +1,121 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+)
+
+// protocol is the last that opens with `initialize`, as the hosts of bundles do.
+const protocol = "2025-11-25"
+
+// ask starts the server, lists its tools and stops it.
+func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*Outcome, error) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var stderr tail
+	cmd := exec.CommandContext(limited, launch.Command, launch.Args...)
+	// Claude Desktop starts servers at the root, where relative paths lead nowhere.
+	cmd.Dir = filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
+	cmd.Env, cmd.Stderr, cmd.WaitDelay = environment(launch.Env), &stderr, time.Second
+	defer isolate(cmd)()
+
+	outcome, err := converse(limited, cmd)
+	switch {
+	case err == nil:
+		return outcome, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case cmd.Process == nil:
+		return nil, fmt.Errorf("cannot start %s: %w", launch.Command, err)
+	case limited.Err() != nil:
+		err = fmt.Errorf("the server did not answer within %s", timeout)
+	case strings.Contains(err.Error(), "invalid character"):
+		err = fmt.Errorf("the server writes something other than MCP messages to stdout; log to stderr instead (%w)", err)
+	case cmd.ProcessState != nil && cmd.ProcessState.Exited() && !cmd.ProcessState.Success():
+		err = fmt.Errorf("the server ended with %s before it listed its tools", cmd.ProcessState)
+	default:
+		err = fmt.Errorf("the server did not list its tools: %w", err)
+	}
+	if said := stderr.String(); said != "" {
+		err = errors.Join(err, fmt.Errorf("its stderr ends with:\n%s", said))
+	}
+	return nil, err
+}
+
+func converse(ctx context.Context, cmd *exec.Cmd) (*Outcome, error) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "agentpack", Version: "1"}, nil)
+	transport := &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
+	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	greeting := session.InitializeResult()
+	outcome := &Outcome{Protocol: greeting.ProtocolVersion, Tools: []string{}, Warnings: []string{}}
+	if greeting.ServerInfo != nil {
+		outcome.Server, outcome.Version = greeting.ServerInfo.Name, greeting.ServerInfo.Version
+	}
+	if greeting.Capabilities == nil || greeting.Capabilities.Tools == nil {
+		return outcome, nil // a host would not ask either
+	}
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		outcome.Tools = append(outcome.Tools, tool.Name)
+	}
+	slices.Sort(outcome.Tools)
+	return outcome, nil
+}
+
+// inherited is about what hosts pass on. Anything more, such as NODE_PATH or an
+// API key, would let a server pass here and fail for its user. The last line is
+// for uv, which downloads on its first start.
+const inherited = `HOME LOGNAME PATH SHELL TERM TMPDIR USER
+	APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE
+	HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE`
+
+func environment(own map[string]string) []string {
+	names := strings.Fields(inherited)
+	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
+		return !slices.Contains(names, name) && !strings.HasPrefix(name, "UV_")
+	})
+	for name, value := range own {
+		variables = append(variables, name+"="+value)
+	}
+	return variables
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mutex sync.Mutex
+	text  []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 4 << 10
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.text = append(t.text, p...)
+	t.text = t.text[max(len(t.text)-kept, 0):]
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
+}

@@ -1,0 +1,85 @@
+package mcpb
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+// Validate checks a manifest, or that of a folder, with its icon; the server
+// need not be built yet. A bundle gets every check that packing makes. It
+// returns the warnings.
+func Validate(ctx context.Context, path string, allowSecrets tree.Patterns, maxSize int64) ([]string, error) {
+	b := &bundle{Options: Options{AllowSecrets: allowSecrets, commandLine: true}, leftOut: map[string]string{}}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = b.validateManifest(filepath.Join(path, manifest.FileName))
+	case IsBundleName(path) || info.Mode().IsRegular() && isZip(path):
+		err = b.validateArchive(ctx, path, maxSize)
+	default:
+		err = b.validateManifest(path)
+	}
+	return b.findings.Warnings, err
+}
+
+func (b *bundle) validateManifest(path string) error {
+	content, err := readManifest(tree.File(path))
+	if err != nil {
+		return err
+	}
+	if b.manifest, err = manifest.Parse(content); err != nil {
+		return err
+	}
+	b.manifest.Check(&b.findings)
+	if icon, _ := manifest.MemberPath(b.manifest.Icon); b.manifest.Icon != "" {
+		onDisk := filepath.Join(filepath.Dir(path), icon)
+		if _, err := os.Stat(onDisk); err == nil {
+			b.entries = []tree.Entry{{Path: icon, Source: tree.File(onDisk)}}
+		}
+		b.checkIcon()
+	}
+	return b.findings.Err()
+}
+
+func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64) error {
+	reader, err := Open(path, maxSize)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	content, err := reader.manifestText()
+	if err != nil {
+		return err
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
+		b.findings.Faultf("%s starts with a byte order mark, which hosts refuse; pack the bundle again with agentpack", manifest.FileName)
+	}
+	b.files = reader.plan
+	if err := b.plan(content); err != nil {
+		return err
+	}
+	for _, command := range b.commands {
+		if command.platform != "" && command.platform != manifest.Windows && !reader.isExecutable(command.path) {
+			b.findings.Faultf("the command %s is not marked executable; pack the bundle again with agentpack", command.path)
+		}
+	}
+	records, inspector := make([]archive.Record, len(b.entries)), newInspector()
+	for i, entry := range b.entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := entry.Source.Copy(inspector); err != nil {
+			return err
+		}
+		records[i].Path, records[i].Facts = entry.Path, inspector.Finish()
+		records[i].Size = int64(reader.members[entry.Path].UncompressedSize64)
+	}
+	return b.checkContent(records)
+}
