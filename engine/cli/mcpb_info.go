@@ -2,6 +2,7 @@ package cli
 
 import (
 	"math"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,11 +35,15 @@ func mcpbInfoCommand(term *terminal) *cobra.Command {
 			if info.Signature, err = signature.Verify(info.Path, nil); err != nil {
 				return err
 			}
-			listing, err := tree.Artifact{File: tree.File(info.Path)}.List()
+			digest, err := tree.DigestOf(info.Path)
 			if err != nil {
 				return err
 			}
-			info.Digest, info.Bytes = listing.Digest().String(), listing[0].Size
+			file, err := os.Stat(info.Path)
+			if err != nil {
+				return err
+			}
+			info.Digest, info.Bytes = digest.String(), file.Size()
 			warnOfSignature(term, info.Signature)
 			return term.result(info, func() {
 				printBundleSummary(term, info.Summary)

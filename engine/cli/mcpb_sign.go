@@ -82,7 +82,7 @@ func (f *signFlags) sign(ctx context.Context, term *terminal, path string) error
 
 func (f *signFlags) identity(ctx context.Context, term *terminal, bundleName string) (*signature.Identity, error) {
 	if f.selfSigned {
-		identity, file, err := signature.SelfSigned(ctx, bundleName)
+		identity, file, err := signature.OwnIdentity(ctx, bundleName)
 		if err == nil {
 			term.notef("The self-signed certificate and its key are in %s", file)
 		}

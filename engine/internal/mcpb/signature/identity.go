@@ -114,10 +114,10 @@ func loadKey(path string) (crypto.Signer, error) {
 	return nil, fmt.Errorf("%s is not a readable RSA or ECDSA key; use one of those", path)
 }
 
-// SelfSigned returns the identity of the bundle with this name, and its file,
+// OwnIdentity returns the self-signed identity of the bundle with this name, and its file,
 // which is made on first use. It lives among the user's settings: outside the
 // project, where it could be packed, and apart from every other bundle's.
-func SelfSigned(ctx context.Context, bundleName string) (*Identity, string, error) {
+func OwnIdentity(ctx context.Context, bundleName string) (*Identity, string, error) {
 	settings, err := os.UserConfigDir()
 	if err != nil {
 		return nil, "", fmt.Errorf("no place to keep a self-signed key (%w); pass --cert and --key", err)
