@@ -106,7 +106,7 @@ func (b *buildRun) report(targets []builtTarget, result *build.Result, took time
 		return err
 	}
 	for _, target := range targets {
-		if target.NextStep != "" {
+		if target.NextStep != "" && target.Changed {
 			b.notef("%s: %s", target.Label, target.NextStep)
 		}
 	}
