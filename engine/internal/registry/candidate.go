@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/instructions"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
@@ -26,6 +27,10 @@ type candidate struct {
 func loadSkill(folder string) (*skill.Skill, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; build the skill, and name the folder that holds its %s", folder, skill.MainFile)
+	}
+	// Before the walk, which could take long in a folder that was named by mistake.
+	if _, err := os.Lstat(filepath.Join(folder, skill.MainFile)); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s in %s; name the folder that holds it", skill.MainFile, folder)
 	}
 	files, err := tree.ReadFolder(folder)
 	if err != nil {

@@ -18,8 +18,11 @@ type bundleSpec struct {
 	AllowMissingLinks tree.Patterns `json:"allow_missing_links"`
 }
 
+const reportFormat = 1
+
 // Report is the content of a skill's <name>.report.json.
 type Report struct {
+	Format       int      `json:"format"`
 	Name         string   `json:"name"`
 	Description  string   `json:"description"`
 	ExplicitOnly bool     `json:"explicit_only"`
@@ -30,7 +33,7 @@ type Report struct {
 // Report describes the skill.
 func (s *Skill) Report() Report {
 	return Report{
-		Name: s.Name, Description: s.Description, ExplicitOnly: !s.ImplicitOnCodex && !s.ImplicitOnClaudeCode,
+		Format: reportFormat, Name: s.Name, Description: s.Description, ExplicitOnly: !s.ImplicitOnCodex && !s.ImplicitOnClaudeCode,
 		Files: s.Files.Paths(), LeftOut: s.LeftOut,
 	}
 }

@@ -138,7 +138,7 @@ func missingMain(files *tree.Plan) error {
 		case strings.EqualFold(file, MainFile):
 			return fmt.Errorf("hosts look for %s, spelled just so; rename %s", MainFile, file)
 		case path.Base(file) == MainFile:
-			return fmt.Errorf("%s must be at the top of the skill, but is at %s; name that folder, in a rule with strip_prefix",
+			return fmt.Errorf("%s must be at the top of the skill, but is at %s; set strip_prefix to that folder",
 				MainFile, file)
 		}
 	}

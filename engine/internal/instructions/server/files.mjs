@@ -41,18 +41,33 @@ export function rewrite(file, claims, produce) {
   try {
     const content = produce();
     if (content !== undefined) {
-      // "r+" does not bring back a claim that has been removed.
-      withOpen(claim, "r+", (descriptor) => {
-        fs.writeFileSync(descriptor, content);
-        fs.fsyncSync(descriptor);
-      });
-      fs.renameSync(claim, file);
-      if (process.platform !== "win32") {
-        withOpen(path.dirname(file), "r", fs.fsyncSync);
-      }
+      commit(claim, content, file);
     }
   } finally {
     fs.rmSync(claim, { force: true });
+  }
+}
+
+/**
+ * @param {string} claim
+ * @param {string} content
+ * @param {string} file
+ */
+function commit(claim, content, file) {
+  try {
+    // "r+" does not bring back a claim that has been removed.
+    withOpen(claim, "r+", (descriptor) => {
+      fs.writeFileSync(descriptor, content);
+      fs.fsyncSync(descriptor);
+    });
+    fs.renameSync(claim, file);
+  } catch (error) {
+    throw fs.existsSync(claim)
+      ? error
+      : new Error("Another server took this one for abandoned, so nothing was written; try again.");
+  }
+  if (process.platform !== "win32") {
+    withOpen(path.dirname(file), "r", fs.fsyncSync);
   }
 }
 
