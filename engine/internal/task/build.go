@@ -25,6 +25,9 @@ type Env struct {
 // Checkpoint is a moment of a recording.
 type Checkpoint struct {
 	Name string
+	// Rewind is how many of the checkpoints just before this one were undone
+	// before its work began: its parent is at index-1-Rewind.
+	Rewind int
 	// Home gives the owned files, treated as the seed's were. It is called at most once.
 	Home func() (Home, error)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/view"
 )
@@ -15,9 +16,6 @@ type Home struct {
 	// Unknown maps the paths whose content a recording cannot vouch for to the reason.
 	Unknown map[string]string
 }
-
-// SQLite keeps part of a database in these files beside it.
-var sidecars = []string{"-wal", "-journal"}
 
 // viewedHome views each file once, on demand.
 type viewedHome struct {
@@ -77,7 +75,7 @@ func (h *viewedHome) changedSince(earlier *viewedHome) ([]string, error) {
 
 // databaseOf finds the file that path is a sidecar of.
 func databaseOf(path string, files *tree.Plan) (string, bool) {
-	for _, suffix := range sidecars {
+	for _, suffix := range capture.SidecarSuffixes {
 		if database, cut := strings.CutSuffix(path, suffix); cut {
 			_, present := files.Get(database)
 			return database, present

@@ -28,7 +28,7 @@ type proof struct {
 func prove(env Env, timeline *timeline, task *Task) (*proof, error) {
 	p := &proof{env: env, timeline: timeline, task: task, seed: state{name: "the seed", seed: timeline.seed}}
 	p.report = Report{Name: task.Name, Checks: len(task.Checks), Strict: task.Strict, FailingOnNear: []string{}, NearMisses: []NearMiss{}}
-	for _, step := range []func() error{p.checkReach, p.findStates, p.checkFormats, p.passOnEnd, p.failOnSeed, p.failOnNearMisses} {
+	for _, step := range []func() error{p.checkReach, p.findStates, p.checkFormats, p.passOnEnd, p.failOnSeed, p.failOnNearMisses, p.audit} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -55,9 +55,8 @@ func (p *proof) checkReach() error {
 }
 
 func (p *proof) findStates() (err error) {
-	var start int
-	if p.end, start, err = p.endState(); err == nil {
-		p.near, err = p.nearMisses(start)
+	if p.end, err = p.endState(); err == nil {
+		p.near, err = p.nearMisses()
 	}
 	return err
 }

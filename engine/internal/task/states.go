@@ -16,30 +16,23 @@ type nearMiss struct {
 	isCheckpoint bool
 }
 
-// endState also returns the checkpoint at which the task's change starts.
-func (p *proof) endState() (state, int, error) {
+func (p *proof) endState() (state, error) {
 	if p.task.hasSolution() {
 		var files []tree.Entry
 		if p.task.Solution != nil {
 			files = p.task.Solution.Entries()
 		}
-		end, err := p.overlay("the solution", "`strip_prefix` should end at the folder that stands for the home", files, p.task.Deletes)
-		return end, 0, err
+		return p.overlay("the solution", "`strip_prefix` should end at the folder that stands for the home", files, p.task.Deletes)
 	}
-	end, err := p.timeline.end(p.task)
+	start, end, err := p.timeline.span(p.task)
 	if err != nil {
-		return state{}, 0, err
+		return state{}, err
 	}
 	p.report.EndCheckpoint = &p.timeline.checkpoints[end].Name
-	start, err := p.timeline.start(p.task, end)
-	if err != nil {
-		return state{}, 0, err
-	}
-	s, err := p.timeline.between(start, end)
-	return s, start, err
+	return p.timeline.between(start, end)
 }
 
-func (p *proof) nearMisses(start int) ([]nearMiss, error) {
+func (p *proof) nearMisses() ([]nearMiss, error) {
 	var misses []nearMiss
 	names := p.task.NearCheckpoints
 	if usual := "near-" + p.task.Name; slices.Contains(p.timeline.names(), usual) && !slices.Contains(names, usual) {
@@ -50,11 +43,7 @@ func (p *proof) nearMisses(start int) ([]nearMiss, error) {
 		if err != nil {
 			return nil, err
 		}
-		from := start
-		if index <= start {
-			from = 0
-		}
-		s, err := p.timeline.between(from, index)
+		s, err := p.timeline.between(p.timeline.nearStart(p.task, index), index)
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/task/change"
 	"github.com/agentpack/rules_agentpack/engine/internal/view"
 )
 
@@ -57,23 +58,47 @@ func (l *timeline) end(task *Task) (int, error) {
 	return len(l.checkpoints) - 1, nil
 }
 
-// start is where the change that leads to a checkpoint begins. One recording may
-// hold several tasks in a row, yet each agent starts from the seed.
-func (l *timeline) start(task *Task, end int) (int, error) {
-	if task.StartCheckpoint != "" {
-		start, err := l.find(task.StartCheckpoint)
-		if err == nil && start >= end {
-			err = fmt.Errorf("start_checkpoint %q is not before the end, %q; name an earlier one", task.StartCheckpoint, l.checkpoints[end].Name)
-		}
-		return start, err
+// ancestors lists the checkpoints whose work leads to this one, the latest first.
+func (l *timeline) ancestors(index int) []int {
+	var line []int
+	for index > 0 {
+		index = max(index-1-l.checkpoints[index].Rewind, 0)
+		line = append(line, index)
 	}
-	start := 0
-	for _, other := range l.ends {
-		if other < end {
-			start = max(start, other)
+	return line
+}
+
+// lastEndBefore is where the change that leads to a checkpoint begins. One
+// recording may hold several tasks in a row, yet each agent starts from the seed.
+func (l *timeline) lastEndBefore(index int) int {
+	for _, ancestor := range l.ancestors(index) {
+		if slices.Contains(l.ends, ancestor) {
+			return ancestor
 		}
 	}
-	return start, nil
+	return 0
+}
+
+// span is where a task's own change starts and ends.
+func (l *timeline) span(task *Task) (start, end int, err error) {
+	if end, err = l.end(task); err != nil || task.StartCheckpoint == "" {
+		return l.lastEndBefore(end), end, err
+	}
+	if start, err = l.find(task.StartCheckpoint); err == nil && start >= end {
+		err = fmt.Errorf("the start checkpoint %q is not before the end, %q; name an earlier one", task.StartCheckpoint, l.checkpoints[end].Name)
+	}
+	return start, end, err
+}
+
+// nearStart is where the change begins that leads to a near miss of a task.
+func (l *timeline) nearStart(task *Task, near int) int {
+	start, end, err := l.span(task)
+	ancestors := l.ancestors(near)
+	// A near miss that spoils the finished task includes that task's edit.
+	if err == nil && !task.hasSolution() && slices.Contains(ancestors, start) && (task.StartCheckpoint != "" || slices.Contains(ancestors, end)) {
+		return start
+	}
+	return l.lastEndBefore(near)
 }
 
 func (l *timeline) home(index int) (*viewedHome, error) {
@@ -103,12 +128,12 @@ func (l *timeline) between(start, end int) (state, error) {
 	}
 	s.after = to.entry
 	if start > 0 {
-		s.name = fmt.Sprintf("the seed plus the change from checkpoint %q to %q (if it needs earlier edits, set start_checkpoint)",
+		s.name = fmt.Sprintf("the seed plus the change from checkpoint %q to %q (to include earlier edits, set the start checkpoint)",
 			l.checkpoints[start].Name, l.checkpoints[end].Name)
 		rebased := map[string]*view.Entry{}
 		s.after = func(path string) *view.Entry {
 			if _, done := rebased[path]; !done {
-				rebased[path] = to.entry(path)
+				rebased[path] = change.Rebase(l.seed.entry(path), from.entry(path), to.entry(path))
 			}
 			return rebased[path]
 		}

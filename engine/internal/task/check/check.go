@@ -41,6 +41,9 @@ var Kinds = []Kind{
 	TextEquals, TextContains, MemberCount, RowPresent, RowAbsent, RowCount,
 }
 
+// ReadsContent reports whether the check asks more than whether its file exists.
+func (c Check) ReadsContent() bool { return c.Kind != FilePresent && c.Kind != FileAbsent }
+
 // HasPointer reports whether checks of this kind walk a pointer.
 func (k Kind) HasPointer() bool {
 	return k == ValueEquals || k == ValueAbsent || k == MemberCount || k.readsText()

@@ -52,7 +52,7 @@ func (c Check) Decide(entry *view.Entry) Result {
 	switch {
 	case entry == nil:
 		return decided(c.passesWithoutFile(), "no file")
-	case c.Kind == FilePresent || c.Kind == FileAbsent:
+	case !c.ReadsContent():
 		return decided(c.Kind == FilePresent, "the file")
 	case entry.Error != "":
 		return undecided("a file that cannot be read (%s)", entry.Error)

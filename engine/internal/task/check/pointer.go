@@ -133,7 +133,7 @@ func (t *target) enterObject(object map[string]any) {
 
 func (t *target) enterArray(members []any, last bool) {
 	if !bracketed(t.segment) {
-		if index, err := strconv.Atoi(t.segment); err == nil && index >= 0 && index < len(members) && strconv.Itoa(index) == t.segment {
+		if index, err := strconv.Atoi(t.segment); err == nil && isIndex(t.segment) && index < len(members) {
 			t.step(members[index])
 		} else {
 			t.outcome = nothing
@@ -155,6 +155,10 @@ func (t *target) enterArray(members []any, last bool) {
 	default:
 		t.outcome = unresolved
 	}
+}
+
+func isIndex(segment string) bool {
+	return segment == "0" || segment != "" && segment[0] != '0' && strings.Trim(segment, "0123456789") == ""
 }
 
 func isTruncated(format string, content any) bool {

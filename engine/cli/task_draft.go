@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+func init() { addCommand("task", taskDraftCommand) }
+
+func taskDraftCommand(term *terminal) *cobra.Command {
+	var request draftRequest
+	var format string
+	cmd := &cobra.Command{
+		Use:   "draft CAPTURE",
+		Short: "Suggest checks and guards for a change",
+		Long: "Suggest checks and guards for the change between two checkpoints of a capture.\n" +
+			"With --solution, the argument is instead a folder that stands for the seeded home.",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if format != "starlark" && format != "json" {
+				return usagef("--format %q: use starlark or json", format)
+			}
+			draft, err := request.draft(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if term.json {
+				err = term.printJSON(draft)
+			} else {
+				err = printDraft(term, draft, format, request.attributes())
+			}
+			if err == nil && len(draft.All()) == 0 {
+				return errReported
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&format, "format", "starlark", "print a desktop_task (`starlark`) or a task file (json)")
+	flags.StringVar(&request.seedCheckpoint, "seed-checkpoint", "", "the agent starts at the checkpoint `NAME` (default: as for the export)")
+	flags.StringVar(&request.task.StartCheckpoint, "start-checkpoint", "", "this task's work began at the checkpoint `NAME` (default: the seed)")
+	flags.StringVar(&request.task.EndCheckpoint, "end-checkpoint", "", "the task is done at the checkpoint `NAME` (default: the last)")
+	flags.StringVar(&request.solution, "solution", "", "lay the files in `DIR` over the seed, in place of a checkpoint")
+	flags.StringArrayVar(&request.task.Volatile, "volatile", nil, "ignore the files, keys, tags or columns called `NAME` (repeatable)")
+	for _, checkpoint := range []string{"seed-checkpoint", "start-checkpoint", "end-checkpoint"} {
+		cmd.MarkFlagsMutuallyExclusive("solution", checkpoint)
+	}
+	return cmd
+}
+
+type draftRequest struct {
+	task                     task.Task
+	seedCheckpoint, solution string
+}
+
+func (r *draftRequest) draft(ctx context.Context, folder string) (*task.Draft, error) {
+	if r.solution != "" {
+		seed, err := tree.ReadFolder(folder)
+		if err != nil {
+			return nil, err
+		}
+		if r.task.Solution, err = tree.ReadFolder(r.solution); err != nil {
+			return nil, err
+		}
+		return task.DraftTask(task.Env{Seed: seed, Owned: r.task.Solution.Paths()}, &r.task, nil)
+	}
+	recorded, err := capture.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	state, err := app.StateOf(ctx, recorded, app.CaptureSpec{SeedCheckpoint: r.seedCheckpoint, Style: hint.Flags})
+	if err != nil {
+		return nil, err
+	}
+	return task.DraftTask(state.TaskEnv(), &r.task, func(path string) bool { return slices.Contains(state.Documents, path) })
+}
+
+// attributes is what the flags mean in a desktop_task.
+func (r *draftRequest) attributes() map[string]string {
+	attributes := map[string]string{}
+	for name, value := range map[string]string{"start_checkpoint": r.task.StartCheckpoint, "end_checkpoint": r.task.EndCheckpoint} {
+		if value != "" {
+			attributes[name] = check.StarlarkValue(value)
+		}
+	}
+	if r.solution != "" {
+		folder := filepath.ToSlash(filepath.Clean(r.solution))
+		attributes["solution"], attributes["strip_prefix"] = "glob(["+check.StarlarkValue(folder+"/**")+"])", check.StarlarkValue(folder)
+	}
+	var volatile []string
+	for _, name := range r.task.Volatile {
+		volatile = append(volatile, check.StarlarkValue(name))
+	}
+	if volatile != nil {
+		attributes["volatile"] = "[" + strings.Join(volatile, ", ") + "]"
+	}
+	return attributes
+}
+
+func printDraft(term *terminal, draft *task.Draft, format string, attributes map[string]string) error {
+	for _, note := range draft.Notes {
+		term.notef("note: %s", note)
+	}
+	if len(draft.All()) == 0 {
+		return nil
+	}
+	if format == "json" {
+		return term.printJSON(draft.TaskFile())
+	}
+	source, err := draft.Starlark(attributes)
+	if err == nil {
+		term.linef("%s", strings.TrimSuffix(source, "\n"))
+	}
+	return err
+}
