@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/archive"
@@ -50,19 +51,32 @@ type bundle struct {
 	entries  []tree.Entry // what ships, sorted
 	leftOut  map[string]string
 	commands []command
-	size     int64 // of the archive, once written
+	packages packageGraph // once read
+	size     int64        // of the archive, once written
+
+	// survey has the findings of the checks that go over every path and package.
+	survey func() manifest.Findings
 }
 
 // Build plans the bundle of a manifest and the files beside it; a manifest.json
-// among those is replaced. What takes the files' content to judge (secrets,
-// binaries) is judged as the artifact is written, which then fails or adds to
-// the result's Warnings, so that each file is read once.
+// among those is replaced. The checks end as the artifact is written, which may
+// fail or add to the result's Warnings, so that each file is read once.
 func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
 	b := &bundle{Options: options, files: files, leftOut: map[string]string{}}
+	if b.Previous != nil {
+		b.Previous = inBackground(b.Previous)
+	}
 	if err := b.plan(manifestText); err != nil {
 		return nil, err
 	}
 	return b.result(ctx), nil
+}
+
+// inBackground starts work, and returns what waits for its result.
+func inBackground[T any](work func() T) func() T {
+	wait := sync.OnceValue(work)
+	go wait()
+	return wait
 }
 
 func (b *bundle) plan(manifestText []byte) (err error) {
@@ -82,10 +96,23 @@ func (b *bundle) plan(manifestText []byte) (err error) {
 	if err := b.choose(); err != nil {
 		return err
 	}
-	b.checkPackages()
+	if b.PruneDevDependencies {
+		b.pruneDevelopmentPackages()
+	}
 	b.checkReferences()
-	b.checkNames()
-	b.checkLeftovers()
+
+	// A rebuild copies nearly every member on one core, which leaves another for these.
+	surveyor := *b
+	surveyor.findings = manifest.Findings{}
+	b.survey = inBackground(func() manifest.Findings {
+		surveyor.checkPackages()
+		surveyor.checkNames()
+		surveyor.checkLeftovers()
+		return surveyor.findings
+	})
+	if isRebuild := b.Previous != nil && b.Previous() != nil; b.findings.Faults != nil || !isRebuild && b.survey().Faults != nil {
+		b.findings.Add(b.survey())
+	}
 	return b.findings.Err()
 }
 

@@ -53,17 +53,18 @@ func (i *inspector) Finish() string {
 	return string(encoded)
 }
 
-func factsOf(record *archive.Record) (found facts) {
-	if record.Facts != "" {
-		var decoded facts
-		_ = json.Unmarshal([]byte(record.Facts), &decoded) // written by Finish
-		return decoded
+func factsOf(record *archive.Record) facts {
+	if record.Facts == "" {
+		return facts{}
 	}
+	var found facts
+	_ = json.Unmarshal([]byte(record.Facts), &found) // written by Finish
 	return found
 }
 
 // checkContent judges what packing saw. records is in the order of b.entries.
 func (b *bundle) checkContent(records []archive.Record) error {
+	b.findings.Add(b.survey())
 	var secrets []secret.Finding
 	for i := range records {
 		record := &records[i]

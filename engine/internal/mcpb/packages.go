@@ -128,14 +128,16 @@ func within(folders map[string]bool, path string) bool {
 
 // checkPackages follows the dependencies of Node packages through what ships.
 func (b *bundle) checkPackages() {
-	graph := b.readPackages()
-	if development := graph.developmentOnly(); len(development) > 0 {
-		b.settleDevelopmentPackages(development)
-		maps.DeleteFunc(graph, func(folder string, _ *packageFile) bool { return development[folder] || within(development, folder) })
+	if b.packages == nil {
+		b.packages = b.readPackages()
+		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly())); len(folders) > 0 {
+			b.findings.Warnf("only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
+				b.spell("set prune_dev_dependencies = True to leave them out", "`agentpack mcpb pack` leaves them out by default"))
+		}
 	}
 	store, byPnpm := b.pnpmFolder()
 	const hoist = "install with `pnpm install --prod --config.node-linker=hoisted`, or with npm"
-	user, needed, count := b.firstUnresolved(graph)
+	user, needed, count := b.firstUnresolved()
 	switch {
 	case byPnpm && count > 0:
 		b.findings.Faultf("%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
@@ -148,19 +150,19 @@ func (b *bundle) checkPackages() {
 	}
 }
 
-func (b *bundle) settleDevelopmentPackages(development map[string]bool) {
-	folders := slices.Sorted(maps.Keys(development))
-	if !b.PruneDevDependencies {
-		if !b.commandLine {
-			b.findings.Warnf("only devDependencies lead to %d packed package%s, such as %s; set prune_dev_dependencies = True to leave them out",
-				len(folders), text.Plural(len(folders)), folders[0])
-		}
+func (b *bundle) pruneDevelopmentPackages() {
+	b.packages = b.readPackages()
+	development := b.packages.developmentOnly()
+	if len(development) == 0 {
 		return
 	}
+	folders := slices.Sorted(maps.Keys(development))
 	for _, folder := range folders {
 		b.leftOut[folder+"/"] = "being in devDependencies only"
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(entry tree.Entry) bool { return within(development, entry.Path) })
+	maps.DeleteFunc(b.packages, func(folder string, _ *packageFile) bool { return development[folder] || within(development, folder) })
+	// The official packer keeps them, so a script that switches should hear of it.
 	if b.commandLine {
 		b.findings.Warnf("left out %d package%s that only devDependencies lead to, such as %s; --keep-dev-dependencies packs them",
 			len(folders), text.Plural(len(folders)), folders[0])
@@ -187,7 +189,8 @@ func (b *bundle) pnpmFolder() (string, bool) {
 }
 
 // firstUnresolved counts the dependencies that Node would not find, and names the first.
-func (b *bundle) firstUnresolved(graph packageGraph) (user, needed string, count int) {
+func (b *bundle) firstUnresolved() (user, needed string, count int) {
+	graph := b.packages
 	entryPoint, _ := manifest.MemberPath(b.manifest.Server.EntryPoint)
 	for _, folder := range slices.Sorted(maps.Keys(graph)) {
 		file := graph[folder]

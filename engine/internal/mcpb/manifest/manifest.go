@@ -76,7 +76,18 @@ func (f *Findings) Warnf(format string, args ...any) {
 	f.Warnings = appendNew(f.Warnings, format, args)
 }
 
+// Add takes over what other checks found.
+func (f *Findings) Add(other Findings) {
+	for _, fault := range other.Faults {
+		f.Faultf("%s", fault)
+	}
+	for _, warning := range other.Warnings {
+		f.Warnf("%s", warning)
+	}
+}
+
 func appendNew(list []string, format string, args []any) []string {
+	// Far more than are ever shown are not worth comparing.
 	if message := fmt.Sprintf(format, args...); len(list) > 1000 || !slices.Contains(list, message) {
 		return append(list, message)
 	}
