@@ -1,0 +1,21 @@
+package capture
+
+import "slices"
+
+// SeedCheckpoint is the name by which whoever records marks the starting state.
+const SeedCheckpoint = "seed"
+
+// RewindsParameter maps the first checkpoint after each rewind of a recording
+// to the checkpoint that the home was put back to.
+const RewindsParameter = "rewinds"
+
+// Parent is the checkpoint whose home the work leading to this one began with:
+// the one before, unless the recording was rewound. It is -1 for the baseline.
+func (c *Capture) Parent(checkpoint int) int {
+	rewinds, _ := c.Parameters[RewindsParameter].(map[string]any)
+	name, rewound := rewinds[c.State.Checkpoints[checkpoint].Name].(string)
+	if parent := slices.Index(c.CheckpointNames()[:checkpoint], name); rewound && parent >= 0 {
+		return parent
+	}
+	return checkpoint - 1
+}
