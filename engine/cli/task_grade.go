@@ -20,11 +20,11 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			grade, err := built.GradeFolder(home)
+			files, err := built.Files(home)
 			if err != nil {
 				return err
 			}
-			return printGrade(term, grade)
+			return printGrade(term, built.Grade(files))
 		},
 	}
 	cmd.Flags().StringVar(&name, "task", "", "grade the task `NAME` (default: the bundle's only one)")

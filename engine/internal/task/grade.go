@@ -115,11 +115,11 @@ func (b *Built) Grade(files *tree.Plan) Grade {
 	return grade
 }
 
-// GradeFolder grades a home folder, of which it reads only the checked files.
-// As on the computer, a link or a folder is no file.
-func (b *Built) GradeFolder(home string) (Grade, error) {
+// Files finds in a home folder what the checks read. As on the computer, a link
+// or a folder is no file.
+func (b *Built) Files(home string) (*tree.Plan, error) {
 	if info, err := os.Stat(home); err != nil || !info.IsDir() {
-		return Grade{}, fmt.Errorf("%s is not a folder; name the one that stands for the home", home)
+		return nil, fmt.Errorf("%s is not a folder; name the one that stands for the home", home)
 	}
 	files := new(tree.Plan)
 	for _, checked := range filesOf(b.Checks) {
@@ -127,14 +127,14 @@ func (b *Built) GradeFolder(home string) (Grade, error) {
 			onDisk := filepath.Join(home, filepath.FromSlash(checked+suffix))
 			info, err := os.Lstat(onDisk)
 			if errors.Is(err, fs.ErrPermission) {
-				return Grade{}, err
+				return nil, err
 			}
 			if err == nil && info.Mode().IsRegular() {
 				if err := files.Add(checked+suffix, tree.File(onDisk), onDisk); err != nil {
-					return Grade{}, err
+					return nil, err
 				}
 			}
 		}
 	}
-	return b.Grade(files), nil
+	return files, nil
 }

@@ -110,7 +110,7 @@ func (s *Set) admit(file *change.File, cheats []*Cheat, room *int) {
 // guardAgainst prefers the latest guard, which is the nearest in purpose.
 func (s *Set) guardAgainst(cheat *Cheat) *check.Check {
 	for _, guard := range slices.Backward(s.Guards) {
-		if cheat.failsOn(*guard) && (cheat.Family != Damage || guard.Kind != check.LineCount || !guard.Substring) {
+		if cheat.failsOn(*guard) {
 			return guard
 		}
 	}
