@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/env"
 	"github.com/agentpack/rules_agentpack/engine/internal/install"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
@@ -50,22 +51,28 @@ func captureExportCommand(term *terminal) *cobra.Command {
 			})
 		},
 	}
+	addCaptureFlags(cmd, &export.CaptureSpec, &packageURL)
 	flags := cmd.Flags()
 	flags.StringVar(&export.Name, "name", "", "call the environment `NAME` (default: from the desktop entry or the program)")
-	flags.StringVar(&packageURL, "package-url", "", "let the computer download the recorded .deb file from `URL`")
-	flags.StringVar(&export.Package, "package", "", "install the Ubuntu package `NAME` instead of what was recorded")
-	flags.StringArrayVar(&export.ExtraPackages, "extra-package", nil, "also install the package `NAME` (repeatable)")
-	flags.StringVar(&export.SeedCheckpoint, "seed-checkpoint", "", "take the seed from the checkpoint `NAME` (default: the first)")
-	flags.StringArrayVar((*[]string)(&export.Exclude), "exclude", nil, "leave out `PATH`, a path or glob relative to the home (repeatable)")
+	flags.StringVar(&export.SeedCheckpoint, "seed-checkpoint", "", "take the seed from the checkpoint `NAME` (default: the one named seed, else the first)")
 	flags.BoolVar(&export.Shareable, "shareable", false, "the recording holds nothing private; a key or token in it is an error")
-	flags.StringArrayVar((*[]string)(&export.AllowSecrets), "allow-secrets", nil, "ship `PATH` although it looks like a key or token (repeatable)")
-	flags.BoolVar(&export.KeepHostName, "keep-host-name", false, "do not replace the recorded host name, for one that is a common word")
 	flags.StringArrayVar(&tasks.files, "task", nil, "prove and add the task in `FILE` (repeatable)")
 	flags.StringVar(&tasks.end, "end-checkpoint", "", "tasks are done at the checkpoint `NAME` (default: the last)")
 	flags.StringArrayVar(&tasks.ends, "task-end", nil, "one task is done at its own checkpoint: `TASK=CHECKPOINT` (repeatable)")
 	flags.StringArrayVar(&tasks.starts, "task-start", nil, "one task's work began at a later checkpoint: `TASK=CHECKPOINT` (repeatable)")
 	flags.BoolVar(&tasks.strict, "strict", false, "refuse a task whose checks can be cheated")
 	return cmd
+}
+
+// addCaptureFlags declares the options of desktop_capture that export and import share.
+func addCaptureFlags(cmd *cobra.Command, spec *app.CaptureSpec, packageURL *string) {
+	flags := cmd.Flags()
+	flags.StringVar(packageURL, "package-url", "", "let the computer download the recorded .deb file from `URL`")
+	flags.StringVar(&spec.Package, "package", "", "install the Ubuntu package `NAME` instead of what was recorded")
+	flags.StringArrayVar(&spec.ExtraPackages, "extra-package", nil, "also install the package `NAME` (repeatable)")
+	flags.StringArrayVar((*[]string)(&spec.Exclude), "exclude", nil, "leave out `PATH`, a path or glob relative to the home (repeatable)")
+	flags.StringArrayVar((*[]string)(&spec.AllowSecrets), "allow-secrets", nil, "ship `PATH` although it looks like a key or token (repeatable)")
+	flags.BoolVar(&spec.KeepHostName, "keep-host-name", false, "do not replace the recorded host name, for one that is a common word")
 }
 
 type exportTaskFlags struct {

@@ -38,7 +38,7 @@ tags `no-remote` and `no-cache` itself.
         "files": FILES_ATTR,
         "keep_host_name": attr.bool(doc = "Whether to leave the recorded host name in the seed, for one that is a common word. `user@host` is still replaced."),
         "package": attr.string(doc = "An Ubuntu archive package to install instead of what was recorded, for a recording made on another distribution."),
-        "seed_checkpoint": attr.string(doc = "The checkpoint whose files become the seed. The default is the first."),
+        "seed_checkpoint": attr.string(doc = "The checkpoint whose files become the seed. The default is the one named `seed`, or else the first."),
         "shareable": attr.bool(doc = "Whether the whole folder may leave this machine. A private key or a token in the seed is then an error."),
         "srcs": attr.label_list(doc = "`capture.json` and the files of `content/`.", allow_files = True),
     },

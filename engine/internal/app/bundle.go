@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -98,11 +97,8 @@ func (m *Manifest) read(file string) error {
 	return m.check()
 }
 
-// WriteHome seeds home, a new or empty folder, as the class does at boot.
-func (b *Bundle) WriteHome(ctx context.Context, home string) error {
-	if _, err := tree.Write(ctx, tree.Artifact{Folder: b.Seed}, home, tree.Options{}); err != nil {
-		return err
-	}
+// SetModes gives the files of a seeded home their modes, as the class does at boot.
+func (b *Bundle) SetModes(home string) error {
 	for file, octal := range b.Modes {
 		mode, err := strconv.ParseUint(octal, 8, 9)
 		if err != nil {

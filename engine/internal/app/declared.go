@@ -76,10 +76,7 @@ func (a *App) declareLaunch(launch Launch) error {
 	if a.Launch.WorkingDirectory = strings.TrimSuffix(respell(directory, a.Identity), "/"); directory == "/" {
 		a.Launch.WorkingDirectory = directory
 	}
-	a.Name = NameOf(a.Install.Package)
-	if program, _ := ProgramIndex(launch.Command); program >= 0 {
-		a.Name = NameOf(launch.Command[program])
-	}
+	a.Name = DeclaredName(launch.Command, a.Install.Package)
 	if word := launch.Command[0]; len(launch.Command) == 1 && strings.Contains(word, " ") && !strings.ContainsAny(word[:1], "/~.") {
 		return fmt.Errorf("`command` is the one word %q, and no shell splits it; write each word as an item of the list", word)
 	}

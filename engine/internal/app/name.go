@@ -33,6 +33,14 @@ func NameOf(idOrProgram string) string {
 	return name
 }
 
+// DeclaredName is the environment's name for a desktop_app.
+func DeclaredName(command []string, packageName string) string {
+	if program, _ := ProgramIndex(command); program >= 0 {
+		return NameOf(command[program])
+	}
+	return NameOf(packageName)
+}
+
 // essence drops a reverse-DNS prefix, or else a version at the end.
 func essence(id string) string {
 	parts := strings.Split(id, ".")

@@ -11,12 +11,15 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
-// sharedFolders belong to every application, so a reset must not empty them.
-var sharedFolders = []string{".", ".config", ".local", ".local/share", ".local/state", ".cache"}
+// IsSharedFolder reports whether a folder belongs to every application, so that
+// a reset must not empty it. The home itself is ".".
+func IsSharedFolder(folder string) bool {
+	return slices.Contains([]string{".", ".config", ".local", ".local/share", ".local/state", ".cache"}, folder)
+}
 
 // ownerOf is the path to own for a file: folder, unless that is shared.
 func ownerOf(file, folder string) string {
-	if slices.Contains(sharedFolders, folder) {
+	if IsSharedFolder(folder) {
 		return file
 	}
 	return folder
@@ -28,7 +31,7 @@ func DefaultPaths(files []string) []string {
 	owned := make([]string, len(files))
 	for i, file := range files {
 		folder := path.Dir(file)
-		for strings.HasPrefix(file, ".") && !slices.Contains(sharedFolders, folder) && !slices.Contains(sharedFolders, path.Dir(folder)) {
+		for strings.HasPrefix(file, ".") && !IsSharedFolder(folder) && !IsSharedFolder(path.Dir(folder)) {
 			folder = path.Dir(folder)
 		}
 		owned[i] = ownerOf(file, folder)
@@ -58,6 +61,6 @@ func collapse(paths []string) []string {
 
 // canOwn reports whether agentenv takes the path, and a reset may delete it.
 func canOwn(owned string) bool {
-	return tree.CheckPath(owned) == nil && !slices.Contains(sharedFolders, owned) &&
+	return tree.CheckPath(owned) == nil && !IsSharedFolder(owned) &&
 		!tree.Within(owned, capture.Trash) && !tree.Within(owned, dconfFolder)
 }

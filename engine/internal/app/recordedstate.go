@@ -47,6 +47,9 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 	if err != nil {
 		return nil, err
 	}
+	if spec.SeedCheckpoint == "" && slices.Contains(c.CheckpointNames(), capture.SeedCheckpoint) {
+		spec.SeedCheckpoint = capture.SeedCheckpoint
+	}
 	if spec.SeedCheckpoint != "" {
 		if r.seed, err = c.CheckpointIndex(spec.SeedCheckpoint); err != nil {
 			return nil, fmt.Errorf("%s: %w", spec.Style.Option("seed_checkpoint"), err)
@@ -54,7 +57,8 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 	}
 	for index := r.seed; index < len(c.State.Checkpoints); index++ {
 		r.Checkpoints = append(r.Checkpoints, task.Checkpoint{
-			Name: c.State.Checkpoints[index].Name, Home: func() (task.Home, error) { return r.homeAt(ctx, index) },
+			Name: c.State.Checkpoints[index].Name, Rewind: index - 1 - c.Parent(index),
+			Home: func() (task.Home, error) { return r.homeAt(ctx, index) },
 		})
 	}
 	r.placeFiles()
@@ -150,7 +154,7 @@ func (r *recordedState) ownPaths() {
 			continue
 		}
 		folder := path.Dir(file.path)
-		if file.Role == capture.ApplicationState && file.StateDirectory != "" && !slices.Contains(sharedFolders, file.StateDirectory) {
+		if file.Role == capture.ApplicationState && file.StateDirectory != "" && !IsSharedFolder(file.StateDirectory) {
 			folder = file.StateDirectory
 		}
 		if owner := ownerOf(file.path, folder); canOwn(owner) {
