@@ -12,7 +12,10 @@ _WORKER = {
     "worker-key-mnemonic": "Agentpack",
 }
 _SHAREABLE = _WORKER | {"supports-path-mapping": "1"}
-_PRIVATE = _WORKER | {"no-cache": "1", "no-remote": "1"}
+_UNCACHED = _WORKER | {"no-cache": "1"}
+_PRIVATE = _UNCACHED | {"no-remote": "1"}
+
+_ASCII = " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
 
 STRIP_PREFIX_ATTR = attr.string(
     doc = "Folder, relative to the package, that is cut from the files' paths. With a leading `/` it is relative to the repository.",
@@ -57,6 +60,13 @@ def _file_lines(file):
         name = name.split("/", 2)[2]
     return ["name=" + name, ("folder=" if file.is_directory else "file=") + file.path]
 
+def _names_are_ascii(file_sets):
+    for files in file_sets.values():
+        names = [file.short_path for file in files.srcs.to_list()] + [path for _, path in files.mapped]
+        if any([char not in _ASCII for char in "".join(names).elems()]):
+            return False
+    return True
+
 def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_message, private = False):
     """Registers the action that makes an artifact, its digest and its report.
 
@@ -98,13 +108,22 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
             args.add_all(mapped, map_each = _file_lines, expand_directories = False)
             inputs.append(mapped)
 
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
+    requirements = _PRIVATE if private else _SHAREABLE
+    if getattr(toolchain, "caches_garble_names", False) and artifact.is_directory and not private and "no-cache" not in ctx.attr.tags:
+        if _names_are_ascii(file_sets):
+            # Names inside a capture or a generated folder are seen by the engine alone.
+            args.add("expect_ascii_names=")
+        else:
+            requirements = _UNCACHED
+
     ctx.actions.run(
-        executable = ctx.toolchains[TOOLCHAIN_TYPE].engine,
+        executable = toolchain.engine,
         toolchain = TOOLCHAIN_TYPE,
         arguments = ["action", args],
         inputs = depset(transitive = inputs),
         outputs = [artifact, digest, report],
-        execution_requirements = _PRIVATE if private else _SHAREABLE,
+        execution_requirements = requirements,
         mnemonic = mnemonic,
         progress_message = progress_message,
     )

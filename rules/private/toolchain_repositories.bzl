@@ -10,6 +10,7 @@ load("{toolchain_bzl}", "agentpack_toolchain")
 
 agentpack_toolchain(
     name = "engine",
+    bazel_version = "{bazel_version}",
     engine = "{binary}",
     visibility = ["//visibility:public"],
 )
@@ -26,6 +27,7 @@ toolchain(
 
 def _write_engine_build(repository_ctx, binary):
     repository_ctx.file("BUILD.bazel", _ENGINE_BUILD.format(
+        bazel_version = native.bazel_version,
         binary = binary,
         toolchain_bzl = Label("//rules:toolchain.bzl"),
     ))

@@ -1,6 +1,7 @@
 package action_test
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -50,6 +52,20 @@ func TestAttributesLoseCarriageReturnsBeforeNewlinesOnly(t *testing.T) {
 	var got []string
 	require.NoError(t, action.DecodeAttribute(`["a\r\nb", "C:\\r\n", "a\rb", "\\\r\n"]`, &got))
 	assert.Equal(t, []string{"a\nb", "C:\\r\n", "a\rb", "\\\n"}, got)
+}
+
+func TestANameThatBazelsCacheWouldGarbleIsAWarning(t *testing.T) {
+	action.Register("accent", func(context.Context, *action.Request) (*action.Result, error) {
+		plan := new(tree.Plan)
+		return &action.Result{Artifact: tree.Artifact{Folder: plan}, Report: func() any { return nil }}, plan.Add("é", tree.Source{}, "")
+	})
+	for extra, warned := range map[string]int{"expect_ascii_names=": 1, "spec={}": 0} {
+		request, err := action.Parse([]string{"kind=accent", "artifact=a", "digest=d", "report=r", extra}, t.TempDir())
+		require.NoError(t, err)
+		warnings, err := action.RunInPlace(t.Context(), request)
+		require.NoError(t, err)
+		assert.Len(t, warnings, warned)
+	}
 }
 
 func TestAnotherReleasesActionIsRefused(t *testing.T) {

@@ -2,6 +2,9 @@ package action
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -13,9 +16,16 @@ func RunInPlace(ctx context.Context, request *Request) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, _, err = result.Write(ctx, request.Outputs)
+	listing, _, err := result.Write(ctx, request.Outputs)
+	if i := slices.IndexFunc(listing, isNotASCII); i >= 0 && request.expectASCIINames {
+		result.Warnings = append(result.Warnings, fmt.Sprintf(
+			`%s: a disk or remote cache of this Bazel would garble the name %q; add tags = ["no-cache"], or use Bazel 9.1 or later`,
+			request.Label, listing[i].Path))
+	}
 	return result.Warnings, Blame(request.Label, err)
 }
+
+func isNotASCII(item tree.Item) bool { return utf8.RuneCountInString(item.Path) != len(item.Path) }
 
 // Write puts the artifact, its digest and its report in place. It returns the
 // artifact's listing and the report.

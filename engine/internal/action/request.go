@@ -19,7 +19,8 @@ type Request struct {
 	// Previous returns the target's last build, or nil. It is nil under Bazel.
 	Previous func() *Previous
 
-	spec string
+	spec             string
+	expectASCIINames bool // this Bazel's caches would garble any other
 }
 
 // Outputs is where the three results of every action go.
@@ -51,6 +52,8 @@ func Parse(lines []string, root string) (*Request, error) {
 			request.Outputs.Digest = filepath.Join(root, value)
 		case "report":
 			request.Outputs.Report = filepath.Join(root, value)
+		case "expect_ascii_names":
+			request.expectASCIINames = true
 		case "set":
 			set, mappedTo = &FileSet{ID: value}, nil
 			request.Sets = append(request.Sets, set)
