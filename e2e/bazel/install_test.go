@@ -1,0 +1,74 @@
+package bazel_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
+	repository, commit := snapshot(t)
+	module := gitModule(repository, commit)
+	reference := testkit.NewWorkspace(t, nil).CopyExamples("envs")
+	want := testkit.RunBuild(t, reference.Agentpack("build", "//envs:mousepad"))
+	w := testkit.NewWorkspace(t, map[string]string{"MODULE.bazel": module}).CopyExamples("envs")
+	require.NoError(t, os.Remove(w.Path("WORKSPACE")))
+
+	t.Run("go install", func(t *testing.T) {
+		bin := t.TempDir()
+		install := exec.Command("go", "install", "./cmd/agentpack")
+		install.Dir, install.Env = repository, append(os.Environ(), "GOBIN="+bin)
+		testkit.Run(t, install)
+		build := w.Agentpack("build", "//envs:mousepad")
+		build.Path = filepath.Join(bin, "agentpack")
+		testkit.Run(t, build)
+		requireSameOutputs(t, want, reference, w.Path("agentpack-bin"))
+	})
+
+	bazel := w.StartBazel("9")
+	t.Run("git_override", func(t *testing.T) {
+		bazelBuild(t, bazel, "//envs:mousepad")
+		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))
+	})
+	t.Run("prebuilt", func(t *testing.T) {
+		dist := t.TempDir()
+		server := httptest.NewServer(http.FileServer(http.Dir(dist)))
+		defer server.Close()
+		release := exec.Command(filepath.Join(repository, "tools/release"), "v1.2.3", server.URL, runtime.GOOS+"_"+runtime.GOARCH)
+		release.Env = append(os.Environ(), "DIST="+dist)
+		testkit.Run(t, release)
+		prebuilt := testkit.ReadFile(t, dist, "prebuilt.MODULE.bazel")
+		withoutGo := []string{"--repo_env=PATH=" + folderWith(t, "git", "sh"), "--repository_cache="}
+
+		w.Write(map[string]string{"MODULE.bazel": module + prebuilt})
+		bazelBuild(t, bazel, append(withoutGo, "//envs:mousepad", "-c", "opt")...)
+		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))
+		version := testkit.Run(t, bazel.Command(append(append([]string{"run"}, withoutGo...), "@rules_agentpack//:agentpack", "version")...))
+		assert.Contains(t, version.Stdout, "agentpack 1.2.3 ")
+
+		sum := strings.Split(prebuilt, `sha256 = "`)[1][:64]
+		w.Write(map[string]string{"MODULE.bazel": module + strings.Replace(prebuilt, sum, strings.Repeat("0", 64), 1)})
+		refused := testkit.Try(t, bazel.Command(append([]string{"build", "//envs:mousepad"}, withoutGo...)...))
+		assert.NotZero(t, refused.Status)
+		assert.Contains(t, refused.Stderr, "Checksum was "+sum)
+	})
+}
+
+// folderWith is a PATH that has these programs alone.
+func folderWith(t *testing.T, programs ...string) string {
+	dir := t.TempDir()
+	for _, name := range programs {
+		require.NoError(t, os.Symlink(testkit.Program(t, name), filepath.Join(dir, name)))
+	}
+	return dir
+}
