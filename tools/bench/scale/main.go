@@ -1,0 +1,184 @@
+//go:build linux
+
+// Command scale builds a generated monorepo with both drivers, side by side,
+// and prints the table of docs/benchmarks.md. Run it from the checkout's root:
+//
+//	go run ./tools/bench/scale
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+var (
+	small        = flag.Int("environments", 1000, "size of the monorepo that both drivers build")
+	large        = flag.Int("large", 10000, "size of the monorepo that agentpack also builds; 0 for none")
+	runs         = flag.Int("runs", 3, "runs with nothing cached; three times as many of the others")
+	withBazel    = flag.Bool("bazel", true, "run Bazel")
+	bazelOnLarge = flag.Bool("bazel-large", false, "run Bazel on the large monorepo too")
+	generateOnly = flag.String("generate", "", "only write the monorepo to this `folder`")
+)
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err) // not Fatal: the deferred calls stop Bazel
+	}
+}
+
+// sample is one run of a command.
+type sample struct {
+	wall    time.Duration
+	peakMiB int64
+	output  string
+}
+
+func run(dir string, argv ...string) sample {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	var output bytes.Buffer
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	began := time.Now()
+	if err := cmd.Run(); err != nil {
+		check(fmt.Errorf("%s: %w\n%s", cmd, err, &output))
+	}
+	return sample{time.Since(began), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10, output.String()}
+}
+
+// median runs a build n times, each after prepare, and checks by its output that it did the expected work.
+func median(n int, prepare func(), dir, expected string, argv ...string) sample {
+	samples := make([]sample, n)
+	for i := range samples {
+		prepare()
+		syscall.Sync() // or this run pays for what the last one wrote
+		if samples[i] = run(dir, argv...); !strings.Contains(samples[i].output, expected) {
+			check(fmt.Errorf("%q did not say %q:\n%s", argv, expected, samples[i].output))
+		}
+	}
+	slices.SortFunc(samples, func(a, b sample) int { return int(a.wall - b.wall) })
+	return samples[n/2]
+}
+
+// monorepo is a generated workspace, with a scratch folder beside it.
+type monorepo struct {
+	dir, scratch string
+	size, edits  int
+}
+
+func (m *monorepo) edit() {
+	m.edits++
+	check(os.WriteFile(filepath.Join(m.dir, packageDir(m.size/2), settingsFile), settings(m.size/2, m.edits), 0o644))
+}
+
+// setAside moves a folder away. Deleting it would make ext4 slow to create files for some seconds.
+func (m *monorepo) setAside(path string) {
+	aside, err := os.MkdirTemp(m.scratch, "old")
+	check(err)
+	if err := os.Rename(path, filepath.Join(aside, "old")); !os.IsNotExist(err) {
+		check(err)
+	}
+}
+
+var scenarios = [3]string{"Nothing cached", "Nothing changed", "One file edited"}
+
+func (m *monorepo) timeAgentpack(engine string) (times [3]sample) {
+	cache := filepath.Join(m.scratch, "cache")
+	build := []string{engine, "--cache-dir", cache, "build", "//..."}
+	empty := func() { m.setAside(cache); m.setAside(filepath.Join(m.dir, "agentpack-bin")) }
+	times[0] = median(*runs, empty, m.dir, fmt.Sprintf("\n%d built", m.size), build...)
+	times[1] = median(3**runs, func() {}, m.dir, "\n0 built, 0 restored", build...)
+	times[2] = median(3**runs, m.edit, m.dir, "\n1 built, 0 restored", build...)
+	return times
+}
+
+// timeBazel leaves out the server's start and the building of the engine.
+func (m *monorepo) timeBazel(launcher, strategy string) (times [3]sample) {
+	base := filepath.Join(m.scratch, "bazel-"+strategy)
+	bazel := func(args ...string) []string { return append([]string{launcher, "--output_base=" + base}, args...) }
+	defer run(m.dir, bazel("shutdown")...)
+	build := bazel("build", "//...", "--spawn_strategy="+strategy, "--output_groups=+digest,+report")
+	run(m.dir, build...)
+	empty := func() {
+		m.setAside(filepath.Join(base, "execroot"))
+		run(m.dir, bazel("clean")...)
+	}
+	times[0] = median(*runs, empty, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
+	times[1] = median(3**runs, func() {}, m.dir, "1 internal.", build...)
+	times[2] = median(3**runs, m.edit, m.dir, "internal, 1 ", build...)
+	return times
+}
+
+// requireSameDigests makes sure that the two drivers were timed on the same work.
+func (m *monorepo) requireSameDigests(engine string) {
+	run(m.dir, engine, "--cache-dir", filepath.Join(m.scratch, "cache"), "build", "//...")
+	for i := range m.size {
+		name := fmt.Sprintf("%s/env%d.digest", packageDir(i), i)
+		ours, err := os.ReadFile(filepath.Join(m.dir, "agentpack-bin", name))
+		check(err)
+		theirs, err := os.ReadFile(filepath.Join(m.dir, "bazel-bin", name))
+		check(err)
+		if !bytes.Equal(ours, theirs) {
+			check(fmt.Errorf("the drivers disagree on %s", name))
+		}
+	}
+}
+
+func (m *monorepo) compareWithBazel(engine string, ours [3]sample) {
+	launcher := os.Getenv("BAZEL")
+	if launcher == "" {
+		path, err := exec.Command("tools/offline-bazel", "9").Output()
+		check(err)
+		launcher = strings.TrimSpace(string(path))
+	}
+	sandboxed, worker := m.timeBazel(launcher, "sandboxed"), m.timeBazel(launcher, "worker")
+	m.requireSameDigests(engine)
+	fmt.Printf("\n| %d environments | agentpack | Bazel, worker | Ratio | Bazel, sandboxed | Ratio |\n| --- | --- | --- | --- | --- | --- |\n", m.size)
+	for i, scenario := range scenarios {
+		a, w, s := ours[i].wall.Seconds(), worker[i].wall.Seconds(), sandboxed[i].wall.Seconds()
+		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %.2f s | %.1fx |\n", scenario, a, w, w/a, s, s/a)
+	}
+}
+
+func main() {
+	flag.Parse()
+	rules, err := os.Getwd()
+	check(err)
+	if *generateOnly != "" {
+		generate(*generateOnly, rules, *small)
+		return
+	}
+	scratch, err := os.MkdirTemp("", "agentpack-scale-")
+	check(err)
+	defer run("", "sh", "-c", `chmod -R u+w "$0" && rm -rf "$0"`, scratch)
+	engine := filepath.Join(scratch, "agentpack")
+	run(rules, "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", engine, "./cmd/agentpack")
+
+	measure := func(size int, bazel bool) [3]sample {
+		m := &monorepo{scratch: filepath.Join(scratch, fmt.Sprint(size)), size: size}
+		m.dir = filepath.Join(m.scratch, "workspace")
+		generate(m.dir, rules, size)
+		ours := m.timeAgentpack(engine)
+		if bazel {
+			m.compareWithBazel(engine, ours)
+		}
+		return ours
+	}
+	few := measure(*small, *withBazel)
+	if *large == 0 {
+		return
+	}
+	many := measure(*large, *bazelOnLarge)
+	fmt.Printf("\n| agentpack | %d | %d | Ratio | Peak memory |\n| --- | --- | --- | --- | --- |\n", *small, *large)
+	for i, scenario := range scenarios {
+		a, b := few[i].wall.Seconds(), many[i].wall.Seconds()
+		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %d MiB |\n", scenario, a, b, b/a, many[i].peakMiB)
+	}
+}
