@@ -90,7 +90,8 @@ func draft(end state, options DraftOptions) *Draft {
 			d.notef("The change is larger than a task's checks can cover, so these sample it. Consider splitting the task.")
 		}
 	}
-	d.finish(set)
+	_, scoring := tryCheats(end, d.All(), options.Volatile, options.Identity)
+	d.finish(scoring)
 	return d
 }
 
@@ -146,7 +147,7 @@ func (d *Draft) chooseFiles(end state, options DraftOptions) []*change.File {
 }
 
 // finish names the guards and says what the checks leave open.
-func (d *Draft) finish(set *cheat.Set) {
+func (d *Draft) finish(scoring []*cheat.Cheat) {
 	for i := range d.Guards {
 		d.Guards[i].ID = fmt.Sprintf("guard-%d", i+1)
 	}
@@ -155,7 +156,7 @@ func (d *Draft) finish(set *cheat.Set) {
 			d.notef("Check %d may name a member by its position, which breaks if the application reorders the file.", i+1)
 		}
 	}
-	if i := slices.IndexFunc(set.Cheats, func(c *cheat.Cheat) bool { return c.Guard == nil && c.Scores(d.All()) }); i >= 0 {
-		d.notef("No check was found that notices when %s.", set.Cheats[i])
+	if len(scoring) > 0 {
+		d.notef("No check was found that notices when %s.", scoring[0])
 	}
 }

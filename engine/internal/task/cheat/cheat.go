@@ -120,13 +120,19 @@ func (s *Set) guardAgainst(cheat *Cheat) *check.Check {
 func (s *Set) propose(cheat *Cheat, file *change.File) *check.Check {
 	for _, guard := range cheat.proposals() {
 		guard.File = file.Path
-		_, mentions := guard.Mentions(s.forbidden)
-		wasText := guard.Kind.HasPointer() && file.Before != nil && file.Before.Format == view.Text
-		if !mentions && !wasText && guard.Validate() == nil && guard.Decide(file.After).Verdict == check.Pass && cheat.failsOn(guard) {
+		if s.buildAccepts(guard, file) && cheat.failsOn(guard) {
 			return &guard
 		}
 	}
 	return nil
+}
+
+// buildAccepts reports whether a guard would come through the proof of its task.
+func (s *Set) buildAccepts(guard check.Check, file *change.File) bool {
+	_, mentions := guard.Mentions(s.forbidden)
+	wasText := guard.Kind.HasPointer() && file.Before != nil && file.Before.Format == view.Text
+	return !mentions && !wasText && guard.Validate() == nil && guard.Decide(file.After).Verdict == check.Pass &&
+		(guard.Blind(file.After) == nil || guard.Blind(file.Before) == nil || guard.Decide(file.Before).Verdict == check.Fail)
 }
 
 // Try returns how many cheats were tried against checks, and those that score.

@@ -65,10 +65,7 @@ func only(c check.Check) func() []check.Check {
 // pins proposes checks of a leaf.
 func pins(leaf *change.Node) func() []check.Check {
 	return func() []check.Check {
-		if named, ok := pin.Named(leaf); ok {
-			return []check.Check{named, pin.Value(leaf)}
-		}
-		return []check.Check{pin.Value(leaf)}
+		return pin.Leaf(leaf)
 	}
 }
 
@@ -82,7 +79,7 @@ func (g *generator) partial(edit *change.Node) []*Cheat {
 	switch {
 	case edit.Status == change.Added:
 		for _, leaf := range pin.Telling(edit) {
-			proposals := func() []check.Check { return append(record(), pin.Value(leaf)) }
+			proposals := func() []check.Check { return append(record(), pin.Leaf(leaf)...) }
 			if _, isDecimal := pin.Decimal(leaf); isDecimal && leaf.Kind != change.Cell {
 				proposals = pins(leaf)
 			}
@@ -93,7 +90,8 @@ func (g *generator) partial(edit *change.Node) []*Cheat {
 		}
 	case edit.Status == change.Removed:
 		add(change.Patch{edit: {edit.Value}}, record, "still has %s", name{edit})
-		if others := alike(edit); len(others) > 0 {
+		others := slices.DeleteFunc(alike(edit), func(other *change.Node) bool { return check.Equal(other.Value, edit.Value) })
+		if len(others) > 0 {
 			other := others[len(others)/2]
 			add(change.Patch{edit: {edit.Value}, other: nil}, record, "has lost %s in place of %s", name{other}, name{edit})
 		}
@@ -163,11 +161,11 @@ func oldText(edit *change.Node) (string, bool) {
 	return old, ok
 }
 
-// copyOf is another record like this one, with a key of its own. A guess differs in all its content.
+// copyOf is another record like this one, with an id of its own. A guess differs in all its content.
 func copyOf(record *change.Node, guess bool) any {
 	patch := change.Patch{}
 	for _, child := range record.Children {
-		if child.IsKey {
+		if child.IsKey || child.Identifier {
 			patch[child] = []any{wrong(child.Value)}
 		}
 	}

@@ -112,7 +112,7 @@ func landmarks(n *change.Node) []*change.Node {
 	leaves = slices.DeleteFunc(leaves, func(leaf *change.Node) bool { return condition(n, leaf) == "" })
 	rank := func(leaf *change.Node) int {
 		switch {
-		case leaf.Status != n.Status && leaf.Status != change.Same:
+		case n.Status == change.Changed && leaf.Status != change.Same:
 			return 5
 		case leaf.Parent == n && leaf.IsLabel() && !leaf.Identifier:
 			return 0

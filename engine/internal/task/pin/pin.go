@@ -23,8 +23,19 @@ const (
 	maxRecordKeys = 6
 )
 
-// Value pins a leaf.
-func Value(leaf *change.Node) check.Check {
+// Leaf proposes checks of a leaf, the clearest first.
+func Leaf(leaf *change.Node) []check.Check {
+	proposals := []check.Check{value(leaf)}
+	if c, ok := named(leaf); ok {
+		return append([]check.Check{c}, proposals...)
+	}
+	if leaf.Kind == change.Text && !leaf.IsWholeText && len(check.WholeText(leaf.Parent.Value)) <= maxWholeText {
+		return append(proposals, wholeText(leaf.Parent))
+	}
+	return proposals
+}
+
+func value(leaf *change.Node) check.Check {
 	switch {
 	case leaf.Kind == change.Cell:
 		return rowWith(leaf)
@@ -90,12 +101,12 @@ func Record(n *change.Node) check.Check {
 	case n.Kind == change.Table:
 		return check.Check{Kind: check.ValueEquals, Pointer: Pointer(n) + "/columns", Value: check.Member[any](n.Value, "columns")}
 	}
-	return Value(n)
+	return value(n)
 }
 
-// Named pins that a member with the content of one of its leaves is there. It
+// named pins that a member with the content of one of its leaves is there. It
 // serves where the pointer to the leaf would only repeat its value.
-func Named(leaf *change.Node) (check.Check, bool) {
+func named(leaf *change.Node) (check.Check, bool) {
 	for n := leaf.Parent; n != nil && n.Kind != change.Row; n = n.Parent {
 		if n.IsListed() {
 			selector, _ := narrow(n, nil)
@@ -144,7 +155,7 @@ func Order(n *change.Node) []check.Check {
 	}
 	for _, child := range n.Untouched() {
 		if best := Best(child); best != nil && child.IsListed() && child.Was.Position != child.Position {
-			c := Value(best)
+			c := value(best)
 			c.Pointer = byPosition(child) + strings.TrimPrefix(c.Pointer, Pointer(child))
 			return append(proposals, c)
 		}

@@ -1,0 +1,105 @@
+package task
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+// recording has checkpoints with these names and contents of D/f.
+func recording(namesAndContents ...string) Env {
+	env := envOf(files{"D/f": namesAndContents[1]})
+	for i := 0; i < len(namesAndContents); i += 2 {
+		home := Home{Files: files{"D/f": namesAndContents[i+1]}.plan()}
+		env.Checkpoints = append(env.Checkpoints, Checkpoint{Name: namesAndContents[i], Home: func() (Home, error) { return home, nil }})
+	}
+	return env
+}
+
+func endingAt(t *testing.T, checkpoint, checks string) *Task {
+	task := newTask(t, checkpoint, checks, nil)
+	task.EndCheckpoint = checkpoint
+	return task
+}
+
+func hasLines(lines string) string {
+	return `{"kind": "lines_present", "file": "D/f", "lines": [` + lines + `]}`
+}
+
+func TestALaterTaskIsProvedWithoutTheEarlierEdit(t *testing.T) {
+	const todo = "create table t(id integer primary key, title); insert into t(title) values "
+	for format, c := range map[string]struct{ seed, first, second, ofFirst, ofSecond string }{
+		"text": {
+			"a\nb\n", "a\nmilk\n", "a\nmilk\ntea\n", hasLines(`"milk"`),
+			hasLines(`"a", "b", "tea"`) + `, {"kind": "line_count", "file": "D/f", "contains": "", "equals": 3}`,
+		},
+		"json": {
+			`{"x": 1, "gone": 0, "l": [{"id": "a", "n": 1}]}`, `{"x": 2, "l": [{"id": "a", "n": 1}, {"id": "b"}]}`, `{"x": 2, "l": [{"id": "a", "n": 5}, {"id": "b"}]}`,
+			`{"kind": "value_equals", "file": "D/f", "pointer": "/x", "value": 2}`,
+			`{"kind": "value_equals", "file": "D/f", "pointer": "/l", "value": [{"id": "a", "n": 5}]}, {"kind": "value_equals", "file": "D/f", "pointer": "/gone", "value": 0}`,
+		},
+		"xml": {
+			`<r><p>one</p><p n="2">two</p></r>`, `<r><p>ONE</p><p n="2">two</p></r>`, `<r><p>ONE</p><p n="2">two</p><p>three</p></r>`,
+			`{"kind": "text_contains", "file": "D/f", "pointer": "/root", "value": "ONE"}`,
+			`{"kind": "text_equals", "file": "D/f", "pointer": "/root", "value": "onetwothree"}`,
+		},
+		"sqlite": {
+			testkit.Database(t, todo+"('a')"), testkit.Database(t, todo+"('a'), ('b')"), testkit.Database(t, todo+"('a'), ('b'), ('c')"),
+			`{"kind": "row_present", "file": "D/f", "table": "t", "where": {"title": "b"}}`,
+			`{"kind": "row_present", "file": "D/f", "table": "t", "where": {"title": "c"}}, {"kind": "row_count", "file": "D/f", "table": "t", "equals": 2}`,
+		},
+	} {
+		t.Run(format, func(t *testing.T) {
+			env, first := recording("seed", c.seed, "first", c.first, "second", c.second), endingAt(t, "first", c.ofFirst)
+			_, err := Build(t.Context(), env, []*Task{endingAt(t, "second", c.ofSecond), first})
+			require.NoError(t, err)
+
+			both := endingAt(t, "second", c.ofFirst)
+			_, err = Build(t.Context(), env, []*Task{first, both})
+			require.ErrorContains(t, err, `must pass on the seed plus the change from checkpoint "first" to "second"`)
+
+			both.StartCheckpoint = "seed"
+			_, err = Build(t.Context(), env, []*Task{first, both})
+			require.NoError(t, err)
+		})
+	}
+}
+
+func TestARewoundRecordingStartsAfresh(t *testing.T) {
+	env := recording("seed", "a", "first", "a\nmilk", "second", "a\nmilk\ntea")
+	env.Checkpoints[2].Rewind = 1
+	_, err := Build(t.Context(), env, []*Task{endingAt(t, "first", hasLines(`"milk"`)), endingAt(t, "second", hasLines(`"milk", "tea"`))})
+	assert.NoError(t, err)
+}
+
+func TestNearCheckpoints(t *testing.T) {
+	env := recording("seed", "a", "near-done", "a\nmlk", "done", "a\nmilk", "spoilt", "milk", "twice", "", "twice", "")
+	task := endingAt(t, "done", hasLines(`"milk"`))
+	out, err := Build(t.Context(), env, []*Task{task})
+	require.NoError(t, err)
+	assert.Equal(t, "done", *out.Reports[0].EndCheckpoint)
+	assert.Equal(t, "near-done", *out.Reports[0].NearCheckpoint)
+	assert.Equal(t, []string{"check-1"}, out.Reports[0].FailingOnNear)
+
+	for checkpoint, message := range map[string]string{
+		"spoilt": `no check fails for certain on checkpoint "spoilt"`,
+		"twice":  `several checkpoints are named "twice"`,
+		"other":  `there is no checkpoint "other" from the seed on; use one of ["seed" "near-done"`,
+	} {
+		task.NearCheckpoints = []string{checkpoint}
+		_, err = Build(t.Context(), env, []*Task{task})
+		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestAFileThatWasNotRetainedProvesNothing(t *testing.T) {
+	env := recording("seed", "a")
+	env.Checkpoints = append(env.Checkpoints, Checkpoint{Name: "done", Home: func() (Home, error) {
+		return Home{Unknown: map[string]string{"D/f": "too large"}}, nil
+	}})
+	_, err := Build(t.Context(), env, []*Task{endingAt(t, "done", `{"kind": "lines_absent", "file": "D/f", "lines": ["a"]}`)})
+	assert.ErrorContains(t, err, "saw a file that cannot be read (too large)")
+}
