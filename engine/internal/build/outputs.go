@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -59,8 +60,10 @@ func publish(staged, outputs action.Outputs, members []string) (tree.Sum, error)
 	// Dated a little back, an output shows even an edit made in the clock tick it was written in.
 	written := time.Now().Add(-coarseClockTick)
 	err := eachOutput(staged, members, func(path string) error { return os.Chtimes(path, time.Time{}, written) })
-	if err == nil {
-		err = makeFolder(filepath.Dir(outputs.Artifact))
+	for _, folder := range slices.Compact([]string{filepath.Dir(outputs.Artifact), filepath.Dir(outputs.Digest)}) {
+		if err == nil {
+			err = makeFolder(folder)
+		}
 	}
 	if err != nil {
 		return tree.Sum{}, err
