@@ -1,0 +1,82 @@
+package deb
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const lowerAlphanumerics = "abcdefghijklmnopqrstuvwxyz0123456789"
+
+// CheckName refuses what Debian policy does not allow as a package name.
+func CheckName(name string) error {
+	if len(name) < 2 || strings.IndexByte(lowerAlphanumerics, name[0]) < 0 || strings.Trim(name, lowerAlphanumerics+"+-.") != "" {
+		return fmt.Errorf(`%q is not a Debian package name: two or more of a-z, 0-9, "+", "-" and ".", starting with a letter or digit`, name)
+	}
+	return nil
+}
+
+// Relations splits a field such as Depends at its commas.
+func Relations(field string) []string {
+	var relations []string
+	for relation := range strings.SplitSeq(field, ",") {
+		if words := strings.Fields(relation); len(words) > 0 {
+			relations = append(relations, strings.Join(words, " "))
+		}
+	}
+	return relations
+}
+
+// FirstAlternatives names one package for each relation, without its version
+// or architecture, in order and once each.
+func FirstAlternatives(relations []string) ([]string, error) {
+	var names []string
+	for _, relation := range relations {
+		name := strings.TrimSpace(relation)
+		if end := strings.IndexAny(name, "|(:[< \t\n"); end >= 0 {
+			name = name[:end]
+		}
+		name = strings.ToLower(name) // as dpkg does
+		if err := CheckName(name); err != nil {
+			return nil, fmt.Errorf("in the relation %q, %w", relation, err)
+		}
+		if strings.Contains(relation, ",") {
+			return nil, fmt.Errorf("%q is several relations; list each on its own", relation)
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func parseControl(control string) (Package, error) {
+	lines := map[string][]string{}
+	name := ""
+	for line := range strings.Lines(strings.TrimSpace(control)) {
+		if strings.TrimSpace(line) == "" {
+			break
+		}
+		if line[0] != ' ' && line[0] != '\t' {
+			field, value, ok := strings.Cut(line, ":")
+			if name = strings.ToLower(strings.TrimSpace(field)); !ok || lines[name] != nil {
+				return Package{}, fmt.Errorf("the package's control file has the stray or repeated line %.60q", strings.TrimSpace(line))
+			}
+			line = value
+		}
+		lines[name] = append(lines[name], line)
+	}
+	field := func(name string) string { return strings.TrimSpace(strings.Join(lines[strings.ToLower(name)], "")) }
+	for _, required := range []string{"Package", "Version", "Architecture"} {
+		if len(strings.Fields(field(required))) != 1 {
+			return Package{}, fmt.Errorf("the package's control file must have one word as its %s", required)
+		}
+	}
+	pkg := Package{
+		Name: strings.ToLower(field("Package")), Version: field("Version"), Architecture: field("Architecture"),
+		Depends: Relations(field("Depends")), PreDepends: Relations(field("Pre-Depends")),
+	}
+	_, err := FirstAlternatives(slices.Concat(pkg.Depends, pkg.PreDepends))
+	return pkg, cmp.Or(CheckName(pkg.Name), err)
+}
