@@ -128,6 +128,6 @@ func (g *Graph) addFailures(matches []match) {
 	case 1:
 		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s, a target of another rule; build this with Bazel", foreign[0].label))
 	default:
-		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s and %d more targets of other rules; build these with Bazel", foreign[0].label, len(foreign)-1))
+		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s and %d more of other rules; build these with Bazel", foreign[0].label, len(foreign)-1))
 	}
 }

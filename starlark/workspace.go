@@ -59,13 +59,19 @@ func isRoot(dir string) bool {
 // Root is the absolute path of the workspace's top folder.
 func (w *Workspace) Root() string { return w.root }
 
-// Position is where a loaded target is declared, such as "envs/BUILD.bazel:12", or empty.
+// Sources maps each file that was read so far, each folder that was listed and
+// each link that was followed to whether that worked. While these stay as they
+// are, the same program gets the same Graph for the same patterns.
+func (w *Workspace) Sources() map[string]bool { return w.loader.Tree.Seen() }
+
+// Position is where a target is declared, such as "envs/BUILD.bazel:12", or empty.
+// It loads the target's package if need be.
 func (w *Workspace) Position(label string) string {
 	l, err := w.loader.Scope("").Parse(label)
 	if err != nil || l.Repo != "" {
 		return ""
 	}
-	if p := w.loader.Loaded(l.Package); p != nil && p.Declared(l.Name) != nil {
+	if p, err := w.loader.Package(context.Background(), l.Package); err == nil && p.Declared(l.Name) != nil {
 		return p.Declared(l.Name).Position
 	}
 	return ""

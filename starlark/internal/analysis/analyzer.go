@@ -68,8 +68,12 @@ func (a *Analyzer) analyze(p *loading.Package, name string, chain []label.Label)
 
 func (a *Analyzer) cycleError(members []label.Label) error {
 	first := slices.MinFunc(members, label.Compare)
+	p, err := a.loader.Package(a.ctx, first.Package)
+	if err != nil {
+		return err
+	}
 	return fmt.Errorf("%s: %s: the targets depend on each other in a cycle: %s; remove one of these dependencies",
-		a.loader.Loaded(first.Package).Declared(first.Name).Position, first, loading.Cycle(members))
+		p.Declared(first.Name).Position, first, loading.Cycle(members))
 }
 
 func (a *Analyzer) source(p *loading.Package, name string) (*Node, error) {

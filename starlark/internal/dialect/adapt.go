@@ -190,6 +190,11 @@ func (a *adapter) rewrite(slot *syntax.Expr) {
 	case *syntax.CallExpr:
 		a.rewrite(&e.Fn)
 		a.arguments(e.Args)
+		for _, argument := range e.Args {
+			if spread, ok := argument.(*syntax.UnaryExpr); ok && (spread.Op == syntax.STAR || spread.Op == syntax.STARSTAR) {
+				spread.X = call(spreadName, spread.OpPos, spread.X)
+			}
+		}
 	case *syntax.DotExpr:
 		a.rewrite(&e.X)
 		if isMethodName(e.Name.Name) {
@@ -215,6 +220,9 @@ func (a *adapter) rewrite(slot *syntax.Expr) {
 	case *syntax.Comprehension:
 		a.comprehension(e)
 	case *syntax.UnaryExpr:
+		if e.Op == syntax.STAR || e.Op == syntax.STARSTAR {
+			a.onlyInBzl(e.OpPos, "an argument with "+e.Op.String())
+		}
 		if e.Op == syntax.NOT {
 			a.test(&e.X)
 		} else {

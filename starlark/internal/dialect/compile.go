@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"go.starlark.net/resolve"
@@ -71,10 +72,42 @@ func Compile(name string, source []byte, kind Kind, predeclared starlark.StringD
 			program.Loads = append(program.Loads, Load{load.ModuleName(), line(load.Load), symbols})
 		}
 	}
-	if program.Program, err = starlark.FileProgram(file, predeclared.Has); err != nil {
+	suspect := false
+	program.Program, err = starlark.FileProgram(file, func(name string) bool {
+		suspect = suspect || isGoOnly(name)
+		return predeclared.Has(name)
+	})
+	if err != nil {
 		return nil, resolveError(err, predeclared)
 	}
+	if globals := file.Module.(*resolve.Module).Globals; suspect || kind == Build && len(globals) > 0 {
+		return program, checkBuiltins(file, globals)
+	}
 	return program, nil
+}
+
+// isGoOnly reports whether go.starlark.net has a built-in of this name, and Bazel has none.
+func isGoOnly(name string) bool { return name == "bytes" || name == "chr" || name == "ord" }
+
+// checkBuiltins refuses the uses of built-ins that Bazel would not resolve: of those it
+// lacks, and of one that a variable further down hides, which it does in the whole file.
+func checkBuiltins(file *syntax.File, globals []*resolve.Binding) (err error) {
+	syntax.Walk(file, func(node syntax.Node) bool {
+		id, _ := node.(*syntax.Ident)
+		if id == nil || err != nil {
+			return err == nil
+		}
+		if binding, _ := id.Binding.(*resolve.Binding); binding == nil || binding.Scope != resolve.Predeclared && binding.Scope != resolve.Universal {
+			return true
+		}
+		if isGoOnly(id.Name) {
+			err = fmt.Errorf("%s: undefined: %s, which Bazel does not have", line(id.NamePos), id.Name)
+		} else if slices.ContainsFunc(globals, func(global *resolve.Binding) bool { return global.First.Name == id.Name }) {
+			err = fmt.Errorf("%s: %s is used before the assignment that hides the built-in; rename the variable", line(id.NamePos), id.Name)
+		}
+		return true
+	})
+	return err
 }
 
 func syntaxError(err error) error {

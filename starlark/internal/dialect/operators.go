@@ -11,6 +11,7 @@ const (
 	knownName     = "$known"
 	numberName    = "$number"
 	operandName   = "$operand"
+	spreadName    = "$spread"
 )
 
 var operatorNames = map[syntax.Token]string{
@@ -27,6 +28,7 @@ func addOperators(names starlark.StringDict) {
 	names[knownName] = starlark.NewBuiltin("", known)
 	names[numberName] = starlark.NewBuiltin("", number)
 	names[operandName] = starlark.NewBuiltin("", operand)
+	names[spreadName] = starlark.NewBuiltin("", spread)
 }
 
 func binary(thread *starlark.Thread, op syntax.Token, x, y starlark.Value) (starlark.Value, error) {
@@ -97,6 +99,14 @@ func known(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []sta
 	return args[0], nil
 }
 
+// spread passes on what follows * or ** in a call.
+func spread(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	if err := charge(thread, size(args[0])); err != nil {
+		return nil, err
+	}
+	return known(thread, b, args, nil)
+}
+
 func unknownLength(v starlark.Value) *Unknown {
 	if u := AsUnknown(v); u != nil {
 		return u
@@ -123,21 +133,21 @@ func operand(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, 
 	case starlark.String, starlark.Tuple:
 		cost += size(left)
 	}
-	if _, isList := right.(*starlark.List); !isList {
-		if _, iterable := right.(starlark.Iterable); iterable && left.Type() == "list" || AsUnknown(right) != nil {
-			right = inPlace{right}
-		}
+	if _, isTuple := right.(starlark.Tuple); isTuple || AsUnknown(right) != nil {
+		right = inPlace{right}
+	} else if _, iterable := right.(starlark.Iterable); iterable && left.Type() == "list" && right.Type() != "list" {
+		right = inPlace{right}
 	}
 	return right, charge(thread, cost)
 }
 
-// inPlace is a right side with which a list or dict is not simply extended.
+// inPlace is a right side with which a list is not simply extended, as go.starlark.net would with any iterable.
 type inPlace struct{ starlark.Value }
 
-func (p inPlace) Binary(_ syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
+func (p inPlace) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
 	u := AsUnknown(p.Value)
 	if u == nil {
-		u = &Unknown{Reason: "a " + p.Type() + " is added to a list with +="}
+		return starlark.Binary(op, left, p.Value)
 	}
 	// Other variables may hold the same list.
 	u.spoil(left, 0)

@@ -33,11 +33,6 @@ func Universe() starlark.StringDict {
 			return nil, NeedsBazel("%s() is used", name)
 		})
 	}
-	for _, name := range []string{"bytes", "chr", "ord"} {
-		names[name] = starlark.NewBuiltin(name, func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
-			return nil, fmt.Errorf("%s is not defined in Bazel", name)
-		})
-	}
 	addOperators(names)
 	return names
 }

@@ -35,9 +35,10 @@ type Unknown struct {
 	Reason   string // as in BazelOnly
 	Position string // where it arose, if known
 
-	// IsRule says that a call declares exactly one target, with these output attributes.
-	IsRule  bool
-	Outputs []string
+	// IsRule says that a call declares one target, and no other but its outputs.
+	IsRule           bool
+	OutputAttributes []string
+	OutputTemplates  []string // such as "%{name}.txt"
 }
 
 // Err is the error for needing the value.

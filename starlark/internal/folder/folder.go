@@ -7,18 +7,10 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 )
-
-// Tree is what the folders of one workspace share.
-type Tree struct {
-	Root    string
-	Ignored func(path string) bool // folders that hold no packages and that glob skips
-	Deleted map[string]bool        // folders whose BUILD file does not count
-}
 
 // Folder is one folder of a tree. It is safe for concurrent use.
 type Folder struct {
@@ -41,19 +33,12 @@ type Entry struct {
 	Folder *Folder
 }
 
-// Top returns the root folder, not yet listed.
-func (t *Tree) Top() *Folder { return &Folder{tree: t} }
-
 // Join is the path of an entry from the root.
 func (f *Folder) Join(name string) string {
 	if f.Path == "" {
 		return name
 	}
 	return f.Path + "/" + name
-}
-
-func (t *Tree) diskPath(path string) string {
-	return t.Root + string(filepath.Separator) + filepath.FromSlash(path)
 }
 
 // Entries lists the folder, sorted by name.
@@ -68,6 +53,7 @@ func (f *Folder) list() {
 		return
 	}
 	listed, err := os.ReadDir(f.tree.diskPath(f.Path))
+	f.tree.note(f.Path, err)
 	if err != nil {
 		f.err = err
 		return
@@ -78,6 +64,7 @@ func (f *Folder) list() {
 		linked := kind&(fs.ModeSymlink|fs.ModeIrregular) != 0
 		if linked {
 			info, err := os.Stat(f.tree.diskPath(f.Join(entry.Name)))
+			f.tree.note(f.Join(entry.Name), err)
 			if err != nil {
 				continue
 			}
@@ -126,6 +113,22 @@ func (f *Folder) IsBazelLink() bool {
 func (f *Folder) BuildFile() string {
 	f.once.Do(f.list)
 	return f.buildFile
+}
+
+// FirstPackage returns a package below this folder, or nil.
+func (f *Folder) FirstPackage() *Folder {
+	entries, _ := f.Entries()
+	for _, entry := range entries {
+		if below := entry.Folder; below != nil && !below.Ignored && !below.IsBazelLink() {
+			if below.BuildFile() != "" {
+				return below
+			}
+			if found := below.FirstPackage(); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
 }
 
 // Names yields the names of the entries.
@@ -183,4 +186,4 @@ func (f *Folder) Find(path string) Lookup {
 }
 
 // Read returns the content of a file below this folder.
-func (f *Folder) Read(name string) ([]byte, error) { return os.ReadFile(f.tree.diskPath(f.Join(name))) }
+func (f *Folder) Read(name string) ([]byte, error) { return f.tree.Read(f.Join(name)) }

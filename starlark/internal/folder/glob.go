@@ -9,9 +9,10 @@ import (
 
 // Glob is one search below a package.
 type Glob struct {
-	Include, Exclude []Pattern
-	Folders          bool // whether folders are results too
-	Limit            int  // on the entries looked at
+	Include []Pattern
+	Exclude []Exclusion
+	Folders bool // whether folders are results too
+	Limit   int  // on the entries looked at
 }
 
 // Matches is what a Glob found.
@@ -120,13 +121,13 @@ func onlyRecursive(pattern Pattern) bool {
 }
 
 func (s *search) excludesAllOf(path string) bool {
-	return slices.ContainsFunc(s.Exclude, func(p Pattern) bool { return p[len(p)-1] == "**" && p.Matches(path) })
+	return slices.ContainsFunc(s.Exclude, func(e Exclusion) bool { return e.matchesAllIn(path) })
 }
 
 func (s *search) add(path string) {
 	s.matched = true
 	path = path[s.prefix:]
-	if !slices.ContainsFunc(s.Exclude, func(p Pattern) bool { return p.Matches(path) }) {
+	if !slices.ContainsFunc(s.Exclude, func(e Exclusion) bool { return e.matches(path) }) {
 		s.Paths = append(s.Paths, path)
 	}
 }

@@ -53,6 +53,42 @@ func (p Pattern) Matches(path string) bool {
 	return next == len(p)
 }
 
+// Exclusion is a pattern of glob's exclude. Bazel compares those of two simple
+// shapes as plain text, so that "**/*.txt" excludes ".a.txt", which it would not include.
+type Exclusion struct {
+	pattern    Pattern // nil for the simple shapes
+	head, tail string
+	exact      bool // head is the whole path
+}
+
+// ParseExclusion checks a pattern as Bazel does.
+func ParseExclusion(text string) (Exclusion, error) {
+	head, tail, recursive := strings.Cut(text, "**/*")
+	if !strings.Contains(head, "*") && !strings.Contains(tail, "*") {
+		return Exclusion{head: head, tail: tail, exact: !recursive}, nil
+	}
+	pattern, err := ParsePattern(text)
+	return Exclusion{pattern: pattern}, err
+}
+
+func (e Exclusion) matches(path string) bool {
+	switch {
+	case e.pattern != nil:
+		return e.pattern.Matches(path)
+	case e.exact:
+		return path == e.head
+	}
+	return strings.HasPrefix(path, e.head) && strings.HasSuffix(path, e.tail)
+}
+
+// matchesAllIn reports whether everything in a folder is sure to be excluded.
+func (e Exclusion) matchesAllIn(folder string) bool {
+	if e.pattern != nil {
+		return e.pattern[len(e.pattern)-1] == "**" && e.pattern.Matches(folder)
+	}
+	return !e.exact && e.tail == "" && strings.HasPrefix(folder+"/", e.head)
+}
+
 // matchesName matches one segment. A leading dot is matched by a bare "*" and
 // by a pattern that starts with one, but not by "*.txt".
 func matchesName(pattern, name string) bool {

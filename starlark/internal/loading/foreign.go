@@ -38,8 +38,14 @@ func defineForeignRule(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.
 		for name, definition := range attributes.Entries() {
 			if a, ok := definition.(*value.Attribute); ok && strings.HasPrefix(string(a.Kind), "output") {
 				text, _ := starlark.AsString(name)
-				rule.Outputs = append(rule.Outputs, text)
+				rule.OutputAttributes = append(rule.OutputAttributes, text)
 			}
+		}
+	}
+	if outputs, ok := argument(kwargs, "outputs").(*starlark.Dict); ok {
+		for _, template := range outputs.Entries() {
+			text, _ := starlark.AsString(template)
+			rule.OutputTemplates = append(rule.OutputTemplates, text)
 		}
 	}
 	return rule.Value(), nil
@@ -83,27 +89,37 @@ func (e *evaluation) CallForeign(thread *starlark.Thread, callee *dialect.Unknow
 	if err := declare(name, fmt.Sprintf("not a target of our rules (%s)", callee.Reason), false); err != nil {
 		return err
 	}
-	for _, pair := range kwargs {
-		attribute := string(pair[0].(starlark.String))
-		if !namesOutputs(attribute) && !slices.Contains(callee.Outputs, attribute) {
-			continue
-		}
-		list := pair[1]
-		if _, single := list.(starlark.String); single {
-			list = starlark.Tuple{list}
-		}
-		outputs, err := stringList(list)
-		if dialect.AsBazelOnly(err) != nil {
-			p.unnamedCall = cmp.Or(p.unnamedCall, callee)
-		}
-		for _, output := range outputs {
-			parsed, err := e.loader.Scope(p.Name).Parse(output)
-			if err == nil && p.targets[parsed.Name] == nil {
-				_ = declare(parsed.Name, fmt.Sprintf("made by //%s:%s (%s)", p.Name, name, callee.Reason), true)
-			}
+	outputs, complete := foreignOutputs(callee, name, kwargs)
+	if !complete {
+		p.unnamedCall = cmp.Or(p.unnamedCall, callee)
+	}
+	for _, output := range outputs {
+		// The attribute may be no output after all, so what is amiss with it is not ours to refuse.
+		if parsed, err := e.loader.Scope(p.Name).Parse(output); err == nil && p.targets[parsed.Name] == nil {
+			_ = declare(parsed.Name, fmt.Sprintf("made by //%s:%s (%s)", p.Name, name, callee.Reason), true)
 		}
 	}
 	return nil
+}
+
+// foreignOutputs lists the files that a foreign target makes, which hide sources of the same name.
+func foreignOutputs(callee *dialect.Unknown, name string, kwargs []starlark.Tuple) (outputs []string, complete bool) {
+	complete = true
+	for _, template := range callee.OutputTemplates {
+		outputs = append(outputs, strings.ReplaceAll(template, "%{name}", name))
+	}
+	for _, pair := range kwargs {
+		attribute, list := string(pair[0].(starlark.String)), pair[1]
+		if !namesOutputs(attribute) && !slices.Contains(callee.OutputAttributes, attribute) {
+			continue
+		}
+		if _, single := list.(starlark.String); single {
+			list = starlark.Tuple{list}
+		}
+		named, err := stringList(list)
+		outputs, complete = append(outputs, named...), complete && dialect.AsBazelOnly(err) == nil
+	}
+	return outputs, complete
 }
 
 func namesOutputs(attribute string) bool {

@@ -49,13 +49,17 @@ type printedLine struct{ file, text string }
 // New reads the settings of the workspace whose root this is.
 func New(root string, rules fs.FS) (*Loader, error) {
 	l := &Loader{rules: rules}
-	tree := &folder.Tree{Root: root, Ignored: l.ignores}
-	l.Top = tree.Top()
+	l.repository = repository{
+		Tree:      &folder.Tree{Root: root, Ignored: l.ignores, Deleted: map[string]bool{}},
+		rulesName: rulesModule,
+		repos:     map[string]string{rulesModule: label.RulesRepo},
+		ignored:   map[string]bool{OutputFolder: true},
+	}
+	l.Top = l.Tree.Top()
 	l.defineNames()
-	if err := l.readRepository(root); err != nil {
+	if err := l.readRepository(); err != nil {
 		return nil, err
 	}
-	tree.Deleted = l.deleted
 	return l, nil
 }
 
@@ -71,7 +75,7 @@ func (l *Loader) PackageFolder(name string) (*folder.Folder, error) {
 	switch {
 	case found.Folder == nil:
 		return nil, fmt.Errorf("there is no package //%s: no such folder%s", name, spell.Hint(found.Missing, found.Parent.Names()))
-	case found.Folder.Ignored || l.deleted[name]:
+	case found.Folder.Ignored || l.Tree.Deleted[name]:
 		return nil, fmt.Errorf("there is no package //%s: the folder is ignored by .bazelignore, REPO.bazel or --deleted_packages", name)
 	case found.Folder.BuildFile() == "":
 		if _, err := found.Folder.Entries(); err != nil {
@@ -99,18 +103,6 @@ func (l *Loader) Package(ctx context.Context, name string) (*Package, error) {
 		slot.pkg, slot.err = pkg, err
 	}
 	return slot.pkg, slot.err
-}
-
-// Loaded returns a package if it has been loaded, and otherwise nil.
-func (l *Loader) Loaded(name string) *Package {
-	stored, ok := l.packages.Load(name)
-	if !ok {
-		return nil
-	}
-	slot := stored.(*packageSlot)
-	slot.mutex.Lock()
-	defer slot.mutex.Unlock()
-	return slot.pkg
 }
 
 // Printed returns what the files loaded so far gave to print, file by file.

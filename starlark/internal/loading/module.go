@@ -2,6 +2,7 @@ package loading
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -45,7 +46,7 @@ func (l *Loader) module(ctx context.Context, file label.Label, chain []label.Lab
 	}
 	module := &Module{Label: file}
 	if start := slices.Index(chain, file); start >= 0 {
-		module.err = fmt.Errorf("the files load each other in a cycle: %s; move what they share into another file", Cycle(chain[start:]))
+		module.err = cycleError{fmt.Errorf("the files load each other in a cycle: %s; move what they share into another file", Cycle(chain[start:]))}
 		return module
 	}
 	module.err = l.runModule(ctx, module, append(chain, file))
@@ -54,6 +55,9 @@ func (l *Loader) module(ctx context.Context, file label.Label, chain []label.Lab
 	}
 	return module
 }
+
+// cycleError gathers no positions from the .bzl files on its way, since those depend on which was loaded first.
+type cycleError struct{ error }
 
 // Cycle spells out a cycle, the same from wherever it was entered.
 func Cycle(members []label.Label) string {
@@ -86,7 +90,7 @@ func (l *Loader) runModule(ctx context.Context, module *Module, chain []label.La
 		switch v := module.Globals[global].(type) {
 		case *Rule:
 			if v.Kind == "" {
-				v.Kind = global
+				v.Kind = strings.TrimLeft(global, "_") // a macro of that name wraps it
 			}
 		case *value.Provider:
 			if v.Exported == "" {
@@ -110,7 +114,7 @@ func (l *Loader) moduleSource(file label.Label) ([]byte, error) {
 		name, inRules := strings.CutPrefix(file.Path(), "rules/")
 		source, err := fs.ReadFile(l.rules, name)
 		if err != nil || !inRules || strings.Contains(file.Name, "/") {
-			return nil, fmt.Errorf("there is no %s; the rules are in @%s//rules:defs.bzl", file, rulesModule)
+			return nil, fmt.Errorf("there is no %s; the rules are in @%s//rules:defs.bzl", file, l.rulesName)
 		}
 		return source, nil
 	}
@@ -137,6 +141,9 @@ func (e *evaluation) run(program *dialect.Program, names starlark.StringDict, sc
 	loaded := make([]starlark.StringDict, len(program.Loads))
 	for i, load := range program.Loads {
 		if loaded[i], err = e.symbols(load, scope, chain); err != nil {
+			if errors.As(err, new(cycleError)) && e.module != nil {
+				return nil, err
+			}
 			return nil, fmt.Errorf("%s: %w", load.Position, err)
 		}
 	}
@@ -162,6 +169,9 @@ func (e *evaluation) symbols(load dialect.Load, scope label.Scope, chain []label
 	if e.loader.isRules && file.Repo == "" && label.Within(file.Package, "rules") {
 		file.Repo = label.RulesRepo
 	}
+	if file.Repo == rulesModule && !strings.HasPrefix(load.Module, "@@") {
+		return nil, fmt.Errorf("cannot load %s: MODULE.bazel calls that repository @%s", file, e.loader.rulesName)
+	}
 	if file.Repo != "" && file.Repo != label.RulesRepo {
 		return unknownSymbols(load, func(symbol string) string {
 			return fmt.Sprintf("%s comes from %s, in another repository", symbol, file)
@@ -183,7 +193,7 @@ func (e *evaluation) symbols(load dialect.Load, scope label.Scope, chain []label
 	if module.visibility != nil && (from.Repo != file.Repo || from.Package != file.Package) && !contains(module.visibility, from) {
 		hint := "add the package to its visibility()"
 		if file.Repo == label.RulesRepo {
-			hint = "load from @" + rulesModule + "//rules:defs.bzl"
+			hint = "load from @" + e.loader.rulesName + "//rules:defs.bzl"
 		}
 		return nil, fmt.Errorf("%s cannot be loaded from //%s; %s", file, scope.Package, hint)
 	}

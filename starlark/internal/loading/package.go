@@ -151,10 +151,13 @@ func (p *Package) CheckSource(name string) error {
 	switch {
 	case found.Subpackage != nil:
 		return &MissingError{crossingError(l, found.Subpackage.Path)}
-	case found.Found && found.Folder != nil && found.Folder != p.Folder && found.Folder.BuildFile() != "":
-		return &MissingError{fmt.Errorf("%s is the folder of the package //%s; name a target in it", l, found.Folder.Path)}
 	case found.Found && label.Within(l.Path(), OutputFolder):
 		return &MissingError{fmt.Errorf("%s is an output; name the target that makes it", l)}
+	case found.Found && found.Folder != nil:
+		if inner := found.Folder.FirstPackage(); inner != nil {
+			return &MissingError{fmt.Errorf("the folder %s holds the package //%s; list its files with glob, or rename %s", l, inner.Path, inner.Join(inner.BuildFile()))}
+		}
+		return nil
 	case found.Found:
 		return nil
 	}

@@ -27,12 +27,12 @@ var RootMarkers = []string{"MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WOR
 
 // repository is what the files in the root say of all packages.
 type repository struct {
-	root            string
+	Tree            *folder.Tree
 	repos           map[string]string // see label.Scope
+	rulesName       string            // what the workspace calls us
 	isRules         bool              // the workspace is rules_agentpack itself
 	ignored         map[string]bool
 	ignoredPatterns []folder.Pattern
-	deleted         map[string]bool
 	defaults        packageDefaults
 }
 
@@ -42,23 +42,16 @@ func (r *repository) ignores(path string) bool {
 
 // read returns a file of the root, or nothing if there is none.
 func (r *repository) read(name string) ([]byte, error) {
-	file := filepath.Join(r.root, filepath.FromSlash(name))
-	content, err := os.ReadFile(file)
+	content, err := r.Tree.Read(name)
 	if err != nil {
-		if info, statErr := os.Stat(file); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() {
+		if info, statErr := os.Stat(filepath.Join(r.Tree.Root, name)); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() {
 			return nil, nil
 		}
 	}
 	return content, err
 }
 
-func (l *Loader) readRepository(root string) error {
-	l.repository = repository{
-		root:    root,
-		repos:   map[string]string{rulesModule: label.RulesRepo},
-		ignored: map[string]bool{OutputFolder: true},
-		deleted: map[string]bool{},
-	}
+func (l *Loader) readRepository() error {
 	for _, name := range []string{"WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"} {
 		if err := l.readRepoNames(name, 0); err != nil {
 			return err
@@ -108,6 +101,7 @@ func (r *repository) readRepoNames(name string, depth int) error {
 			r.isRules = r.isRules || own == rulesModule
 		case function == "bazel_dep" && own == rulesModule:
 			delete(r.repos, rulesModule)
+			r.rulesName = apparent
 			r.repos[apparent] = label.RulesRepo
 		case function == "include":
 			included, err := label.Scope{}.Parse(text(arguments[""]))
@@ -180,7 +174,7 @@ func (r *repository) readFlags(name string, depth int) error {
 			case (command == "build" || command == "common" || command == "always") && words[i-1] == "--deleted_packages":
 				for pkg := range strings.SplitSeq(words[i], ",") {
 					if pkg != "" {
-						r.deleted[strings.TrimPrefix(pkg, "//")] = true
+						r.Tree.Deleted[strings.TrimPrefix(pkg, "//")] = true
 					}
 				}
 			}
@@ -203,7 +197,7 @@ func (l *Loader) readRepoFile() error {
 		var list starlark.Value
 		err := starlark.UnpackArgs(b.Name(), args, kwargs, "dirs", &list)
 		if err == nil {
-			l.ignoredPatterns, err = patterns(list)
+			l.ignoredPatterns, err = patterns(list, parseInclusion)
 		}
 		return starlark.None, err
 	})

@@ -163,9 +163,6 @@ func (t *Target) set(kwargs []starlark.Tuple, scope label.Scope) error {
 		name := string(pair[0].(starlark.String))
 		i, ok := r.index[name]
 		if !ok || name[0] == '_' {
-			if pair[1] == starlark.None {
-				return dialect.NeedsBazel("%s has no attribute %s, for which only some versions of Bazel take None", r.Kind, name)
-			}
 			return fmt.Errorf("%s has no attribute %q%s", r.Kind, name, spell.Hint(name, maps.Keys(r.index)))
 		}
 		given, err := r.Attributes[i].Convert(pair[1], scope)
