@@ -26,7 +26,7 @@ type data struct {
 	Files map[string]string
 	State map[string]struct {
 		Format string
-		View   map[string]any
+		View   any
 	}
 }
 
@@ -63,7 +63,7 @@ func TestMousepadStartsAndServesItsData(t *testing.T) {
 	seed := callData(t, app, "mousepad", "get")
 	require.Equal(t, "eggs\nbread\n", seed.Files[todo])
 	require.Equal(t, "text", seed.State[todo].Format)
-	require.Equal(t, []any{"eggs", "bread"}, seed.State[todo].View["lines"])
+	require.Equal(t, []any{"eggs", "bread"}, seed.State[todo].View.(map[string]any)["lines"])
 
 	display.Focus("todo.txt")
 	testkit.Run(t, display.Command("xdotool", "key", "ctrl+End", "t", "e", "a", "Return", "ctrl+s"))
@@ -73,7 +73,7 @@ func TestMousepadStartsAndServesItsData(t *testing.T) {
 	})
 
 	added := callData(t, app, "mousepad", "add", "Documents/más/plan.json", `{"beds": 2}`)
-	require.Equal(t, []any{"eggs", "bread", "tea"}, added.State[todo].View["lines"])
+	require.Equal(t, []any{"eggs", "bread", "tea"}, added.State[todo].View.(map[string]any)["lines"])
 	require.Equal(t, map[string]any{"beds": 2.0}, added.State["Documents/más/plan.json"].View)
 
 	require.Equal(t, seed, callData(t, app, "mousepad", "reset"))

@@ -185,3 +185,38 @@ func (a *ServedApp) Call(method string, params map[string]any) json.RawMessage {
 	require.NotNil(a.t, answer.Result, "%s", body)
 	return answer.Result
 }
+
+// Declaration is what agentenv reads from a bundle's class.
+type Declaration struct {
+	Supports []struct{ Arch []string }
+	Data     []string
+	OS       struct {
+		Linux struct {
+			Paths  []string
+			Launch struct {
+				Command []string
+				Window  map[string]string
+			}
+			Install struct {
+				Packages struct{ Apt []string }
+				Sources  []struct {
+					Apt, Suite, Key string
+					Components      []string
+				}
+				Downloads []map[string]string
+				Run       []struct{ Script string }
+			}
+		}
+	}
+}
+
+// Declare runs `_declare` on a bundle, which it must accept: agentenv's own, or
+// that of agentenv_double where the installed release has no computer apps.
+func Declare(t testing.TB, bundle string) Declaration {
+	t.Helper()
+	folder, file, class := BundleClass(t, bundle)
+	printed := Run(t, Python(t, t.TempDir(), "-m", "agentenv_double", "_declare", folder, file, class)).Stdout
+	var declaration Declaration
+	require.NoError(t, json.Unmarshal([]byte(printed), &declaration))
+	return declaration
+}

@@ -19,6 +19,9 @@ import (
 // maxRecordSize is about twice what a walk of 250,000 retained files needs.
 const maxRecordSize = 128 << 20
 
+// ErrDamaged marks content that is missing or is not what was recorded.
+var ErrDamaged = errors.New("the capture is damaged")
+
 // Capture is a verified capture folder.
 type Capture struct {
 	Result
@@ -88,8 +91,8 @@ func (c *Capture) ScratchHome() bool { return c.Parameters[ScratchHomeParameter]
 func (c *Capture) Content(digest string) tree.Source {
 	return tree.Stream(func(w io.Writer) error {
 		fault := func(problem string) error {
-			return fmt.Errorf("%s %s, so the capture is damaged; restore that file (Git must not convert its line ends) or record again",
-				filepath.Join(c.folder, ContentFolder, digest), problem)
+			return fmt.Errorf("%s %s, so %w; restore that file (Git must not convert its line ends) or record again",
+				filepath.Join(c.folder, ContentFolder, digest), problem, ErrDamaged)
 		}
 		source, ok := c.stored(digest)
 		if !ok {

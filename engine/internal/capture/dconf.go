@@ -2,10 +2,15 @@ package capture
 
 import (
 	"bytes"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/dconf"
 )
+
+const maxDconfSize = 64 << 20
 
 // ApplicationNames lists, in lower case, what the application may call itself
 // in a dconf key.
@@ -25,12 +30,29 @@ func (c *Capture) ApplicationNames() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
+// ApplicationKeys reads the dconf database with this digest, and keeps the keys
+// whose folder has one of the application's names as a part.
+func (c *Capture) ApplicationKeys(digest string) (map[string]string, error) {
+	database, err := c.Content(digest).Read(maxDconfSize)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := dconf.Keys(database)
+	names := c.ApplicationNames()
+	maps.DeleteFunc(keys, func(key, _ string) bool {
+		group, _ := dconf.Split(key)
+		return !slices.ContainsFunc(strings.Split(strings.ToLower(group), "/"), func(part string) bool { return slices.Contains(names, part) })
+	})
+	return keys, err
+}
+
 // probeDconf reports whether some version of a file is a dconf database, and
 // whether one has keys of the application.
 func (c *Capture) probeDconf(file string) (isDconf, hasKeys bool) {
 	for _, version := range c.Versions(file) {
 		if version.SHA256 != "" && bytes.HasPrefix(c.Head(version.SHA256), []byte("GVariant")) {
-			isDconf = true
+			keys, _ := c.ApplicationKeys(version.SHA256) // an unreadable database is no evidence
+			isDconf, hasKeys = true, hasKeys || len(keys) > 0
 		}
 	}
 	return isDconf, hasKeys

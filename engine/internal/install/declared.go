@@ -32,7 +32,7 @@ type Spec struct {
 // Declare checks a written-out installation. download may be nil.
 func Declare(spec Spec, download *URLSpec) (Install, error) {
 	in := Install{Package: spec.Package}
-	if err := cmp.Or(CheckName("`package`", spec.Package), in.Add("`extra_packages`", spec.ExtraPackages...)); err != nil {
+	if err := cmp.Or(checkName("`package`", spec.Package), in.Add("`extra_packages`", spec.ExtraPackages...)); err != nil {
 		return in, err
 	}
 	for _, source := range spec.Sources {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -29,7 +30,10 @@ func newFile(name, sha256, architecture string, relations []string) (*File, erro
 	if err != nil {
 		return nil, err
 	}
-	depends := relations
+	depends, err := deb.FirstAlternatives(relations)
+	if err != nil {
+		return nil, err
+	}
 	return &File{Name: name, SHA256: sum.Hex(), Architecture: architecture, Depends: depends}, nil
 }
 
@@ -64,7 +68,14 @@ func (s *URLSpec) file(packageName string) (*File, error) {
 	case s.Deb == nil:
 		return newFile(s.fileName(), s.SHA256, s.Architecture, s.Depends)
 	}
-	return nil, fmt.Errorf("`deb` cannot be read yet for %s; give `sha256`, `architecture` and `depends`", packageName)
+	facts, err := deb.Read(*s.Deb)
+	if err != nil {
+		return nil, fmt.Errorf("`deb`: %w", err)
+	}
+	if facts.Name != packageName {
+		return nil, fmt.Errorf("`deb` holds the package %q, and the application's is %q; correct one", facts.Name, packageName)
+	}
+	return newFile(s.fileName(), facts.Sum.Hex(), facts.Architecture, slices.Concat(facts.Depends, facts.PreDepends))
 }
 
 // fileName is empty unless the URL ends in one.

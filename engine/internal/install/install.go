@@ -5,7 +5,8 @@ package install
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/deb"
 )
 
 // Architectures are those that the computer comes in.
@@ -41,7 +42,7 @@ func (in *Install) Apt() []string {
 // Add asks for more packages. option names where they come from.
 func (in *Install) Add(option string, names ...string) error {
 	for _, name := range names {
-		if err := CheckName(option, name); err != nil {
+		if err := checkName(option, name); err != nil {
 			return err
 		}
 	}
@@ -49,12 +50,9 @@ func (in *Install) Add(option string, names ...string) error {
 	return nil
 }
 
-// CheckName refuses what Debian would not take as a package's name.
-func CheckName(option, name string) error {
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
-	if len(name) < 2 || strings.IndexByte(alphanumeric, name[0]) < 0 || strings.Trim(name, alphanumeric+"+-.") != "" {
-		return fmt.Errorf("%s: %q is not a Debian package name; write two or more of a-z, 0-9, + - and ., starting with a letter or digit",
-			option, name)
+func checkName(option, name string) error {
+	if err := deb.CheckName(name); err != nil {
+		return fmt.Errorf("%s: %w", option, err)
 	}
 	return nil
 }

@@ -50,13 +50,13 @@ func (r *recorded) decide(archivePackage string) error {
 	case archivePackage != "":
 		r.install.Package = archivePackage
 		r.limit("The computer installs Ubuntu's %s in place of what was recorded. Another version may keep its state differently.", archivePackage)
-		return CheckName(r.style.Option("package"), archivePackage)
+		return checkName(r.style.Option("package"), archivePackage)
 	case r.pkg.Kind == "unknown" || name == "":
 		return errors.New("no package owns the recorded program, so the computer cannot install it; " + r.orArchive())
 	case r.pkg.ExecutablePackageReason != "":
 		return fmt.Errorf("the recorded program cannot be installed (%s); %s", Redact(r.pkg.ExecutablePackageReason), r.orArchive())
 	}
-	if err := CheckName("the recorded package", name); err != nil {
+	if err := checkName("the recorded package", name); err != nil {
 		return err
 	}
 	if fromArchive(r.pkg) {
