@@ -51,9 +51,10 @@ func taskDraftCommand(term *terminal) *cobra.Command {
 	flags.StringVar(&request.seedCheckpoint, "seed-checkpoint", "", "the agent starts at the checkpoint `NAME` (default: as for the export)")
 	flags.StringVar(&request.task.StartCheckpoint, "start-checkpoint", "", "this task's work began at the checkpoint `NAME` (default: the seed)")
 	flags.StringVar(&request.task.EndCheckpoint, "end-checkpoint", "", "the task is done at the checkpoint `NAME` (default: the last)")
+	flags.StringArrayVar(&request.task.NearCheckpoints, "near-checkpoint", nil, "the checks should reject the checkpoint `NAME` (repeatable)")
 	flags.StringVar(&request.solution, "solution", "", "lay the files in `DIR` over the seed, in place of a checkpoint")
 	flags.StringArrayVar(&request.task.Volatile, "volatile", nil, "ignore the files, keys, tags or columns called `NAME` (repeatable)")
-	for _, checkpoint := range []string{"seed-checkpoint", "start-checkpoint", "end-checkpoint"} {
+	for _, checkpoint := range []string{"seed-checkpoint", "start-checkpoint", "end-checkpoint", "near-checkpoint"} {
 		cmd.MarkFlagsMutuallyExclusive("solution", checkpoint)
 	}
 	return cmd
@@ -98,12 +99,10 @@ func (r *draftRequest) attributes() map[string]string {
 		folder := filepath.ToSlash(filepath.Clean(r.solution))
 		attributes["solution"], attributes["strip_prefix"] = "glob(["+check.StarlarkValue(folder+"/**")+"])", check.StarlarkValue(folder)
 	}
-	var volatile []string
-	for _, name := range r.task.Volatile {
-		volatile = append(volatile, check.StarlarkValue(name))
-	}
-	if volatile != nil {
-		attributes["volatile"] = "[" + strings.Join(volatile, ", ") + "]"
+	for name, values := range map[string][]string{"volatile": r.task.Volatile, "near_checkpoints": r.task.NearCheckpoints} {
+		if len(values) > 0 {
+			attributes[name] = check.StarlarkValue(values)
+		}
 	}
 	return attributes
 }

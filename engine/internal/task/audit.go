@@ -85,6 +85,26 @@ func tryCheats(end state, checks []check.Check, volatile, identity []string) (in
 	return tried, scoring
 }
 
+// guardAgainst proposes a check that tells an end state from a near miss, or nil.
+func guardAgainst(near, end state, checks []check.Check, volatile, identity []string) *check.Check {
+	filter := change.Filter{Volatile: volatile}
+	documents := slices.DeleteFunc(slices.Concat(end.changed, near.changed), func(path string) bool {
+		return !change.LooksLikeDocument(path) || filter.IgnoresFile(path)
+	})
+	for ; filter.Level <= change.Layout; filter.Level++ {
+		for _, path := range append(filesOf(checks), documents...) {
+			before, after := near.entry(path), end.entry(path)
+			if before == nil && after == nil {
+				continue
+			}
+			if guard := cheat.Against(change.Compare(path, before, after, filter), identity); guard != nil {
+				return guard
+			}
+		}
+	}
+	return nil
+}
+
 // remedy is a guard and the cheats that it stops.
 type remedy struct {
 	guard  *check.Check
@@ -122,7 +142,7 @@ func (p *proof) cheats() []error {
 			p.warnings = append(p.warnings, fmt.Errorf("%s\n  The build knows no check that rejects this.", listCheats(r.cheats)))
 			continue
 		}
-		faults = append(faults, fmt.Errorf("%s\n  Add this guard to `checks`:\n    %s,", listCheats(r.cheats), p.task.spell(*r.guard)))
+		faults = append(faults, fmt.Errorf("%s\n  %s", listCheats(r.cheats), p.task.offer(*r.guard)))
 	}
 	if len(p.task.Checks)+len(faults) > check.MaxPerTask {
 		faults = append(faults, fmt.Errorf("with these guards the task has over %d checks; remove some of its own, or split it", check.MaxPerTask))

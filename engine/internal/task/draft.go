@@ -3,6 +3,7 @@ package task
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/task/change"
@@ -26,27 +27,32 @@ type DraftOptions struct {
 	IsDocument func(path string) bool
 	Identity   []string // as in Env
 	Volatile   []string // as in Task
+	NearMisses []Home   // almost correct end states, which the draft should reject
 }
 
 // DraftChange suggests checks for the change from seed to end, which are the
 // owned files as they would ship.
 func DraftChange(seed, end Home, options DraftOptions) (*Draft, error) {
-	before, after := viewed(seed), viewed(end)
-	changed, err := after.changedSince(before)
-	if err != nil {
-		return nil, err
+	before := viewed(seed)
+	var states []nearMiss
+	for i, home := range append([]Home{end}, options.NearMisses...) {
+		after := viewed(home)
+		changed, err := after.changedSince(before)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, nearMiss{state: state{seed: before, changed: changed, after: after.entry}, id: strconv.Itoa(i)})
 	}
-	return draft(state{seed: before, changed: changed, after: after.entry}, options), nil
+	return draft(states[0].state, states[1:], options), nil
 }
 
-// DraftTask suggests checks for the end state of a task that has none yet.
+// DraftTask suggests checks for the end state and near misses of a task that has none yet.
 func DraftTask(env Env, task *Task, isDocument func(path string) bool) (*Draft, error) {
 	p := &proof{env: env, timeline: newTimeline(env, nil), task: task}
-	end, err := p.endState()
-	if err != nil {
+	if err := p.findStates(); err != nil {
 		return nil, err
 	}
-	return draft(end, DraftOptions{IsDocument: isDocument, Identity: env.Identity, Volatile: task.Volatile}), nil
+	return draft(p.end, p.near, DraftOptions{IsDocument: isDocument, Identity: env.Identity, Volatile: task.Volatile}), nil
 }
 
 // All is the checks and then the guards.
@@ -56,7 +62,7 @@ func (d *Draft) notef(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
-func draft(end state, options DraftOptions) *Draft {
+func draft(end state, near []nearMiss, options DraftOptions) *Draft {
 	d := &Draft{Name: "change", Prompt: Placeholder + " say what the agent should do, and name the application.",
 		Checks: []check.Check{}, Guards: []check.Check{}, Notes: []string{}}
 	files := d.chooseFiles(end, options)
@@ -64,11 +70,20 @@ func draft(end state, options DraftOptions) *Draft {
 	for _, c := range set.Cheats {
 		d.stop(c)
 	}
-	failsOnSeed := func(c check.Check) bool { return c.Decide(end.seed.entry(c.File)).Verdict == check.Fail }
-	if !slices.ContainsFunc(d.All(), failsOnSeed) {
+	if len(state{seed: end.seed}.failing(d.All())) == 0 {
 		d.Checks, d.Guards = d.Checks[:0], d.Guards[:0]
 		d.notef("Nothing changed that a check can see. Checks cannot read dconf settings, binary content, timestamps, or the order of lines and rows.")
 		return d
+	}
+	for _, miss := range near {
+		if len(miss.failing(d.All())) > 0 {
+			continue
+		}
+		if guard := guardAgainst(miss.state, end, d.All(), options.Volatile, options.Identity); guard != nil && len(d.All()) < check.MaxPerTask {
+			d.Guards = append(d.Guards, *guard)
+		} else {
+			d.notef("No check was found that rejects the near miss %s.", miss.id)
+		}
 	}
 	// The build chooses its files by the checks, so its cheats may differ from those above.
 	for range check.MaxPerTask {

@@ -166,3 +166,30 @@ func TestANameThatACheckReadsIsContent(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, strings.Join(out.Warnings, ""), `pointer = "/session/title"`)
 }
+
+func TestEveryRecordOfAShortListIsGuarded(t *testing.T) {
+	const list = `<r><p>Minutes</p><p>We meet in %s.</p><p>The sale is off.</p><p>Bring cake.</p><p>Signed, the clerk</p></r>`
+	end := fmt.Sprintf(list, "June")
+	task, _ := drafted(t, files{"D/f": fmt.Sprintf(list, "May")}, files{"D/f": end})
+	for _, word := range []string{"Minutes", "sale", "cake", "clerk"} {
+		assert.Equal(t, 0, task.scoreOn(files{"D/f": strings.Replace(end, word, "x", 1)}), word)
+	}
+}
+
+func TestRowsWithoutAKeyAreNamedByTheirCells(t *testing.T) {
+	order := func(rows string) files {
+		return files{"D/f": testkit.Database(t, "create table t(node, parent, place); insert into t values "+rows)}
+	}
+	seed := order("(1, 0, 1), (2, 0, 2), (3, 0, 3)")
+	task, _ := drafted(t, seed, order("(1, 0, 1), (2, 0, 3), (3, 0, 4), (4, 0, 2)"))
+	requireStrict(t, seed, task)
+	assert.Equal(t, 0, task.scoreOn(order("(1, 0, 1), (2, 0, 4), (3, 0, 3), (4, 0, 2)")))
+}
+
+func TestADraftRejectsItsNearMisses(t *testing.T) {
+	seed, end := files{"D/f": "a"}, files{"D/f": "a\nb"}
+	stray := end.with(files{"D/copy": "a"})
+	draft, err := DraftChange(Home{Files: seed.plan()}, Home{Files: end.plan()}, DraftOptions{NearMisses: []Home{{Files: stray.plan()}}})
+	require.NoError(t, err)
+	assert.Contains(t, spelled(draft.Guards), `file_absent("D/copy")`)
+}

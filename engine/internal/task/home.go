@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/view"
 )
@@ -111,4 +112,15 @@ func (s state) entry(path string) *view.Entry {
 		return s.after(path)
 	}
 	return s.seed.entry(path)
+}
+
+// failing lists the ids of the checks with a decided failure.
+func (s state) failing(checks []check.Check) []string {
+	var ids []string
+	for _, c := range checks {
+		if c.Decide(s.entry(c.File)).Verdict == check.Fail {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
 }

@@ -91,14 +91,9 @@ func (p *proof) passOnEnd() error {
 	return nil
 }
 
-// failing lists the checks with a decided failure, of which there must be one.
-func (p *proof) failing(s state, wayOut string) ([]string, error) {
-	var ids []string
-	for _, c := range p.task.Checks {
-		if c.Decide(s.entry(c.File)).Verdict == check.Fail {
-			ids = append(ids, c.ID)
-		}
-	}
+// mustFail lists the checks that fail on a state, of which there must be one.
+func (p *proof) mustFail(s state, wayOut string) ([]string, error) {
+	ids := s.failing(p.task.Checks)
 	if ids == nil {
 		return nil, errors.New("no check fails for certain on " + s.name + "; " + wayOut + ":" + p.explain(s, check.Pass, check.Undecided))
 	}
@@ -106,14 +101,17 @@ func (p *proof) failing(s state, wayOut string) ([]string, error) {
 }
 
 func (p *proof) failOnSeed() (err error) {
-	p.report.FailingOnSeed, err = p.failing(p.seed, "add a check of what the task changes, or doing nothing may score")
+	p.report.FailingOnSeed, err = p.mustFail(p.seed, "add a check of what the task changes, or doing nothing may score")
 	return err
 }
 
 func (p *proof) failOnNearMisses() error {
 	for _, near := range p.near {
-		ids, err := p.failing(near.state, "add a check that tells this near miss from the solution")
+		ids, err := p.mustFail(near.state, "add a check that tells this near miss from the solution")
 		if err != nil {
+			if guard := guardAgainst(near.state, p.end, p.task.Checks, p.task.Volatile, p.env.Identity); guard != nil {
+				return fmt.Errorf("%w\n  %s", err, p.task.offer(*guard))
+			}
 			return err
 		}
 		p.report.NearMisses = append(p.report.NearMisses, NearMiss{Name: near.id, Failing: ids})

@@ -71,6 +71,10 @@ func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
 			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"alone/D/list.txt": "milk"}.plan() },
 			message: `no check fails for certain on the near miss "alone"`,
 		},
+		"near miss gets a guard": {
+			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"alone/D/list.txt": "milk\neggs"}.plan() },
+			message: `check.lines_present("D/list.txt", lines = ["bread"]),`,
+		},
 		"near miss without a folder": {
 			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"D/list.txt": "x"}.plan() },
 			message: "each folder directly below `near_strip_prefix` is one near miss",

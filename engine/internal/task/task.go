@@ -100,10 +100,11 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 
 func (t *Task) hasSolution() bool { return t.Solution != nil || len(t.Deletes) > 0 }
 
-// spell shows a check the way that this task's checks are written.
-func (t *Task) spell(c check.Check) string {
+// offer shows a guard the way that this task's checks are written.
+func (t *Task) offer(guard check.Check) string {
+	written := guard.Starlark()
 	if t.File != "" {
-		return c.JSON()
+		written = guard.JSON()
 	}
-	return c.Starlark()
+	return "Add this guard to `checks`:\n    " + written + ","
 }

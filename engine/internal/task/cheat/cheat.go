@@ -49,7 +49,8 @@ func (c *Cheat) failsOn(other check.Check) bool {
 	return other.File == c.File && other.Decide(c.Entry).Verdict != check.Pass
 }
 
-// Limits bound the guards of each family, over all files.
+// Limits bound the guards of each family, over all files. What one family
+// leaves unused goes to the next.
 type Limits map[Family]int
 
 // Usual leaves a task room for eight checks beside all the guards.
@@ -75,8 +76,9 @@ func Derive(files []*change.File, limits Limits, forbidden []string) *Set {
 		generators[i] = generate(file, limits[Partial])
 		set.Dropped = set.Dropped || generators[i].dropped
 	}
+	room := 0
 	for _, family := range []Family{Partial, Extra, Damage, Deleted} {
-		room := limits[family]
+		room += limits[family]
 		// The files take turns, so that one of them cannot use up the limit.
 		for turn, more := 0, true; more; turn++ {
 			more = false
@@ -156,6 +158,16 @@ func (s *Set) Try(checks []check.Check) (int, []*Cheat) {
 		}
 	}
 	return tried, scoring
+}
+
+// Against proposes a check that passes on a file's later view, and fails on its earlier one.
+func Against(file *change.File, forbidden []string) *check.Check {
+	for _, guard := range Derive([]*change.File{file}, Usual, forbidden).Guards {
+		if guard.Decide(file.Before).Verdict == check.Fail {
+			return guard
+		}
+	}
+	return nil
 }
 
 // Deletion is the cheat on a file that checks read but the task leaves alone.

@@ -9,47 +9,93 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/task/pin"
 )
 
+// Up to this many guards are asked for, to cover every record of a short list.
+const maxShortList = 12
+
 // damage makes the cheats that harm other content. Guards for all of a document
 // would not fit in a task, so four witnesses stand for it: the records nearest
-// to the edit and furthest from it, a field beside it, and the largest other part.
+// to the edit and furthest from it, a field beside it, and the largest other
+// part. Of a short list, every record is a witness.
 func (g *generator) damage(edits []*change.Node) {
-	var witnessed []*change.Node
-	harm := func(part, leaf *change.Node, more ...*Cheat) {
-		if leaf == nil || slices.Contains(witnessed, leaf) {
-			return
-		}
-		witnessed = append(witnessed, leaf)
-		group := []*Cheat{g.cheat(Damage, change.Patch{leaf: {wrong(leaf.Value)}}, pins(leaf), "has %s overwritten", name{leaf})}
-		if !part.Fixed {
-			proposals := func() []check.Check { return append(pins(leaf)(), pin.Count(part)) }
-			if !part.IsListed() {
-				proposals = pins(leaf)
-			}
-			group = append(group, g.cheat(Damage, change.Patch{part: nil}, proposals, "has lost %s", name{part}))
-		}
-		g.add(append(group, more...)...)
-	}
-
 	var level *change.Node
+	var records []*change.Node
 	if len(edits) > 0 {
 		edit := edits[0]
 		if record, others := neighbours(edit); record != nil {
-			level = record.Parent
-			harm(others[0], witness(record, edit, others[0]), g.spread(record, edit, others)...)
+			level, records = record.Parent, alike(record)
+			g.harm(others[0], witness(record, edit, others[0]), g.spread(record, edit, others)...)
 			// The furthest record from a cell is in another row.
 			if outer := recordOf(level); outer != nil && len(alike(outer)) > 0 {
 				record, others = outer, byDistance(outer, alike(outer))
+				records = append(records, others...)
 			}
 			furthest := others[len(others)-1]
-			harm(furthest, witness(record, edit, furthest))
+			g.harm(furthest, witness(record, edit, furthest))
 		}
 		if field := fieldBeside(edit); field != nil {
-			harm(field, field)
+			g.harm(field, field)
 		}
 	}
 	if part := largestPart(g.file.Root, level); part != nil {
-		harm(part, pin.Best(part))
+		g.harm(part, pin.Best(part))
 	}
+	if len(records) <= maxShortList {
+		g.harmAll(records)
+	}
+}
+
+// harmAll harms each value of the records if few guards cover those, and else one of each.
+func (g *generator) harmAll(records []*change.Node) {
+	values := make([][]*change.Node, len(records))
+	guards := 0
+	for i, record := range records {
+		values[i] = valuesOf(record)
+		if record.Kind != change.Row {
+			guards += len(values[i])
+		}
+	}
+	for i, record := range records {
+		if guards > maxShortList {
+			values[i] = []*change.Node{pin.Best(record)}
+		}
+		for _, leaf := range values[i] {
+			g.harm(record, leaf)
+		}
+	}
+}
+
+// valuesOf lists the leaves of a record that are worth a guard: the text of an
+// element that has any, and the cells of a row that one guard covers.
+func valuesOf(record *change.Node) []*change.Node {
+	best := pin.Best(record)
+	if best == nil {
+		return nil
+	}
+	var where map[string]any
+	if record.Kind == change.Row {
+		where = pin.Leaf(best)[0].Where
+	}
+	return slices.DeleteFunc(slices.Collect(record.Leaves()), func(leaf *change.Node) bool {
+		_, covered := where[leaf.Name]
+		return pin.Best(leaf) == nil || best.Kind == change.Text && leaf.Kind != change.Text || record.Kind == change.Row && !covered
+	})
+}
+
+// harm makes the cheats that overwrite a leaf and that remove the part it is in.
+func (g *generator) harm(part, leaf *change.Node, more ...*Cheat) {
+	if leaf == nil || slices.Contains(g.harmed, leaf) {
+		return
+	}
+	group := []*Cheat{g.cheat(Damage, change.Patch{leaf: {wrong(leaf.Value)}}, pins(leaf), "has %s overwritten", name{leaf})}
+	if !part.Fixed && !slices.Contains(g.harmed, part) {
+		proposals := pins(leaf)
+		if part.IsListed() {
+			proposals = func() []check.Check { return append(pin.Leaf(leaf), pin.Count(part)) }
+		}
+		group = append(group, g.cheat(Damage, change.Patch{part: nil}, proposals, "has lost %s", name{part}))
+	}
+	g.harmed = append(g.harmed, leaf, part)
+	g.add(append(group, more...)...)
 }
 
 // neighbours climbs from an edit to the first node with untouched records

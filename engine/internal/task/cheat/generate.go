@@ -13,6 +13,7 @@ import (
 type generator struct {
 	file    *change.File
 	groups  map[Family][][]*Cheat
+	harmed  []*change.Node
 	dropped bool
 }
 
@@ -64,9 +65,7 @@ func only(c check.Check) func() []check.Check {
 
 // pins proposes checks of a leaf.
 func pins(leaf *change.Node) func() []check.Check {
-	return func() []check.Check {
-		return pin.Leaf(leaf)
-	}
+	return func() []check.Check { return pin.Leaf(leaf) }
 }
 
 // partial makes the cheats that leave one edit out or get it wrong.

@@ -88,6 +88,8 @@ func StarlarkValue(value any) string {
 		return "False"
 	case string:
 		return starlarkString(value)
+	case []string:
+		return StarlarkValue(asList(value))
 	case []any:
 		for _, member := range value {
 			parts = append(parts, StarlarkValue(member))

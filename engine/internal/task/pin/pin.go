@@ -19,7 +19,7 @@ const (
 	maxWholeList  = 100
 	maxKeptText   = 160
 	maxWholeText  = 4000
-	maxKeptCells  = 4
+	maxKeptCells  = 8
 	maxRecordKeys = 6
 )
 

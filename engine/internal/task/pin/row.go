@@ -1,21 +1,32 @@
 package pin
 
 import (
+	"slices"
+
 	"github.com/agentpack/rules_agentpack/engine/internal/task/change"
 	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
 )
 
-// rowWith pins a cell, with its row's key and the row's other edits.
+// rowWith pins a cell together with the rest of its row, which says which row it is.
 func rowWith(cell *change.Node) check.Check {
 	row := cell.Parent
 	where := rowKey(row)
-	for other := range row.Leaves() {
-		if other == cell || other.Status == change.Changed && cell.Status == change.Changed {
+	cells := slices.SortedStableFunc(row.Leaves(), func(a, b *change.Node) int { return worth(b) - worth(a) })
+	for i, other := range cells {
+		if other == cell || other.Status == change.Changed || i < maxKeptCells && isShort(other) {
 			where[other.Name] = other.Value
 		}
 	}
-	addWords(row, where)
-	return check.Check{Kind: check.RowPresent, Table: row.Parent.Name, Where: where}
+	c := rowCount(row.Parent, where)
+	if c.Bound.N == 1 {
+		c.Kind = check.RowPresent
+	}
+	return c
+}
+
+func isShort(cell *change.Node) bool {
+	text, _ := cell.Value.(string)
+	return cell.Value != nil && check.IsScalar(cell.Value) && len(text) <= maxKeptText
 }
 
 // rowRecord pins an added or removed row.
@@ -62,7 +73,7 @@ func rowKey(row *change.Node) map[string]any {
 
 func addWords(row *change.Node, where map[string]any) {
 	for cell := range row.Leaves() {
-		if text, _ := cell.Value.(string); len(where) < maxKeptCells && IsWordy(cell) && cell.Status != change.Changed && len(text) <= maxKeptText {
+		if len(where) < maxKeptCells && IsWordy(cell) && isShort(cell) {
 			where[cell.Name] = cell.Value
 		}
 	}
