@@ -2,21 +2,15 @@
 
 from typing import Any, ClassVar
 
-from agent_env.entity_refs import EntityRef
-from agent_env.env.env import Env
+from agent_env.entity.refs import EntityRef
+from agent_env.env.envs.computer_driver import ComputerDriverEnv
 from agent_env.task_step.task_step import TaskStep
 
 
-class ComputerAppEnv(Env):
+class ComputerAppEnv(ComputerDriverEnv):
+    """A driver is agentenv's other type that is stored with all the files of its folder."""
+
     type: ClassVar[str] = "computer_app"
-
-    @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Any:
-        raise NotImplementedError("the stand-in serves dry runs only")
-
-    @classmethod
-    def from_toml(cls, data: dict[str, Any], ctx: Any) -> Any:
-        raise NotImplementedError("the stand-in serves dry runs only")
 
     @classmethod
     def accept_toml(cls, data: dict[str, Any], ctx: Any) -> Any:

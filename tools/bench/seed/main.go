@@ -1,0 +1,110 @@
+//go:build linux
+
+// Command seed builds environments with 1 GiB seeds, and prints the peak memory
+// of each build and its time beside that of copying and hashing the same files.
+// Run it from the checkout's root:
+//
+//	go run ./tools/bench/seed
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	seedBytes = 1 << 30
+	sample    = "engine/internal/capture/testdata/mousepad-capture/capture.json"
+
+	declared = `load("@rules_agentpack//rules:defs.bzl", "desktop_app", "desktop_env")
+desktop_app(name = "app", package = "mousepad", command = ["mousepad"], window_class = "Mousepad",
+            home = glob(["content/*"]), original_home = "/home/ada")
+desktop_env(name = "env", capture = ":app")
+`
+)
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err) // not Fatal: the deferred call removes the gigabytes
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func run(dir string, argv ...string) (wall time.Duration, peakMiB int64) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = dir
+	began := time.Now()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		check(fmt.Errorf("%s: %w\n%s", cmd, err, output))
+	}
+	return time.Since(began), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+}
+
+// writeContent writes JSON files that all need scrubbing, and lists them as a capture does.
+func writeContent(dir string, files int) (retained []any) {
+	check(os.MkdirAll(filepath.Join(dir, "content"), 0o700))
+	block := fmt.Appendf(nil, "%-1023s\n", `"/home/ada/Documents/a.txt: `+strings.Repeat("some text ", 96)+`",`)
+	for i := range files {
+		file, hash := must(os.CreateTemp(dir, "")), sha256.New()
+		out := io.MultiWriter(file, hash)
+		size := must(fmt.Fprint(out, "["))
+		for range seedBytes/files/len(block) - 1 {
+			size += must(out.Write(block))
+		}
+		size += must(fmt.Fprintf(out, "%d]", i))
+		check(file.Close())
+		digest := fmt.Sprintf("%x", hash.Sum(nil))
+		check(os.Rename(file.Name(), filepath.Join(dir, "content", digest)))
+		retained = append(retained, map[string]any{"path": fmt.Sprintf("/home/ada/.config/Mousepad/%d.json", i), "sha256": digest, "size": size})
+	}
+	return retained
+}
+
+// writeCapture gives the sample capture another baseline. Its text is plain
+// enough for encoding/json to write the canonical form.
+func writeCapture(dir string, retained []any) {
+	var record map[string]any
+	check(json.Unmarshal(must(os.ReadFile(sample)), &record))
+	state := record["normalized_result"].(map[string]any)["state"].(map[string]any)
+	baseline := state["checkpoints"].([]any)[0].(map[string]any)
+	baseline["retained"], state["checkpoints"], record["subject"] = retained, []any{baseline}, nil
+	delete(record, "evidence_id")
+	delete(record, "evidence_format")
+	record["evidence_id"] = fmt.Sprintf("ev_%x", sha256.Sum256(must(json.Marshal(record))))
+	check(os.WriteFile(filepath.Join(dir, "capture.json"), must(json.Marshal(record)), 0o600))
+}
+
+func main() {
+	scratch := must(os.MkdirTemp("", "agentpack-seed-"))
+	defer os.RemoveAll(scratch)
+	engine := filepath.Join(scratch, "agentpack")
+	run(".", "go", "build", "-trimpath", "-o", engine, "./cmd/agentpack")
+
+	fmt.Println("| Seed | Command | Peak memory | Time | Against `cp` and `sha256sum` |\n| --- | --- | --- | --- | --- |")
+	for _, files := range []int{1, 64, 4096} {
+		dir := filepath.Join(scratch, "workspace")
+		writeCapture(dir, writeContent(dir, files))
+		check(os.WriteFile(filepath.Join(dir, "MODULE.bazel"), nil, 0o600))
+		check(os.WriteFile(filepath.Join(dir, "BUILD"), []byte(declared), 0o600))
+		floor, _ := run(dir, "sh", "-c", "cp -r content out && sha256sum out/*")
+		for _, command := range [][2]string{{"capture export", ". out"}, {"build", "//:env --cache-dir out"}} {
+			check(os.RemoveAll(filepath.Join(dir, "out")))
+			wall, peak := run(dir, append([]string{engine}, strings.Fields(command[0]+" "+command[1])...)...)
+			fmt.Printf("| %d x %d KiB | `%s` | %d MiB | %.1f s | %.1fx |\n", files, seedBytes/files>>10, command[0], peak, wall.Seconds(), float64(wall)/float64(floor))
+		}
+		check(os.RemoveAll(dir))
+	}
+}
