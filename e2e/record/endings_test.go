@@ -1,0 +1,84 @@
+package record_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+func TestCtrlCKeepsTheCheckpointsAndStopsOnlyOurProcesses(t *testing.T) {
+	t.Parallel()
+	a := newAuthor(t)
+	display := testkit.StartDisplay(t)
+	others := display.Command("mousepad")
+	others.Env = display.Environ(t.TempDir())
+	testkit.Start(t, others)
+	a.write(map[string]string{"wait.sh": "(setsid sleep 600 &)\ncheckpoint first\necho waiting\nsleep 600\n"})
+
+	recorder := a.start(recordMousepad("--home", "start", "--headless", "--script", "wait.sh")...)
+	recorder.awaitLine("waiting")
+	require.NoError(t, recorder.Process.Signal(os.Interrupt))
+	assert.Equal(t, 130, recorder.status())
+
+	recorded, checkpoints := a.recording()
+	assert.Equal(t, "cancelled", recorded.Result.Session.EndReason)
+	assert.Equal(t, []string{"baseline", "first"}, checkpoints)
+	display.Focus("Mousepad")
+}
+
+func TestTheTimeLimitEndsARecording(t *testing.T) {
+	t.Parallel()
+	a := newAuthor(t)
+	// The shell's own ~ is understood, since --home has the file.
+	recorder := a.start("capture", "record", "--executable", "mousepad", "--argument", filepath.Join(a.home, todo),
+		"--home", "start", "--headless", "--max-duration", "300ms", "--output", "recording")
+	recorder.awaitLine("--max-duration raises it")
+	require.Zero(t, recorder.status())
+	_, checkpoints := a.recording()
+	assert.Equal(t, []string{"baseline", "time-limit", "exit"}, checkpoints)
+	assert.NotContains(t, testkit.ReadFile(t, a.path("recording/capture.json")), a.home)
+}
+
+func TestAFailedRecordingSaysWhyAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	a := newAuthor(t)
+	a.write(map[string]string{"fails.sh": "set -e\ncheckpoint a\ncheckpoint a\n", "python.sh": "#!/no/such/python\n", "notes.txt": ""})
+	require.NoError(t, os.Mkdir(a.path("empty"), 0o755))
+	for _, c := range []struct {
+		args, env string
+		status    int
+		says      []string
+	}{
+		{"--executable mousepad", "", 1, []string{"DISPLAY is not set", "--headless"}},
+		{"--executable mousepad", "DISPLAY=nonsense", 1, []string{"cannot open the display nonsense"}},
+		{"--executable mousepad --headless", "PATH=" + a.path("empty"), 1, []string{"apt install dbus", "apt install xvfb", "apt install openbox"}},
+		{"--executable no-such-editor --headless", "", 1, []string{`"no-such-editor" is not on PATH`}},
+		{"--desktop-entry mousepad", "", 1, []string{"did you mean org.xfce.mousepad"}},
+		{"--executable ls --argument /no/such/file --headless", "", 1, []string{"before it opened a window", "No such file"}},
+		{"--executable mousepad --headless --script fails.sh", "", 1, []string{`a checkpoint "a" already`, "fails.sh failed", "Mousepad"}},
+		{"--executable mousepad --script python.sh", "", 1, []string{"needs /no/such/python"}},
+		{"--executable mousepad --headless --argument " + a.home + "/diary.txt", "", 1, []string{"is in your real home", "'~/diary.txt'"}},
+		{"--executable mousepad --headless --argument notes.txt", "", 1, []string{"starts in another folder"}},
+		{"--executable mousepad --headless --package-file notes.txt", "", 1, []string{"--package-file"}},
+		{"--executable mousepad --output start", "", 1, []string{"start exists and is not an empty folder"}},
+		{"--executable mousepad --home start --real-home", "", 2, []string{"real-home"}},
+		{"--executable mousepad --exclude=", "", 2, []string{"not empty"}},
+		{"", "", 2, []string{"desktop-entry"}},
+	} {
+		cmd := a.command(append([]string{"capture", "record", "--output", "recording"}, strings.Fields(c.args)...)...)
+		cmd.Env = append(cmd.Env, strings.Fields(c.env)...)
+		result := testkit.Try(t, cmd)
+		assert.Equal(t, c.status, result.Status, c.args)
+		for _, words := range c.says {
+			assert.Contains(t, result.Stderr, words, c.args)
+		}
+		assert.NoDirExists(t, a.path("recording"), c.args)
+		a.assertNothingIsLeft()
+	}
+}
