@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
@@ -74,7 +75,11 @@ func (r *draftRequest) draft(ctx context.Context, folder string) (*task.Draft, e
 		if r.task.Solution, err = tree.ReadFolder(r.solution); err != nil {
 			return nil, err
 		}
-		return task.DraftTask(task.Env{Seed: seed, Owned: r.task.Solution.Paths()}, &r.task, nil)
+		var owned []string
+		for _, path := range r.task.Solution.Paths() {
+			owned = append(owned, norm.NFC.String(path))
+		}
+		return task.DraftTask(task.Env{Seed: seed, Owned: owned}, &r.task, nil)
 	}
 	recorded, err := capture.Open(folder)
 	if err != nil {

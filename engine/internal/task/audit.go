@@ -13,10 +13,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-const (
-	maxFiles       = 24
-	maxShownCheats = 3
-)
+const maxShownCheats = 3
 
 // audit looks for what a valid task may still get wrong.
 func (p *proof) audit() error {
@@ -45,7 +42,7 @@ func (s state) compare(wanted func(path string) bool, filter change.Filter, high
 	for ; filter.Level <= highest; filter.Level++ {
 		var files []*change.File
 		for _, path := range s.changed {
-			if len(files) == maxFiles || !wanted(path) {
+			if !wanted(path) {
 				continue
 			}
 			if before, after := s.seed.entry(path), s.after(path); before != nil || after != nil {

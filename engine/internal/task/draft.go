@@ -144,21 +144,35 @@ func (d *Draft) chooseFiles(end state, options DraftOptions) []*change.File {
 		files := end.compare(func(path string) bool { return isDocument(path) == choice.documents && !filter.IgnoresFile(path) }, filter, choice.level)
 		counting := slices.DeleteFunc(slices.Clone(files), func(file *change.File) bool { return !file.Counts() })
 		if len(counting) == 0 {
+			if choice.level == change.Volatile {
+				for _, file := range files {
+					d.noteUnseen(file)
+				}
+			}
 			continue
 		}
 		if choice.note != "" {
 			d.notef("%s", choice.note)
 		}
 		for _, file := range files {
-			if file.After != nil && file.After.Error != "" {
-				d.notef("The content of %s is not checked: %s.", file.Path, file.After.Error)
-			} else if file.After != nil && file.After.Format == view.Binary {
-				d.notef("The content of %s is not checked: it is binary.", file.Path)
-			}
+			d.noteUnseen(file)
 		}
 		return counting
 	}
 	return nil
+}
+
+// noteUnseen says why checks cannot see all of a changed file.
+func (d *Draft) noteUnseen(file *change.File) {
+	switch after := file.After; {
+	case after == nil:
+	case after.Error != "":
+		d.notef("The content of %s is not checked: %s.", file.Path, after.Error)
+	case after.Format == view.Binary:
+		d.notef("The content of %s is not checked: it is binary.", file.Path)
+	case after.Truncated:
+		d.notef("Checks see only the start of %s, which is past a limit of its view.", file.Path)
+	}
 }
 
 // finish names the guards and says what the checks leave open.

@@ -127,7 +127,8 @@ func TestDraftsChooseTheirFiles(t *testing.T) {
 
 	_, draft = drafted(t, seed, files{"D/pic": "\x002"})
 	assert.Empty(t, draft.All())
-	assert.Contains(t, draft.Notes[0], "Nothing changed that a check can see")
+	assert.Contains(t, draft.Notes[0], "The content of D/pic is not checked: it is binary")
+	assert.Contains(t, draft.Notes[1], "Nothing changed that a check can see")
 }
 
 func TestALargeChangeIsSampledWithinTheLimit(t *testing.T) {

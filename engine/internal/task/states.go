@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
@@ -77,6 +79,7 @@ func (p *proof) overlay(name, layout string, files []tree.Entry, deletes tree.Pa
 	seed := p.timeline.seed
 	laid := new(tree.Plan)
 	for _, file := range files {
+		file.Path = norm.NFC.String(file.Path) // as agentenv stores the seed's names
 		if !p.owns(file.Path) {
 			return state{}, fmt.Errorf("%s puts %s at ~/%s, outside the app's paths %q; %s", name, file.Origin, file.Path, p.env.Owned, layout)
 		}

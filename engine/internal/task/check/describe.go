@@ -3,7 +3,9 @@ package check
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -61,10 +63,13 @@ func (b Bound) of(noun string) string {
 	return fmt.Sprintf("%s %d %s%s", words, b.N, noun, text.Plural(b.N))
 }
 
-// Starlark is the check as a call of `check.*`, on one line, with its arguments
-// in the order that buildifier gives them.
+// Starlark is the check as a member of `checks`, on one line: a call of
+// `check.*`, or the JSON that it stands for if a number would not survive the call.
 func (c Check) Starlark() string {
 	fields := c.arguments()
+	if slices.ContainsFunc(fields, func(f field) bool { return hasLongNumber(f.value) }) {
+		return starlarkString(c.JSON())
+	}
 	if c.ID != "" {
 		fields = append(fields, field{"id", c.ID})
 	}
@@ -73,6 +78,22 @@ func (c Check) Starlark() string {
 		words = append(words, field.name+" = "+StarlarkValue(field.value))
 	}
 	return "check." + string(c.Kind) + "(" + strings.Join(words, ", ") + ")"
+}
+
+// hasLongNumber finds a number whose digits depend on the Starlark interpreter,
+// and that `agentpack build` therefore leaves to Bazel.
+func hasLongNumber(value any) bool {
+	switch value := value.(type) {
+	case float64:
+		size := math.Abs(value)
+		isInteger := size == math.Trunc(size) && size <= maxSafeInteger
+		return !isInteger && (size < 1e-15 || size >= 1e15 || len(strconv.FormatFloat(size, 'e', -1, 64)) > len("1.23456789012345e+00"))
+	case []any:
+		return slices.ContainsFunc(value, hasLongNumber)
+	case map[string]any:
+		return hasLongNumber(slices.Collect(maps.Values(value)))
+	}
+	return false
 }
 
 // StarlarkValue writes a JSON tree as a literal that Bazel and go.starlark.net read alike.

@@ -1,0 +1,85 @@
+package task_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+func TestADraftOfACaptureExportsAsAStrictTask(t *testing.T) {
+	t.Parallel()
+	capture, scratch := testkit.Path("engine", "internal", "capture", "testdata", "mousepad-capture"), t.TempDir()
+	draft := testkit.Run(t, testkit.Agentpack(t, "task", "draft", capture, "--format", "json")).Stdout
+	assert.Contains(t, draft, "water the plants")
+	assert.NotContains(t, draft, "adas-laptop")
+	testkit.WriteFiles(t, scratch, map[string]string{"task.json": strings.Replace(draft, "REPLACE:", "In Mousepad:", 1)})
+	bundle := filepath.Join(scratch, "bundle")
+	testkit.Run(t, testkit.Agentpack(t, "capture", "export", capture, bundle, "--task", filepath.Join(scratch, "task.json"), "--strict"))
+
+	seed := testkit.Try(t, testkit.Agentpack(t, "task", "grade", bundle, "--home", filepath.Join(bundle, "envs", "mousepad", "seed")))
+	assert.Equal(t, 1, seed.Status)
+	assert.Contains(t, seed.Stdout, "change scores 0: 1 of 3 checks pass")
+
+	nothing := testkit.Try(t, testkit.Agentpack(t, "task", "draft", scratch, "--solution", scratch))
+	assert.Equal(t, testkit.Result{Status: 1, Stderr: nothing.Stderr}, nothing)
+	assert.Contains(t, nothing.Stderr, "Nothing changed that a check can see")
+}
+
+func TestGrade(t *testing.T) {
+	t.Parallel()
+	bundle, home := buildMousepad(t), t.TempDir()
+	grade := func(args ...string) testkit.Result {
+		return testkit.Try(t, testkit.Agentpack(t, append([]string{"task", "grade"}, args...)...))
+	}
+	testkit.WriteFiles(t, home, map[string]string{"Documents/todo.txt": "\ufeffeggs\r\nbread\r\nmilk\r\n"})
+	assert.Equal(t, 0, grade(bundle, "--task", "add-milk", "--home", home).Status)
+
+	other := grade(bundle, "--task", "swap-bread", "--home", home, "--json")
+	assert.Equal(t, 1, other.Status)
+	var got struct {
+		Score  int
+		Checks []map[string]string
+	}
+	require.NoError(t, json.Unmarshal([]byte(other.Stdout), &got))
+	assert.Zero(t, got.Score)
+	assert.Equal(t, map[string]string{
+		"id": "check-3", "file": "Documents/todo.txt", "verdict": "fail", "expected": "exactly 2 lines", "saw": "3 such lines",
+	}, got.Checks[2])
+
+	todo := filepath.Join(home, "Documents", "todo.txt")
+	require.NoError(t, os.Rename(todo, todo+".real"))
+	require.NoError(t, os.Symlink(todo+".real", todo))
+	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", home).Stdout, "saw no file", "the computer lists no links")
+
+	assert.Contains(t, grade(bundle, "--home", home).Stderr, `has the tasks ["add-milk" "swap-bread"]; name one with --task`)
+	assert.Contains(t, grade(bundle, "--task", "smoke", "--home", home).Stderr, `has no graded task "smoke"`)
+	assert.Contains(t, grade(home, "--home", home).Stderr, "is not a bundle")
+	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", todo).Stderr, "is not a folder")
+	assert.Equal(t, 2, grade(bundle).Status)
+}
+
+func TestTheRuleRefusesAttributesThatContradictEachOther(t *testing.T) {
+	t.Parallel()
+	const present = `checks = [check.file_present("Documents/g")], prompt = "p"`
+	w := testkit.NewWorkspace(t, map[string]string{"home/Documents/f": "a", "task.json": "{\n\"name\": }"})
+	for attributes, message := range map[string]string{
+		`prompt = "p"`:                  "a task needs `prompt` and `checks`",
+		`src = "task.json", ` + present: "`src` holds the name, the prompt and the checks",
+		`src = "task.json"`:             "//:change: task.json: line 2: invalid JSON",
+		`end_checkpoint = "a", deletes = ["a"], ` + present: "the end state is a checkpoint or files",
+		`task_name = "Add_Milk", ` + present:                `//:change: the name "Add_Milk" must be lower-case`,
+		`checks = ["milk"], prompt = "p"`:                   "make it with one of the `check.*` functions",
+	} {
+		w.Write(map[string]string{"BUILD.bazel": environment + `desktop_task(name = "change", ` + attributes + ")"})
+		refusal := testkit.Try(t, w.Agentpack("build", "//:editor"))
+		assert.Equal(t, 1, refusal.Status)
+		assert.Contains(t, refusal.Stderr, message)
+	}
+}
