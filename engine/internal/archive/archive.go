@@ -59,7 +59,7 @@ type Content struct {
 
 // Record is a packed member.
 type Record struct {
-	Member
+	*Member
 	Content
 	Reused bool
 
@@ -81,23 +81,26 @@ type writer struct {
 	scratch  []byte
 }
 
-// Write packs the members in the order given, and returns their records and the archive's size.
-func Write(ctx context.Context, out io.Writer, members []Member, options Options) ([]Record, int64, error) {
+func newWriter(out io.Writer, options Options) *writer {
 	if options.Workers <= 0 {
 		options.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
-	w := &writer{Options: options, out: countingWriter{Writer: bufio.NewWriterSize(out, 256<<10)}}
-	w.previous = openPrevious(options)
+	return &writer{Options: options, out: countingWriter{Writer: bufio.NewWriterSize(out, 256<<10)}, previous: openPrevious(options)}
+}
+
+// Write packs the members in the order given, and returns their records and the archive's size.
+func Write(ctx context.Context, out io.Writer, members []Member, options Options) ([]Record, int64, error) {
+	w := newWriter(out, options)
 	defer w.previous.close()
 
 	records := make([]Record, len(members))
 	err := inOrder(ctx, len(members), w.Workers,
 		func(worker *worker, i int) (piece, int, error) {
-			prepared, err := w.prepare(worker, members[i])
+			prepared, err := w.prepare(worker, &members[i])
 			return prepared, len(prepared.data), err
 		},
 		func(i int, prepared piece) error {
-			records[i] = Record{Member: members[i], Content: prepared.Content, Reused: prepared.previous != nil}
+			records[i] = Record{Member: &members[i], Content: prepared.Content, Reused: prepared.previous != nil}
 			return w.emit(ctx, &records[i], prepared)
 		})
 	if err != nil {
@@ -107,7 +110,7 @@ func Write(ctx context.Context, out io.Writer, members []Member, options Options
 	return records, w.out.offset, w.out.Flush()
 }
 
-func (w *writer) prepare(worker *worker, member Member) (piece, error) {
+func (w *writer) prepare(worker *worker, member *Member) (piece, error) {
 	if len(member.Path) > max16 {
 		return piece{}, fmt.Errorf("the path %.60q... is longer than a zip file can hold", member.Path)
 	}
@@ -142,7 +145,7 @@ func (w *writer) emit(ctx context.Context, record *Record, prepared piece) error
 	return err
 }
 
-func changedError(member Member) error {
+func changedError(member *Member) error {
 	return fmt.Errorf("%s changed while it was being packed; try again", member.Path)
 }
 

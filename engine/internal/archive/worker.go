@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// level is where more effort stops paying: see tools/bench/mcpb.
+	// On Node packages, the next level takes 60% longer to save 1.4%.
 	level = 6
 	// dictionarySize is how far back Deflate can refer.
 	dictionarySize = 32 << 10

@@ -47,7 +47,6 @@ type bundle struct {
 	manifest *manifest.Manifest
 	findings manifest.Findings
 
-	files    *tree.Plan   // as given, with what is left out
 	entries  []tree.Entry // what ships, sorted
 	leftOut  map[string]string
 	commands []command
@@ -62,11 +61,11 @@ type bundle struct {
 // among those is replaced. The checks end as the artifact is written, which may
 // fail or add to the result's Warnings, so that each file is read once.
 func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
-	b := &bundle{Options: options, files: files, leftOut: map[string]string{}}
+	b := &bundle{Options: options, leftOut: map[string]string{}}
 	if b.Previous != nil {
 		b.Previous = inBackground(b.Previous)
 	}
-	if err := b.plan(manifestText); err != nil {
+	if err := b.plan(manifestText, files); err != nil {
 		return nil, err
 	}
 	return b.result(ctx), nil
@@ -79,7 +78,7 @@ func inBackground[T any](work func() T) func() T {
 	return wait
 }
 
-func (b *bundle) plan(manifestText []byte) (err error) {
+func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 	for attribute, patterns := range map[string]tree.Patterns{
 		b.spell("exclude", "--exclude"):            b.Exclude,
 		b.spell("executables", "--executable"):     b.Executables,
@@ -93,7 +92,7 @@ func (b *bundle) plan(manifestText []byte) (err error) {
 		return err
 	}
 	b.manifest.Check(&b.findings)
-	if err := b.choose(); err != nil {
+	if err := b.choose(files); err != nil {
 		return err
 	}
 	if b.PruneDevDependencies {

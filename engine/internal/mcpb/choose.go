@@ -12,13 +12,13 @@ import (
 )
 
 // choose settles which files ship, and records why each of the others does not.
-func (b *bundle) choose() error {
-	rules, err := b.ignoreRules()
+func (b *bundle) choose(files *tree.Plan) error {
+	rules, err := b.ignoreRules(files)
 	if err != nil {
 		return err
 	}
 	filter := ignoreFilter{bundle: b, rules: rules, folders: map[string]bool{"": false}}
-	b.entries = slices.DeleteFunc(b.files.Entries(), func(entry tree.Entry) bool {
+	b.entries = slices.DeleteFunc(files.Entries(), func(entry tree.Entry) bool {
 		if pattern, excluded := b.Exclude.Match(entry.Path); excluded && entry.Path != manifest.FileName {
 			b.leftOut[entry.Path] = fmt.Sprintf("%s (%s)", b.spell("exclude", "--exclude"), pattern)
 			return true
@@ -26,7 +26,7 @@ func (b *bundle) choose() error {
 		return entry.Path == manifest.FileName || rules != nil && (filter.skipsFolder(folderOf(entry.Path)) || filter.skip(entry.Path, false))
 	})
 	filter.warn()
-	if b.files.HasFolder(manifest.FileName) {
+	if files.HasFolder(manifest.FileName) {
 		return fmt.Errorf("%s is a folder among the files; rename it", manifest.FileName)
 	}
 	at, _ := b.search(manifest.FileName)
@@ -34,8 +34,8 @@ func (b *bundle) choose() error {
 	return nil
 }
 
-func (b *bundle) ignoreRules() (ignore.Rules, error) {
-	entry, present := b.files.Get(ignore.FileName)
+func (b *bundle) ignoreRules(files *tree.Plan) (ignore.Rules, error) {
+	entry, present := files.Get(ignore.FileName)
 	if !b.DefaultExcludes {
 		if _, excluded := b.Exclude.Match(ignore.FileName); present && !excluded && !b.commandLine {
 			b.findings.Warnf("%s is packed, not applied; set default_excludes = True to apply it", ignore.FileName)

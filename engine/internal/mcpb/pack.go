@@ -102,7 +102,7 @@ func (b *bundle) planFolder(folder, output string) error {
 		return err
 	}
 	filter, own := ignoreFilter{bundle: b, rules: rules}, pathWithin(folder, output)
-	b.files, err = tree.ReadFolderExcept(folder, func(path string, isFolder bool) bool {
+	files, err := tree.ReadFolderExcept(folder, func(path string, isFolder bool) bool {
 		// The output and its staging files are skipped unrecorded, so that a second run reports the same.
 		return path == own || strings.Contains(path, tree.StagePrefix) || filter.skip(path, isFolder)
 	})
@@ -110,7 +110,7 @@ func (b *bundle) planFolder(folder, output string) error {
 		return err
 	}
 	filter.warn()
-	return b.plan(manifestText)
+	return b.plan(manifestText, files)
 }
 
 // pathWithin is the file's path relative to folder, however links spell the two.

@@ -175,7 +175,10 @@ func (b *bundle) pnpmFolder() (string, bool) {
 	found := ""
 	consider := func(path string) {
 		before, rest, ok := strings.Cut(path, pnpmStore)
-		if store := before + strings.TrimSuffix(pnpmStore, "/"); ok && (rest == "" || strings.Contains(rest, "/")) && (found == "" || store < found) {
+		if !ok || rest != "" && !strings.Contains(rest, "/") {
+			return
+		}
+		if store := path[:len(before)+len(pnpmStore)-1]; found == "" || store < found {
 			found = store
 		}
 	}

@@ -61,8 +61,7 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
 		b.findings.Faultf("%s starts with a byte order mark, which hosts refuse; pack the bundle again with agentpack", manifest.FileName)
 	}
-	b.files = reader.plan
-	if err := b.plan(content); err != nil {
+	if err := b.plan(content, reader.plan); err != nil {
 		return err
 	}
 	for _, command := range b.commands {
@@ -78,7 +77,7 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 		if err := entry.Source.Copy(inspector); err != nil {
 			return err
 		}
-		records[i].Path, records[i].Facts = entry.Path, inspector.Finish()
+		records[i].Member, records[i].Facts = &archive.Member{Path: entry.Path}, inspector.Finish()
 		records[i].Size = int64(reader.members[entry.Path].UncompressedSize64)
 	}
 	return b.checkContent(records)

@@ -1,0 +1,268 @@
+package mcpb
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+)
+
+type files = map[string]string
+
+var (
+	elf   = "\x7fELF\x02\x01" + strings.Repeat("\x00", 12) + "\x3e" + strings.Repeat("\x00", 60)
+	machO = "\xcf\xfa\xed\xfe\x0c\x00\x00\x01" + strings.Repeat("\x00", 60)
+	pe    = "MZ" + strings.Repeat("\x00", 58) + "\x40\x00\x00\x00PE\x00\x00\x64\x86"
+	token = "ghp_" + strings.Repeat("q7Zk2LmP9xWv", 3)
+)
+
+const (
+	linuxOnly    = `"compatibility": {"platforms": ["linux"]}`
+	binaryServer = `"server": {"entry_point": "bin/s"}`
+	pythonServer = `"server": {"entry_point": "index.js", "type": "python"}`
+)
+
+func config(fields string) string { return `"server": {"mcp_config": {` + fields + `}}` }
+
+// manifestWith is that of a Node server in index.js, with these fields laid over it.
+func manifestWith(t testing.TB, fields string) []byte {
+	var document, base map[string]any
+	require.NoError(t, text.ParseJSON([]byte("{"+fields+"}"), &document))
+	require.NoError(t, json.Unmarshal([]byte(
+		`{"name": "n", "version": "1.0.0", "description": "d", "author": {"name": "a"}, "server": {"entry_point": "index.js"}}`), &base))
+	manifest.Merge(document, base)
+	composed, err := manifest.Compose(document, nil)
+	require.NoError(t, err)
+	return composed
+}
+
+type built struct {
+	*action.Result
+	bytes []byte
+}
+
+func build(t testing.TB, fields string, content files, options Options) (built, error) {
+	plan := new(tree.Plan)
+	if _, given := content["index.js"]; !given {
+		require.NoError(t, plan.Add("index.js", tree.Text(""), ""))
+	}
+	for path, text := range content {
+		require.NoError(t, plan.Add(path, tree.Text(text).WithSum(tree.SumOf([]byte(text))), path))
+	}
+	result, err := Build(t.Context(), manifestWith(t, fields), plan, options)
+	if err != nil {
+		return built{}, err
+	}
+	archive, err := result.Artifact.File.Read(1 << 30)
+	return built{result, archive}, err
+}
+
+func (b built) modes(t testing.TB) map[string]fs.FileMode {
+	reader, err := zip.NewReader(bytes.NewReader(b.bytes), int64(len(b.bytes)))
+	require.NoError(t, err)
+	modes := map[string]fs.FileMode{}
+	for _, member := range reader.File {
+		modes[member.Name] = member.Mode()
+	}
+	return modes
+}
+
+type checkCase struct {
+	fields  string
+	files   files
+	options Options
+	fault   string
+	warning string // with neither, the bundle must pass in silence
+}
+
+func runCases(t *testing.T, cases map[string]checkCase) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			result, err := build(t, c.fields, c.files, c.options)
+			if c.fault != "" {
+				require.ErrorContains(t, err, c.fault)
+				return
+			}
+			require.NoError(t, err)
+			if c.warning == "" {
+				require.Empty(t, result.Warnings)
+			}
+			require.Contains(t, strings.Join(result.Warnings, "\n"), c.warning)
+		})
+	}
+}
+
+func TestEveryPathOfTheManifestMustShip(t *testing.T) {
+	runCases(t, map[string]checkCase{
+		"entry point":     {fields: `"server": {"entry_point": "main.js"}`, fault: "the entry point main.js is not in the bundle"},
+		"outside":         {fields: `"server": {"entry_point": "../index.js"}`, fault: "must be a path inside the bundle"},
+		"wrong prefix":    {fields: `"server": {"entry_point": "a.js"}`, files: files{"src/a.js": ""}, fault: "which has src/a.js; mend the path or strip_prefix"},
+		"wrong case":      {fields: `"server": {"entry_point": "Index.js"}`, fault: "which has index.js"},
+		"excluded":        {options: Options{Exclude: tree.Patterns{"*.js"}}, fault: "index.js is left out by exclude (*.js)"},
+		"ignored":         {files: files{".mcpbignore": "*"}, options: Options{DefaultExcludes: true}, fault: "left out by .mcpbignore line 1 (*)"},
+		"command":         {fields: config(`"command": "${__dirname}/run"`), fault: "the command run is not in the bundle"},
+		"unsplit command": {fields: config(`"command": "node index.js"`), fault: "move the rest to args"},
+		"own command":     {fields: config(`"command": "/Users/me/bin/node"`), warning: "one person's home folder"},
+		"argument":        {fields: config(`"args": ["--config=${__dirname}${/}c.json"]`), fault: "names c.json, which is not in the bundle"},
+		"one platform":    {fields: config(`"platform_overrides": {"win32": {"args": ["${__dirname}\\w.js"]}}`), fault: "names w.js"},
+		"other platform":  {fields: linuxOnly + "," + config(`"platform_overrides": {"win32": {"args": ["${__dirname}/w.js"]}}`)},
+		"relative script": {fields: config(`"command": "node", "args": ["main.js"]`), fault: "the argument main.js is not in the bundle"},
+		"relative":        {fields: config(`"command": "node", "args": ["./index.js"]`), warning: "write ${__dirname}/index.js"},
+		"after a cd":      {fields: config(`"command": "uv", "args": ["--directory", "${__dirname}", "run", "index.js"]`)},
+		"shell script":    {fields: config(`"command": "sh", "args": ["-c", "cd ${__dirname} && node '${__dirname}/index.js' -v"]`)},
+		"folders":         {fields: config(`"args": ["${__dirname}/a b"], "env": {"P": "${__dirname}/a b:${__dirname}"}`), files: files{"a b/c": ""}},
+		"variable":        {fields: config(`"env": {"P": "${__dirname}/lib"}`), warning: "env.P names lib"},
+		"icon":            {fields: `"icon": "i.png"`, fault: "the icon i.png is not in the bundle"},
+		"icon type":       {fields: `"icon": "i.png"`, files: files{"i.png": "GIF89a"}, fault: "not a PNG"},
+		"icon variable":   {fields: `"icon": "${__dirname}/i.png"`, fault: "without variables"},
+		"good icon":       {fields: `"icon": "./i.png"`, files: files{"i.png": "\x89PNG\r\n\x1a\n"}},
+		"icons":           {fields: `"icons": [{"src": "a.png", "size": "1x1"}]`, fault: "the icon a.png"},
+		"screenshot":      {fields: `"screenshots": ["https://example.com/a.png", "b.png"]`, fault: "the screenshot b.png"},
+		"locales":         {fields: `"localization": {"resources": "l/${locale}.json", "default_locale": "en"}`, warning: "no folder l"},
+		"uv":              {fields: `"server": {"type": "uv"}`, fault: "pyproject.toml, which is not in the bundle"},
+		"good uv":         {fields: `"server": {"type": "uv"}`, files: files{"pyproject.toml": ""}},
+	})
+}
+
+func TestBinariesMustFitThePlatforms(t *testing.T) {
+	runCases(t, map[string]checkCase{
+		"undeclared": {fields: binaryServer, files: files{"bin/s": elf}, fault: "built for linux (x64), but the manifest lists no platforms and so promises darwin too"},
+		"wrong":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": machO}, fault: "built for darwin (arm64), but the manifest lists linux"},
+		"right":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": elf}},
+		"one for each": {
+			fields: `"server": {"entry_point": "bin/s", "mcp_config": {"platform_overrides": {"darwin": {"command": "${__dirname}/bin/mac"}}}}`,
+			files:  files{"bin/s": elf, "bin/mac": machO, "bin/s.exe": pe},
+		},
+		"started by another": {fields: `"server": {"entry_point": "bin/s", "mcp_config": {"command": "env"}},` + linuxOnly, files: files{"bin/s": pe}, fault: "the entry point bin/s is built for win32"},
+		"script on Windows":  {fields: binaryServer, files: files{"bin/s": "#!/bin/sh\n"}, fault: "which Windows cannot start"},
+		"script with CRLF":   {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": "#!/bin/sh\r\n"}, fault: "save it with LF"},
+		"wheels":             {fields: pythonServer, files: files{"lib/a/_a.abi3.so": elf}, fault: `use the server type "uv"`},
+		"wheels for each":    {fields: pythonServer, files: files{"l/_a.so": elf, "m/_a.so": machO, "w/_a.pyd": pe}},
+		"one Python":         {fields: pythonServer + "," + linuxOnly, files: files{"_a.cpython-312-x86_64-linux-gnu.so": elf}, warning: "one version of Python only"},
+		"add-on":             {files: files{"node_modules/a/a.node": machO}, warning: "none is built for linux or win32; a host's own Node may have another ABI"},
+		"helper":             {files: files{"node_modules/a/helper.exe": pe}},
+	})
+}
+
+func TestNamesMustFitEveryFileSystem(t *testing.T) {
+	runCases(t, map[string]checkCase{
+		"case":            {files: files{"a/README": "", "a/Readme": ""}, fault: `"a/README" and "a/Readme" differ only in case`},
+		"form":            {files: files{"caf\u00e9": "", "cafe\u0301": ""}, fault: `"cafe\u0301" and "caf\u00e9"`},
+		"file and folder": {files: files{"Lib": "", "lib/a/b": ""}, fault: `"Lib" and "lib/"`},
+		"folders merge":   {files: files{"Lib/a": "", "lib/b": "", "console.js": "", "com10": "", "__proto__": ""}},
+		"device":          {files: files{"a/b": "", "a/Aux.d/c": ""}, fault: `Windows cannot hold "a/Aux.d", since AUX names a device`},
+		"character":       {files: files{"a/b?": ""}, fault: `it has '?' in it`},
+		"last dot":        {files: files{"a./b": ""}, fault: "ends in a dot"},
+		"long":            {files: files{strings.Repeat("é", 128): ""}, fault: "over 255 bytes"},
+		"Linux only":      {fields: linuxOnly, files: files{"a": "", "A": "", "nul": "", "ab:c": ""}},
+		"drive":           {fields: linuxOnly, files: files{"a:b": ""}, fault: "reads as a drive letter"},
+		"environment":     {files: files{".venv/pyvenv.cfg": ""}, warning: ".venv/ is a virtual environment"},
+		"bytecode":        {files: files{"__pycache__/a.pyc": ""}, warning: "leave out __pycache__"},
+	})
+}
+
+func TestSecretsAreRefused(t *testing.T) {
+	runCases(t, map[string]checkCase{
+		"content":     {files: files{"c.js": "\n" + token}, fault: "c.js holds a GitHub token on line 2; leave the file out, or list it in allow_secrets"},
+		"large file":  {files: files{"c.js": strings.Repeat(" ", 1<<20-9) + token}, fault: "c.js holds a GitHub token"},
+		"name":        {files: files{"prod.env": ""}, fault: "prod.env looks like an environment file"},
+		"in manifest": {fields: config(`"env": {"T": "` + token + `"}`), fault: "manifest.json holds a GitHub token"},
+		"allowed":     {files: files{"test/c.js": token}, options: Options{AllowSecrets: tree.Patterns{"test"}}},
+	})
+}
+
+func TestNodePackagesMustResolve(t *testing.T) {
+	const needsB = `{"dependencies": {"b": "1"}}`
+	pnpm := files{
+		"node_modules/a/package.json":                        needsB,
+		"node_modules/.pnpm/a@1/node_modules/a/package.json": needsB,
+		"node_modules/.pnpm/a@1/node_modules/b/package.json": "{}",
+	}
+	runCases(t, map[string]checkCase{
+		"pnpm":           {files: pnpm, fault: "node_modules/a/package.json would not find b; install with `pnpm install --prod --config.node-linker=hoisted`"},
+		"store left out": {files: pnpm, options: Options{Exclude: tree.Patterns{"node_modules/.pnpm"}}, fault: "shows a pnpm layout"},
+		"pnpm resolves":  {files: files{"node_modules/a/package.json": "{}", "node_modules/.pnpm/a@1/node_modules/a/package.json": "{}"}, warning: "packed more than once"},
+		"hoisted":        {files: files{"node_modules/a/package.json": needsB, "node_modules/b/package.json": "{}", "node_modules/.pnpm/lock.yaml": ""}},
+		"missing":        {files: files{"node_modules/@s/a/package.json": needsB}, warning: "node_modules/@s/a/package.json depends on b"},
+		"not installed":  {files: files{"package.json": needsB, "index.js": "import b from 'b/x.js'"}, warning: "package.json depends on b"},
+		"bundled in":     {files: files{"package.json": needsB}},
+		"ignore line":    {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies"},
+		"anchored line":  {files: files{".mcpbignore": "/src/", "src/a": "", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}},
+		"unused ignore":  {files: files{".mcpbignore": ""}, warning: "set default_excludes"},
+	})
+}
+
+func TestNothingIsLeftOutUnaskedOrUnnamed(t *testing.T) {
+	content := files{
+		"package.json":                                   `{"dependencies": {"run": "1"}, "devDependencies": {"dev": "1", "both": "1"}}`,
+		"node_modules/run/package.json":                  `{"peerDependencies": {"both": "1"}}`,
+		"node_modules/run/big.js":                        strings.Repeat("x", 100) + elf + token[4:] + machO,
+		"node_modules/both/package.json":                 "{}",
+		"node_modules/dev/package.json":                  `{"dependencies": {"@s/deep": "1", "kept": "1"}}`,
+		"node_modules/dev/node_modules/own/package.json": `{"dependencies": {"@s/deep": "1"}}`,
+		"node_modules/@s/deep/package.json":              "{}",
+		"node_modules/unasked/package.json":              `{"dependencies": {"kept": "1"}}`,
+		"node_modules/kept/package.json":                 "{}",
+		"node_modules/a.map/index.js":                    "",
+		"index.js.map":                                   "",
+		"notes.txt":                                      "",
+	}
+	all, err := build(t, "", content, Options{})
+	require.NoError(t, err)
+	assert.Len(t, all.modes(t), len(content)+2)
+	assert.Contains(t, all.Warnings[0], "only devDependencies lead to 2 packed packages")
+
+	some, err := build(t, "", content, Options{DefaultExcludes: true, PruneDevDependencies: true, Exclude: tree.Patterns{"*.txt"}})
+	require.NoError(t, err)
+	assert.Len(t, some.modes(t), len(content)+2-5)
+	report := some.Report().(*Report)
+	assert.Empty(t, report.Warnings)
+	assert.Equal(t, []LeftOut{
+		{"being in devDependencies only", []string{"node_modules/@s/deep/", "node_modules/dev/"}},
+		{"exclude (*.txt)", []string{"notes.txt"}},
+		{"the built-in pattern *.map", []string{"index.js.map"}},
+	}, report.LeftOut)
+	assert.Equal(t, "node_modules/run", report.Packages[0].Path)
+	assert.Equal(t, 2, report.Packages[0].Files)
+}
+
+func TestTheCommandIsExecutableWhateverItHolds(t *testing.T) {
+	result, err := build(t, binaryServer, files{"bin/s": "text", "tool": "", "script": "#!/bin/sh"}, Options{Executables: tree.Patterns{"tool", "typo"}})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]fs.FileMode{"bin/s": 0o755, "tool": 0o755, "script": 0o755, "index.js": 0o644, "manifest.json": 0o644}, result.modes(t))
+	assert.Contains(t, result.Warnings, `executables has "typo", which matches no file of the bundle`)
+}
+
+func TestAReusedMemberIsJudgedLikeAFreshOne(t *testing.T) {
+	content := files{"c.js": token, "bin/s": elf, "a.node": elf, "__pycache__/a.pyc": ""}
+	allowed := Options{AllowSecrets: tree.Patterns{"c.js"}}
+	first, err := build(t, binaryServer+","+linuxOnly, content, allowed)
+	require.NoError(t, err)
+	previous := &action.Previous{Artifact: filepath.Join(t.TempDir(), "old.mcpb"), Notes: first.Notes()}
+	require.NoError(t, os.WriteFile(previous.Artifact, first.bytes, 0o600))
+	allowed.Previous = func() *action.Previous { return previous }
+
+	second, err := build(t, binaryServer+","+linuxOnly, content, allowed)
+	require.NoError(t, err)
+	assert.Equal(t, first.bytes, second.bytes)
+	assert.Equal(t, first.Warnings, second.Warnings)
+	assert.Equal(t, first.Report(), second.Report())
+
+	content["nul"] = ""
+	_, err = build(t, binaryServer, content, Options{Previous: allowed.Previous})
+	for _, fault := range []string{"c.js holds a GitHub token", "bin/s is built for linux", "NUL names a device"} {
+		assert.ErrorContains(t, err, fault)
+	}
+}
