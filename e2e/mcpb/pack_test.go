@@ -145,13 +145,25 @@ func TestAnOrdinaryZipUnpacksAndANonZipIsRefused(t *testing.T) {
 	}
 }
 
+// fastScratch is in memory where the system offers that: creating and removing
+// many files takes a disk ten times as long.
+func fastScratch(t *testing.T) string {
+	dir, err := os.MkdirTemp("/dev/shm", "agentpack-test-")
+	if err != nil {
+		return t.TempDir()
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
 func TestSeventyThousandFilesPackAndUnpack(t *testing.T) {
 	t.Parallel()
 	// Links to one folder make the files, which halves what the test has to create.
 	dir, shared, content := notes(t, nil), t.TempDir(), files{}
 	for i := range 700 {
-		content[fmt.Sprint(i)] = fmt.Sprint(i)
+		content[fmt.Sprint(i)] = ""
 	}
+	content["699"] = "the one file that takes room, of which a container's /dev/shm has little"
 	testkit.WriteFiles(t, shared, content)
 	for i := range 100 {
 		require.NoError(t, os.Symlink(shared, filepath.Join(dir, fmt.Sprint("copy", i))))
@@ -160,7 +172,7 @@ func TestSeventyThousandFilesPackAndUnpack(t *testing.T) {
 	assert.Contains(t, bundle.Warnings[0], "needs zip64")
 	assert.Equal(t, "70003\n", pythonReads(t, bundle.Path))
 	assert.Equal(t, "70003\n", testkit.Run(t, script(t, "strict_read.cjs", bundle.Path, "--list")).Stdout)
-	unpacked := filepath.Join(t.TempDir(), "unpacked")
+	unpacked := filepath.Join(fastScratch(t), "unpacked")
 	assert.Equal(t, 70003, report(t, ours(t, "unpack", bundle.Path, unpacked)).Files)
 	assert.Equal(t, digest(t, dir), digest(t, unpacked))
 }

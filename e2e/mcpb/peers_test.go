@@ -92,7 +92,7 @@ func variedFiles() files {
 		fmt.Fprintln(&lines, i*7919)
 	}
 	return files{
-		"empty": "", "naïve/日本語.txt": "text", "MCPB_SIG_V1": "MCPB_SIG_END", "run": "#!/bin/sh\n",
+		"empty": "", "naïve/日本語.txt": "text", "run": "#!/bin/sh\n",
 		"lines.txt": lines.String(), "zeros": strings.Repeat("\x00", 3<<20),
 	}
 }

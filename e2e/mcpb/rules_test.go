@@ -37,6 +37,7 @@ func TestARebuildEqualsACleanBuild(t *testing.T) {
 		assert.True(t, dry.Targets[0].Changed && written.Targets[0].Changed)
 		assert.Equal(t, pack(t, w.Path("s")).Digest, written.Targets[0].Digest)
 	}
+	w.Write(files{"s/added": ""})
 	assert.Contains(t, testkit.Run(t, w.Agentpack("build", "//:b")).Stderr, "Installing is your step")
 }
 
