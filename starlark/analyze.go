@@ -49,7 +49,7 @@ func (w *Workspace) Analyze(ctx context.Context, patterns []string, options Opti
 		if m := &matches[i]; m.err == nil {
 			nodes[i], m.err = analyzer.Analyze(m.pkg, m.label.Name)
 			if dialect.AsBazelOnly(m.err) != nil {
-				m.err = fmt.Errorf("%s: %s: %w", m.position(), m.label, m.err)
+				m.err = m.locate(m.err)
 			}
 		}
 	})

@@ -31,6 +31,14 @@ func (m match) position() string {
 	return m.pkg.BuildFile
 }
 
+// locate puts the target's line before an error, and its label unless the error starts with that.
+func (m match) locate(err error) error {
+	if strings.HasPrefix(err.Error(), m.label.String()+" ") {
+		return fmt.Errorf("%s: %w", m.position(), err)
+	}
+	return fmt.Errorf("%s: %s: %w", m.position(), m.label, err)
+}
+
 type matcher struct {
 	*Workspace
 	ctx        context.Context

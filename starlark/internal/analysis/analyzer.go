@@ -104,7 +104,7 @@ func (a *Analyzer) target(t *loading.Target, chain []label.Label) (*Node, error)
 	if t.Rule == nil {
 		return &Node{Label: t.Label, files: value.NewDepset(nil)}, nil
 	}
-	if _, err := a.loader.Visible(a.ctx, t.Package, t, t.Package.Name); err != nil && dialect.AsBazelOnly(err) == nil {
+	if _, err := a.loader.Visible(a.ctx, t.Package, t, t.Package.Name); err != nil {
 		return nil, blame(t, "visibility", err)
 	}
 	c := &ruleContext{target: t, dependencies: make([][]*Node, len(t.Rule.Attributes))}

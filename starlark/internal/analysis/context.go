@@ -76,6 +76,9 @@ func (c *ruleContext) attr(index int) starlark.Value {
 	switch {
 	case attribute.Name == "testonly":
 		return starlark.Bool(c.target.TestOnly())
+	case attribute.Common && attribute.HoldsLabels():
+		// We do not follow these, so a rule that read one would get less than under Bazel.
+		return nil
 	case attribute.Kind == value.OneLabel && len(nodes) == 0:
 		return starlark.None
 	case attribute.Kind == value.OneLabel:

@@ -27,6 +27,7 @@ const (
 // Program is a compiled file.
 type Program struct {
 	*starlark.Program
+	Doc   string
 	Loads []Load
 }
 
@@ -63,6 +64,9 @@ func Compile(name string, source []byte, kind Kind, predeclared starlark.StringD
 		}
 	}
 	program := new(Program)
+	if len(file.Stmts) > 0 && isLiteral(file.Stmts[0]) {
+		program.Doc, _ = file.Stmts[0].(*syntax.ExprStmt).X.(*syntax.Literal).Value.(string)
+	}
 	for _, statement := range file.Stmts {
 		if load, ok := statement.(*syntax.LoadStmt); ok {
 			symbols := make([]string, len(load.From))

@@ -93,13 +93,14 @@ func collectionMethod(thread *starlark.Thread, method *starlark.Builtin, args st
 	receiver, name := method.Receiver(), method.Name()
 	u := spoiled(receiver)
 	if (name == "extend" || name == "update") && len(args) == 1 && u == nil {
-		if u = unknownLength(args[0]); u != nil {
-			u.spoil(receiver, 0)
-		} else if err := charge(thread, size(args[0])); err != nil {
+		u = unknownLength(args[0])
+		if err := charge(thread, size(args[0])); err != nil {
 			return nil, err
 		}
 	}
 	if u != nil {
+		// The method is not run, so whatever it would have changed is unknown.
+		u.spoil(receiver, 0)
 		return u.derived("").Value(), nil
 	}
 	switch name {

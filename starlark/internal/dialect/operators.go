@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"cmp"
+
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
@@ -16,6 +18,7 @@ const (
 
 var operatorNames = map[syntax.Token]string{
 	syntax.PLUS: "$+", syntax.STAR: "$*", syntax.PERCENT: "$%", syntax.IN: "$in", syntax.NOT_IN: "$not in",
+	syntax.PIPE: "$|", syntax.EQL: "$==", syntax.NEQ: "$!=",
 }
 
 func addOperators(names starlark.StringDict) {
@@ -32,13 +35,16 @@ func addOperators(names starlark.StringDict) {
 }
 
 func binary(thread *starlark.Thread, op syntax.Token, x, y starlark.Value) (starlark.Value, error) {
+	if u := cmp.Or(spoiled(x), spoiled(y)); u != nil {
+		return nil, u.Err()
+	}
 	var cost int
 	switch op {
-	case syntax.PLUS:
+	case syntax.EQL, syntax.NEQ:
+		result, err := starlark.Compare(op, x, y)
+		return starlark.Bool(result), err
+	case syntax.PLUS, syntax.PIPE:
 		cost = size(x) + size(y)
-		if u := spoiled(x); u != nil {
-			return nil, u.Err()
-		}
 		if _, ok := x.(Struct); ok {
 			return nil, NeedsBazel("structs are added")
 		}
@@ -53,9 +59,6 @@ func binary(thread *starlark.Thread, op syntax.Token, x, y starlark.Value) (star
 			return starlark.String(text), charge(thread, len(text))
 		}
 	case syntax.IN, syntax.NOT_IN:
-		if u := spoiled(y); u != nil {
-			return nil, u.Err()
-		}
 		switch y.(type) {
 		case *starlark.Dict:
 			if _, err := x.Hash(); err != nil {
@@ -125,7 +128,7 @@ func number(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []st
 // operand passes on the right side of += or |=, given the left side if it is a variable.
 func operand(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 	left, right := args[0], args[1]
-	if u := unknownLength(left); u != nil {
+	if u := cmp.Or(unknownLength(left), spoiled(right)); u != nil {
 		return inPlace{u.Value()}, nil
 	}
 	cost := size(right)

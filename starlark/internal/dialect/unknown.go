@@ -125,6 +125,11 @@ func (u *Unknown) spoil(v starlark.Value, depth int) {
 		for _, element := range v {
 			u.spoil(element, depth+1)
 		}
+	case Struct:
+		for _, name := range v.AttrNames() {
+			field, _ := v.Attr(name)
+			u.spoil(field, depth+1)
+		}
 	case *starlark.List:
 		for i := range v.Len() {
 			element := v.Index(i)

@@ -20,6 +20,7 @@ import (
 // Module is a .bzl file that has been run.
 type Module struct {
 	Label   label.Label
+	Doc     string
 	Globals starlark.StringDict
 
 	visibility []packageSpec // nil is public
@@ -82,6 +83,7 @@ func (l *Loader) runModule(ctx context.Context, module *Module, chain []label.La
 	if err != nil {
 		return err
 	}
+	module.Doc = program.Doc
 	e := &evaluation{loader: l, ctx: ctx, file: name, module: module}
 	if module.Globals, err = e.run(program, names, l.scopeOf(module.Label), chain); err != nil {
 		return err

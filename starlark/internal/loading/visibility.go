@@ -107,14 +107,17 @@ func (l *Loader) Visible(ctx context.Context, p *Package, t *Target, from string
 		visibility = t.visibility
 	}
 	visible, err := l.grants(ctx, visibility, from)
-	return visible || from == p.Name, err
+	if visible = visible || from == p.Name; visible && dialect.AsBazelOnly(err) != nil {
+		err = nil
+	}
+	return visible, err
 }
 
-func (l *Loader) grants(ctx context.Context, visibility *value.Labels, from string) (bool, error) {
+// grants may be true along with the error for a group that only Bazel can read.
+func (l *Loader) grants(ctx context.Context, visibility *value.Labels, from string) (visible bool, doubt error) {
 	if visibility == nil {
 		return false, nil
 	}
-	visible := false
 	for _, entry := range visibility.List {
 		switch {
 		case entry.Package == public.Package && (entry.Name == public.Name || entry.Name == private.Name):
@@ -127,13 +130,15 @@ func (l *Loader) grants(ctx context.Context, visibility *value.Labels, from stri
 			return false, &MissingError{fmt.Errorf("there is no %s; write %s or %s", entry, public, private)}
 		default:
 			member, err := l.inGroup(ctx, entry, from, nil)
-			if err != nil {
+			if dialect.AsBazelOnly(err) != nil {
+				doubt = err
+			} else if err != nil {
 				return false, err
 			}
 			visible = visible || member
 		}
 	}
-	return visible, nil
+	return visible, doubt
 }
 
 func (l *Loader) inGroup(ctx context.Context, group label.Label, pkg string, chain []label.Label) (bool, error) {
