@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -66,6 +65,7 @@ func buildCommand(term *terminal) *cobra.Command {
 
 func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	began := time.Now()
+	paceCollector()
 	cache, err := store.Locate(b.cacheDir)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	graph, err := b.analyze(ctx, patterns)
+	graph, err := b.analyze(ctx, patterns, cache)
 	if err != nil {
 		return err
 	}
@@ -116,10 +116,8 @@ func (b *buildRun) enterWorkspace() (err error) {
 	return os.Chdir(b.workspace.Root())
 }
 
-func (b *buildRun) analyze(ctx context.Context, patterns []string) (*starlark.Graph, error) {
-	// Nearly all that loading allocates stays in use, so collecting early finds nothing.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	graph, err := b.workspace.Analyze(ctx, patterns, starlark.Options{Jobs: b.jobs, KeepGoing: b.keepGoing})
+func (b *buildRun) analyze(ctx context.Context, patterns []string, cache *store.Store) (*starlark.Graph, error) {
+	graph, err := b.recallOrAnalyze(ctx, patterns, build.Options{Store: cache, Jobs: b.jobs, DryRun: b.dryRun})
 	if errors.Is(err, starlark.ErrPattern) {
 		return nil, usagef("%w", err)
 	} else if err != nil {

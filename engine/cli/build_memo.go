@@ -15,11 +15,11 @@ func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, optio
 		return graphOfLines(lines), nil
 	}
 	// Opening reads files too, so it is done again now that the memo's clock runs.
+	// This workspace is not kept: its listings and targets are most of a build's memory.
 	workspace, err := starlark.Open(b.callerDir)
 	if err != nil {
 		return nil, err
 	}
-	b.workspace = workspace
 	graph, err := workspace.Analyze(ctx, patterns, starlark.Options{Jobs: b.jobs, KeepGoing: b.keepGoing})
 	if err == nil && len(graph.Errors) == 0 {
 		memo.Keep(workspace.Sources(), func() []string { return linesOfGraph(graph) })

@@ -23,6 +23,15 @@ const (
 	coarseClockTick = 2500 * time.Millisecond // where times are whole seconds
 )
 
+// isSettled reports whether any edit after the given moment changes the stat.
+func isSettled(stat store.Stat, moment time.Time) bool {
+	tick := fineClockTick
+	if stat.Changed%int64(time.Second) == 0 {
+		tick = coarseClockTick
+	}
+	return moment.Sub(time.Unix(0, stat.Changed)) > tick
+}
+
 // filesPerJob is how many inputs make another goroutine worth starting.
 const filesPerJob = 128
 
@@ -37,11 +46,7 @@ func observe(path, onDisk string, known *store.Input) (store.Input, error) {
 	if known != nil && known.Settled && known.Stat == input.Stat {
 		return *known, nil
 	}
-	tick := fineClockTick
-	if input.Stat.Changed%int64(time.Second) == 0 {
-		tick = coarseClockTick
-	}
-	input.Settled = time.Since(time.Unix(0, input.Stat.Changed)) > tick
+	input.Settled = isSettled(input.Stat, time.Now())
 	input.Sum, err = tree.File(onDisk).Sum()
 	return input, err
 }

@@ -56,12 +56,8 @@ func (m *Memo) Keep(sources map[string]bool, lines func() []string) {
 		if source.Stat, err = statOrAbsent(source.Path); err != nil || !sources[source.Path] {
 			return err == nil && source.Stat == store.Stat{}
 		}
-		tick := fineClockTick
-		if source.Stat.Changed%int64(time.Second) == 0 {
-			tick = coarseClockTick
-		}
 		// Without inodes there are no change times either, and a folder's own time may stand still.
-		return source.Stat.Inode != 0 && m.began.Sub(time.Unix(0, source.Stat.Changed)) > tick
+		return source.Stat.Inode != 0 && isSettled(source.Stat, m.began)
 	})
 	if !settled {
 		return
