@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -54,7 +55,7 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 	if !look.mentions {
 		return Outcome{Source: source}, nil
 	}
-	kind, err := view.Detect(name, source)
+	kind, err := detect(name, source, look)
 	if err != nil || !kind.IsText() || kind.Compression != "" {
 		return Outcome{Source: source, Unscrubbed: look.telling}, err
 	}
@@ -63,9 +64,20 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 		return Outcome{Source: source, Unscrubbed: trial.skipped}, err
 	}
 	return Outcome{Scrubbed: true, Unscrubbed: trial.skipped, Source: tree.Stream(func(out io.Writer) error {
-		_, err := s.rewrite(out, source, kind)
-		return err
+		buffered := bufio.NewWriterSize(out, int(min(look.size, 64<<10)))
+		if _, err := s.rewrite(buffered, source, kind); err != nil {
+			return err
+		}
+		return buffered.Flush()
 	})}, nil
+}
+
+// detect parses the file only when its syntax matters, which is many times slower.
+func detect(name string, source tree.Source, look *probe) (view.Kind, error) {
+	if look.host {
+		return view.Detect(name, source)
+	}
+	return view.DetectText(source, look.size)
 }
 
 func (s *Scrubber) rewrite(out io.Writer, source tree.Source, kind view.Kind) (*rewriter, error) {

@@ -16,13 +16,15 @@ type probe struct {
 	window  []byte
 
 	head     []byte // the first bytes
-	mentions bool   // some rule's text occurs, whatever surrounds it
-	telling  bool   // and it is too long to be there by chance
+	size     int64
+	host     bool // a rule occurs that must know values from names
+	mentions bool // some rule's text occurs, whatever surrounds it
+	telling  bool // and it is too long to be there by chance
 }
 
 type needle struct {
-	bytes   []byte
-	telling bool
+	bytes         []byte
+	telling, host bool
 }
 
 func needlesOf(rules []rule) []needle {
@@ -33,7 +35,7 @@ func needlesOf(rules []rule) []needle {
 			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
 		}
 		for _, encoded := range [][]byte{[]byte(rule.from), little, big} {
-			needles = append(needles, needle{encoded, len(rule.from) >= shortestTellingHost})
+			needles = append(needles, needle{encoded, len(rule.from) >= shortestTellingHost, rule.valuesOnly})
 		}
 	}
 	return needles
@@ -49,14 +51,13 @@ func newProbe(needles []needle) *probe {
 
 func (p *probe) Write(chunk []byte) (int, error) {
 	p.head = append(p.head, chunk[:min(len(chunk), gzipHeaderSize-len(p.head))]...)
-	if p.telling {
-		return len(chunk), nil
-	}
+	p.size += int64(len(chunk))
 	// The window spans the seam with the previous chunk.
 	p.window = append(p.window, chunk[:min(len(chunk), p.reach)]...)
 	for _, needle := range p.needles {
-		if bytes.Contains(chunk, needle.bytes) || bytes.Contains(p.window, needle.bytes) {
-			p.mentions, p.telling = true, p.telling || needle.telling
+		news := !p.mentions || needle.telling && !p.telling || needle.host && !p.host
+		if news && (bytes.Contains(chunk, needle.bytes) || bytes.Contains(p.window, needle.bytes)) {
+			p.mentions, p.telling, p.host = true, p.telling || needle.telling, p.host || needle.host
 		}
 	}
 	tail := p.window
