@@ -133,6 +133,13 @@ func TestASourceEditedWhileItIsReadPoisonsNothing(t *testing.T) {
 	f.write("a", "old")
 	f.expect(step, Built, "a changed", "old")
 
+	f.write("dir/sub/b", "1")
+	f.afterRead = func(*action.Request) {
+		f.write("dir/sub/c", "2")
+		f.afterRead = func(*action.Request) {}
+	}
+	f.expect(joinStep("folder", "dir"), Built, "", "12")
+
 	content := "x"
 	f.write("a", content)
 	f.afterRead = func(*action.Request) {

@@ -2,6 +2,7 @@ package build
 
 import (
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/store"
@@ -32,7 +33,7 @@ func explain(last, next *store.Stamp) string {
 		case seen[input.Path]:
 		case !known:
 			reasons = append(reasons, input.Path+" was added")
-		case sum != input.Sum:
+		case sum != input.Sum && !fs.FileMode(input.Stat.Mode).IsDir():
 			reasons = append(reasons, input.Path+" changed")
 		}
 		seen[input.Path] = true

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -8,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
@@ -36,18 +37,28 @@ func isSettled(stat store.Stat, moment time.Time) bool {
 const filesPerJob = 128
 
 // observe returns the file's current state, and reads it unless known, an
-// earlier observation, still holds.
+// earlier observation, still holds. A folder's content is the names in it.
 func observe(path, onDisk string, known *store.Input) (store.Input, error) {
 	input := store.Input{Path: path}
 	var err error
-	if input.Stat, err = statOf(onDisk, true); err != nil || !fs.FileMode(input.Stat.Mode).IsRegular() {
+	if input.Stat, err = statOf(onDisk, true); err != nil || fs.FileMode(input.Stat.Mode)&fs.ModeIrregular != 0 {
 		return input, err
 	}
 	if known != nil && known.Settled && known.Stat == input.Stat {
-		return *known, nil
+		input.Sum, input.Settled = known.Sum, true
+		return input, nil
 	}
 	input.Settled = isSettled(input.Stat, time.Now())
-	input.Sum, err = tree.File(onDisk).Sum()
+	if !fs.FileMode(input.Stat.Mode).IsDir() {
+		input.Sum, err = tree.File(onDisk).Sum()
+		return input, err
+	}
+	children, err := os.ReadDir(onDisk)
+	names := make([]string, len(children))
+	for i, child := range children {
+		names[i] = child.Name()
+	}
+	input.Sum = sumOfLines(names...)
 	return input, err
 }
 
@@ -59,7 +70,7 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 	inputs := make([]store.Input, len(declared))
 	errs := make([]error, len(declared))
 	known.expect(paths)
-	inParallel(len(declared), min(b.Jobs, 1+len(declared)/filesPerJob), func(i int) {
+	b.eachInput(len(declared), func(i int) {
 		inputs[i], errs[i] = observe(paths[i], declared[i].Path, known.find(i, paths[i]))
 	})
 	for i, input := range declared {
@@ -76,17 +87,16 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 			return nil, fmt.Errorf("the input %s is not a regular file or a folder; leave it out", paths[i])
 		}
 		input.Sum = nil
-		folder, err := tree.ReadFolder(input.Path)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range folder.Paths() {
+		// Each folder is observed before it is listed, so that no addition falls between the two.
+		var memberErr error
+		_, err := tree.ReadFolderExcept(input.Path, func(name string, _ bool) bool {
 			path := paths[i] + "/" + name
 			member, err := observe(path, filepath.Join(input.Path, name), known.find(len(inputs), path))
-			if err != nil {
-				return nil, err
-			}
-			inputs = append(inputs, member)
+			inputs, memberErr = append(inputs, member), cmp.Or(memberErr, err)
+			return false
+		})
+		if err := cmp.Or(err, memberErr); err != nil {
+			return nil, err
 		}
 	}
 	return inputs, nil
@@ -130,17 +140,37 @@ func (k *knownInputs) find(index int, path string) *store.Input {
 	return k.byPath[path]
 }
 
-// firstEdit names an input that was touched between two observations.
-func firstEdit(before, after []store.Input) (string, bool) {
-	for i := range min(len(before), len(after)) {
-		if before[i].Path != after[i].Path || before[i].Stat != after[i].Stat || before[i].Sum != after[i].Sum {
-			return before[i].Path, true
+// firstEdit names an input that was touched since observeInputs saw it.
+func (b *builder) firstEdit(inputs []store.Input) (path string, edited bool) {
+	var first atomic.Pointer[string]
+	b.eachInput(len(inputs), func(i int) {
+		input := &inputs[i]
+		now, err := observe(input.Path, b.locate(input.Path), input)
+		if err != nil || now.Stat != input.Stat || now.Sum != input.Sum {
+			first.CompareAndSwap(nil, &input.Path)
+			return
+		}
+		input.Settled = now.Settled
+	})
+	if found := first.Load(); found != nil {
+		return *found, true
+	}
+	return "", false
+}
+
+func (b *builder) eachInput(n int, work func(int)) { inParallel(n, min(b.Jobs, 1+n/filesPerJob), work) }
+
+// locate is where an input is on disk: a dry run leaves outputs staged.
+func (b *builder) locate(path string) string {
+	if !b.DryRun {
+		return path
+	}
+	for output := path; output != "."; output = filepath.Dir(output) {
+		if staged, ok := b.unpublished.Load(filepath.FromSlash(output)); ok {
+			return staged.(string) + path[len(output):]
 		}
 	}
-	if len(before) == len(after) {
-		return "", false
-	}
-	return slices.Concat(before[min(len(before), len(after)):], after[min(len(before), len(after)):])[0].Path, true
+	return path
 }
 
 func sumOfLines(lines ...string) tree.Sum {

@@ -73,7 +73,7 @@ func (m *Memo) Keep(sources map[string]bool, lines func() []string) {
 
 func (m *Memo) all(sources []store.Input, test func(*store.Input) bool) bool {
 	var failed atomic.Bool
-	inParallel(len(sources), min(m.builder.Jobs, 1+len(sources)/filesPerJob), func(i int) {
+	m.builder.eachInput(len(sources), func(i int) {
 		if !failed.Load() && !test(&sources[i]) {
 			failed.Store(true)
 		}

@@ -3,7 +3,6 @@ package build
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -53,6 +52,9 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 
 	b.Started(index)
 	outcome := Outcome{Outputs: outputs, Status: Restored, Reason: explain(j.last, &j.next)}
+	if j.last != nil {
+		j.last.Inputs = nil // megabytes for a large target, and no longer needed
+	}
 	if j.staged, err = b.stage.outputs(index); err != nil {
 		return Outcome{}, err
 	}
@@ -93,9 +95,7 @@ func (b *builder) newJob(step Step) (*job, error) {
 	request.Previous = j.previous
 	for _, input := range inputsOf(request) {
 		j.paths = append(j.paths, filepath.ToSlash(input.Path))
-		if staged, ok := b.unpublished.Load(input.Path); ok {
-			input.Path = staged.(string)
-		}
+		input.Path = b.locate(input.Path)
 	}
 	return j, nil
 }
@@ -137,11 +137,10 @@ func (j *job) restore(ctx context.Context) bool {
 func (j *job) runUntilSteady(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		entry, runErr := j.run(ctx)
-		before := j.next.Inputs
-		if err := errors.Join(ctx.Err(), j.observe(before)); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		path, edited := firstEdit(before, j.next.Inputs)
+		path, edited := j.firstEdit(j.next.Inputs)
 		switch {
 		case !edited && runErr != nil:
 			return runErr
@@ -152,6 +151,9 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 			return fmt.Errorf("%s was edited during each of %d tries to build from it; build again once it is saved", path, maxAttempts)
 		}
 		discard(j.staged)
+		if err := j.observe(j.next.Inputs); err != nil {
+			return err
+		}
 	}
 }
 
