@@ -57,8 +57,12 @@ func (l *literal) standsAlone() error {
 	if err != nil {
 		return err
 	}
-	if strings.IndexByte(t.String(), anyType) >= 0 {
+	pattern := t.String()
+	if strings.IndexByte(pattern, anyType) >= 0 {
 		return errors.New("its type cannot be inferred; name it, as in @as [] or @ms nothing")
+	}
+	if t = parseType(strings.ReplaceAll(strings.ReplaceAll(pattern, "N", "i"), "S", "s")); t == nil {
+		return errors.New("a dictionary's keys must be numbers, strings or booleans")
 	}
 	return l.fits(t)
 }
@@ -143,23 +147,20 @@ func (l *literal) fits(t *gtype) error {
 	}
 	itemType := func(int) *gtype { return t.items[0] }
 	switch {
-	case l.kind == '@' && unify(l.declared, t) != nil:
-		return l.items[0].fits(l.declared)
-	case l.kind == anyNumber && t.is(numberKinds+"N"):
+	case l.kind == '@': // a declared type only guides inference
+		return l.items[0].fits(t)
+	case l.kind == anyNumber && t.is(numberKinds):
 		return checkNumber(l.text, t.kind)
-	case l.kind == anyString && t.is(stringKinds+"S"):
+	case l.kind == anyString && t.is(stringKinds):
 		return checkString(l.text, t.kind)
 	case l.kind == 'v' && t.kind == 'v':
 		return l.items[0].standsAlone()
 	case l.kind == 'y' && t.String() == "ay", l.kind == 'D' && strings.HasPrefix(t.String(), "a{"):
 	case l.kind == t.kind && t.is("abm"):
 	case l.kind == t.kind && t.is("({") && len(l.items) == len(t.items):
-		if t.kind == '{' && !t.items[0].is(basicKinds+"NS") {
-			return errors.New("a dictionary's keys must be numbers, strings or booleans")
-		}
 		itemType = func(i int) *gtype { return t.items[i] }
 	default:
-		return fmt.Errorf("a value does not have the type %q", strings.NewReplacer("N", "i", "S", "s").Replace(t.String()))
+		return fmt.Errorf("a value does not have the type %q", t)
 	}
 	for i, item := range l.items {
 		if err := item.fits(itemType(i)); err != nil {
@@ -170,9 +171,6 @@ func (l *literal) fits(t *gtype) error {
 }
 
 func checkNumber(text string, kind byte) error {
-	if kind == anyNumber {
-		kind = 'i'
-	}
 	digits := strings.ToLower(strings.TrimLeft(text[:1], "+-") + text[1:])
 	var err error
 	switch {
