@@ -7,7 +7,9 @@ const peers = process.env.NODE_PATH;
 const require = createRequire(import.meta.url);
 const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
 const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
-const { getMcpConfigForManifest } = await import(`${peers}/@anthropic-ai/mcpb/dist/shared/config.js`);
+const { getMcpConfigForManifest } = await import(
+  `${peers}/@anthropic-ai/mcpb/dist/shared/config.js`
+);
 
 const [extensionPath, userConfig, name, toolArguments] = process.argv.slice(2);
 const { command, args, env } = await getMcpConfigForManifest({

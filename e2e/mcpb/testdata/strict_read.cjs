@@ -13,7 +13,10 @@ yauzl.open(process.argv[2], { lazyEntries: true, strictFileNames: true }, (error
     if (listOnly) return zip.readEntry();
     zip.openReadStream(entry, (error, content) => {
       fail(error);
-      content.on("error", fail).on("end", () => zip.readEntry()).resume();
+      content
+        .on("error", fail)
+        .on("end", () => zip.readEntry())
+        .resume();
     });
   });
   zip.readEntry();

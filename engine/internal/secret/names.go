@@ -49,6 +49,10 @@ func withinDependency(file string) (string, bool) {
 	return "", false
 }
 
+func isCode(file string) bool {
+	return slices.Contains([]string{".js", ".cjs", ".mjs", ".ts", ".map", ".py", ".pyc"}, path.Ext(file))
+}
+
 // isSample reports whether a path in a package is its documentation or test data.
 func isSample(file string) bool {
 	file = strings.ToLower(file)

@@ -34,8 +34,10 @@ func (f Finding) String() string {
 func Judge(path string, content Match) (Finding, bool) {
 	inner, published := withinDependency(path)
 	if published {
-		// A dependency's test keys and stray .env files are public already.
-		return Finding{path, content}, content.Kind != "" && !isSample(inner)
+		// A dependency's test keys and stray .env files are public already. So is a
+		// key in its code, with which a library such as ssh2 probes for an algorithm.
+		harmless := isSample(inner) || content.Kind == privateKey && isCode(inner)
+		return Finding{path, content}, content.Kind != "" && !harmless
 	}
 	if content.Kind == "" {
 		content.Kind = kindByName(path)

@@ -103,13 +103,15 @@ func TestASecretIsFoundAcrossEveryWindowEdge(t *testing.T) {
 
 func TestPlan(t *testing.T) {
 	issued := token("ghp_", 36)
+	key := armor("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed([]byte(token("", 32))))), nil)
 	flagged := map[string]string{
+		"index.js": key, "node_modules/a/key.pem": key,
 		".aws/credentials": "", ".mcpregistry_github_token": "", ".netrc": "", ".pypirc": "", ".ssh/id_rsa": "",
 		"credentials.json": "", "prod.env": "", ".env.local": "", "test/a.js": issued, "node_modules/a/index.js": issued,
 	}
 	plan := new(tree.Plan)
 	for _, files := range []map[string]string{flagged, {
-		".env.example": "", ".ssh/id_rsa.pub": "", "cacert.pem": "", "allowed/a.txt": issued,
+		".env.example": "", ".ssh/id_rsa.pub": "", "cacert.pem": "", "allowed/a.txt": issued, "node_modules/a/probe.js": key,
 		"node_modules/a/.env": "", "node_modules/a/README.md": issued, "node_modules/a/test/a.js": issued,
 	}} {
 		for path, content := range files {

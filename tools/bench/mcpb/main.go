@@ -122,6 +122,9 @@ func compare(engine, official, workspace string, copies, rounds int) {
 			return build()
 		}},
 		{name: "`agentpack build`, one file edited", archive: in(built), run: func() sample {
+			// The first build adds agentpack-bin to the workspace, which the second notices.
+			edit(workspace)
+			build()
 			edit(workspace)
 			return build()
 		}},
