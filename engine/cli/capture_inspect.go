@@ -100,7 +100,8 @@ func printCheckpoints(term *terminal, report *inspect.Report, options inspect.Op
 		for _, file := range report.Files {
 			for _, version := range file.Versions {
 				unreadable := version.ViewError != nil && (file.Role == capture.Document || file.Role == capture.ApplicationState)
-				if version.Index != index || version.Change == "" && !(version.Present && (chosen || unreadable)) {
+				notable := version.Change != "" || version.Present && (chosen || unreadable)
+				if version.Index != index || !notable {
 					continue
 				}
 				term.linef("  %-8s  %s", cmp.Or(version.Change, "present"), inspectedName(file))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -117,6 +118,16 @@ func TestFoldersAndNestedArchives(t *testing.T) {
 
 	changes := Views(view.Of("a", []byte(document("one"))), view.Of("a", []byte(document("two"))))
 	assert.Equal(t, []Change{{Changed, "/entries/0/view/root/children/0", "one", "two"}}, changes)
+}
+
+func TestRowsThatDifferOnlyInTheWAL(t *testing.T) {
+	dir := t.TempDir()
+	for _, statements := range [][]string{{"PRAGMA journal_mode = WAL; CREATE TABLE t(a);"}, {".dbconfig no_ckpt_on_close on", "INSERT INTO t VALUES (7);"}} {
+		testkit.Run(t, exec.Command(testkit.Program(t, "sqlite3"), append([]string{filepath.Join(dir, "db")}, statements...)...))
+	}
+	database := testkit.ReadFile(t, dir, "db")
+	files := map[string]string{"a/db": database, "b/db": database, "b/db-wal": testkit.ReadFile(t, dir, "db-wal")}
+	assert.Equal(t, "changed [db] sqlite, through its -wal file\n+ /tables/t/rows/0: [7]\nadded [db-wal]", explain(t, files, "a", "b"))
 }
 
 func TestAlignPairsOnlyEqualMembersInOrder(t *testing.T) {
