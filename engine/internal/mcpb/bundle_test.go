@@ -206,7 +206,9 @@ func TestNodePackagesMustResolve(t *testing.T) {
 
 func TestNothingIsLeftOutUnaskedOrUnnamed(t *testing.T) {
 	content := files{
-		"package.json":                                   `{"dependencies": {"run": "1"}, "devDependencies": {"dev": "1", "both": "1"}}`,
+		"package.json":                                   `{"dependencies": {"run": "1"}, "devDependencies": {"dev": "1", "both": "1", "used": "1"}}`,
+		"index.js":                                       "require('used')",
+		"node_modules/used/package.json":                 "{}",
 		"node_modules/run/package.json":                  `{"peerDependencies": {"both": "1"}}`,
 		"node_modules/run/big.js":                        strings.Repeat("x", 100) + elf + token[4:] + machO,
 		"node_modules/both/package.json":                 "{}",
@@ -221,12 +223,12 @@ func TestNothingIsLeftOutUnaskedOrUnnamed(t *testing.T) {
 	}
 	all, err := build(t, "", content, Options{})
 	require.NoError(t, err)
-	assert.Len(t, all.modes(t), len(content)+2)
+	assert.Len(t, all.modes(t), len(content)+1)
 	assert.Contains(t, all.Warnings[0], "only devDependencies lead to 2 packed packages")
 
 	some, err := build(t, "", content, Options{DefaultExcludes: true, PruneDevDependencies: true, Exclude: tree.Patterns{"*.txt"}})
 	require.NoError(t, err)
-	assert.Len(t, some.modes(t), len(content)+2-5)
+	assert.Len(t, some.modes(t), len(content)+1-5)
 	report := some.Report().(*Report)
 	assert.Empty(t, report.Warnings)
 	assert.Equal(t, []LeftOut{

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -17,34 +18,6 @@ const (
 	modules   = "node_modules"
 	pnpmStore = modules + "/.pnpm/"
 )
-
-// packageFile is what a package.json says about other packages.
-type packageFile struct {
-	Dependencies, OptionalDependencies, PeerDependencies, DevDependencies map[string]string
-}
-
-// packageGraph maps the folder of each installed package, and of each project
-// outside node_modules, to its package.json.
-type packageGraph map[string]*packageFile
-
-// packageOf returns the folder of the innermost installed package that holds a file.
-func packageOf(file string) (string, bool) {
-	at := strings.LastIndex(file, modules+"/")
-	if at < 0 || at > 0 && file[at-1] != '/' {
-		return "", false
-	}
-	end := at + len(modules)
-	for parts := 1 + strings.Count(file[end+1:end+2], "@"); parts > 0; parts-- {
-		next := strings.IndexByte(file[end+1:], '/')
-		if next < 0 {
-			return file[:at+len(modules)], true
-		}
-		end += 1 + next
-	}
-	return file[:end], true
-}
-
-func isInstalled(folder string) bool { return strings.Contains("/"+folder, "/"+modules+"/") }
 
 func (b *bundle) readPackages() packageGraph {
 	graph := packageGraph{}
@@ -66,71 +39,11 @@ func (b *bundle) readPackages() packageGraph {
 	return graph
 }
 
-// resolve looks for a package as Node does, in each node_modules from a folder upwards.
-func (g packageGraph) resolve(from, name string) (string, bool) {
-	for folder := from; ; folder = folderOf(folder) {
-		if candidate := strings.TrimPrefix(folder+"/"+modules+"/"+name, "/"); g[candidate] != nil {
-			return candidate, true
-		}
-		if folder == "" {
-			return "", false
-		}
-	}
-}
-
-// reach adds to reached the packages that wanted names, and all that they use at run time.
-func (g packageGraph) reach(reached map[string]bool, from string, wanted ...map[string]string) {
-	for _, names := range wanted {
-		for name := range names {
-			if folder, found := g.resolve(from, name); found && !reached[folder] {
-				g.reachFrom(reached, folder)
-			}
-		}
-	}
-}
-
-func (g packageGraph) reachFrom(reached map[string]bool, folder string) {
-	reached[folder] = true
-	file := g[folder]
-	g.reach(reached, folder, file.Dependencies, file.OptionalDependencies, file.PeerDependencies)
-}
-
-// developmentOnly returns the packages that nothing but devDependencies leads to.
-// One that no package.json asks for was put there on purpose, and stays.
-func (g packageGraph) developmentOnly() map[string]bool {
-	development, runtime := map[string]bool{}, map[string]bool{}
-	for folder, file := range g {
-		if !isInstalled(folder) {
-			g.reach(development, folder, file.DevDependencies)
-		}
-	}
-	if len(development) == 0 {
-		return nil
-	}
-	for folder := range g {
-		if !development[folder] && !within(development, folder) {
-			g.reachFrom(runtime, folder)
-		}
-	}
-	maps.DeleteFunc(development, func(folder string, _ bool) bool { return runtime[folder] })
-	return development
-}
-
-// within reports whether path lies in one of the folders.
-func within(folders map[string]bool, path string) bool {
-	for folder := folderOf(path); folder != ""; folder = folderOf(folder) {
-		if folders[folder] {
-			return true
-		}
-	}
-	return false
-}
-
 // checkPackages follows the dependencies of Node packages through what ships.
 func (b *bundle) checkPackages() {
 	if b.packages == nil {
 		b.packages = b.readPackages()
-		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly())); len(folders) > 0 {
+		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly(b.entryImports()))); len(folders) > 0 {
 			b.findings.Warnf("only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
 				b.spell("set prune_dev_dependencies = True to leave them out", "`agentpack mcpb pack` leaves them out by default"))
 		}
@@ -152,7 +65,7 @@ func (b *bundle) checkPackages() {
 
 func (b *bundle) pruneDevelopmentPackages() {
 	b.packages = b.readPackages()
-	development := b.packages.developmentOnly()
+	development := b.packages.developmentOnly(b.entryImports())
 	if len(development) == 0 {
 		return
 	}
@@ -194,7 +107,7 @@ func (b *bundle) pnpmFolder() (string, bool) {
 // firstUnresolved counts the dependencies that Node would not find, and names the first.
 func (b *bundle) firstUnresolved() (user, needed string, count int) {
 	graph := b.packages
-	entryPoint, _ := manifest.MemberPath(b.manifest.Server.EntryPoint)
+	imported := b.entryImports()
 	for _, folder := range slices.Sorted(maps.Keys(graph)) {
 		file := graph[folder]
 		for _, name := range slices.Sorted(maps.Keys(file.Dependencies)) {
@@ -203,7 +116,7 @@ func (b *bundle) firstUnresolved() (user, needed string, count int) {
 				continue
 			}
 			// A bundler may have copied a project's dependencies into its entry point.
-			if !isInstalled(folder) && !b.imports(entryPoint, name) {
+			if !isInstalled(folder) && !imported(name) {
 				continue
 			}
 			if count++; count == 1 {
@@ -214,14 +127,17 @@ func (b *bundle) firstUnresolved() (user, needed string, count int) {
 	return user, needed, count
 }
 
-func (b *bundle) imports(script, name string) bool {
-	source, _ := b.file(script)
-	content, _ := source.Read(256 << 10) // anything larger is a bundler's output
-	content = bytes.ReplaceAll(content, []byte("'"), []byte(`"`))
-	for _, form := range []string{`from "`, `require("`, `import "`, `import("`} {
-		if bytes.Contains(content, []byte(form+name+`"`)) || bytes.Contains(content, []byte(form+name+"/")) {
-			return true
-		}
+// entryImports tells whether the entry point itself imports a package.
+func (b *bundle) entryImports() func(name string) bool {
+	script := sync.OnceValue(func() string {
+		entryPoint, _ := manifest.MemberPath(b.manifest.Server.EntryPoint)
+		source, _ := b.file(entryPoint)
+		content, _ := source.Read(256 << 10) // anything larger is a bundler's output
+		return strings.ReplaceAll(string(content), "'", `"`)
+	})
+	return func(name string) bool {
+		return slices.ContainsFunc([]string{`from "`, `require("`, `import "`, `import("`}, func(form string) bool {
+			return strings.Contains(script(), form+name+`"`) || strings.Contains(script(), form+name+"/")
+		})
 	}
-	return false
 }

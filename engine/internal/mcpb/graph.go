@@ -1,0 +1,98 @@
+package mcpb
+
+import (
+	"maps"
+	"strings"
+)
+
+// packageFile is what a package.json says about other packages.
+type packageFile struct {
+	Dependencies, OptionalDependencies, PeerDependencies, DevDependencies map[string]string
+}
+
+// packageGraph maps the folder of each installed package, and of each project
+// outside node_modules, to its package.json.
+type packageGraph map[string]*packageFile
+
+// packageOf returns the folder of the innermost installed package that holds a file.
+func packageOf(file string) (string, bool) {
+	at := strings.LastIndex(file, modules+"/")
+	if at < 0 || at > 0 && file[at-1] != '/' {
+		return "", false
+	}
+	end := at + len(modules)
+	for parts := 1 + strings.Count(file[end+1:end+2], "@"); parts > 0; parts-- {
+		next := strings.IndexByte(file[end+1:], '/')
+		if next < 0 {
+			return file[:at+len(modules)], true
+		}
+		end += 1 + next
+	}
+	return file[:end], true
+}
+
+func isInstalled(folder string) bool { return strings.Contains("/"+folder, "/"+modules+"/") }
+
+// resolve looks for a package as Node does, in each node_modules from a folder upwards.
+func (g packageGraph) resolve(from, name string) (string, bool) {
+	for folder := from; ; folder = folderOf(folder) {
+		if candidate := strings.TrimPrefix(folder+"/"+modules+"/"+name, "/"); g[candidate] != nil {
+			return candidate, true
+		}
+		if folder == "" {
+			return "", false
+		}
+	}
+}
+
+// reach adds to reached the packages that wanted names, and all that they use at run time.
+func (g packageGraph) reach(reached map[string]bool, from string, wanted ...map[string]string) {
+	for _, names := range wanted {
+		for name := range names {
+			if folder, found := g.resolve(from, name); found && !reached[folder] {
+				g.reachFrom(reached, folder)
+			}
+		}
+	}
+}
+
+func (g packageGraph) reachFrom(reached map[string]bool, folder string) {
+	reached[folder] = true
+	file := g[folder]
+	g.reach(reached, folder, file.Dependencies, file.OptionalDependencies, file.PeerDependencies)
+}
+
+// developmentOnly returns the packages that nothing but devDependencies leads to.
+// One that no package.json asks for was put there on purpose, and stays. So does
+// one that the server imports although it is declared for development.
+func (g packageGraph) developmentOnly(imported func(name string) bool) map[string]bool {
+	development, runtime := map[string]bool{}, map[string]bool{}
+	for folder, file := range g {
+		if !isInstalled(folder) {
+			g.reach(development, folder, file.DevDependencies)
+			needed := maps.Clone(file.DevDependencies)
+			maps.DeleteFunc(needed, func(name, _ string) bool { return !imported(name) })
+			g.reach(runtime, folder, needed)
+		}
+	}
+	if len(development) == 0 {
+		return nil
+	}
+	for folder := range g {
+		if !development[folder] && !within(development, folder) {
+			g.reachFrom(runtime, folder)
+		}
+	}
+	maps.DeleteFunc(development, func(folder string, _ bool) bool { return runtime[folder] })
+	return development
+}
+
+// within reports whether path lies in one of the folders.
+func within(folders map[string]bool, path string) bool {
+	for folder := folderOf(path); folder != ""; folder = folderOf(folder) {
+		if folders[folder] {
+			return true
+		}
+	}
+	return false
+}
