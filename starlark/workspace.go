@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/agentpack/rules_agentpack/rules"
+	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
 	"github.com/agentpack/rules_agentpack/starlark/internal/loading"
 )
 
@@ -85,7 +86,8 @@ type Target struct {
 }
 
 // Query lists the targets that match, sorted by package and name. As in
-// `bazel query`, wildcards include the targets tagged "manual".
+// `bazel query`, wildcards include the targets tagged "manual". A package
+// whose targets only Bazel can list is there as one Target, //package:all.
 func (w *Workspace) Query(ctx context.Context, patterns []string) ([]Target, error) {
 	matches, err := w.match(ctx, patterns, 0, true)
 	if err != nil {
@@ -93,6 +95,11 @@ func (w *Workspace) Query(ctx context.Context, patterns []string) ([]Target, err
 	}
 	targets := []Target{}
 	for _, m := range matches {
+		if m.err != nil && !m.named && dialect.AsBazelOnly(m.err) != nil {
+			dir, _ := w.loader.PackageFolder(m.label.Package)
+			targets = append(targets, Target{"//" + dir.Path + ":all", "package that needs Bazel", dir.Join(dir.BuildFile())})
+			continue
+		}
 		if m.err != nil {
 			return nil, m.err
 		}

@@ -78,6 +78,18 @@ func TestQueryCommand(t *testing.T) {
 	}
 }
 
+func TestQueryListsWhatNeedsBazel(t *testing.T) {
+	targets, err := openAt(t, writeWorkspace(t, files{
+		"a/BUILD": `load(":m.bzl", "own"); load("@other//:m.bzl", "macro"); own(name = "o"); macro(name = "m")`,
+		"a/m.bzl": `own = rule(lambda ctx: [])`,
+		"b/BUILD": `load("@other//:m.bzl", "NAMES"); [filegroup(name = n) for n in NAMES]`,
+	})).Query(t.Context(), []string{"//..."})
+	require.NoError(t, err)
+	assert.Equal(t, []Target{
+		{"//a:m", "macro", "a/BUILD:1"}, {"//a:o", "own", "a/BUILD:1"}, {"//b:all", "package that needs Bazel", "b/BUILD"},
+	}, targets)
+}
+
 func TestOpenNeedsARoot(t *testing.T) {
 	_, err := Open(t.TempDir())
 	assert.ErrorContains(t, err, "MODULE.bazel")

@@ -17,6 +17,7 @@ type ruleContext struct {
 	dependencies [][]*Node // by the index of the attribute
 	declared     []*File
 	actions      []*Action
+	attrView     starlark.Value
 }
 
 func (c *ruleContext) String() string { return "<rule context for " + c.target.Label.String() + ">" }
@@ -31,7 +32,11 @@ func (c *ruleContext) Attr(name string) (starlark.Value, error) {
 	case "label":
 		return value.Label{Label: c.target.Label}, nil
 	case "attr":
-		return attributes{c, (*ruleContext).attr}, nil
+		// Rules ask for it once for each attribute.
+		if c.attrView == nil {
+			c.attrView = attributes{c, (*ruleContext).attr}
+		}
+		return c.attrView, nil
 	case "files":
 		return attributes{c, (*ruleContext).files}, nil
 	case "file", "executable":

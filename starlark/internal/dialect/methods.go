@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,17 +53,23 @@ func attribute(x starlark.Value, name string) starlark.Value {
 	return found
 }
 
-func getattr(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var x, fallback starlark.Value
-	var name string
-	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 2, &x, &name, &fallback); err != nil {
-		return nil, err
+func getattr(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	if len(args) != 2 && len(args) != 3 || len(kwargs) > 0 {
+		return nil, errors.New("getattr takes a value, a name and perhaps a default, all without keywords")
+	}
+	x := args[0]
+	name, ok := starlark.AsString(args[1])
+	if !ok {
+		return nil, fmt.Errorf("getattr needs a string as the name, not a %s", args[1].Type())
 	}
 	if found := attribute(x, name); found != nil {
 		return found, nil
 	}
-	if fallback != nil {
-		return fallback, nil
+	if len(args) == 3 {
+		if _, varies := x.(Varying); varies {
+			return nil, NeedsBazel("getattr asks whether this version of Bazel has %s", name)
+		}
+		return args[2], nil
 	}
 	hint := ""
 	if holder, ok := x.(starlark.HasAttrs); ok {

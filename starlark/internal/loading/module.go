@@ -98,6 +98,10 @@ func (l *Loader) runModule(ctx context.Context, module *Module, chain []label.La
 			if v.Exported == "" {
 				v.Exported = global
 			}
+		default:
+			if u := dialect.AsUnknown(v); u != nil && u.IsRule && u.Name == "" {
+				u.Name = global
+			}
 		}
 	}
 	module.Globals.Freeze()

@@ -136,7 +136,7 @@ func (r *Rule) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwargs
 		return nil, err
 	}
 	if len(args) > 0 {
-		return nil, fmt.Errorf("%s takes only named arguments, such as name = ...", r.Kind)
+		return nil, fmt.Errorf("%s takes only named arguments, as in %[1]s(name = \"x\")", r.Kind)
 	}
 	given := argument(kwargs, "name")
 	if u := dialect.AsUnknown(given); u != nil {
