@@ -4,6 +4,7 @@ package mcpb
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -48,7 +49,7 @@ type bundle struct {
 	findings manifest.Findings
 
 	entries  []tree.Entry // what ships, sorted
-	leftOut  map[string]string
+	leftOut  []omission
 	commands []command
 	packages packageGraph // once read
 	size     int64        // of the archive, once written
@@ -61,7 +62,7 @@ type bundle struct {
 // among those is replaced. The checks end as the artifact is written, which may
 // fail or add to the result's Warnings, so that each file is read once.
 func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
-	b := &bundle{Options: options, leftOut: map[string]string{}}
+	b := &bundle{Options: options}
 	if b.Previous != nil {
 		b.Previous = inBackground(b.Previous)
 	}
@@ -79,14 +80,12 @@ func inBackground[T any](work func() T) func() T {
 }
 
 func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
-	for attribute, patterns := range map[string]tree.Patterns{
-		b.spell("exclude", "--exclude"):            b.Exclude,
-		b.spell("executables", "--executable"):     b.Executables,
-		b.spell("allow_secrets", "--allow-secret"): b.AllowSecrets,
-	} {
-		if err := patterns.Check(attribute); err != nil {
-			return err
-		}
+	if err := errors.Join(
+		b.Exclude.Check("exclude"),
+		b.Executables.Check(b.spell("executables", "--executable")),
+		b.AllowSecrets.Check(b.spell("allow_secrets", "--allow-secret")),
+	); err != nil {
+		return err
 	}
 	if b.manifest, err = manifest.Parse(manifestText); err != nil {
 		return err

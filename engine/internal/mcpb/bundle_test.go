@@ -232,9 +232,9 @@ func TestNothingIsLeftOutUnaskedOrUnnamed(t *testing.T) {
 	report := some.Report().(*Report)
 	assert.Empty(t, report.Warnings)
 	assert.Equal(t, []LeftOut{
-		{"being in devDependencies only", []string{"node_modules/@s/deep/", "node_modules/dev/"}},
 		{"exclude (*.txt)", []string{"notes.txt"}},
 		{"the built-in pattern *.map", []string{"index.js.map"}},
+		{"the pruning of devDependencies", []string{"node_modules/@s/deep/", "node_modules/dev/"}},
 	}, report.LeftOut)
 	assert.Equal(t, "node_modules/run", report.Packages[0].Path)
 	assert.Equal(t, 2, report.Packages[0].Files)

@@ -11,6 +11,11 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
+// omission is a file, or a folder with a slash after it, that does not ship.
+type omission struct{ path, reason string }
+
+func (b *bundle) omit(path, reason string) { b.leftOut = append(b.leftOut, omission{path, reason}) }
+
 // choose settles which files ship, and records why each of the others does not.
 func (b *bundle) choose(files *tree.Plan) error {
 	rules, err := b.ignoreRules(files)
@@ -20,7 +25,7 @@ func (b *bundle) choose(files *tree.Plan) error {
 	filter := ignoreFilter{bundle: b, rules: rules, folders: map[string]bool{"": false}}
 	b.entries = slices.DeleteFunc(files.Entries(), func(entry tree.Entry) bool {
 		if pattern, excluded := b.Exclude.Match(entry.Path); excluded && entry.Path != manifest.FileName {
-			b.leftOut[entry.Path] = fmt.Sprintf("%s (%s)", b.spell("exclude", "--exclude"), pattern)
+			b.omit(entry.Path, "exclude ("+pattern+")")
 			return true
 		}
 		return entry.Path == manifest.FileName || rules != nil && (filter.skipsFolder(folderOf(entry.Path)) || filter.skip(entry.Path, false))
@@ -74,7 +79,7 @@ func (f *ignoreFilter) skip(path string, isFolder bool) bool {
 	if isFolder {
 		path += "/"
 	}
-	f.bundle.leftOut[path] = f.reasons[rule]
+	f.bundle.omit(path, f.reasons[rule])
 	// A pattern that names node_modules is aimed there on purpose.
 	if rule.Line > 0 && strings.Contains(folderOf(path)+"/", modules+"/") && !strings.Contains(rule.Pattern, modules) {
 		f.dependencyHits[rule] = append(f.dependencyHits[rule], path)
@@ -129,12 +134,10 @@ func (b *bundle) hasFolder(path string) bool {
 
 // absence says why nothing ships at path, and what to do.
 func (b *bundle) absence(path string) string {
-	reason := b.leftOut[path]
-	for folder := path; folder != "" && reason == ""; folder = folderOf(folder) {
-		reason = b.leftOut[folder+"/"]
-	}
-	if reason != "" {
-		return "is left out by " + reason + "; keep it in"
+	for _, omitted := range b.leftOut {
+		if tree.Within(path, strings.TrimSuffix(omitted.path, "/")) {
+			return "is left out by " + omitted.reason + "; keep it in"
+		}
 	}
 	if b.hasFolder(path) {
 		return "is a folder; name a file"

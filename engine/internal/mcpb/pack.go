@@ -40,7 +40,7 @@ func Pack(ctx context.Context, folder, output string, options Options, dryRun bo
 		return nil, err
 	}
 	options.commandLine = true
-	b := &bundle{Options: options, leftOut: map[string]string{}}
+	b := &bundle{Options: options}
 	if err := b.planFolder(folder, output); err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (b *bundle) pruneDevelopmentPackages() {
 	}
 	folders := slices.Sorted(maps.Keys(development))
 	for _, folder := range folders {
-		b.leftOut[folder+"/"] = "being in devDependencies only"
+		b.omit(folder+"/", "the pruning of devDependencies")
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(entry tree.Entry) bool { return within(development, entry.Path) })
 	maps.DeleteFunc(b.packages, func(folder string, _ *packageFile) bool { return development[folder] || within(development, folder) })
@@ -98,8 +98,8 @@ func (b *bundle) pnpmFolder() (string, bool) {
 	for _, entry := range b.entries {
 		consider(entry.Path)
 	}
-	for path := range b.leftOut {
-		consider(path)
+	for _, omitted := range b.leftOut {
+		consider(omitted.path)
 	}
 	return found, found != ""
 }

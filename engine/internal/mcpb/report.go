@@ -99,8 +99,8 @@ func (b *bundle) report(records []archive.Record) *Report {
 		return records[i].Path, records[i].Size, records[i].PackedSize
 	})
 	byRule := map[string][]string{}
-	for path, rule := range b.leftOut {
-		byRule[rule] = append(byRule[rule], path)
+	for _, omitted := range b.leftOut {
+		byRule[omitted.reason] = append(byRule[omitted.reason], omitted.path)
 	}
 	for _, rule := range slices.Sorted(maps.Keys(byRule)) {
 		slices.Sort(byRule[rule])

@@ -15,7 +15,7 @@ import (
 // need not be built yet. A bundle gets every check that packing makes. It
 // returns the warnings.
 func Validate(ctx context.Context, path string, allowSecrets tree.Patterns, maxSize int64) ([]string, error) {
-	b := &bundle{Options: Options{AllowSecrets: allowSecrets, commandLine: true}, leftOut: map[string]string{}}
+	b := &bundle{Options: Options{AllowSecrets: allowSecrets, commandLine: true}}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:

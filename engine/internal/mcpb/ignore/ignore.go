@@ -28,6 +28,9 @@ type Rule struct {
 
 	negated, anchored, foldersOnly, filesOnly bool
 	matches                                   func(string) bool
+	// What matches starts and ends with these bytes, unless they are zero. That
+	// settles most rules for most names without a call.
+	first, last byte
 }
 
 func (r *Rule) String() string {
@@ -73,6 +76,12 @@ func compile(written string, line int) Rule {
 
 	plain := func(s string) bool { return !strings.ContainsAny(s, `*?[\`) }
 	suffix, prefix := strings.TrimPrefix(pattern, "*"), strings.TrimSuffix(pattern, "*")
+	if pattern != "" && plain(pattern[:1]) {
+		rule.first = pattern[0]
+	}
+	if suffix != "" && plain(suffix) {
+		rule.last = pattern[len(pattern)-1]
+	}
 	switch {
 	case plain(pattern):
 		rule.matches = func(name string) bool { return name == pattern }
@@ -102,6 +111,9 @@ func (rules Rules) Match(path string, isFolder bool) *Rule {
 		rule, subject := &rules[i], name
 		if rule.anchored {
 			subject = path
+		}
+		if subject == "" || rule.first != 0 && rule.first != subject[0] || rule.last != 0 && rule.last != subject[len(subject)-1] {
+			continue
 		}
 		if isFolder && rule.filesOnly || !isFolder && rule.foldersOnly || !rule.matches(subject) {
 			continue
