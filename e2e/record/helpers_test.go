@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -38,7 +39,9 @@ func newAuthor(t *testing.T) *author {
 	temp, err := os.MkdirTemp("/tmp", "author")
 	require.NoError(t, err)
 	a := &author{t: t, home: t.TempDir(), temp: temp, dir: t.TempDir()}
-	a.env = append(testkit.ScratchEnviron(a.home), "TMPDIR="+temp, "AGENTPACK_CACHE_DIR="+t.TempDir())
+	// Reading a whole distribution's package lists would take longer than a recording.
+	testkit.WriteFiles(t, temp, map[string]string{"apt.conf": fmt.Sprintf("Dir::State::Lists %[1]q; Dir::Cache %[1]q;", t.TempDir())})
+	a.env = append(testkit.ScratchEnviron(a.home), "TMPDIR="+temp, "APT_CONFIG="+temp+"/apt.conf", "AGENTPACK_CACHE_DIR="+t.TempDir())
 	t.Cleanup(func() {
 		a.assertNothingIsLeft()
 		os.RemoveAll(temp)

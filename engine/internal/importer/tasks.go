@@ -26,9 +26,12 @@ func (m *importing) planTasks(ctx context.Context, env *build.Rule) error {
 	for i, recorded := range tasks {
 		names[i] = recorded.name
 	}
+	if len(tasks) == 0 {
+		m.warn("the recording has no checkpoint after the seed, and so no task")
+	}
 	for _, name := range slices.Sorted(maps.Keys(m.Prompts)) {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("--prompt names the task %q, and the recording has the tasks %q; use one of those", name, names)
+			return fmt.Errorf("--prompt names the task %q, and the recording has the tasks %q; tasks are named after the checkpoints that follow the seed", name, names)
 		}
 	}
 	for _, recorded := range tasks {
