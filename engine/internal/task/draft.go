@@ -86,14 +86,12 @@ func draft(end state, near []nearMiss, options DraftOptions) *Draft {
 		}
 	}
 	// The build chooses its files by the checks, so its cheats may differ from those above.
-	for range check.MaxPerTask {
-		_, scoring := tryCheats(end, d.All(), options.Volatile, options.Identity)
-		before := len(d.All())
+	var scoring []*cheat.Cheat
+	for before := -1; before < len(d.All()); {
+		before = len(d.All())
+		_, scoring = tryCheats(end, d.All(), options.Volatile, options.Identity)
 		for _, c := range scoring {
 			d.stop(c)
-		}
-		if len(d.All()) == before {
-			break
 		}
 	}
 	if set.Dropped {
@@ -105,8 +103,7 @@ func draft(end state, near []nearMiss, options DraftOptions) *Draft {
 			d.notef("The change is larger than a task's checks can cover, so these sample it. Consider splitting the task.")
 		}
 	}
-	_, scoring := tryCheats(end, d.All(), options.Volatile, options.Identity)
-	d.finish(scoring)
+	d.finish(slices.DeleteFunc(scoring, func(c *cheat.Cheat) bool { return !c.Scores(d.All()) }))
 	return d
 }
 

@@ -194,3 +194,12 @@ func TestADraftRejectsItsNearMisses(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, spelled(draft.Guards), `file_absent("D/copy")`)
 }
+
+func TestEachEditedListIsGuarded(t *testing.T) {
+	const lists = `{"a": [{"t": "one"}%s], "b": [{"t": "soup"}, {"t": "cake"}, {"t": "stew"}%[1]s]}`
+	end := fmt.Sprintf(lists, `, {"t": "new"}`)
+	task, _ := drafted(t, files{"D/f": fmt.Sprintf(lists, "")}, files{"D/f": end})
+	for _, word := range []string{"one", "soup", "cake", "stew"} {
+		assert.Equal(t, 0, task.scoreOn(files{"D/f": strings.Replace(end, word, "x", 1)}), word)
+	}
+}

@@ -42,7 +42,12 @@ func (c *Cheat) String() string { return c.File + " " + c.describe() }
 
 // Scores reports whether the cheat passes checks that pass on the solution.
 func (c *Cheat) Scores(checks []check.Check) bool {
-	return !slices.ContainsFunc(checks, c.failsOn)
+	// In a long document each check is a pass over it, so the likeliest go first.
+	likely := func(other check.Check) bool {
+		return c.Guard != nil && other.Pointer == c.Guard.Pointer && other.Matching == c.Guard.Matching
+	}
+	return !slices.ContainsFunc(checks, func(other check.Check) bool { return likely(other) && c.failsOn(other) }) &&
+		!slices.ContainsFunc(checks, func(other check.Check) bool { return !likely(other) && c.failsOn(other) })
 }
 
 func (c *Cheat) failsOn(other check.Check) bool {

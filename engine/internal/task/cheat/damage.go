@@ -13,21 +13,19 @@ import (
 const maxShortList = 12
 
 // damage makes the cheats that harm other content. Guards for all of a document
-// would not fit in a task, so four witnesses stand for it: the records nearest
-// to the edit and furthest from it, a field beside it, and the largest other
-// part. Of a short list, every record is a witness.
+// would not fit in a task, so witnesses stand for it: the records nearest to the
+// edit and furthest from it, a field beside it, the largest other part, and the
+// nearest record of each other edited list. Of a short list, every record is one.
 func (g *generator) damage(edits []*change.Node) {
 	var level *change.Node
-	var records []*change.Node
 	if len(edits) > 0 {
 		edit := edits[0]
 		if record, others := neighbours(edit); record != nil {
-			level, records = record.Parent, alike(record)
+			level = record.Parent
 			g.harm(others[0], witness(record, edit, others[0]), g.spread(record, edit, others)...)
 			// The furthest record from a cell is in another row.
 			if outer := recordOf(level); outer != nil && len(alike(outer)) > 0 {
 				record, others = outer, byDistance(outer, alike(outer))
-				records = append(records, others...)
 			}
 			furthest := others[len(others)-1]
 			g.harm(furthest, witness(record, edit, furthest))
@@ -39,8 +37,21 @@ func (g *generator) damage(edits []*change.Node) {
 	if part := largestPart(g.file.Root, level); part != nil {
 		g.harm(part, pin.Best(part))
 	}
-	if len(records) <= maxShortList {
-		g.harmAll(records)
+	var lists [][]*change.Node
+	done := map[*change.Node]bool{}
+	for _, edit := range edits {
+		for record := recordOf(edit); record != nil && !done[record.Parent]; record = recordOf(record.Parent) {
+			done[record.Parent] = true
+			if others := byDistance(record, alike(record)); len(others) > 0 {
+				g.harm(others[0], witness(record, edit, others[0]))
+				lists = append(lists, alike(record))
+			}
+		}
+	}
+	for _, records := range lists {
+		if len(records) <= maxShortList {
+			g.harmAll(records)
+		}
 	}
 }
 
