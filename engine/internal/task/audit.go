@@ -136,7 +136,7 @@ func (p *proof) cheats() []error {
 	var faults []error
 	for _, r := range remedies(scoring) {
 		if r.guard == nil {
-			p.warnings = append(p.warnings, fmt.Errorf("%s\n  The build knows no check that rejects this.", listCheats(r.cheats)))
+			p.warnings = append(p.warnings, fmt.Errorf("%s\n  The build knows no guard against this; a smaller or simpler file may allow one", listCheats(r.cheats)))
 			continue
 		}
 		faults = append(faults, fmt.Errorf("%s\n  %s", listCheats(r.cheats), p.task.offer(*r.guard)))

@@ -35,10 +35,10 @@ func Pointer(n *change.Node) string {
 	case change.Object:
 		return above + "/" + check.Escape(n.Name)
 	}
-	switch {
-	case n.Kind == change.Attribute:
+	switch n.Kind {
+	case change.Attribute:
 		return above + "/attributes/" + check.Escape(n.Name)
-	case n.Kind == change.Text:
+	case change.Text:
 		return above
 	}
 	segment := strconv.Itoa(n.Position)
