@@ -210,3 +210,35 @@ func writeXML(out *strings.Builder, node any) {
 	}
 	out.WriteString("</" + name + ">")
 }
+
+// Any two files can be compared, cheated and merged, whatever their formats.
+func FuzzDraft(f *testing.F) {
+	f.Add("a\nb", "a\nc", "[g]\nk=v")
+	f.Add(`{"a": [{"id": "x", "n": 1}]}`, `{"a": [{"id": "x", "n": 2}, 3]}`, `{"a": 1}`)
+	f.Add(`<r a="1"><p>x<b>y</b></p></r>`, `<r><p>x</p><p/>z</r>`, `<s><p>x</p></s>`)
+	f.Add(testkit.Zip(f, "a", "<r>1</r>"), testkit.Zip(f, "a", "\x00"), testkit.Zip(f, "a", "[1]", "b", "c"))
+	f.Fuzz(requireComparable)
+}
+
+func TestUnrelatedFilesCanBeComparedAndMerged(t *testing.T) {
+	formats := []string{view.Text, view.JSON, view.XML, view.KeyFile, view.Zip}
+	for round := range uint64(70) {
+		document := func(shape, edits, format uint64) string {
+			return writer{rand.New(rand.NewPCG(round, shape)), rand.New(rand.NewPCG(round, edits))}.document(t, formats[format%5])
+		}
+		requireComparable(t, document(round%2, 1, round), document(0, 2, round), document(round%3, 3, round+round%7/6))
+	}
+}
+
+func requireComparable(t *testing.T, a, b, c string) {
+	for _, pair := range [][2]string{{a, b}, {b, c}, {c, a}} {
+		seed := files{"D/f": pair[0]}
+		if task, _ := drafted(t, seed, files{"D/f": pair[1]}); len(task.Checks) > 0 {
+			_, err := Build(t.Context(), envOf(seed), []*Task{task})
+			require.NoError(t, err)
+		}
+	}
+	seed, start, end := view.Of("f", []byte(a)), view.Of("f", []byte(b)), view.Of("f", []byte(c))
+	change.Compare("f", &seed, change.Rebase(&seed, &start, &end), change.Filter{})
+	require.Equal(t, end.View, change.Rebase(&start, &start, &end).View)
+}

@@ -203,3 +203,12 @@ func TestEachEditedListIsGuarded(t *testing.T) {
 		assert.Equal(t, 0, task.scoreOn(files{"D/f": strings.Replace(end, word, "x", 1)}), word)
 	}
 }
+
+func TestAMigrationIsNoPartOfTheEdit(t *testing.T) {
+	const todo = "create table t(id integer primary key, old, title); insert into t values (1, 'x', 'rent'), (2, 'x', 'tax'), (3, 'x', 'tea');"
+	seed := files{"D/f": testkit.Database(t, todo)}
+	task, draft := drafted(t, seed, files{"D/f": testkit.Database(t, todo+
+		"delete from t where id = 2; alter table t drop old; alter table t add color default 'red'; alter table t add size")})
+	assert.Equal(t, []string{`row_absent(table = "t", where = {"title": "tax"})`}, spelled(draft.Checks))
+	requireStrict(t, seed, task)
+}

@@ -3,6 +3,7 @@ package change
 import (
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/view"
 )
 
@@ -88,6 +89,8 @@ func compareChildren(before, after *Node) {
 		was := pairs[child]
 		if was == nil {
 			child.mark(Added)
+			// A new column is the app's migration, and not the user's edit.
+			child.Ignored = child.Ignored || child.Kind == Cell
 			continue
 		}
 		if compare(was, child); child.IsListed() {
@@ -98,8 +101,25 @@ func compareChildren(before, after *Node) {
 	after.Children = pairs.weave(before.Children, after.Children, func(n *Node) bool {
 		n.Parent = after
 		n.mark(Removed)
-		return !n.Ignored
+		if n.Kind == Row {
+			n.fitColumns()
+		}
+		return !n.Ignored && n.Kind != Cell
 	})
+}
+
+// fitColumns gives a removed row the columns that its table has now, so that it can be put back.
+func (n *Node) fitColumns() {
+	var cells []*Node
+	var values []any
+	for _, column := range check.Member[[]any](n.Parent.Value, "columns") {
+		cell := &Node{Kind: Cell, Name: column.(string), Parent: n, Status: Removed, Ignored: true, Fixed: true}
+		if i := slices.IndexFunc(n.Children, cell.IsLike); i >= 0 {
+			cell = n.Children[i]
+		}
+		cells, values = append(cells, cell), append(values, cell.Value)
+	}
+	n.Children, n.Value = cells, values
 }
 
 func (n *Node) collect(edits, reordered *[]*Node) {

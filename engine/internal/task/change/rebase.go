@@ -3,6 +3,7 @@ package change
 import (
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/view"
 )
 
@@ -31,8 +32,7 @@ func merge(seed, start, end *Node) any {
 		return end.Value
 	case start.hash == end.hash:
 		return seed.Value
-	case end.IsLeaf() || end.Kind == Member && (len(seed.Children) == 0 || len(end.Children) == 0),
-		end.Kind == Row && len(seed.Children) != len(end.Children), end.Kind == Table && len(seed.Children)+len(end.Children) == 0:
+	case end.IsLeaf() || !sameFrame(seed, end) || !sameFrame(start, end):
 		return end.Value
 	}
 	earlier, own, direct := align(seed, start), align(start, end), alignment{}
@@ -62,4 +62,15 @@ func merge(seed, start, end *Node) any {
 		}
 	}
 	return end.assemble(parts)
+}
+
+// sameFrame reports whether the children of one node could be those of the other.
+func sameFrame(a, b *Node) bool {
+	switch a.Kind {
+	case Table:
+		return check.Equal(check.Member[any](a.Value, "columns"), check.Member[any](b.Value, "columns"))
+	case Document, Member:
+		return len(a.Children) == 1 && len(b.Children) == 1 && a.Children[0].IsLike(b.Children[0])
+	}
+	return true
 }
