@@ -82,3 +82,19 @@ func TestAFailedRecordingSaysWhyAndLeavesNothing(t *testing.T) {
 		a.assertNothingIsLeft()
 	}
 }
+
+func TestTryNamesThePackageOfAMissingApplication(t *testing.T) {
+	t.Parallel()
+	a := newAuthor(t)
+	a.write(map[string]string{"MODULE.bazel": "", "done/" + todo: "milk\n", "BUILD.bazel": `
+load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task")
+desktop_app(name = "app", command = ["no-such-pad"], package = "pad", window_class = "Pad", home = glob(["start/**"]), strip_prefix = "start")
+desktop_task(name = "milk", prompt = "Pad", solution = glob(["done/**"]), strip_prefix = "done",
+    checks = [check.lines_present("Documents/todo.txt", lines = ["milk"])])
+desktop_env(name = "pad", capture = ":app", tasks = [":milk"])
+`})
+	a.run("build", "//:pad")
+	result := a.try("task", "try", "agentpack-bin/pad", "--headless")
+	assert.Equal(t, 1, result.Status)
+	assert.Contains(t, result.Stderr, `"no-such-pad" is not on PATH; install it (on Ubuntu: apt install pad)`)
+}

@@ -52,6 +52,7 @@ func readBuildFile(p place) (*buildFile, error) {
 // rulesRepository is the name under which the workspace knows our module.
 func rulesRepository(root string) string {
 	content, _ := os.ReadFile(filepath.Join(root, moduleFile))
+	content, _ = text.Decode(content)
 	if module, err := build.ParseModule(moduleFile, content); err == nil {
 		for _, dependency := range module.Rules("bazel_dep") {
 			if dependency.Name() == rulesModule {

@@ -176,6 +176,12 @@ func TestTwoEnvironmentsShareAPackage(t *testing.T) {
 	assert.DirExists(t, w.Path("agentpack-bin/envs/second/envs/second"))
 }
 
+func TestTheRulesAreLoadedUnderTheNameThatTheModuleGivesThem(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"MODULE.bazel": "\uFEFFbazel_dep(name = \"rules_agentpack\", repo_name = \"pack\")\r\n"})
+	w.mustImport(shopping(t).save(), Options{})
+	assert.Contains(t, w.buildFile(), `load("@pack//rules:defs.bzl"`)
+}
+
 func TestARefusedImportWritesNothing(t *testing.T) {
 	good := shopping(t).save()
 	damaged := shopping(t).checkpoint("near-add-milk", map[string]string{todo: "silk\n"}).save()

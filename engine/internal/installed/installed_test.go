@@ -55,6 +55,7 @@ func TestFactsFromRealAptAndDpkg(t *testing.T) {
 			},
 		}, facts.AptRepositories[0])
 		assert.Equal(t, armored, string(m.kept))
+		assert.Equal(t, []string{"planner-desktop/stable", "planner", "libc6", "libxdo3"}, m.aptArguments(facts))
 	})
 
 	for _, suite := range []string{"./", "/"} {
@@ -68,6 +69,7 @@ func TestFactsFromRealAptAndDpkg(t *testing.T) {
 			assert.Equal(t, suite, *repository.Suite)
 			assert.Empty(t, repository.Components)
 			assert.Equal(t, binary, string(m.kept))
+			assert.Equal(t, []string{"planner"}, m.aptArguments(m.describe("")))
 		})
 	}
 
@@ -109,6 +111,7 @@ func TestFactsFromRealAptAndDpkg(t *testing.T) {
 				assert.Equal(t, []*string{new("Ubuntu")}, facts.SourceOrigins)
 				assert.Empty(t, facts.AptRepositories)
 				assert.Empty(t, facts.LibraryPackagesReason)
+				assert.Equal(t, []string{"planner"}, m.aptArguments(facts))
 			} else {
 				assert.Contains(t, m.repository().SigningKeyReason, reason)
 			}

@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/install"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -136,4 +138,21 @@ func (m *machine) repository() capture.AptRepository {
 	repositories := m.describe("").AptRepositories
 	require.Len(m.t, repositories, 1)
 	return repositories[0]
+}
+
+// aptArguments is what a computer would ask apt for, given a capture with these facts.
+func (m *machine) aptArguments(facts capture.Package) []string {
+	sealed, err := capture.Seal(capture.Result{
+		Host:        capture.Host{Platform: "linux", Architecture: "x64", Home: "/home/ada"},
+		Application: capture.Application{Argv: []string{"planner"}, Executable: Executable(m.program), Package: facts},
+		State:       capture.State{Roots: []string{"/home/ada"}, Checkpoints: []capture.Checkpoint{{Name: "baseline"}}},
+	}, map[string]any{})
+	require.NoError(m.t, err)
+	m.write("capture/capture.json", string(sealed))
+	m.write("capture/content/"+tree.SumOf(m.kept).Hex(), string(m.kept))
+	recorded, err := capture.Open(m.path("capture"))
+	require.NoError(m.t, err)
+	plan, _, err := install.FromCapture(recorded, "", hint.Flags)
+	require.NoError(m.t, err)
+	return plan.Apt()
 }
