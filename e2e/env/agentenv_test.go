@@ -56,7 +56,7 @@ task_steps.impls = ["agentenv_double.framework:StartRecording", "agentenv_double
 func TestTheStandInRefusesABadClass(t *testing.T) {
 	t.Parallel()
 	if hasComputerApps(t) {
-		return
+		t.Skip("this agentenv has computer apps, so the stand-in is not used")
 	}
 	folder, file, class := testkit.BundleClass(t, buildMousepad(t))
 	source := testkit.ReadFile(t, folder, file)

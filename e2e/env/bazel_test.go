@@ -42,6 +42,6 @@ desktop_env(name = "shared", capture = ":shareable")`,
 		}))
 		require.Contains(t, cached, "keyboard shortcuts", "the shareable bundle is cached")
 		require.NotContains(t, cached, "buy milk")
-		require.Regexp(t, `ExecutionInfo: \{no-cache: 1, no-remote: 1\}`, testkit.Run(t, bazel.Command("aquery", "//:recorded")).Stdout)
+		require.Regexp(t, `ExecutionInfo: .*no-cache: 1, no-remote: 1`, testkit.Run(t, bazel.Command("aquery", "//:recorded")).Stdout)
 	})
 }

@@ -33,7 +33,7 @@ tags `no-remote` and `no-cache` itself.
 """,
     attrs = {
         "allow_secrets": ALLOW_SECRETS_ATTR,
-        "exclude": attr.string_list(doc = "Paths or globs, relative to the home, of files that must not ship. A plain path that matches nothing is an error."),
+        "exclude": attr.string_list(doc = "Paths or globs, relative to the home, of files that must not ship; `dconf/<key>` names a setting. A plain path that matches nothing is an error."),
         "extra_packages": attr.string_list(doc = "More packages to install."),
         "files": FILES_ATTR,
         "keep_host_name": attr.bool(doc = "Whether to leave the recorded host name in the seed, for one that is a common word. `user@host` is still replaced."),

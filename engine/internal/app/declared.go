@@ -152,10 +152,8 @@ func (a *App) declareModes(written map[string]string) error {
 // warnOfUnseededArguments catches a wrong strip_prefix, which puts a file deeper
 // than the command expects it.
 func (a *App) warnOfUnseededArguments() {
-	for _, word := range a.Launch.Command {
-		_, value := splitValue(word)
-		file, inHome := strings.CutPrefix(norm.NFC.String(value), "~/")
-		if _, seeded := a.Seed.Get(file); !inHome || seeded {
+	for _, file := range a.Launch.homeFiles() {
+		if _, seeded := a.Seed.Get(file); seeded {
 			continue
 		}
 		for _, seeded := range a.Seed.Paths() {

@@ -66,6 +66,18 @@ func (l Launch) Script() string {
 	return script
 }
 
+// homeFiles lists the paths below the home that the command names.
+func (l Launch) homeFiles() []string {
+	var files []string
+	for _, word := range l.Command {
+		_, value := splitValue(word)
+		if file, inHome := strings.CutPrefix(value, "~/"); inHome {
+			files = append(files, norm.NFC.String(file))
+		}
+	}
+	return files
+}
+
 // splitValue cuts a word before the place where a path would start.
 func splitValue(word string) (option, value string) {
 	if at := strings.IndexByte(word, '='); at >= 0 && !strings.ContainsAny(word[:1], `/~\`) {

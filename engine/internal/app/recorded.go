@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"path"
 	"slices"
@@ -55,6 +56,11 @@ func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*Ap
 	a.recordLaunch(c, entry)
 	if err := a.Launch.check(); err != nil {
 		return nil, err
+	}
+	for _, file := range a.Launch.homeFiles() {
+		if _, excluded := spec.Exclude.Match(file); excluded {
+			a.Warnings = append(a.Warnings, fmt.Sprintf("~/%s is excluded, but the recorded command still names it", file))
+		}
 	}
 	return a, a.Screen(ctx, spec.AllowSecrets, spec.Style)
 }

@@ -136,11 +136,13 @@ func TestWhatCannotBeScrubbedIsNamed(t *testing.T) {
 func TestExclude(t *testing.T) {
 	r := capturetest.New().Select("Art", "Diary").Write("Art/a.svg", "a").Write("Art/a.log", "l").Write("Diary/may.txt", "m").Omit("Art/big.log", "too_large")
 	r.State.UnretainedOpenedDirectories = []string{"/home/ada/Diary"}
+	r.Application.Argv = []string{"sketch", "/home/ada/Diary/may.txt"}
 	a := recorded(t, r, CaptureSpec{Exclude: tree.Patterns{"Diary/", "Diary/may.txt", "**/*.log"}})
 	require.Equal(t, []string{"Art"}, a.Paths)
 	require.Equal(t, []string{"Art/a.svg"}, a.Seed.Paths())
 	require.Empty(t, a.Unseeded)
 	require.Empty(t, a.Limitations, "what is excluded is not named either")
+	require.Equal(t, []string{"~/Diary/may.txt is excluded, but the recorded command still names it"}, a.Warnings)
 
 	require.Contains(t, recorded(t, r, CaptureSpec{Exclude: tree.Patterns{"*.tmp"}}).Warnings[0], "matches nothing")
 	for pattern, want := range map[string]string{"Dairy": "matches nothing", "/home/ada/Diary": "must be relative"} {

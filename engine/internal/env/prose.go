@@ -37,7 +37,7 @@ func (b *bundle) skill() string {
 	var p page
 	// agentenv takes the rest of the line as it is, and other readers take it for YAML.
 	description := "How to use " + strings.NewReplacer(`"`, "'", `\`, "/").Replace(quote.Line(b.title)) + " on this computer, and where its files are."
-	p.paragraph("---\nname: %s\ndescription: %s\n---", b.name, quote.String(description))
+	p.paragraph("---\nname: %s\ndescription: %s\n---", quote.String(b.name), quote.String(description))
 	p.paragraph("# %s", quote.Markdown(b.title))
 	p.paragraph("This desktop application starts with the computer. Its windows have the class %s.", quote.Code(b.Launch.WindowClass))
 	p.list("It keeps its settings and documents here:", b.Paths, inHome)

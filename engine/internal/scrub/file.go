@@ -74,10 +74,13 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 
 // detect parses the file only when its syntax matters, which is many times slower.
 func detect(name string, source tree.Source, look *probe) (view.Kind, error) {
-	if look.host {
-		return view.Detect(name, source)
+	if !look.host || look.size > view.MaxDetectBytes {
+		return view.DetectText(source, look.size)
 	}
-	return view.DetectText(source, look.size)
+	// A buffer that has to grow leaves several times its size behind.
+	content := bytes.NewBuffer(make([]byte, 0, look.size))
+	err := source.Copy(content)
+	return view.DetectBytes(name, content.Bytes()), err
 }
 
 func (s *Scrubber) rewrite(out io.Writer, source tree.Source, kind view.Kind) (*rewriter, error) {

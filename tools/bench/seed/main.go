@@ -64,7 +64,11 @@ func writeContent(dir string, files int) (retained []any) {
 		for range seedBytes/files/len(block) - 1 {
 			size += must(out.Write(block))
 		}
-		size += must(fmt.Fprintf(out, "%d]", i))
+		last := fmt.Sprint(i)
+		if i%8 == 0 { // a file with the host name must be parsed too
+			last += `, "adas-laptop"`
+		}
+		size += must(fmt.Fprint(out, last, "]"))
 		check(file.Close())
 		digest := fmt.Sprintf("%x", hash.Sum(nil))
 		check(os.Rename(file.Name(), filepath.Join(dir, "content", digest)))
