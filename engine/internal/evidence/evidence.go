@@ -84,8 +84,8 @@ func Parse[T any](data []byte, operation string) (*Record[T], error) {
 		return nil, err
 	}
 	if format, numbered := document["evidence_format"]; numbered && format != float64(currentFormat) {
-		return nil, fmt.Errorf("its evidence_format is %v, and only format %d and its predecessor are supported; use a newer agentpack",
-			format, currentFormat)
+		return nil, fmt.Errorf("its evidence_format is %.40s, and only format %d and its predecessor are supported; use a newer agentpack",
+			appendCanonical(nil, format), currentFormat)
 	}
 	if found, _ := document["operation"].(string); found != operation {
 		return nil, fmt.Errorf("its operation is %q, where %q is expected", found, operation)

@@ -87,6 +87,7 @@ func TestWhatTheIDCovers(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, edit := range map[string]func(envelope, result object){
 		"evidence_format is 3":                        func(e, _ object) { e["evidence_format"] = 3.0 },
+		`evidence_format is "2"`:                      func(e, _ object) { e["evidence_format"] = "2" },
 		`its operation is "other"`:                    func(e, _ object) { e["operation"] = "other" },
 		"extra is not a known member":                 func(e, _ object) { e["extra"] = nil },
 		"normalized_result.Later is not a known":      func(_, r object) { r["Later"] = true },
