@@ -49,7 +49,7 @@ func (in Input) holdsFiles() bool {
 // Plan places the files: those of `files` where it says, the others by their
 // path below the package and `strip_prefix`.
 func (s *FileSet) Plan() (*tree.Plan, error) {
-	plan := new(tree.Plan)
+	plan := tree.NewPlan(len(s.Inputs))
 	prefix := s.prefix()
 	for i, input := range s.Inputs {
 		folder := input.holdsFiles()

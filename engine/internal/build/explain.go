@@ -11,6 +11,18 @@ import (
 
 const maxReasons = 5
 
+// withoutEqualEnds keeps one edit among many inputs from costing a map of them all.
+func withoutEqualEnds(a, b []store.Input) (_, _ []store.Input) {
+	equal := func(i, j int) bool { return a[i].Path == b[j].Path && a[i].Sum == b[j].Sum }
+	for len(a) > 0 && len(b) > 0 && equal(0, 0) {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && equal(len(a)-1, len(b)-1) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
+
 // explain says why a step whose stamp was last is not up to date.
 func explain(last, next *store.Stamp) string {
 	switch {
@@ -21,13 +33,14 @@ func explain(last, next *store.Stamp) string {
 	case last.Engine != next.Engine:
 		return "the agentpack program changed"
 	}
-	gone := make(map[string]tree.Sum, len(last.Inputs))
-	for _, input := range last.Inputs {
+	before, after := withoutEqualEnds(last.Inputs, next.Inputs)
+	gone := make(map[string]tree.Sum, len(before))
+	for _, input := range before {
 		gone[input.Path] = input.Sum
 	}
 	var reasons []string
-	seen := make(map[string]bool, len(next.Inputs))
-	for _, input := range next.Inputs {
+	seen := make(map[string]bool, len(after))
+	for _, input := range after {
 		sum, known := gone[input.Path]
 		switch {
 		case seen[input.Path]:
@@ -39,7 +52,7 @@ func explain(last, next *store.Stamp) string {
 		seen[input.Path] = true
 	}
 	sameFiles := len(seen) == len(gone)
-	for _, input := range last.Inputs {
+	for _, input := range before {
 		if !seen[input.Path] {
 			reasons, seen[input.Path], sameFiles = append(reasons, input.Path+" was removed"), true, false
 		}

@@ -18,8 +18,14 @@ type Entry struct {
 
 // Plan maps the paths of an artifact to their content. The zero value is empty.
 type Plan struct {
-	files   map[string]Entry
+	entries []Entry // as added, which is nearly sorted and so quick to sort
+	files   map[string]int
 	folders map[string]string // folder -> one file below it
+}
+
+// NewPlan is an empty plan with room for this many files.
+func NewPlan(files int) *Plan {
+	return &Plan{entries: make([]Entry, 0, files), files: make(map[string]int, files), folders: map[string]string{}}
 }
 
 // CheckPath refuses a path that could leave its folder or break a digest listing.
@@ -47,7 +53,7 @@ func (p *Plan) Add(path string, source Source, origin string) error {
 	if err := CheckPath(path); err != nil {
 		return err
 	}
-	if first, taken := p.files[path]; taken {
+	if first, taken := p.Get(path); taken {
 		if source.path != "" && source.path == first.Source.path {
 			return nil
 		}
@@ -58,18 +64,19 @@ func (p *Plan) Add(path string, source Source, origin string) error {
 	}
 	var created []string
 	for folder := parent(path); folder != "" && p.folders[folder] == ""; folder = parent(folder) {
-		if file, taken := p.files[folder]; taken {
+		if file, taken := p.Get(folder); taken {
 			return fileAndFolder(folder, file.Origin, path)
 		}
 		created = append(created, folder)
 	}
 	if p.files == nil {
-		p.files, p.folders = map[string]Entry{}, map[string]string{}
+		*p = *NewPlan(16)
 	}
 	for _, folder := range created {
 		p.folders[folder] = path
 	}
-	p.files[path] = Entry{Path: path, Source: source, Origin: origin}
+	p.files[path] = len(p.entries)
+	p.entries = append(p.entries, Entry{Path: path, Source: source, Origin: origin})
 	return nil
 }
 
@@ -81,8 +88,10 @@ func parent(path string) string { return path[:max(strings.LastIndexByte(path, '
 
 // Get returns the entry at path.
 func (p *Plan) Get(path string) (Entry, bool) {
-	entry, ok := p.files[path]
-	return entry, ok
+	if at, ok := p.files[path]; ok {
+		return p.entries[at], true
+	}
+	return Entry{}, false
 }
 
 // HasFolder reports whether some file lies below path.
@@ -99,9 +108,7 @@ func (p *Plan) Folders() []string { return slices.Sorted(maps.Keys(p.folders)) }
 
 // Entries lists the files, sorted by path bytes.
 func (p *Plan) Entries() []Entry {
-	entries := make([]Entry, 0, len(p.files))
-	for _, path := range p.Paths() {
-		entries = append(entries, p.files[path])
-	}
+	entries := slices.Clone(p.entries)
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries
 }
