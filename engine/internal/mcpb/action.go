@@ -77,11 +77,7 @@ func (s *spec) manifest(named []action.Input, files *tree.Plan) ([]byte, error) 
 }
 
 func readManifest(source tree.Source) ([]byte, error) {
-	content, err := source.Read(manifest.MaxSize)
-	if errors.Is(err, tree.ErrTooLarge) {
-		err = fmt.Errorf("%s: %w", manifest.FileName, err)
-	}
-	return content, err
+	return read(manifest.FileName, source, manifest.MaxSize)
 }
 
 func (s *spec) compose() ([]byte, error) {

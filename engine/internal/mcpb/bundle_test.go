@@ -268,3 +268,22 @@ func TestAReusedMemberIsJudgedLikeAFreshOne(t *testing.T) {
 		assert.ErrorContains(t, err, fault)
 	}
 }
+
+func TestAFileThatChangedSinceItWasHashedIsRefused(t *testing.T) {
+	for _, changed := range []string{"index.js", "package.json", ".mcpbignore", "i.png"} {
+		plan := new(tree.Plan)
+		for path, content := range (files{"index.js": "", "package.json": "{}", ".mcpbignore": "", "i.png": "\x89PNG\r\n\x1a\n"}) {
+			sum := tree.SumOf([]byte(content))
+			if path == changed {
+				content += " "
+			}
+			require.NoError(t, plan.Add(path, tree.Text(content).WithSum(sum), path))
+		}
+		result, err := Build(t.Context(), manifestWith(t, `"icon": "i.png"`), plan, Options{DefaultExcludes: true})
+		if changed == "index.js" {
+			require.NoError(t, err)
+			_, err = result.Artifact.List()
+		}
+		assert.ErrorContains(t, err, changed+" changed while")
+	}
+}

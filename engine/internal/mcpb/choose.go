@@ -1,6 +1,7 @@
 package mcpb
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,9 +48,9 @@ func (b *bundle) ignoreRules(files *tree.Plan) (ignore.Rules, error) {
 		}
 		return nil, nil
 	}
-	content, err := entry.Source.Read(manifest.MaxSize)
+	content, err := read(ignore.FileName, entry.Source, manifest.MaxSize)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", ignore.FileName, err)
+		return nil, err
 	}
 	return ignore.Parse(content)
 }
@@ -104,6 +105,18 @@ func (f *ignoreFilter) warn() {
 				&f.rules[i], len(hits), text.Plural(len(hits)), slices.Min(hits))
 		}
 	}
+}
+
+// read returns a file that a check looks into. Like every packed file, it is held
+// to its known sum, so that an edit during the build cannot mix two versions.
+func read(path string, source tree.Source, limit int64) ([]byte, error) {
+	content, err := source.Read(limit)
+	if sum, known := source.KnownSum(); err == nil && known && sum != tree.SumOf(content) {
+		return nil, fmt.Errorf("%s changed while it was being packed; try again", path)
+	} else if errors.Is(err, tree.ErrTooLarge) {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, err
 }
 
 func folderOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }

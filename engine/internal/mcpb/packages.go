@@ -3,11 +3,15 @@ package mcpb
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -21,6 +25,8 @@ const (
 
 func (b *bundle) readPackages() packageGraph {
 	graph := packageGraph{}
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for _, entry := range b.entries {
 		if entry.Path != "package.json" && !strings.HasSuffix(entry.Path, "/package.json") {
 			continue
@@ -29,14 +35,29 @@ func (b *bundle) readPackages() packageGraph {
 		if owner, installed := packageOf(entry.Path); installed && owner != folder || strings.Contains(folder, pnpmStore) {
 			continue
 		}
-		// What cannot be read as a package names no dependencies; packing reports an unreadable file.
-		graph[folder] = new(packageFile)
-		if content, err := entry.Source.Read(manifest.MaxSize); err == nil && bytes.Contains(content, []byte(`ependencies"`)) {
-			content, _ = text.Decode(content)
-			_ = json.Unmarshal(content, graph[folder])
-		}
+		file := new(packageFile)
+		graph[folder] = file
+		group.Go(func() error {
+			content, err := read(entry.Path, entry.Source, manifest.MaxSize)
+			// What does not parse as a package names no dependencies.
+			if bytes.Contains(content, []byte(`ependencies"`)) {
+				content, _ = text.Decode(content)
+				_ = json.Unmarshal(content, file)
+			}
+			return unlessTooLarge(err)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		b.findings.Faultf("%v", err)
 	}
 	return graph
+}
+
+func unlessTooLarge(err error) error {
+	if errors.Is(err, tree.ErrTooLarge) {
+		return nil
+	}
+	return err
 }
 
 // checkPackages follows the dependencies of Node packages through what ships.
@@ -132,7 +153,10 @@ func (b *bundle) entryImports() func(name string) bool {
 	script := sync.OnceValue(func() string {
 		entryPoint, _ := manifest.MemberPath(b.manifest.Server.EntryPoint)
 		source, _ := b.file(entryPoint)
-		content, _ := source.Read(256 << 10) // anything larger is a bundler's output
+		content, err := read(entryPoint, source, 256<<10) // anything larger is a bundler's output
+		if unlessTooLarge(err) != nil {
+			b.findings.Faultf("%v", err)
+		}
 		return strings.ReplaceAll(string(content), "'", `"`)
 	})
 	return func(name string) bool {

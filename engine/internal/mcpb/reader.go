@@ -136,11 +136,8 @@ func (r *Reader) Summary() (Summary, error) {
 }
 
 func isZip(path string) bool {
-	return startsWith(tree.File(path), "PK")
-}
-
-func startsWith(source tree.Source, magic string) bool {
-	reader, err := source.Open()
+	const magic = "PK"
+	reader, err := os.Open(path)
 	if err != nil {
 		return false
 	}

@@ -1,6 +1,7 @@
 package mcpb
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -183,7 +184,13 @@ func (b *bundle) checkIcon() {
 		b.findings.Warnf("the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
 	}
 	member, ok := b.checkAsset("the icon", b.manifest.Icon)
-	if source, _ := b.file(member); ok && !startsWith(source, "\x89PNG\r\n\x1a\n") {
+	if !ok {
+		return
+	}
+	source, _ := b.file(member)
+	if content, err := read(member, source, 32<<20); err != nil {
+		b.findings.Faultf("the icon: %v", err)
+	} else if !bytes.HasPrefix(content, []byte("\x89PNG\r\n\x1a\n")) {
 		b.findings.Faultf("the icon %s is not a PNG file; convert it", member)
 	}
 }
