@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/install"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 func init() { addCommand("capture", captureExportCommand) }
@@ -31,16 +33,16 @@ func captureExportCommand(term *terminal) *cobra.Command {
 			if cmd.Flags().Changed("package-url") {
 				export.PackageURL = &install.URLSpec{URL: packageURL}
 			}
-			result, digest, err := export.Run(cmd.Context(), args[0], args[1])
-			if err != nil {
-				return err
+			result, digest, runErr := export.Run(cmd.Context(), args[0], args[1])
+			if runErr != nil && !errors.Is(runErr, tree.ErrUnflushed) {
+				return runErr
 			}
 			term.warn(result.Warnings...)
 			if result.NextStep != "" {
 				term.notef("%s", result.NextStep)
 			}
 			report := result.Report().(*env.Report)
-			return term.result(report, func() {
+			return cmp.Or(runErr, term.result(report, func() {
 				summary := report.Result
 				term.linef("%s  %s", digest, args[1])
 				term.linef("environment %s: %d seed file%s, %d task%s", summary.Name,
@@ -48,7 +50,7 @@ func captureExportCommand(term *terminal) *cobra.Command {
 				for _, owned := range summary.OwnedPaths {
 					term.linef("owns ~/%s", owned)
 				}
-			})
+			}))
 		},
 	}
 	addCaptureFlags(cmd, &export.CaptureSpec, &packageURL)

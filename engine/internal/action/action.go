@@ -23,6 +23,10 @@ type Result struct {
 	Warnings []string // read once the artifact is written; cached, and shown on every build
 	NextStep string   // what is left for the user to do with it, if anything
 
+	// ChecksSums says that the builder fails on any file it reads that differs
+	// from its known sum, which spares the driver a second look at every input.
+	ChecksSums bool
+
 	// Report gives the value of <name>.report.json. It is called once the
 	// artifact has been written, so it may use what streaming found out.
 	// A json.RawMessage is written as it is.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -23,6 +24,8 @@ type job struct {
 	last    *store.Stamp // nil before the first build
 	next    store.Stamp
 	staged  action.Outputs
+
+	checksSums bool // as the last result said
 }
 
 func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outcome, error) {
@@ -140,7 +143,10 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		path, edited := j.firstEdit(j.next.Inputs)
+		path, edited := "", false
+		if runErr != nil || !j.checksSums || slices.ContainsFunc(j.next.Inputs, isFolder) {
+			path, edited = j.firstEdit(j.next.Inputs)
+		}
 		switch {
 		case !edited && runErr != nil:
 			return runErr
@@ -157,6 +163,9 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 	}
 }
 
+// isFolder finds an input whose files reach the builder without their sums.
+func isFolder(input store.Input) bool { return fs.FileMode(input.Stat.Mode).IsDir() }
+
 func (j *job) run(ctx context.Context) (*store.Entry, error) {
 	result, err := action.Plan(ctx, j.request)
 	if err != nil {
@@ -167,7 +176,7 @@ func (j *job) run(ctx context.Context) (*store.Entry, error) {
 		return nil, err
 	}
 	j.next.Summary = store.Summary{Digest: listing.Digest(), Private: result.Private, Warnings: result.Warnings, NextStep: result.NextStep}
-	j.next.Outputs = membersOf(result.Artifact)
+	j.next.Outputs, j.checksSums = membersOf(result.Artifact), result.ChecksSums
 	entry := &store.Entry{Summary: j.next.Summary, Report: report, Files: make([]store.File, len(listing))}
 	if result.Notes != nil {
 		entry.Notes = result.Notes()

@@ -47,11 +47,15 @@ func buildTarget(ctx context.Context, request *action.Request) (*action.Result, 
 	if err != nil {
 		return nil, err
 	}
-	return Build(ctx, manifestText, files, Options{
+	result, err := Build(ctx, manifestText, files, Options{
 		Exclude: s.Exclude, Executables: s.Executables, AllowSecrets: s.AllowSecrets,
 		DefaultExcludes: s.DefaultExcludes, PruneDevDependencies: s.PruneDevDependencies, Store: !s.Compress,
 		Previous: request.Previous,
 	})
+	if err == nil {
+		result.ChecksSums = true
+	}
+	return result, err
 }
 
 // manifest takes the one manifest that the target has: its `manifest` file, its

@@ -13,6 +13,9 @@ import (
 // StagePrefix starts the name of an output that is still being written.
 const StagePrefix = ".agentpack-stage-"
 
+// ErrUnflushed is the one failure of Publish after which the artifact is in place.
+var ErrUnflushed = errors.New("complete, but its name could not be flushed to the disk")
+
 // Publish writes the artifact beside dest and renames it into place, so that
 // dest is whole or as it was. Without Options.Replace, dest must be absent, or
 // an empty folder for a folder. Missing parent folders are created.
@@ -47,7 +50,9 @@ func Publish(ctx context.Context, artifact Artifact, dest string, options Option
 		err = rename(staged, dest)
 	}
 	if err == nil && options.Sync {
-		err = syncFolder(folder)
+		if err = syncFolder(folder); err != nil {
+			err = fmt.Errorf("%s is %w: %w", dest, ErrUnflushed, err)
+		}
 	}
 	return listing, err
 }
@@ -71,15 +76,16 @@ func vacancy(dest string, folder bool) (string, error) {
 // Replace moves staged to dest, whatever is there. Readers see the old or the
 // new content (or, where the system cannot swap folders, briefly none).
 func Replace(staged, dest string) error {
+	// A swap also serves for files, since renaming over one makes ext4 flush the new one.
+	if exchange(staged, dest) == nil {
+		return os.RemoveAll(staged)
+	}
 	err := rename(staged, dest)
 	if err == nil {
 		return nil
 	}
 	if _, missing := os.Lstat(dest); missing != nil {
 		return err
-	}
-	if exchange(staged, dest) == nil {
-		return os.RemoveAll(staged)
 	}
 	aside := staged + ".old"
 	if err := rename(dest, aside); err != nil {

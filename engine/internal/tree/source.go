@@ -86,6 +86,10 @@ func (s Source) Copy(w io.Writer) error {
 		return err
 	}
 	defer file.Close()
+	if dest, ok := w.(*os.File); ok {
+		_, err := dest.ReadFrom(file) // within the kernel, where the system can
+		return err
+	}
 	buffer := copyBuffers.Get().(*[128 << 10]byte)
 	defer copyBuffers.Put(buffer)
 	// The wrappers hide ReadFrom and WriteTo, which would allocate their own buffer.

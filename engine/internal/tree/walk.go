@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 )
 
 // Skip says whether to leave out a path, and all below it. It is asked before a
@@ -19,26 +20,52 @@ func ReadFolder(dir string) (*Plan, error) { return ReadFolderExcept(dir, nil) }
 // ReadFolderExcept is ReadFolder without what skip leaves out.
 func ReadFolderExcept(dir string, skip Skip) (*Plan, error) {
 	plan := new(Plan)
-	return plan, plan.addFolder("", dir, skip, nil)
+	return plan, plan.addFolder("", dir, skip)
 }
 
 // AddFolder adds every file below dir under prefix, which may be empty. Links
 // are followed; a dangling link, a loop or a special file is an error.
-func (p *Plan) AddFolder(prefix, dir string) error { return p.addFolder(prefix, dir, nil, nil) }
+func (p *Plan) AddFolder(prefix, dir string) error { return p.addFolder(prefix, dir, nil) }
 
-func (p *Plan) addFolder(prefix, dir string, skip Skip, above []fs.FileInfo) error {
-	self, err := os.Stat(dir)
+func (p *Plan) addFolder(prefix, dir string, skip Skip) error {
+	return p.addListed(prefix, dir, listAhead(dir), skip, nil)
+}
+
+type folderListing struct {
+	self     fs.FileInfo
+	children []fs.DirEntry
+}
+
+// listers bounds the folders that are open at once.
+var listers = make(chan struct{}, 8)
+
+// listAhead starts to read a folder, and returns what waits for that.
+func listAhead(dir string) func() (folderListing, error) {
+	wait := sync.OnceValues(func() (listed folderListing, err error) {
+		if listed.self, err = os.Stat(dir); err == nil {
+			listed.children, err = os.ReadDir(dir)
+		}
+		return listed, err
+	})
+	go func() {
+		listers <- struct{}{}
+		_, _ = wait()
+		<-listers
+	}()
+	return wait
+}
+
+// addListed adds a folder's files while other goroutines list its subfolders, and then those.
+func (p *Plan) addListed(prefix, dir string, listing func() (folderListing, error), skip Skip, above []fs.FileInfo) error {
+	listed, err := listing()
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, self) }) {
+	if slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, listed.self) }) {
 		return fmt.Errorf("%s is a link to a folder that holds it; remove the link", dir)
 	}
-	children, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, child := range children {
+	var subfolders []func() error
+	for _, child := range listed.children {
 		onDisk, path := filepath.Join(dir, child.Name()), child.Name()
 		if prefix != "" {
 			path = prefix + "/" + path
@@ -49,13 +76,19 @@ func (p *Plan) addFolder(prefix, dir string, skip Skip, above []fs.FileInfo) err
 			continue
 		case err != nil:
 		case kind.IsDir():
-			err = p.addFolder(path, onDisk, skip, append(above, self))
+			listing := listAhead(onDisk)
+			subfolders = append(subfolders, func() error { return p.addListed(path, onDisk, listing, skip, append(above, listed.self)) })
 		case kind.IsRegular():
 			err = p.Add(path, File(onDisk), onDisk)
 		default:
 			err = fmt.Errorf("%s is not a regular file; remove it", onDisk)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	for _, add := range subfolders {
+		if err := add(); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 )
 
 // Options says how an artifact reaches the disk.
@@ -111,6 +112,13 @@ func (s *fileSink) Write(p []byte) (int, error) {
 	}
 	s.head = append(s.head, p[:min(len(p), 4-len(s.head))]...)
 	s.size += int64(len(p))
-	s.hash.Write(p)
+	if len(p) < 128<<10 {
+		s.hash.Write(p)
+		return s.file.Write(p)
+	}
+	// Hashing takes about as long as writing, so a large piece does both at once.
+	var hashing sync.WaitGroup
+	hashing.Go(func() { s.hash.Write(p) })
+	defer hashing.Wait()
 	return s.file.Write(p)
 }
