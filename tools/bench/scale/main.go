@@ -100,7 +100,7 @@ func (m *monorepo) timeAgentpack(engine string) (times [3]sample) {
 }
 
 // timeBazel leaves out the server's start and the building of the engine.
-func (m *monorepo) timeBazel(launcher, strategy string) (times [3]sample) {
+func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [3]sample) {
 	base := filepath.Join(m.scratch, "bazel-"+strategy)
 	bazel := func(args ...string) []string { return append([]string{launcher, "--output_base=" + base}, args...) }
 	defer run(m.dir, bazel("shutdown")...)
@@ -110,7 +110,7 @@ func (m *monorepo) timeBazel(launcher, strategy string) (times [3]sample) {
 		m.setAside(filepath.Join(base, "execroot"))
 		run(m.dir, bazel("clean")...)
 	}
-	times[0] = median(*runs, empty, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
+	times[0] = median(coldRuns, empty, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
 	times[1] = median(3**runs, func() {}, m.dir, "1 internal.", build...)
 	times[2] = median(3**runs, m.edit, m.dir, "internal, 1 ", build...)
 	return times
@@ -138,7 +138,7 @@ func (m *monorepo) compareWithBazel(engine string, ours [3]sample) {
 		check(err)
 		launcher = strings.TrimSpace(string(path))
 	}
-	sandboxed, worker := m.timeBazel(launcher, "sandboxed"), m.timeBazel(launcher, "worker")
+	sandboxed, worker := m.timeBazel(launcher, "sandboxed", 1), m.timeBazel(launcher, "worker", *runs)
 	m.requireSameDigests(engine)
 	fmt.Printf("\n| %d environments | agentpack | Bazel, worker | Ratio | Bazel, sandboxed | Ratio |\n| --- | --- | --- | --- | --- | --- |\n", m.size)
 	for i, scenario := range scenarios {

@@ -59,7 +59,7 @@ func generate(dir, rules string, environments int) {
 		check(os.WriteFile(path, content, 0o644))
 	}
 	write("MODULE.bazel", fmt.Appendf(nil, moduleFile, rules))
-	write(".bazelignore", []byte("agentpack-bin\n"))
+	write(".bazelignore", []byte("agentpack-bin\nbazel-workspace\n"))
 	for i := range environments {
 		pkg, list := packageDir(i)+"/", fmt.Sprintf("list %d\neggs\nbread\n", i)
 		write(pkg+"BUILD.bazel", fmt.Appendf(nil, buildFile, i))
