@@ -162,3 +162,30 @@ func TestDataGetCarriesEveryView(t *testing.T) {
 		require.NotNil(t, entry.View, name)
 	}
 }
+
+func TestAResetRemovesTheLogOfADatabaseInTheHome(t *testing.T) {
+	t.Parallel()
+	bundle := buildApp(t, `window_class = "Sketch"`, map[string]string{"home/notes.db": testkit.Database(t, "create table notes(title)")})
+	app := testkit.ServeBundle(t, bundle, nil)
+	database := filepath.Join(app.Home, "notes.db")
+	// The reset's signal leaves an application no time to fold its log into the database.
+	testkit.Run(t, testkit.Python(t, app.Home, "-c", `import os, sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+db.executescript("pragma journal_mode = wal; insert into notes values ('by the agent')")
+os._exit(0)`, database))
+	require.Contains(t, string(app.Call("data/get", nil)), `[["by the agent"]]`)
+	app.Call("data/reset", nil)
+	require.NoFileExists(t, database+"-wal")
+	require.NotContains(t, string(app.Call("data/get", nil)), "by the agent")
+}
+
+func TestDataGetOutlastsAFileThatVanishes(t *testing.T) {
+	t.Parallel()
+	cmd := boot(t, buildApp(t, `window_class = "Sketch"`, map[string]string{"home/Art/a": "seed"}), t.TempDir())
+	cmd.Args[2] = `import agentenv_double, asyncio, pathlib, sys
+from unittest import mock
+app = agentenv_double.load_class(pathlib.Path(sys.argv[1]), sys.argv[2])()
+with mock.patch("agentenv_protocol.computer.app_data.get", side_effect=[FileNotFoundError, FileNotFoundError, []]):
+    print(list(asyncio.run(app.get_files_and_views())[-1].data["state"]))`
+	require.Equal(t, "['Art/a']\n", testkit.Run(t, cmd).Stdout)
+}

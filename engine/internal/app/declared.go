@@ -115,7 +115,7 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 func (a *App) declarePaths(written []string) error {
 	if len(written) == 0 {
 		a.Paths = DefaultPaths(a.Seed.Paths())
-		return nil
+		return a.ownSidecars()
 	}
 	for _, owned := range written {
 		cleaned := strings.TrimSuffix(strings.TrimPrefix(owned, "~/"), "/")
@@ -127,8 +127,30 @@ func (a *App) declarePaths(written []string) error {
 		a.Paths = append(a.Paths, cleaned)
 	}
 	a.Paths = collapse(a.Paths)
+	if err := a.ownSidecars(); err != nil {
+		return err
+	}
 	if unowned := slices.DeleteFunc(a.Seed.Paths(), a.Owns); len(unowned) > 0 {
 		return fmt.Errorf("`paths` does not cover %s of `home`, so a reset would not restore that; extend `paths`, or remove it to have it derived", text.List(unowned))
+	}
+	return nil
+}
+
+func (a *App) ownSidecars() error {
+	var sidecars []string
+	for _, owned := range a.Paths {
+		var start head
+		if file, seeded := a.Seed.Get(owned); seeded {
+			if err := file.Source.Copy(&start); err != nil {
+				return err
+			}
+		}
+		if isSQLite(start) {
+			sidecars = append(sidecars, sidecarsOf(owned)...)
+		}
+	}
+	if sidecars != nil {
+		a.Paths = collapse(append(a.Paths, sidecars...))
 	}
 	return nil
 }

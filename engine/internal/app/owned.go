@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -37,6 +38,20 @@ func DefaultPaths(files []string) []string {
 		owned[i] = ownerOf(file, folder)
 	}
 	return collapse(owned)
+}
+
+const sqliteMagic = "SQLite format 3\x00"
+
+func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte(sqliteMagic)) }
+
+// sidecarsOf lists what must be owned with a database that is owned by itself.
+// A log that outlived a reset would bring the agent's rows back.
+func sidecarsOf(database string) []string {
+	var sidecars []string
+	for _, suffix := range capture.SidecarSuffixes {
+		sidecars = append(sidecars, database+suffix)
+	}
+	return sidecars
 }
 
 // collapse sorts paths, in the form that agentenv stores, and drops those within another.

@@ -10,6 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
 const (
@@ -53,6 +54,34 @@ func TestOwnedPaths(t *testing.T) {
 	}, a.Paths)
 	require.Equal(t, 9, a.Seed.Len())
 	require.Contains(t, limitations(a), `outside the home, which are not seeded: "/srv/shared.db"`)
+}
+
+// A log that no checkpoint saw still appears while the application runs, and a reset must remove it.
+func TestADatabaseIsOwnedWithItsSidecars(t *testing.T) {
+	want := []string{"Art", "notes", "notes-journal", "notes-wal", "todo"}
+	files := map[string]string{"Art/a.db": sqliteMagic, "notes": sqliteMagic, "todo": "text"}
+	r := capturetest.New().Select("Art", "notes", "todo").Checkpoint("exit")
+	for file, content := range files {
+		r.Write(file, content)
+	}
+	require.Equal(t, want, recorded(t, r, CaptureSpec{}).Paths)
+	for _, paths := range [][]string{nil, {"Art", "notes", "todo"}, want} {
+		spec := sketchSpec()
+		spec.Paths = paths
+		a, err := declare(t, spec, files)
+		require.NoError(t, err)
+		require.Equal(t, want, a.Paths)
+	}
+}
+
+func TestAnExcludedDatabaseTakesItsSidecarsAlong(t *testing.T) {
+	r := capturetest.New().Select("Art")
+	for _, file := range []string{"a.db", "a.db-wal", "a.db-shm", "a.db-journal", "b.db", "b.db-wal"} {
+		r.Write("Art/"+file, "rows")
+	}
+	for _, pattern := range []string{"Art/a.db", "**/a.db"} {
+		require.Equal(t, []string{"Art/b.db", "Art/b.db-wal"}, recorded(t, r, CaptureSpec{Exclude: tree.Patterns{pattern}}).Seed.Paths())
+	}
 }
 
 func TestSeedAndLaterHomes(t *testing.T) {
@@ -118,9 +147,10 @@ func TestTwoFilesOnOnePath(t *testing.T) {
 func TestModes(t *testing.T) {
 	r := capturetest.New().WriteMode(settings, "a", 0o600).WriteMode(settings+".unchanged", "a", 0o600)
 	r.Checkpoint("exit").WriteMode(settings, "b", 0o640).Write(settings+".plain", "c")
-	r.WriteMode(settings+".sh", "#!/bin/sh", 0o4755).Write(settings+".txt", "#!/bin/sh")
+	r.WriteMode(settings+".sh", "#!/bin/sh", 0o4755).Write(settings+".txt", "#!/bin/sh").WriteMode(settings+".exe", "MZ\x90\x00", 0o755)
 	require.Equal(t, map[string]fs.FileMode{settings: 0o600}, recorded(t, r, CaptureSpec{}).Modes)
-	require.Equal(t, map[string]fs.FileMode{settings: 0o640, settings + ".txt": 0o644}, recorded(t, r, CaptureSpec{SeedCheckpoint: "exit"}).Modes)
+	require.Equal(t, map[string]fs.FileMode{settings: 0o640, settings + ".txt": 0o644, settings + ".exe": 0o755},
+		recorded(t, r, CaptureSpec{SeedCheckpoint: "exit"}).Modes)
 }
 
 func TestWhatCannotBeScrubbedIsNamed(t *testing.T) {
@@ -166,6 +196,27 @@ func TestSecrets(t *testing.T) {
 	allowed := recorded(t, r, CaptureSpec{Shareable: true, AllowSecrets: tree.Patterns{settings, "command"}})
 	require.False(t, allowed.Private)
 	require.Empty(t, allowed.Limitations)
+}
+
+func TestDocumentsAreSearchedInside(t *testing.T) {
+	padded := func(s string) string { return strings.Repeat("<p>so that it is compressed</p>\n", 9) + s }
+	r := capturetest.New().Select("Art")
+	r.Write("Art/clean.odt", testkit.DeflatedZip(t, "content.xml", padded("")))
+	r.Write("Art/home.odt", testkit.DeflatedZip(t, "a", "", "content.xml", padded("file:///home/ada/a.png")))
+	r.Write("Art/host.gz", testkit.Gzip(t, testkit.DeflatedZip(t, "meta.xml", padded("adas-laptop"))))
+	r.Write("Art/token.docx", testkit.DeflatedZip(t, "word/document.xml", padded(token)))
+	r.Write("Art/token.gnumeric", testkit.Gzip(t, padded(token)))
+	r.Write("Art/torn.odt", testkit.DeflatedZip(t, "content.xml", padded(""))[:50])
+	a := recorded(t, r, CaptureSpec{})
+	require.Equal(t, []string{"Art/home.odt", "Art/host.gz", "Art/torn.odt"}, a.Unscrubbed)
+	require.Contains(t, limitations(a), `can read: "Art/token.docx!/word/document.xml", "Art/token.gnumeric".`)
+	require.Contains(t, limitations(a), `did not see all of them: "Art/torn.odt".`)
+
+	_, err := FromCapture(t.Context(), r.Capture(t), CaptureSpec{Shareable: true, AllowSecrets: tree.Patterns{"**/*.gnumeric"}})
+	require.ErrorContains(t, err, "Art/token.docx!/word/document.xml holds a GitHub token on line 10")
+	for _, allowed := range []string{"Art/token.docx", "Art/token.docx!/word/document.xml"} {
+		recorded(t, r, CaptureSpec{Shareable: true, AllowSecrets: tree.Patterns{"**/*.gnumeric", allowed}})
+	}
 }
 
 func TestASeedFileHasALimit(t *testing.T) {

@@ -78,7 +78,14 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 	return r.State, nil
 }
 
+// isExcluded also holds for the files that SQLite keeps beside an excluded
+// database, since those have its rows.
 func (r *recordedState) isExcluded(homePath string) bool {
+	for _, suffix := range append([]string{"-shm"}, capture.SidecarSuffixes...) {
+		if database, ok := strings.CutSuffix(homePath, suffix); ok && r.isExcluded(database) {
+			return true
+		}
+	}
 	pattern, excluded := r.spec.Exclude.Match(homePath)
 	if !excluded {
 		pattern, excluded = r.spec.Exclude.Match(norm.NFC.String(homePath))
@@ -159,12 +166,15 @@ func (r *recordedState) ownPaths() {
 		}
 		if owner := ownerOf(file.path, folder); canOwn(owner) {
 			owned = append(owned, owner)
+			if owner == file.path && r.isDatabase(file) {
+				owned = append(owned, sidecarsOf(owner)...)
+			}
 		}
 		if file.Role == capture.Document {
 			r.Documents = append(r.Documents, file.path)
 		}
 	}
-	// A database that is owned by itself would lose its latest rows without these.
+	// A sidecar gives a database away too, as when that is encrypted or was not retained.
 	for _, file := range r.files {
 		for _, suffix := range capture.SidecarSuffixes {
 			if database, ok := strings.CutSuffix(file.path, suffix); ok && slices.Contains(owned, database) {
@@ -173,6 +183,12 @@ func (r *recordedState) ownPaths() {
 		}
 	}
 	r.Paths = collapse(owned)
+}
+
+func (r *recordedState) isDatabase(file homeFile) bool {
+	return slices.ContainsFunc(r.capture.Versions(file.Path), func(version capture.Version) bool {
+		return version.SHA256 != "" && isSQLite(r.capture.Head(version.SHA256))
+	})
 }
 
 // filesAt lists the owned files at a checkpoint, as recorded. skip hears of
@@ -234,7 +250,7 @@ func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (task.Home, 
 	}
 	for _, file := range r.files {
 		version := r.capture.At(file.Path, checkpoint)
-		if _, ships := files.Get(file.path); ships && checkpoint > r.seed && bytes.HasPrefix(r.capture.Head(version.SHA256), []byte(sqliteMagic)) {
+		if _, ships := files.Get(file.path); ships && checkpoint > r.seed && isSQLite(r.capture.Head(version.SHA256)) {
 			if _, err := r.capture.Sidecars(file.Path, checkpoint); err != nil {
 				home.Unknown[file.path] = err.Error()
 			}
@@ -243,8 +259,6 @@ func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (task.Home, 
 	home.Files, err = r.ship(ctx, files, func(string, scrub.Outcome) {})
 	return home, err
 }
-
-const sqliteMagic = "SQLite format 3\x00"
 
 func (r *recordedState) readModes() {
 	r.Modes = map[string]fs.FileMode{}
@@ -255,13 +269,18 @@ func (r *recordedState) readModes() {
 		}
 		// The server must be able to read what it seeds, and no set-id bit travels.
 		mode, implied := fs.FileMode(version.Mode).Perm()|0o400, fs.FileMode(0o644)
-		if tree.LooksExecutable(r.capture.Head(version.SHA256)) {
+		if isProgram(r.capture.Head(version.SHA256)) {
 			implied = 0o755
 		}
 		if mode != implied {
 			r.Modes[file.path] = mode
 		}
 	}
+}
+
+// isProgram is the rule of agentpack_runtime.py, which knows only Linux's programs.
+func isProgram(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("#!")) || bytes.HasPrefix(head, []byte("\x7fELF"))
 }
 
 // noteGaps says where the recording itself fell short.

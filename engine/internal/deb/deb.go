@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -127,6 +127,9 @@ func readControlArchive(archive io.Reader, name string, size int64) (Package, er
 		return Package{}, err
 	}
 	control, err := findControl(name, packed.Bytes())
+	if window := new(lzma.ErrDictSize); errors.As(err, &window) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		err = fmt.Errorf("it needs more than %d MiB of memory to unpack", maxWindowBytes>>20)
+	}
 	if err != nil {
 		// Not wrapped: an early end in here is not an early end of the package.
 		return Package{}, fmt.Errorf("the package's %s cannot be read: %s", name, err.Error())
@@ -168,10 +171,7 @@ func decompress(extension string, packed []byte) (io.ReadCloser, error) {
 	case ".gz":
 		return gzip.NewReader(input)
 	case ".xz":
-		if xzWindow(packed) > maxWindowBytes {
-			return nil, fmt.Errorf("it needs more than %d MiB of memory to unpack", maxWindowBytes>>20)
-		}
-		reader, err := xz.NewReader(input)
+		reader, err := xz.ReaderConfig{DictCap: maxWindowBytes}.NewReader(input)
 		return io.NopCloser(reader), err
 	case ".zst":
 		reader, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
@@ -181,22 +181,4 @@ func decompress(extension string, packed []byte) (io.ReadCloser, error) {
 		return reader.IOReadCloser(), nil
 	}
 	return nil, errors.New("dpkg takes it only plain or as gz, xz or zst")
-}
-
-// xzWindow is the dictionary size that the first block asks for, which the xz
-// package would allocate unchecked. It is zero for a header that it will refuse.
-func xzWindow(stream []byte) uint64 {
-	const streamHeader, sizeFlags, lzma2 = 12, 0xc0, "\x21\x01"
-	if len(stream) < streamHeader+2 {
-		return 0
-	}
-	filters := stream[streamHeader+2:]
-	for flags := stream[streamHeader+1] & sizeFlags; flags != 0; flags &= flags - 1 {
-		_, n := binary.Uvarint(filters)
-		filters = filters[max(n, 0):]
-	}
-	if properties, ok := bytes.CutPrefix(filters, []byte(lzma2)); ok && len(properties) > 0 && properties[0] <= 40 {
-		return uint64(2|properties[0]&1) << (properties[0]/2 + 11)
-	}
-	return 0
 }

@@ -3,7 +3,9 @@ package deb
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/ulikunitz/xz"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
@@ -78,6 +81,21 @@ func withControlFile(t *testing.T, name, content string) string {
 	return ar("debian-binary/", "2.0\n", "_signature", "odd", "control.tar.gz/", out.String(), "data.tar", "")
 }
 
+// xzWithAHugeSecondWindow has a harmless block, and then one that asks for 4 GiB.
+func xzWithAHugeSecondWindow(t *testing.T) string {
+	var out bytes.Buffer
+	packer, err := xz.WriterConfig{BlockSize: 100}.NewWriter(&out)
+	require.NoError(t, err)
+	_, err = packer.Write(make([]byte, 200))
+	require.NoError(t, err)
+	require.NoError(t, packer.Close())
+	header := out.Bytes()[bytes.LastIndex(out.Bytes(), []byte("\x02\x00\x21\x01")):]
+	require.Less(t, len(header), out.Len()-12, "that is not the first block")
+	header[4] = 40
+	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
+	return out.String()
+}
+
 func TestRefusals(t *testing.T) {
 	pkg, err := Read(tree.Text(withControlFile(t, "control", strings.ReplaceAll(control, "\n", "\r\n"))))
 	require.NoError(t, err)
@@ -88,7 +106,8 @@ func TestRefusals(t *testing.T) {
 		"not in format 2":      ar("debian-binary", "3.0\n"),
 		"expects another":      ar("debian-binary", "2.0\n", "data.tar", ""),
 		"gz, xz or zst":        ar("debian-binary", "2.0\n", "control.tar.bz2", "x"),
-		"128 MiB of memory":    ar("debian-binary", "2.0\n", "control.tar.xz", "\xfd7zXZ\x00......\x02\x00\x21\x01\x28"),
+		"128 MiB of memory":    ar("debian-binary", "2.0\n", "control.tar.xz", xzWithAHugeSecondWindow(t)),
+		"of memory to unpack":  ar("debian-binary", "2.0\n", "control.tar.zst", "\x28\xb5\x2f\xfd\x00\x90\x01\x00\x00"),
 		"no control file":      withControlFile(t, "./md5sums", ""),
 		"limit of 64 MiB":      withControlFile(t, "./bomb", strings.Repeat("\x00", MaxControlArchiveBytes)),
 		"limit of 1 MiB":       withControlFile(t, "./control", strings.Repeat(" ", MaxControlBytes+1)),

@@ -52,6 +52,10 @@ func (s *Scrubber) File(name string, source tree.Source) (Outcome, error) {
 }
 
 func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcome, error) {
+	if view.IsPacked(look.head) && !look.telling {
+		holds, err := s.mayHoldInside(source)
+		return Outcome{Source: source, Unscrubbed: holds}, err
+	}
 	if !look.mentions {
 		return Outcome{Source: source}, nil
 	}
@@ -70,6 +74,18 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 		}
 		return buffered.Flush()
 	})}, nil
+}
+
+// mayHoldInside searches an archive. It is never rewritten: an application may
+// depend on how its documents are packed.
+func (s *Scrubber) mayHoldInside(archive tree.Source) (bool, error) {
+	holds := false
+	whole, err := view.Unpack(archive, func(_ string, copyTo func(io.Writer)) {
+		look := newProbe(s.needles)
+		copyTo(look)
+		holds = holds || look.telling
+	})
+	return holds || !whole, err
 }
 
 // detect parses the file only when its syntax matters, which is many times slower.

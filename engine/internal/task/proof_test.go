@@ -62,6 +62,18 @@ func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
 			checks:  strings.Replace(hasMilk, `"exact": "milk"`, `"exact": "Milk"`, 1),
 			message: `check "milk" (fail) on D/list.txt: expected exactly 1 line equal to "Milk"; saw 0 such lines`,
 		},
+		"undecided on the solution": {
+			checks: hasMilk, change: func(t *Task) { t.Solution = files{"D/list.txt": "milk\n" + long}.plan() },
+			message: "every check must pass on the solution",
+		},
+		"undecided on a near miss": {
+			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"long/D/list.txt": long}.plan() },
+			message: `no check fails for certain on the near miss "long"`,
+		},
+		"pointer into text at the end": {
+			checks: `{"kind": "value_absent", "file": "D/a.json", "pointer": "/beds"}`, change: func(t *Task) { t.Solution = files{"D/a.json": "{"}.plan() },
+			message: "D/a.json is plain text in the solution",
+		},
 		"passes on the seed": {checks: `{"kind": "file_present", "file": "D/list.txt"}`, message: "no check fails for certain on the seed"},
 		"undecided on the seed": {
 			checks: hasMilk, seed: files{"D/list.txt": long},
@@ -118,7 +130,15 @@ func TestOutputOfSeveralTasks(t *testing.T) {
 	}
 	assert.Len(t, content, 5)
 	assert.Equal(t, "tasks = [\"add\", \"remove\"]\n", content["evals/notes.toml"])
-	assert.Contains(t, content["tasks/add.json"], `"file_artifact_id": "add-check"`)
+	assert.JSONEq(t, `[
+		{"id": "env", "type": "deploy_env", "env_id": "notes"},
+		{"id": "agent", "type": "deploy_agent", "env_ids": ["notes"]},
+		{"id": "skills", "type": "add_skills", "env_ids": ["notes"]},
+		{"id": "record", "type": "start_computer_recording", "env_id": "notes", "name": "agent", "depends_on": ["env"]},
+		{"id": "task", "type": "prompt_agent", "prompt": "Do it in Notes.", "depends_on": ["skills", "record"]},
+		{"id": "check", "type": "env_outcome_verifier", "env_id": "notes", "file_artifact_id": "remove-check", "verifier_id": "remove", "depends_on": ["task"]},
+		{"id": "end", "type": "end_computer_recording", "name": "agent", "depends_on": ["task"]}
+	]`, content["tasks/remove.json"])
 	assert.Contains(t, content["artifacts/add-check/verify.py"], `"id": "check-3"`)
 	assert.Contains(t, out.README, "````text\nAdd\n```\n# milk\n````\n")
 	assert.Empty(t, out.Warnings)

@@ -1,6 +1,8 @@
-"""What a computer app written by rules_agentpack does at boot, and how it tells that it is ready."""
+"""What a computer app written by rules_agentpack does at boot, how it tells that it is ready, and how it is read."""
 
+import asyncio
 import codecs
+import contextlib
 import functools
 import json
 import os
@@ -9,12 +11,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 _FOLDER = Path(__file__).absolute().parent
 _SEED = _FOLDER / "seed"
 _PROGRAM_MAGIC = (b"#!", b"\x7fELF")
+_REREADS, _REREAD_PAUSE_S = 20, 0.05
 _NOT_MAIN = re.compile(rb"^_NET_WM_\w+\(ATOM\) = .*\b_NET_WM_(STATE_SKIP_TASKBAR|WINDOW_TYPE_SPLASH)\b", re.MULTILINE)
 _CLASS = re.compile(rb'^WM_CLASS\(\w+\) = "(?:[^"\\]|\\.)*", "((?:[^"\\]|\\.)*)"', re.MULTILINE)
 
@@ -49,6 +53,18 @@ def restore_modes() -> None:
             with (_SEED / file).open("rb") as content:
                 mode = "755" if content.read(4).startswith(_PROGRAM_MAGIC) else "644"
         target.chmod(int(mode, 8))
+
+
+async def despite_saves(read: Callable[[], Awaitable[list[Any]]]) -> list[Any]:
+    """Read again when a file vanished after it was listed, as the temporary file of a save does.
+
+    The application runs on during data/get, and an error there fails the agent's run in place of grading it.
+    """
+    for _ in range(_REREADS):
+        with contextlib.suppress(FileNotFoundError):
+            return await read()
+        await asyncio.sleep(_REREAD_PAUSE_S)
+    return await read()
 
 
 def write_dconf_once(server_folder: Path) -> None:

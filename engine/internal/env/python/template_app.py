@@ -55,7 +55,7 @@ class Example(ComputerAppEnvironment):
 
     @get_data
     async def get_files_and_views(self, write_namespace: Any = None) -> list[Any]:
-        files = await app_data.get(self.paths, write_namespace)
+        files = await agentpack_runtime.despite_saves(lambda: app_data.get(self.paths, write_namespace))
         state = await app_data.in_thread(agentpack_views.read_state, Path.home(), list(self.paths))
         return [*files, DataPart(data={"state": state})]
 

@@ -116,7 +116,8 @@ func TestVerifierWaitsForSavesToSettle(t *testing.T) {
 		"never idle":        {"version": 14, "settled": false, "cut": false, "at": 14.5},
 		"second read hangs": {"version": 0,  "settled": false, "cut": true,  "at": 15},
 		"slow first read":   {"version": 0,  "settled": false, "cut": false, "at": 60},
-		"first read hangs":  {"raised_at": 120}
+		"first read hangs":  {"raised_at": 120},
+		"no state part":     {"raised_at": 0}
 	}`, string(got))
 }
 
