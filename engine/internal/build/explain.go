@@ -2,7 +2,6 @@ package build
 
 import (
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/store"
@@ -46,7 +45,7 @@ func explain(last, next *store.Stamp) string {
 		case seen[input.Path]:
 		case !known:
 			reasons = append(reasons, input.Path+" was added")
-		case sum != input.Sum && !fs.FileMode(input.Stat.Mode).IsDir():
+		case sum != input.Sum && !isFolder(input):
 			reasons = append(reasons, input.Path+" changed")
 		}
 		seen[input.Path] = true

@@ -37,7 +37,7 @@ func isSettled(stat store.Stat, moment time.Time) bool {
 const filesPerJob = 128
 
 // observe returns the file's current state, and reads it unless known, an
-// earlier observation, still holds. A folder's content is the names in it.
+// earlier observation, still holds. A folder's content is its listing.
 func observe(path, onDisk string, known *store.Input) (store.Input, error) {
 	input := store.Input{Path: path}
 	var err error
@@ -49,17 +49,24 @@ func observe(path, onDisk string, known *store.Input) (store.Input, error) {
 		return input, nil
 	}
 	input.Settled = isSettled(input.Stat, time.Now())
-	if !fs.FileMode(input.Stat.Mode).IsDir() {
+	if isFolder(input) {
+		input.Sum, err = sumOfListing(onDisk)
+	} else {
 		input.Sum, err = tree.File(onDisk).Sum()
-		return input, err
 	}
-	children, err := os.ReadDir(onDisk)
-	names := make([]string, len(children))
-	for i, child := range children {
-		names[i] = child.Name()
-	}
-	input.Sum = sumOfLines(names...)
 	return input, err
+}
+
+func isFolder(input store.Input) bool { return fs.FileMode(input.Stat.Mode).IsDir() }
+
+// sumOfListing covers the name and the kind of everything in a folder.
+func sumOfListing(dir string) (tree.Sum, error) {
+	children, err := os.ReadDir(dir)
+	lines := make([]string, 0, 2*len(children))
+	for _, child := range children {
+		lines = append(lines, child.Name(), child.Type().String())
+	}
+	return sumOfLines(lines...), err
 }
 
 // observeInputs returns the state of every file that the request reads, those

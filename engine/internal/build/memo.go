@@ -38,7 +38,12 @@ func (m *Memo) Recall() ([]string, bool) {
 	}
 	holds := m.all(stamp.Inputs, func(source *store.Input) bool {
 		stat, err := statOrAbsent(source.Path)
-		return err == nil && stat == source.Stat
+		if err != nil || stat == source.Stat || !isFolder(*source) {
+			return err == nil && stat == source.Stat
+		}
+		// Editors and git save by replacing a file, which touches its folder and lists the same.
+		listing, err := sumOfListing(source.Path)
+		return err == nil && listing == source.Sum
 	})
 	return stamp.Outputs, holds
 }
@@ -55,6 +60,15 @@ func (m *Memo) Keep(sources map[string]bool, lines func() []string) {
 		var err error
 		if source.Stat, err = statOrAbsent(source.Path); err != nil || !sources[source.Path] {
 			return err == nil && source.Stat == store.Stat{}
+		}
+		if isFolder(*source) {
+			// The second stat shows that this listing is the one that was worked from.
+			if source.Sum, err = sumOfListing(source.Path); err != nil {
+				return false
+			}
+			if again, err := statOrAbsent(source.Path); err != nil || again != source.Stat {
+				return false
+			}
 		}
 		// Without inodes there are no change times either, and a folder's own time may stand still.
 		return source.Stat.Inode != 0 && isSettled(source.Stat, m.began)

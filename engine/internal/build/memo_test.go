@@ -3,6 +3,7 @@
 package build
 
 import (
+	"errors"
 	"os"
 	"testing"
 	"time"
@@ -38,6 +39,9 @@ func TestAMemoHoldsUntilASourceIsTouched(t *testing.T) {
 		holds  bool
 	}{
 		"a file that was only listed is edited": {write("d/seed"), true},
+		"a listed file is replaced":             {func() error { return os.Rename("e/other", "d/seed") }, true},
+		"a file that was read is replaced":      {func() error { return os.Rename("e/other", "d/BUILD") }, false},
+		"a listed file becomes a folder":        {func() error { return errors.Join(os.Remove("d/seed"), os.Mkdir("d/seed", 0o755)) }, false},
 		"a file that was read is edited":        {write("d/BUILD"), false},
 		"a file is added":                       {write("d/new"), false},
 		"a file is removed":                     {func() error { return os.Remove("d/seed") }, false},

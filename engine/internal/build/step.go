@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -144,6 +143,7 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 			return err
 		}
 		path, edited := "", false
+		// The files of a folder reach the builder without their sums.
 		if runErr != nil || !j.checksSums || slices.ContainsFunc(j.next.Inputs, isFolder) {
 			path, edited = j.firstEdit(j.next.Inputs)
 		}
@@ -162,9 +162,6 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 		}
 	}
 }
-
-// isFolder finds an input whose files reach the builder without their sums.
-func isFolder(input store.Input) bool { return fs.FileMode(input.Stat.Mode).IsDir() }
 
 func (j *job) run(ctx context.Context) (*store.Entry, error) {
 	result, err := action.Plan(ctx, j.request)
