@@ -9,21 +9,29 @@ import (
 
 const (
 	heapFloorBytes  = 48 << 20
+	monorepoBytes   = 64 << 20 // more than the largest single archive keeps live
 	leastGCPercent  = 35
 	goHeapFloorUnit = 4 << 20 // Go starts no collection below this, times GOGC/100
 )
 
-// paceCollector lets the heap grow freely up to a floor, and only by about a
-// third beyond what is live after that. Go's default of doubling collects all
-// the time in a small build, and wastes memory in a large one.
+// paceCollector replaces Go's doubling of the heap, which collects all the time
+// in a small build and wastes memory on a large archive.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		paceUpTo(heapFloorBytes)
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	base := max(int(live[0].Value.Uint64()), goHeapFloorUnit)
-	debug.SetGCPercent(max(leastGCPercent, (heapFloorBytes-base)/(base/100)))
+}
+
+// paceUpTo lets the heap grow freely up to floor, and by a third of what is live
+// beyond it. A monorepo's graph raises the floor, since marking it is slow.
+func paceUpTo(floor int) {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int(sample[0].Value.Uint64()), goHeapFloorUnit)
+	if live > monorepoBytes {
+		floor = max(floor, 2*live)
+	}
+	debug.SetGCPercent(max(leastGCPercent, (floor-live)/(live/100)))
 	// The cleanup of an unreachable object runs after the next collection.
-	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
+	runtime.AddCleanup(new([32]byte), paceUpTo, floor)
 }

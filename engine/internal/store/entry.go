@@ -10,7 +10,7 @@ import (
 // Small files travel inside their entry, up to a budget: creating a file costs
 // far more than writing a few kilobytes does.
 const (
-	inlineFileBytes  = 8 << 10
+	inlineFileBytes  = 24 << 10
 	inlineEntryBytes = 1 << 20
 )
 
