@@ -8,18 +8,15 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"flag"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
+
+	"github.com/agentpack/rules_agentpack/tools/bench/measure"
 )
 
 var (
@@ -29,56 +26,22 @@ var (
 	generate = flag.String("generate", "", "only write the larger tree to this `folder`")
 )
 
-func check(err error) {
-	if err != nil {
-		log.Panic(err) // not Fatal: a deferred call removes the scratch folder
-	}
-}
-
-// sample is one run of a command.
-type sample struct {
-	wall, cpu time.Duration
-	peakMiB   int64
-	output    string
-}
-
-func run(dir string, argv ...string) sample {
-	cmd := exec.Command(argv[0], argv[1:]...)
-	var output bytes.Buffer
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
-	syscall.Sync() // or this run pays for what the last one wrote
-	began := time.Now()
-	if err := cmd.Run(); err != nil {
-		check(fmt.Errorf("%s: %w\n%s", cmd, err, &output))
-	}
-	state := cmd.ProcessState
-	return sample{time.Since(began), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10, output.String()}
-}
-
 // contender is one way to get the archive.
 type contender struct {
 	name    string
 	archive string
-	run     func() sample
-	samples []sample
-}
-
-// typical is the run of median length, with the highest peak of any run.
-func (c *contender) typical() sample {
-	slices.SortFunc(c.samples, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
-	median := c.samples[len(c.samples)/2]
-	median.peakMiB = slices.MaxFunc(c.samples, func(a, b sample) int { return cmp.Compare(a.peakMiB, b.peakMiB) }).peakMiB
-	return median
+	run     func() measure.Sample
+	samples []measure.Sample
 }
 
 func (c *contender) size() float64 {
 	info, err := os.Stat(c.archive)
-	check(err)
+	measure.Check(err)
 	return float64(info.Size())
 }
 
 func members(archive string) []string {
-	names := strings.Split(strings.TrimSpace(run("", "unzip", "-Z1", archive).output), "\n")
+	names := strings.Split(strings.TrimSpace(measure.Run("", "unzip", "-Z1", archive).Output), "\n")
 	slices.Sort(names)
 	return names
 }
@@ -88,40 +51,40 @@ func compare(engine, official, workspace string, copies, rounds int) {
 	in := func(name string) string { return filepath.Join(workspace, name) }
 	fresh := func(paths ...string) {
 		for _, path := range paths {
-			check(os.RemoveAll(in(path)))
+			measure.Check(os.RemoveAll(in(path)))
 		}
 	}
-	build := func() sample {
-		built := run(workspace, engine, "--cache-dir", in("cache"), "build", "//:bundle")
-		if !strings.Contains(built.output, "1 built") {
-			check(fmt.Errorf("nothing was built:\n%s", built.output))
+	build := func() measure.Sample {
+		built := measure.Run(workspace, engine, "--cache-dir", in("cache"), "build", "//:bundle")
+		if !strings.Contains(built.Output, "1 built") {
+			measure.Check(fmt.Errorf("nothing was built:\n%s", built.Output))
 		}
 		return built
 	}
 	// zip gets the list of files ready-made, and checks nothing.
-	run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
+	measure.Run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
 	packed := members(in("ours.mcpb"))
-	check(os.WriteFile(in("list"), []byte(strings.Join(packed, "\n")), 0o644))
+	measure.Check(os.WriteFile(in("list"), []byte(strings.Join(packed, "\n")), 0o644))
 
 	const built = "agentpack-bin/bundle.mcpb"
 	contenders := []*contender{
-		{name: "`mcpb pack`", archive: in("official.mcpb"), run: func() sample {
+		{name: "`mcpb pack`", archive: in("official.mcpb"), run: func() measure.Sample {
 			fresh("official.mcpb")
-			return run(workspace, official, "pack", "server", "official.mcpb")
+			return measure.Run(workspace, official, "pack", "server", "official.mcpb")
 		}},
-		{name: "`zip -6`", archive: in("plain.zip"), run: func() sample {
+		{name: "`zip -6`", archive: in("plain.zip"), run: func() measure.Sample {
 			fresh("plain.zip")
-			return run(in("server"), "sh", "-c", "exec zip -6 -q -X ../plain.zip -@ <../list")
+			return measure.Run(in("server"), "sh", "-c", "exec zip -6 -q -X ../plain.zip -@ <../list")
 		}},
-		{name: "`agentpack mcpb pack`", archive: in("ours.mcpb"), run: func() sample {
+		{name: "`agentpack mcpb pack`", archive: in("ours.mcpb"), run: func() measure.Sample {
 			fresh("ours.mcpb")
-			return run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
+			return measure.Run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
 		}},
-		{name: "`agentpack build`, nothing cached", archive: in(built), run: func() sample {
+		{name: "`agentpack build`, nothing cached", archive: in(built), run: func() measure.Sample {
 			fresh("cache", "agentpack-bin")
 			return build()
 		}},
-		{name: "`agentpack build`, one file edited", archive: in(built), run: func() sample {
+		{name: "`agentpack build`, one file edited", archive: in(built), run: func() measure.Sample {
 			// The first build adds agentpack-bin to the workspace, which the second notices.
 			edit(workspace)
 			build()
@@ -138,8 +101,8 @@ func compare(engine, official, workspace string, copies, rounds int) {
 	if !slices.Equal(packed, members(in("official.mcpb"))) {
 		log.Panic("the two packers chose different files")
 	}
-	run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
-	run(workspace, "cmp", "ours.mcpb", built)
+	measure.Run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
+	measure.Run(workspace, "cmp", "ours.mcpb", built)
 	printTable(len(packed), contenders)
 }
 
@@ -148,10 +111,10 @@ func printTable(files int, contenders []*contender) {
 	fmt.Println("| --- | --- | --- | --- | --- | --- | --- |")
 	official, zip := contenders[0], contenders[1]
 	for _, c := range contenders {
-		typical := c.typical()
-		seconds := typical.wall.Seconds()
-		fmt.Printf("| %s | %.3f s | %.3f s | %.1fx | %.1fx | %.3fx | %d MiB |\n", c.name, seconds, typical.cpu.Seconds(),
-			official.typical().wall.Seconds()/seconds, zip.typical().wall.Seconds()/seconds, c.size()/official.size(), typical.peakMiB)
+		typical := measure.Typical(c.samples)
+		seconds := typical.Wall.Seconds()
+		fmt.Printf("| %s | %.3f s | %.3f s | %.1fx | %.1fx | %.3fx | %d MiB |\n", c.name, seconds, typical.CPU.Seconds(),
+			measure.Typical(official.samples).Wall.Seconds()/seconds, measure.Typical(zip.samples).Wall.Seconds()/seconds, c.size()/official.size(), typical.PeakMiB)
 	}
 }
 
@@ -160,17 +123,17 @@ func largeMember(engine, workspace string) {
 	writeLargeMember(filepath.Join(workspace, "server", "large.bin"), *largeMiB<<20)
 	fmt.Printf("\n| With one member of %d MiB | Time | CPU time | Peak memory |\n| --- | --- | --- | --- |\n", *largeMiB)
 	row := func(name string, args ...string) {
-		s := run(workspace, append([]string{engine, "--cache-dir", "cache"}, args...)...)
-		fmt.Printf("| %s | %.1f s | %.1f s | %d MiB |\n", name, s.wall.Seconds(), s.cpu.Seconds(), s.peakMiB)
+		s := measure.Run(workspace, append([]string{engine, "--cache-dir", "cache"}, args...)...)
+		fmt.Printf("| %s | %.1f s | %.1f s | %d MiB |\n", name, s.Wall.Seconds(), s.CPU.Seconds(), s.PeakMiB)
 	}
 	row("`agentpack mcpb pack`", "mcpb", "pack", "server", "ours.mcpb")
 	row("`agentpack build`, nothing cached", "build", "//:bundle")
 	edit(workspace)
 	row("`agentpack build`, another file edited", "build", "//:bundle")
-	check(os.Setenv("XDG_CONFIG_HOME", filepath.Join(workspace, "settings")))
+	measure.Check(os.Setenv("XDG_CONFIG_HOME", filepath.Join(workspace, "settings")))
 	row("`agentpack mcpb sign`", "mcpb", "sign", "--self-signed", "ours.mcpb")
 	row("`agentpack mcpb unpack`", "mcpb", "unpack", "ours.mcpb", "unpacked")
-	run(workspace, "cmp", "server/large.bin", "unpacked/large.bin")
+	measure.Run(workspace, "cmp", "server/large.bin", "unpacked/large.bin")
 }
 
 func main() {
@@ -180,12 +143,11 @@ func main() {
 		return
 	}
 	official, err := filepath.Abs(".peers/npm/node_modules/.bin/mcpb")
-	check(err)
+	measure.Check(err)
 	scratch, err := os.MkdirTemp("", "agentpack-mcpb-bench-")
-	check(err)
+	measure.Check(err)
 	defer os.RemoveAll(scratch)
-	engine := filepath.Join(scratch, "agentpack")
-	run("", "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", engine, "./cmd/agentpack")
+	engine := measure.Engine(scratch)
 
 	compare(engine, official, filepath.Join(scratch, "server"), 1, max(*runs, 1))
 	if *copies > 0 {

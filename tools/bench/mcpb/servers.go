@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/agentpack/rules_agentpack/tools/bench/measure"
 )
 
 //go:embed manifest.json
@@ -36,15 +38,15 @@ func newWorkspace(dir string, copies int) {
 		if i > 0 {
 			dest = filepath.Join(dest, fmt.Sprintf("copy%d", i))
 		}
-		check(os.MkdirAll(dest, 0o755))
-		run("", "cp", "-RL", installedServer+"/.", dest)
+		measure.Check(os.MkdirAll(dest, 0o755))
+		measure.Run("", "cp", "-RL", installedServer+"/.", dest)
 	}
 	for path, content := range map[string][]byte{
 		"MODULE.bazel":         []byte(`bazel_dep(name = "rules_agentpack")` + "\n"),
 		"BUILD.bazel":          []byte(buildFile),
 		"server/manifest.json": manifest,
 	} {
-		check(os.WriteFile(filepath.Join(dir, path), content, 0o644))
+		measure.Check(os.WriteFile(filepath.Join(dir, path), content, 0o644))
 	}
 }
 
@@ -52,26 +54,26 @@ func newWorkspace(dir string, copies int) {
 // Deflate looks back 32 KiB only, so the repetition makes it no easier.
 func writeLargeMember(path string, size int64) {
 	file, err := os.Create(path)
-	check(err)
+	measure.Check(err)
 	for written := int64(0); written < size; {
-		check(fs.WalkDir(os.DirFS(installedServer), ".", func(name string, entry fs.DirEntry, err error) error {
+		measure.Check(fs.WalkDir(os.DirFS(installedServer), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {
 				return err
 			}
 			content, err := os.ReadFile(filepath.Join(installedServer, name))
-			check(err)
+			measure.Check(err)
 			n, err := file.Write(content[:min(int64(len(content)), size-written)])
 			written += int64(n)
 			return err
 		}))
 	}
-	check(file.Close())
+	measure.Check(file.Close())
 }
 
 // edit changes one file of the server, each time to something new.
 func edit(workspace string) {
 	path := filepath.Join(workspace, "server", entryPoint)
 	content, err := os.ReadFile(path)
-	check(err)
-	check(os.WriteFile(path, fmt.Appendf(content, "// edit %d\n", bytes.Count(content, []byte("\n"))), 0o755))
+	measure.Check(err)
+	measure.Check(os.WriteFile(path, fmt.Appendf(content, "// edit %d\n", bytes.Count(content, []byte("\n"))), 0o755))
 }

@@ -10,14 +10,12 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
-	"time"
+
+	"github.com/agentpack/rules_agentpack/tools/bench/measure"
 )
 
 var (
@@ -29,42 +27,16 @@ var (
 	generateOnly = flag.String("generate", "", "only write the monorepo to this `folder`")
 )
 
-func check(err error) {
-	if err != nil {
-		log.Panic(err) // not Fatal: the deferred calls stop Bazel
-	}
-}
-
-// sample is one run of a command.
-type sample struct {
-	wall    time.Duration
-	peakMiB int64
-	output  string
-}
-
-func run(dir string, argv ...string) sample {
-	cmd := exec.Command(argv[0], argv[1:]...)
-	var output bytes.Buffer
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
-	began := time.Now()
-	if err := cmd.Run(); err != nil {
-		check(fmt.Errorf("%s: %w\n%s", cmd, err, &output))
-	}
-	return sample{time.Since(began), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10, output.String()}
-}
-
 // median runs a build n times, each after prepare, and checks by its output that it did the expected work.
-func median(n int, prepare func(), dir, expected string, argv ...string) sample {
-	samples := make([]sample, n)
+func median(n int, prepare func(), dir, expected string, argv ...string) measure.Sample {
+	samples := make([]measure.Sample, n)
 	for i := range samples {
 		prepare()
-		syscall.Sync() // or this run pays for what the last one wrote
-		if samples[i] = run(dir, argv...); !strings.Contains(samples[i].output, expected) {
-			check(fmt.Errorf("%q did not say %q:\n%s", argv, expected, samples[i].output))
+		if samples[i] = measure.Run(dir, argv...); !strings.Contains(samples[i].Output, expected) {
+			measure.Check(fmt.Errorf("%q did not say %q:\n%s", argv, expected, samples[i].Output))
 		}
 	}
-	slices.SortFunc(samples, func(a, b sample) int { return int(a.wall - b.wall) })
-	return samples[n/2]
+	return measure.Typical(samples)
 }
 
 // monorepo is a generated workspace, with a scratch folder beside it.
@@ -75,74 +47,85 @@ type monorepo struct {
 
 func (m *monorepo) edit() {
 	m.edits++
-	check(os.WriteFile(filepath.Join(m.dir, packageDir(m.size/2), settingsFile), settings(m.size/2, m.edits), 0o644))
+	measure.Check(os.WriteFile(filepath.Join(m.dir, packageDir(m.size/2), settingsFile), settings(m.size/2, m.edits), 0o644))
 }
 
 // setAside moves a folder away. Deleting it would make ext4 slow to create files for some seconds.
 func (m *monorepo) setAside(path string) {
 	aside, err := os.MkdirTemp(m.scratch, "old")
-	check(err)
+	measure.Check(err)
 	if err := os.Rename(path, filepath.Join(aside, "old")); !os.IsNotExist(err) {
-		check(err)
+		measure.Check(err)
 	}
 }
 
-var scenarios = [3]string{"Nothing cached", "Nothing changed", "One file edited"}
+// saveAnew edits as an editor does that writes a new file and renames it.
+func (m *monorepo) saveAnew() {
+	measure.Check(os.Remove(filepath.Join(m.dir, packageDir(m.size/2), settingsFile)))
+	m.edit()
+}
 
-func (m *monorepo) timeAgentpack(engine string) (times [3]sample) {
+var scenarios = [4]string{"Nothing cached", "Nothing changed", "One file edited in place", "One file replaced"}
+
+func (m *monorepo) timeAgentpack(engine string) (times [4]measure.Sample) {
 	cache := filepath.Join(m.scratch, "cache")
 	build := []string{engine, "--cache-dir", cache, "build", "//..."}
 	empty := func() { m.setAside(cache); m.setAside(filepath.Join(m.dir, "agentpack-bin")) }
 	times[0] = median(*runs, empty, m.dir, fmt.Sprintf("\n%d built", m.size), build...)
 	times[1] = median(3**runs, func() {}, m.dir, "\n0 built, 0 restored", build...)
 	times[2] = median(3**runs, m.edit, m.dir, "\n1 built, 0 restored", build...)
+	times[3] = median(*runs, m.saveAnew, m.dir, "\n1 built, 0 restored", build...)
+	// What the file system alone asks for these outputs.
+	copied := measure.Run(m.dir, "cp", "-r", "agentpack-bin", filepath.Join(m.scratch, "copy")).Wall
+	fmt.Printf("\n`cp -r` of the outputs of %d environments: %.2f s\n", m.size, copied.Seconds())
 	return times
 }
 
 // timeBazel leaves out the server's start and the building of the engine.
-func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [3]sample) {
+func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [4]measure.Sample) {
 	base := filepath.Join(m.scratch, "bazel-"+strategy)
 	bazel := func(args ...string) []string { return append([]string{launcher, "--output_base=" + base}, args...) }
-	defer run(m.dir, bazel("shutdown")...)
+	defer measure.Run(m.dir, bazel("shutdown")...)
 	build := bazel("build", "//...", "--spawn_strategy="+strategy, "--output_groups=+digest,+report")
-	run(m.dir, build...)
+	measure.Run(m.dir, build...)
 	empty := func() {
 		m.setAside(filepath.Join(base, "execroot"))
-		run(m.dir, bazel("clean")...)
+		measure.Run(m.dir, bazel("clean")...)
 	}
 	times[0] = median(coldRuns, empty, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
 	times[1] = median(3**runs, func() {}, m.dir, "1 internal.", build...)
 	times[2] = median(3**runs, m.edit, m.dir, "internal, 1 ", build...)
+	times[3] = median(*runs, m.saveAnew, m.dir, "internal, 1 ", build...)
 	return times
 }
 
 // requireSameDigests makes sure that the two drivers were timed on the same work.
 func (m *monorepo) requireSameDigests(engine string) {
-	run(m.dir, engine, "--cache-dir", filepath.Join(m.scratch, "cache"), "build", "//...")
+	measure.Run(m.dir, engine, "--cache-dir", filepath.Join(m.scratch, "cache"), "build", "//...")
 	for i := range m.size {
 		name := fmt.Sprintf("%s/env%d.digest", packageDir(i), i)
 		ours, err := os.ReadFile(filepath.Join(m.dir, "agentpack-bin", name))
-		check(err)
+		measure.Check(err)
 		theirs, err := os.ReadFile(filepath.Join(m.dir, "bazel-bin", name))
-		check(err)
+		measure.Check(err)
 		if !bytes.Equal(ours, theirs) {
-			check(fmt.Errorf("the drivers disagree on %s", name))
+			measure.Check(fmt.Errorf("the drivers disagree on %s", name))
 		}
 	}
 }
 
-func (m *monorepo) compareWithBazel(engine string, ours [3]sample) {
+func (m *monorepo) compareWithBazel(engine string, ours [4]measure.Sample) {
 	launcher := os.Getenv("BAZEL")
 	if launcher == "" {
 		path, err := exec.Command("tools/offline-bazel", "9").Output()
-		check(err)
+		measure.Check(err)
 		launcher = strings.TrimSpace(string(path))
 	}
 	sandboxed, worker := m.timeBazel(launcher, "sandboxed", 1), m.timeBazel(launcher, "worker", *runs)
 	m.requireSameDigests(engine)
 	fmt.Printf("\n| %d environments | agentpack | Bazel, worker | Ratio | Bazel, sandboxed | Ratio |\n| --- | --- | --- | --- | --- | --- |\n", m.size)
 	for i, scenario := range scenarios {
-		a, w, s := ours[i].wall.Seconds(), worker[i].wall.Seconds(), sandboxed[i].wall.Seconds()
+		a, w, s := ours[i].Wall.Seconds(), worker[i].Wall.Seconds(), sandboxed[i].Wall.Seconds()
 		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %.2f s | %.1fx |\n", scenario, a, w, w/a, s, s/a)
 	}
 }
@@ -150,18 +133,17 @@ func (m *monorepo) compareWithBazel(engine string, ours [3]sample) {
 func main() {
 	flag.Parse()
 	rules, err := os.Getwd()
-	check(err)
+	measure.Check(err)
 	if *generateOnly != "" {
 		generate(*generateOnly, rules, *small)
 		return
 	}
 	scratch, err := os.MkdirTemp("", "agentpack-scale-")
-	check(err)
-	defer run("", "sh", "-c", `chmod -R u+w "$0" && rm -rf "$0"`, scratch)
-	engine := filepath.Join(scratch, "agentpack")
-	run(rules, "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", engine, "./cmd/agentpack")
+	measure.Check(err)
+	defer measure.Run("", "sh", "-c", `chmod -R u+w "$0" && rm -rf "$0"`, scratch)
+	engine := measure.Engine(scratch)
 
-	measure := func(size int, bazel bool) [3]sample {
+	measure := func(size int, bazel bool) [4]measure.Sample {
 		m := &monorepo{scratch: filepath.Join(scratch, fmt.Sprint(size)), size: size}
 		m.dir = filepath.Join(m.scratch, "workspace")
 		generate(m.dir, rules, size)
@@ -178,7 +160,7 @@ func main() {
 	many := measure(*large, *bazelOnLarge)
 	fmt.Printf("\n| agentpack | %d | %d | Ratio | Peak memory |\n| --- | --- | --- | --- | --- |\n", *small, *large)
 	for i, scenario := range scenarios {
-		a, b := few[i].wall.Seconds(), many[i].wall.Seconds()
-		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %d MiB |\n", scenario, a, b, b/a, many[i].peakMiB)
+		a, b := few[i].Wall.Seconds(), many[i].Wall.Seconds()
+		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %d MiB |\n", scenario, a, b, b/a, many[i].PeakMiB)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/agentpack/rules_agentpack/tools/bench/measure"
 )
 
 const moduleFile = `bazel_dep(name = "rules_agentpack")
@@ -55,8 +57,8 @@ func settings(i, edit int) []byte {
 func generate(dir, rules string, environments int) {
 	write := func(path string, content []byte) {
 		path = filepath.Join(dir, path)
-		check(os.MkdirAll(filepath.Dir(path), 0o755))
-		check(os.WriteFile(path, content, 0o644))
+		measure.Check(os.MkdirAll(filepath.Dir(path), 0o755))
+		measure.Check(os.WriteFile(path, content, 0o644))
 	}
 	write("MODULE.bazel", fmt.Appendf(nil, moduleFile, rules))
 	write(".bazelignore", []byte("agentpack-bin\nbazel-workspace\n"))

@@ -12,13 +12,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
+
+	"github.com/agentpack/rules_agentpack/tools/bench/measure"
 )
 
 const (
@@ -32,30 +30,14 @@ desktop_env(name = "env", capture = ":app")
 `
 )
 
-func check(err error) {
-	if err != nil {
-		log.Panic(err) // not Fatal: the deferred call removes the gigabytes
-	}
-}
-
 func must[T any](value T, err error) T {
-	check(err)
+	measure.Check(err)
 	return value
-}
-
-func run(dir string, argv ...string) (wall time.Duration, peakMiB int64) {
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir = dir
-	began := time.Now()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		check(fmt.Errorf("%s: %w\n%s", cmd, err, output))
-	}
-	return time.Since(began), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 }
 
 // writeContent writes JSON files that all need scrubbing, and lists them as a capture does.
 func writeContent(dir string, files int) (retained []any) {
-	check(os.MkdirAll(filepath.Join(dir, "content"), 0o700))
+	measure.Check(os.MkdirAll(filepath.Join(dir, "content"), 0o700))
 	block := fmt.Appendf(nil, "%-1023s\n", `"/home/ada/Documents/a.txt: `+strings.Repeat("some text ", 96)+`",`)
 	for i := range files {
 		file, hash := must(os.CreateTemp(dir, "")), sha256.New()
@@ -69,9 +51,9 @@ func writeContent(dir string, files int) (retained []any) {
 			last += `, "adas-laptop"`
 		}
 		size += must(fmt.Fprint(out, last, "]"))
-		check(file.Close())
+		measure.Check(file.Close())
 		digest := fmt.Sprintf("%x", hash.Sum(nil))
-		check(os.Rename(file.Name(), filepath.Join(dir, "content", digest)))
+		measure.Check(os.Rename(file.Name(), filepath.Join(dir, "content", digest)))
 		retained = append(retained, map[string]any{"path": fmt.Sprintf("/home/ada/.config/Mousepad/%d.json", i), "sha256": digest, "size": size})
 	}
 	return retained
@@ -81,34 +63,33 @@ func writeContent(dir string, files int) (retained []any) {
 // enough for encoding/json to write the canonical form.
 func writeCapture(dir string, retained []any) {
 	var record map[string]any
-	check(json.Unmarshal(must(os.ReadFile(sample)), &record))
+	measure.Check(json.Unmarshal(must(os.ReadFile(sample)), &record))
 	state := record["normalized_result"].(map[string]any)["state"].(map[string]any)
 	baseline := state["checkpoints"].([]any)[0].(map[string]any)
 	baseline["retained"], state["checkpoints"], record["subject"] = retained, []any{baseline}, nil
 	delete(record, "evidence_id")
 	delete(record, "evidence_format")
 	record["evidence_id"] = fmt.Sprintf("ev_%x", sha256.Sum256(must(json.Marshal(record))))
-	check(os.WriteFile(filepath.Join(dir, "capture.json"), must(json.Marshal(record)), 0o600))
+	measure.Check(os.WriteFile(filepath.Join(dir, "capture.json"), must(json.Marshal(record)), 0o600))
 }
 
 func main() {
 	scratch := must(os.MkdirTemp("", "agentpack-seed-"))
 	defer os.RemoveAll(scratch)
-	engine := filepath.Join(scratch, "agentpack")
-	run(".", "go", "build", "-trimpath", "-o", engine, "./cmd/agentpack")
+	engine := measure.Engine(scratch)
 
 	fmt.Println("| Seed | Command | Peak memory | Time | Against `cp` and `sha256sum` |\n| --- | --- | --- | --- | --- |")
 	for _, files := range []int{1, 64, 4096} {
 		dir := filepath.Join(scratch, "workspace")
 		writeCapture(dir, writeContent(dir, files))
-		check(os.WriteFile(filepath.Join(dir, "MODULE.bazel"), nil, 0o600))
-		check(os.WriteFile(filepath.Join(dir, "BUILD"), []byte(declared), 0o600))
-		floor, _ := run(dir, "sh", "-c", "cp -r content out && sha256sum out/*")
+		measure.Check(os.WriteFile(filepath.Join(dir, "MODULE.bazel"), nil, 0o600))
+		measure.Check(os.WriteFile(filepath.Join(dir, "BUILD"), []byte(declared), 0o600))
+		floor := measure.Run(dir, "sh", "-c", "cp -r content out && sha256sum out/*").Wall
 		for _, command := range [][2]string{{"capture export", ". out"}, {"build", "//:env --cache-dir out"}} {
-			check(os.RemoveAll(filepath.Join(dir, "out")))
-			wall, peak := run(dir, append([]string{engine}, strings.Fields(command[0]+" "+command[1])...)...)
-			fmt.Printf("| %d x %d KiB | `%s` | %d MiB | %.1f s | %.1fx |\n", files, seedBytes/files>>10, command[0], peak, wall.Seconds(), float64(wall)/float64(floor))
+			measure.Check(os.RemoveAll(filepath.Join(dir, "out")))
+			built := measure.Run(dir, append([]string{engine}, strings.Fields(command[0]+" "+command[1])...)...)
+			fmt.Printf("| %d x %d KiB | `%s` | %d MiB | %.1f s | %.1fx |\n", files, seedBytes/files>>10, command[0], built.PeakMiB, built.Wall.Seconds(), float64(built.Wall)/float64(floor))
 		}
-		check(os.RemoveAll(dir))
+		measure.Check(os.RemoveAll(dir))
 	}
 }

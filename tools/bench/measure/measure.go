@@ -1,0 +1,59 @@
+//go:build linux
+
+// Package measure times commands for the benchmarks.
+package measure
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"log"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// Check ends the benchmark on an error. It panics, so that deferred clean-ups run.
+func Check(err error) {
+	if err != nil {
+		log.Panic(err)
+	}
+}
+
+// Sample is one run of a command.
+type Sample struct {
+	Wall, CPU time.Duration
+	PeakMiB   int64
+	Output    string
+}
+
+// Run runs a command in dir, which must succeed.
+func Run(dir string, argv ...string) Sample {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	var output bytes.Buffer
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	syscall.Sync() // or this run pays for what the last one wrote
+	began := time.Now()
+	if err := cmd.Run(); err != nil {
+		Check(fmt.Errorf("%s: %w\n%s", cmd, err, &output))
+	}
+	state := cmd.ProcessState
+	return Sample{time.Since(began), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10, output.String()}
+}
+
+// Typical is the run of median length, with the highest peak of any run.
+func Typical(samples []Sample) Sample {
+	slices.SortFunc(samples, func(a, b Sample) int { return cmp.Compare(a.Wall, b.Wall) })
+	median := samples[len(samples)/2]
+	median.PeakMiB = slices.MaxFunc(samples, func(a, b Sample) int { return cmp.Compare(a.PeakMiB, b.PeakMiB) }).PeakMiB
+	return median
+}
+
+// Engine builds agentpack into dir, from the checkout that is the working directory.
+func Engine(dir string) string {
+	engine := filepath.Join(dir, "agentpack")
+	Run("", "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", engine, "./cmd/agentpack")
+	return engine
+}
