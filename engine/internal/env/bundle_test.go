@@ -88,6 +88,20 @@ func TestAnApplicationWithoutState(t *testing.T) {
 	require.Contains(t, testkit.ReadFile(t, folder, "README.md"), "sandbox is off")
 }
 
+func TestTheBundleSaysWhatTheRecordingLimitsItTo(t *testing.T) {
+	r := capturetest.New().Select("Art").Omit("Art/film.mp4", "too_large").Write("Art/a.bin", "\x00/home/ada")
+	r.Write("Art/a.gz", "\x1f\x8b\x08\x00time"+testkit.Gzip(t, "a")[8:])
+	r.DebFile().Architecture = "arm64"
+	folder, result := exported(t, r.Save(t), Export{PackageURL: &install.URLSpec{URL: "https://files.example.com/a.deb"}})
+	report := summary(result)
+	require.Equal(t, [][]string{{"Art/film.mp4"}, {"Art/a.bin"}, {"Art/a.gz"}},
+		[][]string{report.UnseededFiles, report.UnscrubbedFiles, report.RecompressedFiles})
+	require.Contains(t, testkit.ReadFile(t, folder, "README.md"), "- `~/Art/film.mp4`: content not recorded: too large\n")
+	class := testkit.ReadFile(t, folder, "envs/sketch/sketch_app.py")
+	require.Contains(t, class, `"arch": ["arm64"]`)
+	require.Contains(t, class, `to="vendor/sketch_1.0_amd64.deb", arch="arm64")`)
+}
+
 func TestFileAndClassNames(t *testing.T) {
 	require.Equal(t, "text_editor_app.py", classFile("text-editor"))
 	for name, want := range map[string]string{"text-editor": "TextEditor", "app-2048": "App2048", "0ad": "App0ad", "path": "PathApp", "none": "NoneApp"} {
