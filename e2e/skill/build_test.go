@@ -27,6 +27,7 @@ func TestMistakesAreRefusedAtBuildTime(t *testing.T) {
 		"name":       {`skill_bundle(name = "other", srcs = ["SKILL.md", "a.md"])`, `set skill_name = "demo"`},
 		"link":       {`skill_bundle(name = "demo", srcs = ["SKILL.md"])`, `SKILL.md: line 5 links to "a.md"`},
 		"secret":     {`skill_bundle(name = "demo", srcs = ["SKILL.md", "a.md", "token.md"])`, "token.md holds a GitHub token on line 1"},
+		"twins":      {`skill_bundle(name = "demo", srcs = ["SKILL.md", "a.md"], files = {"blank.md": "A.md"})`, `"A.md" and "a.md" differ only in case`},
 		"unselected": {library(`srcs = ["a.md"]`), "//unselected:item: nothing would ever select it"},
 		"empty":      {library(`srcs = [], core = True`), "//empty:item: it has no files"},
 		"blank":      {library(`srcs = ["blank.md"], core = True`), "blank/blank.md is blank"},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -38,8 +39,7 @@ var reservedNames = []string{"build", "build.bazel", "module.bazel", "repo.bazel
 func canCarry(file string) bool {
 	parts := strings.Split(strings.ToLower(file), "/")
 	return !slices.Contains(reservedNames, parts[len(parts)-1]) && !slices.ContainsFunc(parts, func(part string) bool {
-		return part == ".git" || strings.TrimRight(part, ". ") != part ||
-			strings.ContainsFunc(part, func(r rune) bool { return r < ' ' || r == 0x7f || strings.ContainsRune(`:*?"<>|`, r) })
+		return part == ".git" || strings.Contains(part, "\x7f") || portable.WindowsFault(part) != ""
 	})
 }
 
@@ -56,12 +56,10 @@ func safeName(file string) string {
 
 func store(folder string, files *tree.Plan) (stored, error) {
 	s := stored{folder: folder, plain: new(tree.Plan), renamed: new(tree.Plan), paths: map[string]string{}}
-	taken := map[string]bool{}
+	var folded tree.Plan // the plain files as macOS and Windows see them
 	for _, file := range files.Entries() {
 		into, name := s.plain, file.Path
-		if folded := strings.ToLower(name); canCarry(name) && !taken[folded] {
-			taken[folded] = true
-		} else {
+		if !canCarry(name) || folded.Add(portable.Fold(name), tree.Text(""), "") != nil {
 			into, name = s.renamed, safeName(name)
 			s.paths[s.renamedFolder()+"/"+name] = file.Path
 		}

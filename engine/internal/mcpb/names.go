@@ -1,13 +1,10 @@
 package mcpb
 
 import (
-	"fmt"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/portable"
 )
 
 // checkNames refuses paths that the file systems of the bundle's platforms cannot hold.
@@ -29,74 +26,16 @@ func (b *bundle) checkNames() {
 			end += 1 + len(name)
 			if len(name) > 255 {
 				b.findings.Faultf("%q has a name of over 255 bytes; shorten it", entry.Path[:end])
-			} else if fault := windowsFault(name); fault != "" && onWindows {
+			} else if fault := portable.WindowsFault(name); fault != "" && onWindows {
 				b.findings.Faultf("Windows cannot hold %q, since %s; rename it, or list the platforms without win32", entry.Path[:end], fault)
 			}
 		}
 	}
 	if onWindows || b.manifest.RunsOn(manifest.Darwin) {
-		b.checkTwins()
-	}
-}
-
-func windowsFault(name string) string {
-	for i := range len(name) {
-		switch c := name[i]; {
-		case c < ' ', c == '<', c == '>', c == ':', c == '"', c == '|', c == '?', c == '*':
-			return fmt.Sprintf("it has %q in it", c)
+		for _, fault := range portable.Twins(b.entries) {
+			b.findings.Faultf("%v", fault)
 		}
 	}
-	if last := name[len(name)-1]; last == '.' || last == ' ' {
-		return "it ends in a dot or a space"
-	}
-	stem, _, _ := strings.Cut(name, ".")
-	if stem = strings.TrimRight(stem, " "); len(stem) != 3 && len(stem) != 4 {
-		return ""
-	}
-	switch device := strings.ToUpper(stem); {
-	case device == "CON", device == "PRN", device == "AUX", device == "NUL",
-		len(device) == 4 && (device[:3] == "COM" || device[:3] == "LPT") && device[3] >= '1' && device[3] <= '9':
-		return device + " names a device"
-	}
-	return ""
-}
-
-// checkTwins finds paths that macOS or Windows takes for one. Two such folders merely merge.
-func (b *bundle) checkTwins() {
-	report := func(first, second string) {
-		b.findings.Faultf("%+q and %+q differ only in case or Unicode form, so one would replace the other; rename one", first, second)
-	}
-	files := make(map[string]string, len(b.entries))
-	for _, entry := range b.entries {
-		key := fold(entry.Path)
-		if first, taken := files[key]; taken {
-			report(first, entry.Path)
-		}
-		files[key] = entry.Path
-	}
-	previous := ""
-	for _, entry := range b.entries {
-		for folder := folderOf(entry.Path); folder != "" && !isBelow(previous, folder); folder = folderOf(folder) {
-			if file, taken := files[fold(folder)]; taken {
-				report(file, folder+"/")
-			}
-		}
-		previous = entry.Path
-	}
-}
-
-func isBelow(path, folder string) bool {
-	return len(path) > len(folder) && path[len(folder)] == '/' && path[:len(folder)] == folder
-}
-
-func fold(path string) string {
-	for i := range len(path) {
-		if path[i] >= utf8.RuneSelf {
-			// Going through upper case also joins letters with two lower cases, such as sigma.
-			return strings.ToLower(strings.ToUpper(norm.NFD.String(path)))
-		}
-	}
-	return strings.ToLower(path)
 }
 
 // checkLeftovers warns of what a working folder collects and a bundle is better without.

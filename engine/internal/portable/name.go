@@ -1,4 +1,4 @@
-// Package portable defines the names that environments and tasks may have.
+// Package portable defines the names and paths that work on every system.
 package portable
 
 import (

@@ -2,9 +2,11 @@ package skill
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -67,6 +69,9 @@ func buildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	if skill.Name != spec.SkillName {
 		return nil, fmt.Errorf("%s has the name %q, but its folder would be %q, and hosts need the two equal; set skill_name = %q",
 			MainFile, skill.Name, spec.SkillName, skill.Name)
+	}
+	if err := errors.Join(portable.Twins(skill.Files.Entries())...); err != nil {
+		return nil, err
 	}
 	if err := skill.checkLinks(spec.AllowMissingLinks); err != nil {
 		return nil, err
