@@ -117,6 +117,24 @@ desktop_env(name = "recorded", capture = ":capture")
 	})
 }
 
+// The README's import sets one key, without which Mousepad would show only an offer to restore the edit.
+func TestAnImportedApplicationIsReadyAfterAResetWithUnsavedWork(t *testing.T) {
+	t.Parallel()
+	a := newAuthor(t)
+	a.run("capture", "import", testkit.Path("engine/internal/capture/testdata/mousepad-capture"), "//envs:mousepad", "--shareable",
+		"--dconf", "/org/xfce/mousepad/preferences/file/session-restore='never'")
+	a.run("build", "//envs:mousepad")
+	display := testkit.StartDisplay(t)
+	app := testkit.ServeBundle(t, a.path("agentpack-bin/envs/mousepad"), display)
+	app.WaitReady()
+	display.Focus("todo.txt")
+	testkit.Run(t, display.Command("xdotool", "type", "milk"))
+	display.Focus(`^\*.*todo.txt`)
+	app.Call("data/reset", nil)
+	app.WaitReady()
+	display.Focus(`^[^*]*todo.txt`)
+}
+
 func TestRecordingARealHomeFromTypedCommands(t *testing.T) {
 	t.Parallel()
 	a := newAuthor(t)

@@ -11,8 +11,8 @@ import (
 func init() { addCommand("capture", captureImportCommand) }
 
 func captureImportCommand(term *terminal) *cobra.Command {
-	options := importer.Options{Dir: ".", Prompts: map[string]string{}}
-	var prompts []string
+	options := importer.Options{Dir: ".", Prompts: map[string]string{}, Dconf: map[string]string{}}
+	var prompts, settings []string
 	cmd := &cobra.Command{
 		Use:     "import CAPTURE LABEL",
 		Short:   "Turn a capture into plain files and targets in a BUILD file",
@@ -23,6 +23,12 @@ func captureImportCommand(term *terminal) *cobra.Command {
 				name, prompt, _ := strings.Cut(pair, "=")
 				if options.Prompts[name] = prompt; strings.TrimSpace(prompt) == "" {
 					return usagef("--prompt %q: write TASK=TEXT, where TASK is the name of a checkpoint", pair)
+				}
+			}
+			for _, pair := range settings {
+				key, value, ok := strings.Cut(pair, "=")
+				if options.Dconf[key] = value; !ok {
+					return usagef("--dconf %q: write KEY=VALUE, with the value as `dconf read` prints it", pair)
 				}
 			}
 			options.Capture, options.Label = args[0], args[1]
@@ -36,6 +42,7 @@ func captureImportCommand(term *terminal) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&prompts, "prompt", nil, "give a task its prompt, and so add it to the environment: `TASK=TEXT` (repeatable)")
+	flags.StringArrayVar(&settings, "dconf", nil, "start the application with this setting, whatever was recorded: `KEY=VALUE` (repeatable)")
 	flags.StringVar(&options.SeedCheckpoint, "seed-checkpoint", "", "take the seed from the checkpoint `NAME` (default: seed, else the first)")
 	flags.BoolVar(&options.Shareable, "shareable", false, "a recording of a real home holds nothing private, and may be committed")
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace the files and recorded attributes of targets that exist")

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/dconf"
 	"github.com/agentpack/rules_agentpack/engine/internal/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/install"
 )
@@ -23,6 +25,7 @@ type Options struct {
 	app.CaptureSpec
 	PackageURL string
 	Prompts    map[string]string // by task
+	Dconf      map[string]string // settings that are laid over the recorded ones
 	// Overwrite replaces the files and recorded attributes of targets that exist.
 	Overwrite bool
 	// RulesFrom is a checkout's path or "URL#COMMIT", for a new MODULE.bazel.
@@ -97,6 +100,9 @@ func (m *importing) readCapture(ctx context.Context) (err error) {
 	if m.app, err = app.FromCapture(ctx, m.capture, m.CaptureSpec); err != nil {
 		return err
 	}
+	if err := m.setDconf(); err != nil {
+		return fmt.Errorf("--dconf: %w", err)
+	}
 	m.seed = len(m.capture.State.Checkpoints) - len(m.app.Checkpoints)
 	m.result.Warnings = append(m.result.Warnings, m.app.Warnings...)
 	var download *install.URLSpec
@@ -104,4 +110,20 @@ func (m *importing) readCapture(ctx context.Context) (err error) {
 		download = &install.URLSpec{URL: m.PackageURL}
 	}
 	return m.app.Install.Locate(download, hint.Flags)
+}
+
+func (m *importing) setDconf() error {
+	if m.app.Dconf == nil {
+		m.app.Dconf = map[string]string{}
+	}
+	for _, key := range slices.Sorted(maps.Keys(m.Dconf)) {
+		if err := dconf.CheckKey(key); err != nil {
+			return err
+		}
+		if err := dconf.CheckValue(m.Dconf[key]); err != nil {
+			return fmt.Errorf(`the value of %q: %w; the shell removes a string's quotes unless you write "KEY='text'"`, key, err)
+		}
+		m.app.Dconf[key] = m.Dconf[key]
+	}
+	return nil
 }

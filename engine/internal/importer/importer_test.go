@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -84,7 +85,7 @@ func TestOverwriteTakesTheRecordingAndKeepsPromptsAndMarkedAttributes(t *testing
 
 func TestFilesThatGlobCannotCarryStillShip(t *testing.T) {
 	seed := map[string]string{todo: "eggs\n"}
-	for _, name := range []string{"12:30.txt", "src/BUILD", "src/main.c", ".gitignore", "r/.git/HEAD", "TODO.txt", "voilà \"ok\".txt", "日本 語.txt", "@x", "tab\t", "[a].txt"} {
+	for _, name := range []string{"12:30.txt", "src/BUILD", "src/main.c", "voilà/BUILD", "voilà/main.c", ".gitignore", "r/.git/HEAD", "TODO.txt", "SRC", "aux.txt", "σ", "ς", "voilà \"ok\".txt", "日本 語.txt", "@x", "tab\t", "[a].txt"} {
 		seed["Documents/"+name] = "one\n"
 	}
 	recorded := newRecording(t, seed).
@@ -93,9 +94,12 @@ func TestFilesThatGlobCannotCarryStillShip(t *testing.T) {
 	w := newWorkspace(t, nil)
 	w.mustImport(recorded, Options{Prompts: map[string]string{"edit": "Mousepad: \"voilà\" \\ \x01\n$(x) {y}"}})
 	for name := range w.files("envs/mousepad") {
-		assert.NotRegexp(t, `[:"\t]|/BUILD$|/\.git`, name)
+		assert.NotRegexp(t, `[:"\t]|/BUILD$|/aux|/\.git`, name)
 	}
-	assert.FileExists(t, w.Path("envs/mousepad/home/Documents/src/main.c"))
+	assert.FileExists(t, w.Path("envs/mousepad/home/Documents/voilà/main.c"))
+	stored, err := tree.ReadFolder(w.Path("envs/mousepad"))
+	require.NoError(t, err)
+	assert.Empty(t, portable.Twins(stored.Entries()))
 	w.requireSameAsExport(recorded)
 	assert.Contains(t, w.files("agentpack-bin/envs/mousepad")["tasks/edit.json"], `Mousepad: \"voilà\" \\ \u0001\n$(x) {y}`)
 }
@@ -202,6 +206,8 @@ func TestARefusedImportWritesNothing(t *testing.T) {
 		`has the tasks ["add-milk"]`:   {good, nil, Options{Prompts: map[string]string{"add-silk": "x"}}},
 		`"//../out:x" is no label`:     {good, nil, Options{Label: "//../out:x"}},
 		`"@other//envs:x" is no label`: {good, nil, Options{Label: "@other//envs:x"}},
+		`write "KEY='text'"`:           {good, nil, Options{Dconf: map[string]string{"/a/b": "never"}}},
+		"--dconf: the dconf key":       {good, nil, Options{Dconf: map[string]string{"a.b": "true"}}},
 		"cannot be an environment":     {good, nil, Options{Label: "//envs:Mouse_Pad"}},
 	} {
 		w := newWorkspace(t, c.files)
