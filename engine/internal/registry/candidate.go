@@ -32,7 +32,7 @@ func loadSkill(folder string) (*skill.Skill, error) {
 	if _, err := os.Lstat(filepath.Join(folder, skill.MainFile)); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s in %s; name the folder that holds it", skill.MainFile, folder)
 	}
-	files, err := tree.ReadFolder(folder)
+	files, err := tree.ReadFolderExcept(folder, func(path string, _ bool) bool { return skill.IsLitter(path) })
 	if err != nil {
 		return nil, err
 	}

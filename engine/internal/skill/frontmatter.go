@@ -98,6 +98,11 @@ func (d *document) readKey(key string, value *yaml.Node) error {
 		}
 	case "description":
 		d.description, err = boundedString(value, maxDescription)
+		if value.Style == 0 && value.LineComment != "" {
+			d.warnings = append(d.warnings, fmt.Sprintf(
+				"%s: YAML takes %q for a comment, so hosts get the description without it; put quotes around the description",
+				MainFile, value.LineComment))
+		}
 	case "compatibility":
 		_, err = boundedString(value, maxCompatibility)
 	case "license", "allowed-tools":

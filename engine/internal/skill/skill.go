@@ -154,6 +154,9 @@ func ReadText(source tree.Source) (string, error) {
 	// Files that were converted twice have two marks or two CRs. Taking off all of
 	// them lets a built skill be read again, when it is registered, without changing.
 	content := strings.TrimLeft(string(data), "\ufeff")
+	if !strings.Contains(content, "\n") {
+		content = strings.ReplaceAll(content, "\r", "\n")
+	}
 	lines := strings.Split(content, "\n")
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], "\r")

@@ -47,6 +47,7 @@ func TestFrontMatterIsRefused(t *testing.T) {
 		{"---\nname: demo\ndescription: Use when: asked\n---\n", "line 3: mapping values are not allowed in this context; put quotes"},
 		{"---\nname: demo\ndescription: " + strings.Repeat("é", 1025) + "\n---\n", "it has 1025 characters; write 1 to 1024"},
 		{"---\nname: my_skill\ndescription: d\n---\n", `line 2: name: "my_skill" cannot name a skill`},
+		{"---\nname: demo\ndescription:\u00a0d\n---\n", "line 3 has a no-break space"},
 		{"---\nname: 2048\ndescription: d\n---\n", `write "2048"`},
 		{withKeys("name: again"), `line 4: mapping key "name" already defined`},
 		{withKeys("compatibility: " + strings.Repeat("x", 501)), "write 1 to 500"},
@@ -88,6 +89,7 @@ func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
 	for path, content := range map[string]string{"assets/table.csv": "\ufeffa,b\r\n", "assets/latin1.md": "caf\xe9\r\n"} {
 		clean[path], saved[path] = content, content
 	}
+	clean["references/cr.md"], saved["references/cr.md"] = "a\nb\n", "a\rb\r"
 	skill, err := Load(planOf(t, saved), false)
 	require.NoError(t, err)
 	assert.Equal(t, clean, contents(t, skill))
@@ -127,6 +129,7 @@ func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
 
 func TestAdviceIsAWarning(t *testing.T) {
 	for content, want := range map[string]string{
+		"---\nname: demo\ndescription: Post to #news when asked\n---\n": `takes "#news when asked" for a comment`,
 		withKeys("licence: MIT"):                   `key "licence"`,
 		withKeys("disable-model-invocation: true"): "on just one of Codex and Claude Code",
 		header + strings.Repeat("line\n", 500):     "has 504 lines",

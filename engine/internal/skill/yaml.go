@@ -13,6 +13,9 @@ import (
 func parseMapping(content string) (*yaml.Node, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(content), &root); err != nil {
+		if before, _, found := strings.Cut(content, ":\u00a0"); found {
+			return nil, fmt.Errorf("invalid YAML: line %d has a no-break space after the colon; type a plain one", strings.Count(before, "\n")+1)
+		}
 		return nil, explainYAML(err)
 	}
 	if len(root.Content) == 0 || root.Content[0].ShortTag() == "!!null" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -56,7 +57,7 @@ func Parse(file []byte) (Rules, error) {
 		rule.filesOnly = pattern[0] == '*'
 		rules = append(rules, rule)
 	}
-	for i, line := range strings.Split(string(file), "\n") {
+	for i, line := range strings.Split(strings.ReplaceAll(text.Newlines(string(file)), "\r", "\n"), "\n") {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			rules = append(rules, compile(line, i+1))
 		}
@@ -64,11 +65,14 @@ func Parse(file []byte) (Rules, error) {
 	return rules, nil
 }
 
+// fold lets a typed accent match the decomposed one in a name that macOS made.
+func fold(s string) string { return strings.ToLower(norm.NFC.String(s)) }
+
 var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
 func compile(written string, line int) Rule {
 	rule := Rule{Pattern: written, Line: line}
-	pattern := strings.ToLower(written)
+	pattern := fold(written)
 	pattern, rule.negated = strings.CutPrefix(pattern, "!")
 	pattern, rule.foldersOnly = strings.CutSuffix(pattern, "/")
 	rule.anchored = strings.Contains(pattern, "/")
@@ -105,7 +109,7 @@ func compile(written string, line int) Rule {
 // Match returns the rule that leaves out this file or folder, or nil. The
 // caller has found that the folders above it stay.
 func (rules Rules) Match(path string, isFolder bool) *Rule {
-	path = strings.ToLower(path)
+	path = fold(path)
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for i := range slices.Backward(rules) {
 		rule, subject := &rules[i], name

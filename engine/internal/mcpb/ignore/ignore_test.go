@@ -37,6 +37,17 @@ func TestMatch(t *testing.T) {
 	}
 }
 
+func TestALineHoldsHoweverItWasSaved(t *testing.T) {
+	for _, file := range []string{"# notes\rcaf\u00e9.txt\r", "# notes\ncafe\u0301.txt", "#\r\ncaf?.txt"} {
+		rules, err := Parse([]byte(file))
+		require.NoError(t, err)
+		for _, path := range []string{"caf\u00e9.txt", "cafe\u0301.txt"} {
+			require.NotNil(t, rules.Match(path, false), "%+q in %+q", path, file)
+			assert.Equal(t, 2, rules.Match(path, false).Line)
+		}
+	}
+}
+
 func FuzzTheLastLineDecides(f *testing.F) {
 	f.Add([]byte("a/**/[b-c]*\n!\\#x\n/"), "a/b")
 	f.Fuzz(func(t *testing.T, file []byte, path string) {
