@@ -116,7 +116,27 @@ func (m matcher) expand(p pattern, later []pattern) []match {
 			found.err = found.pkg.CheckMentioned(p.label.Name)
 		}
 	}
+	if found.err != nil && !strings.Contains(p.text, ":") {
+		found.err = m.withColon(p.label, found.err)
+	}
 	return []match{found}
+}
+
+// withColon says what a pattern without a colon may have meant, if it names no target.
+func (m matcher) withColon(l label.Label, err error) error {
+	if pkg, loadErr := m.loader.Package(m.ctx, l.Package); loadErr == nil {
+		if l.Name == path.Base(l.Package) && pkg.Declared(l.Name) == nil {
+			return fmt.Errorf("%w; //%s:all is every target of the package", err, l.Package)
+		}
+		return err
+	}
+	parent := label.Label{Package: strings.TrimSuffix(strings.TrimSuffix(l.Package, l.Name), "/"), Name: l.Name}
+	if found := m.loader.Top.Find(l.Package); found.Folder == nil || found.Folder.BuildFile() == "" {
+		if pkg, loadErr := m.loader.Package(m.ctx, parent.Package); loadErr == nil && pkg.Declared(l.Name) != nil {
+			return fmt.Errorf("there is no package //%s (did you mean %s?)", l.Package, parent)
+		}
+	}
+	return err
 }
 
 func (m matcher) wholePackage(name string) []match {

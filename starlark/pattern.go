@@ -54,8 +54,8 @@ func (w *Workspace) readPattern(text string) (p pattern, err error) {
 		return p, errors.New("it is empty")
 	}
 	if !absolute && pkg != "/" {
-		// Shells complete a folder with a slash.
-		pkg = strings.TrimSuffix(pkg, "/")
+		// Shells complete a folder with a slash, and Go's patterns start with "./".
+		pkg = strings.TrimSuffix(strings.TrimPrefix(pkg, "./"), "/")
 	}
 	pkg, recursive := strings.CutSuffix(pkg, "/...")
 	if pkg == "..." && !recursive {

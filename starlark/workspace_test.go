@@ -35,6 +35,8 @@ func TestPatterns(t *testing.T) {
 		{"", "//a/... -//a:all //a:m", "//a:m //a/b:g"},
 		{"", "//:all @self//ab:* @//a", "//:top //a:a //ab:x"},
 		{"", "a a/ a/m a/d/file top //a/b:out", "//:top //a:a //a:d/file //a:m //a/b:out"},
+		{"", "./a/... -./a/b:g", "//a:a //a:m"},
+		{"ab", "./...", "//ab:x"},
 		{"a", ":all", "//a:a //a:m"},
 		{"a", "m b:g", "//a:m //a/b:g"},
 		{"a", "... -b/...", "//a:a //a:m"},
@@ -56,6 +58,8 @@ func TestPatterns(t *testing.T) {
 	}
 	for pattern, message := range map[string]string{
 		"//:tpo":        `did you mean "top"`,
+		"//ab":          "//ab:all is every target",
+		"//ab/x":        "did you mean //ab:x?",
 		"//ba:all":      "there is no package //ba",
 		"//a/d/...":     "there is no package here or below",
 		"//ignored:all": ".bazelignore",

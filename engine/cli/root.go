@@ -57,7 +57,9 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 			root.AddCommand(parent)
 		}
 		for _, maker := range makers {
-			parent.AddCommand(maker(term))
+			cmd := maker(term)
+			explainArguments(cmd)
+			parent.AddCommand(cmd)
 		}
 	}
 	root.SetArgs(args)
@@ -69,15 +71,17 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 	if err != nil && !started {
 		return usagef("%w\nRun '%s --help' for usage.", err, cmd.CommandPath())
 	}
-	return err
+	return explainLabel(cmd, err)
 }
 
 func groupCommand(name string) *cobra.Command {
 	return &cobra.Command{
 		Use:   name,
 		Short: groupSummaries[name],
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usagef("there is no command %q\n%s", args[0], strings.TrimSpace(cmd.UsageString()))
+			}
 			return usagef("name a command\n%s", strings.TrimSpace(cmd.UsageString()))
 		},
 	}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/host"
@@ -34,6 +36,20 @@ func (f *hostFlags) registry() (*registry.Registry, error) {
 		return nil, err
 	}
 	return registry.Open(dir, h)
+}
+
+// noteOtherHost tells somebody who left out --host that the skill is registered elsewhere.
+func (f *hostFlags) noteOtherHost(cmd *cobra.Command, term *terminal, name string) {
+	dir, chosen, err := f.resolve()
+	if err != nil || cmd.Flags().Changed("host") {
+		return
+	}
+	statuses, _ := registry.List(dir, registry.Hosts)
+	for _, status := range statuses {
+		if status.Name == name && status.Host != chosen {
+			term.warn(fmt.Sprintf("%s is registered for %s, not for %s; pass --host %[2]s", name, status.Host, chosen))
+		}
+	}
 }
 
 // failingWithTwo gives every failure of a skill or session command one status.

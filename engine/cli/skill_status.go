@@ -39,6 +39,9 @@ func skillStatusCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !status.Registered {
+				flags.noteOtherHost(cmd, term, args[0])
+			}
 			return term.printJSON(status)
 		}),
 	}

@@ -20,6 +20,9 @@ func skillUnregisterCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !result.Changed {
+				flags.noteOtherHost(cmd, term, args[0])
+			}
 			return term.printJSON(result)
 		}),
 	}

@@ -87,6 +87,9 @@ func lookPath(program, dir string, env []string) (string, error) {
 			return path, nil
 		}
 	}
+	if strings.Contains(program, " ") {
+		return "", fmt.Errorf("the program %q is not on PATH; name the program alone, and pass each argument by itself", program)
+	}
 	return "", fmt.Errorf("the program %q is not on PATH; install it", program)
 }
 

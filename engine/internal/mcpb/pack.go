@@ -65,6 +65,8 @@ func Pack(ctx context.Context, folder, output string, options Options, dryRun bo
 func previousOutput(output string) (tree.Sum, error) {
 	info, err := os.Stat(output)
 	switch {
+	case os.IsPathSeparator(output[len(output)-1]):
+		return tree.Sum{}, fmt.Errorf("%s names a folder; name the .mcpb file to write", output)
 	case errors.Is(err, fs.ErrNotExist):
 		return tree.Sum{}, nil
 	case err != nil:

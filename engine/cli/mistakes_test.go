@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+func TestUsualMistakesGetTheWayOut(t *testing.T) {
+	w, home := testkit.NewWorkspace(t, nil).CopyExamples("mcp", "skills"), t.TempDir()
+	run := func(line string) testkit.Result {
+		cmd := w.Agentpack(strings.Fields(line)...)
+		cmd.Env = testkit.ScratchEnviron(home)
+		return testkit.Try(t, cmd)
+	}
+	assert.Zero(t, run("skill register skills/release-notes --host claude-code").Status)
+	for _, c := range []struct {
+		line   string
+		status int
+		words  string
+	}{
+		{"mcpb pak", 2, "pack"},
+		{"capture import recording", 2, "an argument is missing; write agentpack capture import CAPTURE LABEL"},
+		{"session use --domains a b", 2, `the argument "b" is one too many`},
+		{"mcpb pack a b c d", 2, `the argument "c" is one too many`},
+		{"mcpb check //mcp:notes", 1, "the path that `agentpack build //mcp:notes` prints"},
+		{"skill register //skills:release_notes", 2, "is a label"},
+		{"mcpb pack mcp/notes dist/", 1, "dist/ names a folder"},
+		{"skill unregister release-notes", 0, "pass --host claude-code"},
+		{"skill status release-notes", 0, "pass --host claude-code"},
+	} {
+		result := run(c.line)
+		assert.Equal(t, c.status, result.Status, c.line)
+		assert.Contains(t, result.Stderr, c.words, c.line)
+	}
+	assert.NoFileExists(t, w.Path("dist"))
+	assert.NotContains(t, run("build //mcp:absent").Stderr, "is a label")
+	assert.Empty(t, run("skill status release-notes --host codex").Stderr)
+}
