@@ -70,6 +70,12 @@ func TestAFailureNamesItsBuildLineAndKeepsGoingOnRequest(t *testing.T) {
 	assert.NoDirExists(t, w.Path("agentpack-bin/p0/env"))
 }
 
+func TestANamedTargetWithoutOutputsSaysSo(t *testing.T) {
+	w := newMonorepo(t, 1)
+	assert.Contains(t, testkit.Run(t, w.Agentpack("build", "//p0:app")).Stderr, "//p0:app makes nothing by itself")
+	assert.NotContains(t, testkit.Run(t, w.Agentpack("build", "//p0:all")).Stderr, "makes nothing")
+}
+
 func TestWrongUsageExitsWith2(t *testing.T) {
 	w := newMonorepo(t, 1)
 	for _, args := range []string{

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -129,7 +131,16 @@ func (b *buildRun) analyze(ctx context.Context, patterns []string, cache *store.
 	for _, failure := range graph.Errors {
 		b.failTarget(failure)
 	}
+	for _, target := range graph.Targets {
+		if len(target.Files) == 0 && !slices.ContainsFunc(patterns, isWildcard) {
+			b.notef("%s makes nothing by itself; it is checked when a target that uses it is built", target.Label)
+		}
+	}
 	return graph, nil
+}
+
+func isWildcard(pattern string) bool {
+	return strings.HasSuffix(pattern, "...") || strings.HasSuffix(pattern, ":all") || strings.HasSuffix(pattern, ":*")
 }
 
 func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, cache *store.Store) (*build.Result, error) {
