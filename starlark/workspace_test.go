@@ -169,3 +169,14 @@ filegroup(name = "careful", srcs = glob(["**/*.md"], exclude = ["bazel-*/**"]))`
 	require.Len(t, graph.Notices, 1)
 	assert.Contains(t, graph.Notices[0], "would follow the link bazel-bin")
 }
+
+func TestFirstMistakesGetTheWayOut(t *testing.T) {
+	for attributes, words := range map[string]string{
+		`testonly = true`: "undefined: true; write True",
+		`srcs = ["s/**"]`: `a pattern needs glob(["s/**"])`,
+		`srcs = ["s"]`:    "rename the target, which hides it",
+	} {
+		_, err := analyze(t, files{"a/BUILD": `filegroup(name = "s", ` + attributes + ")", "a/s/file": ""}, "//a:s")
+		assert.ErrorContains(t, err, words)
+	}
+}

@@ -46,6 +46,7 @@ func TestAttributesThatMakeNoManifestAreRefused(t *testing.T) {
 	w := testkit.NewWorkspace(t, files{"i.js": "", "manifest.json": "{}", "other.json": "{}"})
 	const whole = fields + `entry_point = "i.js", srcs = ["i.js"], `
 	for attributes, fault := range map[string]string{
+		`files = {"i.js": "a/manifest.json"}`:                "but is at a/manifest.json; set strip_prefix",
 		`srcs = ["i.js"]`:                                    "there is no manifest",
 		`version = "1.0.0"`:                                  "also needs `author`, `description`, `entry_point`",
 		whole + `manifest = "other.json"`:                    "keep one or the other",

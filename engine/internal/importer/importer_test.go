@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"compress/gzip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -192,12 +193,19 @@ func TestARefusedImportWritesNothing(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(damaged, capture.ContentFolder, tree.SumOf([]byte("silk\n")).Hex())))
 	token := "gh" + "p_" + "k7Qm2Xw9Lr4Tz8Bn1Vc6" + "Hd3Jf5Gs0Py2Ua7E"
 	leaking := shopping(t).checkpoint("sign-in", map[string]string{todo: token + "\n"}).save()
+	var zipped strings.Builder
+	compressor := gzip.NewWriter(&zipped)
+	fmt.Fprint(compressor, strings.Repeat("a line that compresses\n", 9)+token+"\n")
+	require.NoError(t, compressor.Close())
+	require.NotContains(t, zipped.String(), token)
 	for words, c := range map[string]struct {
 		capture string
 		files   map[string]string
 		options Options
 	}{
 		"is missing":                   {capture: damaged},
+		"save before the checkpoint":   {newRecording(t, map[string]string{todo: "eggs\n"}).checkpoint("add-milk", nil).save(), nil, Options{Prompts: addMilk}},
+		"holds a GitHub token":         {capture: shopping(t).checkpoint("zip-it", map[string]string{"Documents/a.gz": zipped.String()}).save()},
 		"--allow-secrets":              {capture: leaking},
 		"mend that":                    {good, map[string]string{"envs/BUILD": "oops("}, Options{}},
 		`"mousepad" is a genrule`:      {good, map[string]string{"envs/BUILD": `genrule(name = "mousepad")`}, Options{}},

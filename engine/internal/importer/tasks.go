@@ -9,6 +9,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
@@ -115,7 +116,11 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 		return nil, err
 	}
 	if len(draft.Checks) == 0 {
-		m.warn("no task is drafted for the checkpoint %q. %s", m.capture.State.Checkpoints[recorded.end].Name, strings.Join(draft.Notes, " "))
+		problem := fmt.Sprintf("no task is drafted for the checkpoint %q. %s", m.capture.State.Checkpoints[recorded.end].Name, strings.Join(draft.Notes, " "))
+		if _, asked := m.Prompts[recorded.name]; asked {
+			return nil, fmt.Errorf("%s Record again and save before the checkpoint, or leave out its --prompt", problem)
+		}
+		m.warn("%s", problem)
 		return nil, nil
 	}
 	// What the application rewrites besides, such as its settings, would only clutter a review.
@@ -231,7 +236,7 @@ func (m *importing) overlay(ctx context.Context, home task.Home, checked []strin
 		}
 	}
 	// A solution never ships, but it is committed.
-	findings, err := secret.ScanPlan(ctx, changed, m.AllowSecrets)
+	findings, _, err := app.FindSecrets(ctx, changed, m.AllowSecrets)
 	if err == nil {
 		err = secret.Refusal(findings, m.Style.Option("allow_secrets"))
 	}

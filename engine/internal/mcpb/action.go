@@ -77,6 +77,11 @@ func (s *spec) manifest(named []action.Input, files *tree.Plan) ([]byte, error) 
 	case isPacked:
 		return readManifest(packed.Source)
 	}
+	for _, file := range files.Paths() {
+		if strings.HasSuffix(file, "/"+manifest.FileName) && !strings.Contains(file, modules) {
+			return nil, fmt.Errorf("%s must be at the top of the bundle, but is at %s; set strip_prefix to that folder", manifest.FileName, file)
+		}
+	}
 	return nil, errors.New("there is no manifest; set `manifest`, or `version`, `description`, `author` and `entry_point`")
 }
 

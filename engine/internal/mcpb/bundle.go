@@ -151,8 +151,7 @@ func (b *bundle) members() []archive.Member {
 		members[i] = archive.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand}
 	}
 	for _, pattern := range b.Executables {
-		covers := func(entry tree.Entry) bool { _, ok := tree.Patterns{pattern}.Match(entry.Path); return ok }
-		if !used[pattern] && !slices.ContainsFunc(b.entries, covers) {
+		if !used[pattern] && !b.covers(pattern) {
 			b.findings.Warnf("%s has %q, which matches no file of the bundle", b.spell("executables", "--executable"), pattern)
 		}
 	}

@@ -200,6 +200,8 @@ func TestNodePackagesMustResolve(t *testing.T) {
 		"bundled in":     {files: files{"package.json": needsB}},
 		"ignore line":    {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies"},
 		"anchored line":  {files: files{".mcpbignore": "/src/", "src/a": "", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}},
+		"unused exclude": {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"*.log"}}, warning: `exclude has "*.log", which matches no file`},
+		"used excludes":  {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"a", "**/*.log"}}},
 		"unused ignore":  {files: files{".mcpbignore": ""}, warning: "set default_excludes"},
 	})
 }

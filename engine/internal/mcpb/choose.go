@@ -24,7 +24,14 @@ func (b *bundle) choose(files *tree.Plan) error {
 		return err
 	}
 	filter := ignoreFilter{bundle: b, rules: rules, folders: map[string]bool{"": false}}
-	b.entries = slices.DeleteFunc(files.Entries(), func(entry tree.Entry) bool {
+	b.entries = files.Entries()
+	for _, pattern := range b.Exclude {
+		// A misspelt pattern would ship what it was meant to keep back.
+		if !b.covers(pattern) {
+			b.findings.Warnf("exclude has %q, which matches no file; write a path as in the bundle, or start with **/ for any depth", pattern)
+		}
+	}
+	b.entries = slices.DeleteFunc(b.entries, func(entry tree.Entry) bool {
 		if pattern, excluded := b.Exclude.Match(entry.Path); excluded && entry.Path != manifest.FileName {
 			b.omit(entry.Path, "exclude ("+pattern+")")
 			return true
@@ -38,6 +45,13 @@ func (b *bundle) choose(files *tree.Plan) error {
 	at, _ := b.search(manifest.FileName)
 	b.entries = slices.Insert(b.entries, at, tree.Entry{Path: manifest.FileName, Source: tree.Bytes(b.manifest.Text)})
 	return nil
+}
+
+func (b *bundle) covers(pattern string) bool {
+	return slices.ContainsFunc(b.entries, func(entry tree.Entry) bool {
+		_, matches := tree.Patterns{pattern}.Match(entry.Path)
+		return matches
+	})
 }
 
 func (b *bundle) ignoreRules(files *tree.Plan) (ignore.Rules, error) {

@@ -129,7 +129,7 @@ func (r *recorder) requestCheckpoint(ctx context.Context, name string) error {
 	name = cmp.Or(name, fmt.Sprintf("checkpoint-%d", r.session.Elapsed()))
 	switch {
 	case slices.Contains([]string{baseline, stop, timeLimit, exit}, name):
-		return desktop.Refusef("%q is a checkpoint that the recording takes by itself; choose another name", name)
+		return desktop.Refusef("%q is a checkpoint that the recording takes by itself; choose another name, or end the recording with `stop`", name)
 	case r.history.has(name):
 		return desktop.Refusef("there is a checkpoint %q already; choose another name", name)
 	case !utf8.ValidString(name):

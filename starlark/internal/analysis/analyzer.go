@@ -72,8 +72,12 @@ func (a *Analyzer) cycleError(members []label.Label) error {
 	if err != nil {
 		return err
 	}
-	return fmt.Errorf("%s: %s: the targets depend on each other in a cycle: %s; remove one of these dependencies",
-		p.Declared(first.Name).Position, first, loading.Cycle(members))
+	wayOut := "remove one of these dependencies"
+	if len(members) == 1 {
+		wayOut = "if a file or folder of that name is meant, rename the target, which hides it"
+	}
+	return fmt.Errorf("%s: %s: the targets depend on each other in a cycle: %s; %s",
+		p.Declared(first.Name).Position, first, loading.Cycle(members), wayOut)
 }
 
 func (a *Analyzer) source(p *loading.Package, name string) (*Node, error) {

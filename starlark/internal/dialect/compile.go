@@ -132,7 +132,11 @@ func resolveError(err error, predeclared starlark.StringDict) error {
 	}
 	message := failures[0].Msg
 	if name, undefined := strings.CutPrefix(message, "undefined: "); undefined && !strings.Contains(name, " ") {
-		message += spell.Hint(name, maps.Keys(predeclared)) + "; define it, or load it from a .bzl file"
+		if constant, fromJSON := map[string]string{"true": "True", "false": "False", "null": "None"}[name]; fromJSON {
+			message += "; write " + constant
+		} else {
+			message += spell.Hint(name, maps.Keys(predeclared)) + "; define it, or load it from a .bzl file"
+		}
 	}
 	return fmt.Errorf("%s: %s", line(failures[0].Pos), message)
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.starlark.net/starlark"
@@ -170,6 +171,9 @@ func (p *Package) CheckSource(name string) error {
 	hint := spell.Hint(name, p.names())
 	if hint == "" {
 		hint = spell.Hint(found.Missing, found.Parent.Names())
+	}
+	if strings.Contains(name, "*") {
+		hint = fmt.Sprintf("; a pattern needs glob([%q])", name)
 	}
 	return &MissingError{fmt.Errorf("there is no target or file %s%s", l, hint)}
 }
