@@ -27,6 +27,8 @@ func TestCheckStartsTheServerAsAHostWould(t *testing.T) {
 		"generated tools": {files: files{"manifest.json": strings.Replace(fewer, `"tools"`, `"tools_generated": true, "tools"`, 1)}},
 		"ignored import":  {files: files{".mcpbignore": "stdio.mjs"}, fault: "Cannot find module"},
 		"chatter":         {files: files{"server/index.mjs": "console.log('starting');\n" + server}, fault: "log to stderr instead"},
+		"JSON logger":     {files: files{"server/index.mjs": `console.log('{"level": 30}');` + server}, fault: "log to stderr instead"},
+		"a number":        {files: files{"server/index.mjs": "console.log(1);" + server}, fault: "log to stderr instead"},
 		"silence":         {files: files{"server/index.mjs": "setInterval(() => {}, 1000)"}, flags: []string{"--timeout=300ms"}, fault: "did not answer within 300ms"},
 		"unknown setting": {flags: []string{"--user-config=typo=1"}, fault: `no user_config "typo"`},
 		"no interpreter":  {files: files{"manifest.json": strings.Replace(manifest, `"command": "node"`, `"command": "no-such-node"`, 1)}, fault: "cannot start no-such-node"},

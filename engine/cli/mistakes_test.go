@@ -30,6 +30,7 @@ func TestUsualMistakesGetTheWayOut(t *testing.T) {
 		{"skill register //skills:release_notes", 2, "is a label"},
 		{"mcpb pack mcp/notes dist/", 1, "dist/ names a folder"},
 		{"skill unregister release-notes", 0, "pass --host claude-code"},
+		{"skill register --refresh skills/release-notes", 0, "pass --host claude-code"},
 		{"skill status release-notes", 0, "pass --host claude-code"},
 	} {
 		result := run(c.line)

@@ -31,6 +31,9 @@ func skillRegisterCommand(term *terminal) *cobra.Command {
 			}
 			term.warn(result.Warnings...)
 			term.warn(result.NeedsAction...)
+			if options.Refresh && !result.Registered {
+				flags.noteOtherHost(cmd, term, result.Name)
+			}
 			return term.printJSON(result)
 		}),
 	}

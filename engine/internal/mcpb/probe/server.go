@@ -41,7 +41,7 @@ func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*O
 		return nil, fmt.Errorf("cannot start %s: %w", launch.Command, err)
 	case limited.Err() != nil:
 		err = fmt.Errorf("the server did not answer within %s", timeout)
-	case strings.Contains(err.Error(), "invalid character"):
+	case isStrayOutput(err):
 		err = fmt.Errorf("the server writes something other than MCP messages to stdout; log to stderr instead (%w)", err)
 	case cmd.ProcessState != nil && cmd.ProcessState.Exited() && !cmd.ProcessState.Success():
 		err = fmt.Errorf("the server ended with %s before it listed its tools", cmd.ProcessState)
@@ -52,6 +52,12 @@ func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*O
 		err = errors.Join(err, fmt.Errorf("its stderr ends with:\n%s", said))
 	}
 	return nil, err
+}
+
+// isStrayOutput knows the SDK's words for plain text, for other JSON, and for a logger's JSON objects.
+func isStrayOutput(err error) bool {
+	return slices.ContainsFunc([]string{"invalid character", "unmarshaling jsonrpc message", "invalid message version tag"},
+		func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
 func converse(ctx context.Context, cmd *exec.Cmd) (*Outcome, error) {
