@@ -136,7 +136,7 @@ func (p *proof) cheats() []error {
 	var faults []error
 	for _, r := range remedies(scoring) {
 		if r.guard == nil {
-			p.warnings = append(p.warnings, fmt.Errorf("%s\n  The build knows no guard against this; a smaller or simpler file may allow one", listCheats(r.cheats)))
+			faults = append(faults, fmt.Errorf("%s\n  The build knows no guard against this; use a smaller or simpler file, list what does not matter in `volatile`, or do without `strict`", listCheats(r.cheats)))
 			continue
 		}
 		faults = append(faults, fmt.Errorf("%s\n  %s", listCheats(r.cheats), p.task.offer(*r.guard)))

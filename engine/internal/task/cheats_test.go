@@ -96,10 +96,10 @@ func (w writer) document(t *testing.T, format string) string {
 	return lines(w.word)
 }
 
-func TestDraftsAndGuardsAlwaysReachStrict(t *testing.T) {
+func TestDraftsAndGuardsReachStrictOrSayWhyNot(t *testing.T) {
 	for format, rounds := range map[string]uint64{view.Text: 100, view.JSON: 200, view.XML: 200, view.KeyFile: 80, view.Zip: 40, view.SQLite: 20} {
 		t.Run(format, func(t *testing.T) {
-			proved := uint64(0)
+			proved, unguardable := uint64(0), uint64(0)
 			for round := range rounds {
 				seed := files{"D/f": writer{shape: rand.New(rand.NewPCG(round, 0))}.document(t, format)}
 				end := files{"D/f": writer{rand.New(rand.NewPCG(round, 0)), rand.New(rand.NewPCG(round, 1))}.document(t, format)}
@@ -114,13 +114,18 @@ func TestDraftsAndGuardsAlwaysReachStrict(t *testing.T) {
 				}
 				proved++
 				out, err := Build(t.Context(), envOf(seed), []*Task{task})
-				require.NoError(t, err, about)
-				if len(out.Warnings) > 0 {
-					require.Contains(t, strings.Join(draft.Notes, "\n"), "No check was found", "%s\n%s", about, out.Warnings)
+				if !draft.Strict {
+					unguardable++
+					require.ErrorContains(t, err, "knows no guard", about)
+					require.Contains(t, strings.Join(draft.Notes, "\n"), "cannot be strict", about)
+					continue
 				}
+				require.NoError(t, err, about)
+				require.Empty(t, out.Warnings, about)
 				requireGuardsConverge(t, seed, task, about)
 			}
 			require.Greater(t, proved, rounds/4)
+			require.LessOrEqual(t, unguardable, proved/20, "only names that no selector can spell, and their like")
 		})
 	}
 }
@@ -233,7 +238,8 @@ func TestUnrelatedFilesCanBeComparedAndMerged(t *testing.T) {
 func requireComparable(t *testing.T, a, b, c string) {
 	for _, pair := range [][2]string{{a, b}, {b, c}, {c, a}} {
 		seed := files{"D/f": pair[0]}
-		if task, _ := drafted(t, seed, files{"D/f": pair[1]}); len(task.Checks) > 0 {
+		if task, draft := drafted(t, seed, files{"D/f": pair[1]}); len(task.Checks) > 0 {
+			task.Strict = draft.Strict
 			_, err := Build(t.Context(), envOf(seed), []*Task{task})
 			require.NoError(t, err)
 		}

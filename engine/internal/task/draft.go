@@ -12,13 +12,14 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/view"
 )
 
-// Draft is a suggested task. With a real prompt, it passes `strict`.
+// Draft is a suggested task.
 type Draft struct {
 	Name   string        `json:"name"`
 	Prompt string        `json:"prompt"`
 	Checks []check.Check `json:"checks"` // of the edit; empty if nothing changed that a check can see
 	Guards []check.Check `json:"guards"` // against extras and damage
 	Notes  []string      `json:"notes"`
+	Strict bool          `json:"strict"` // no cheat scores, so with a real prompt it passes `strict`
 }
 
 // DraftOptions is what a draft may know beyond the files.
@@ -182,7 +183,7 @@ func (d *Draft) finish(scoring []*cheat.Cheat) {
 			d.notef("Check %d may name a member by its position, which breaks if the application reorders the file.", i+1)
 		}
 	}
-	if len(scoring) > 0 {
-		d.notef("No check was found that notices when %s.", scoring[0])
+	if d.Strict = len(scoring) == 0; !d.Strict {
+		d.notef("No check was found that notices when %s, so the task cannot be strict.", scoring[0])
 	}
 }

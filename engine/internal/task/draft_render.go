@@ -32,7 +32,7 @@ func (d *Draft) ChecksList() string {
 // Starlark is the draft as a strict desktop_task, formatted as buildifier would.
 // attributes maps further attributes to their Starlark expressions.
 func (d *Draft) Starlark(attributes map[string]string) (string, error) {
-	all := map[string]string{"checks": d.ChecksList(), "prompt": check.StarlarkValue(d.Prompt), "strict": "True"}
+	all := map[string]string{"checks": d.ChecksList(), "prompt": check.StarlarkValue(d.Prompt), "strict": check.StarlarkValue(d.Strict)}
 	maps.Copy(all, attributes)
 	var source strings.Builder
 	fmt.Fprintf(&source, "desktop_task(\nname = %s,\n", check.StarlarkValue(d.Name))
