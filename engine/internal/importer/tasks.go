@@ -13,6 +13,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -139,7 +140,7 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 		return m.merge(t, env)
 	}
 	maps.Copy(t.recorded, attributes{
-		"prompt": literal(draft.Prompt), "checks": draft.ChecksList(), "strict": "True", "task_name": optional(recorded.name, t.name),
+		"prompt": literal(draft.Prompt), "checks": draft.ChecksList(), "strict": check.StarlarkValue(draft.Strict), "task_name": optional(recorded.name, t.name),
 	})
 	m.build.use("check")
 	rule, err := m.merge(t, env)
