@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -76,8 +75,7 @@ func (f *family) start(r role, cmd *exec.Cmd) (*child, error) {
 			return nil, err
 		}
 		defer writer.Close()
-		c.stderr, cmd.Stderr = new(tail), writer
-		go c.stderr.drain(reader)
+		c.stderr, cmd.Stderr = follow(reader), writer
 	}
 	cmd.Env = append(slices.Clip(cmd.Env), markVariable+"="+f.mark+string(r))
 	cmd.SysProcAttr = detached()
@@ -160,35 +158,4 @@ func (f *family) stop(r role) error {
 		}
 	}
 	return fmt.Errorf("process %d (%s) is still running; end it yourself", left[0].pid, left[0].commandLine())
-}
-
-// tail keeps the end of a stream, where a failing program says why.
-type tail struct {
-	mutex sync.Mutex
-	data  []byte
-	cut   bool
-}
-
-const tailSize = 8 << 10
-
-func (t *tail) drain(from *os.File) {
-	defer from.Close()
-	buffer := make([]byte, tailSize)
-	for {
-		n, err := from.Read(buffer)
-		t.mutex.Lock()
-		if t.data = append(t.data, buffer[:n]...); len(t.data) > tailSize {
-			t.data, t.cut = slices.Clone(t.data[len(t.data)-tailSize:]), true
-		}
-		t.mutex.Unlock()
-		if err != nil {
-			return
-		}
-	}
-}
-
-func (t *tail) text() (string, bool) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return strings.ToValidUTF8(string(t.data), "\uFFFD"), t.cut
 }

@@ -43,3 +43,12 @@ func TestStopEndsOurProcessesAndNoOthers(t *testing.T) {
 	assert.True(t, alive)
 	assert.False(t, display.hasExited())
 }
+
+func TestLastWordsMayArriveAfterTheExit(t *testing.T) {
+	cmd := exec.Command("sh", "-c", "(sleep 0.05; echo no such file >&2) & exit 2")
+	cmd.Env = os.Environ()
+	started, err := newFamily().start(roleApp, cmd)
+	require.NoError(t, err)
+	<-started.exited
+	assert.Equal(t, "; it wrote:\nno such file", started.lastWords())
+}
