@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"io"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
@@ -67,17 +66,8 @@ type decoder struct {
 
 // readRecord returns a decoder for the fields, or nil when the record is missing or damaged.
 func readRecord(path string, name tree.Sum) *decoder {
-	file, err := tree.OpenFile(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || info.Size() < sha256.Size || info.Size() > maxRecordBytes {
-		return nil
-	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
+	data, err := tree.File(path).Read(maxRecordBytes)
+	if err != nil || len(data) < sha256.Size {
 		return nil
 	}
 	body, checksum := data[:len(data)-sha256.Size], data[len(data)-sha256.Size:]

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 	"sync"
 )
 
@@ -22,6 +22,7 @@ type Source struct {
 	data  []byte
 	write func(io.Writer) error
 	sum   *Sum
+	held  bool // data is what path or write gave
 }
 
 // Bytes is content held in memory.
@@ -43,6 +44,16 @@ func (s Source) WithSum(sum Sum) Source {
 	return s
 }
 
+// Held returns the content read into memory and hashed, so that later uses cost
+// neither again. It fails as Read does.
+func (s Source) Held(limit int64) (_ Source, err error) {
+	if s.data, err = s.Read(limit); err != nil {
+		return Source{}, err
+	}
+	s.held = true
+	return s.WithSum(SumOf(s.data)), nil
+}
+
 // KnownSum returns the SHA-256 when it can be had without reading.
 func (s Source) KnownSum() (Sum, bool) {
 	if s.sum == nil {
@@ -54,12 +65,13 @@ func (s Source) KnownSum() (Sum, bool) {
 // DiskPath returns the file behind a source made by File.
 func (s Source) DiskPath() (string, bool) { return s.path, s.path != "" }
 
-// Memory returns the bytes behind a source made by Bytes or Text.
-func (s Source) Memory() ([]byte, bool) { return s.data, s.path == "" && s.write == nil }
+// Memory returns the bytes behind a source made by Bytes, Text or Held.
+func (s Source) Memory() ([]byte, bool) { return s.data, s.held || s.path == "" && s.write == nil }
 
 // Open starts reading the content.
 func (s Source) Open() (io.ReadCloser, error) {
 	switch {
+	case s.held:
 	case s.path != "":
 		return OpenFile(s.path)
 	case s.write != nil:
@@ -74,55 +86,68 @@ var copyBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
 // Copy streams the content to w.
 func (s Source) Copy(w io.Writer) error {
+	if data, ok := s.Memory(); ok {
+		_, err := w.Write(data)
+		return err
+	}
 	if s.write != nil {
 		return s.write(w)
 	}
-	if s.path == "" {
-		_, err := w.Write(s.data)
-		return err
-	}
-	file, err := OpenFile(s.path)
+	source, err := openFile(s.path)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	if dest, ok := w.(*os.File); ok {
-		_, err := dest.ReadFrom(file) // within the kernel, where the system can
-		return err
-	}
+	defer source.Close()
 	buffer := copyBuffers.Get().(*[128 << 10]byte)
 	defer copyBuffers.Put(buffer)
 	// The wrappers hide ReadFrom and WriteTo, which would allocate their own buffer.
-	_, err = io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{file}, buffer[:])
+	_, err = io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{source}, buffer[:])
 	return err
 }
 
 // Read returns the whole content, which the caller must not change, or
 // ErrTooLarge when it is longer than limit bytes.
-func (s Source) Read(limit int64) ([]byte, error) {
-	tooLarge := func() error { return fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, limit) }
-	if data, ok := s.Memory(); ok {
-		if int64(len(data)) > limit {
-			return nil, tooLarge()
-		}
-		return data, nil
+func (s Source) Read(limit int64) (data []byte, err error) {
+	data, inMemory := s.Memory()
+	switch {
+	case inMemory:
+	case s.write != nil:
+		buffer := boundedBuffer{limit: limit}
+		err = s.write(&buffer)
+		data = buffer.data
+	default:
+		data, err = readFile(s.path, limit)
 	}
-	buffer := boundedBuffer{limit: limit}
-	if s.path != "" {
-		info, err := os.Stat(s.path)
-		if err != nil {
-			return nil, err
-		}
-		if info.Size() > limit {
-			return nil, tooLarge()
-		}
-		buffer.data = make([]byte, 0, info.Size())
+	if int64(len(data)) > limit || errors.Is(err, ErrTooLarge) {
+		return nil, fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, limit)
 	}
-	err := s.Copy(&buffer)
-	if errors.Is(err, ErrTooLarge) {
-		return nil, tooLarge()
+	return data, err
+}
+
+// readFile stops once it has more than limit bytes, since a file can grow meanwhile.
+func readFile(path string, limit int64) ([]byte, error) {
+	source, err := openFile(path)
+	if err != nil {
+		return nil, err
 	}
-	return buffer.data, err
+	defer source.Close()
+	size, err := sizeOf(source)
+	if err != nil {
+		return nil, err
+	} else if size > limit {
+		return nil, ErrTooLarge
+	}
+	data := make([]byte, 0, size+1) // with room to find the end
+	for err == nil && int64(len(data)) <= limit {
+		var n int
+		data = slices.Grow(data, 1)
+		n, err = source.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data, err
 }
 
 // Sum returns the content's SHA-256.

@@ -2,12 +2,12 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"hash"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -42,27 +42,34 @@ func LooksExecutable(head []byte) bool {
 // Write puts the artifact at dest, in place. dest must be absent, or an empty
 // folder for a folder. Use Publish unless something else cleans up on failure.
 func Write(ctx context.Context, artifact Artifact, dest string, options Options) (Listing, error) {
-	folders := []string{}
-	if artifact.Folder != nil {
-		folders = append([]string{""}, artifact.Folder.Folders()...)
+	if artifact.Folder == nil {
+		item, err := writeFile(ctx, workingFolder, dest, artifact.File, options)
+		return Listing{item}, err
 	}
-	for _, folder := range folders {
-		err := os.Mkdir(filepath.Join(dest, folder), options.mode(0o777))
-		if err != nil && (folder != "" || !errors.Is(err, fs.ErrExist)) {
+	if err := workingFolder.mkdir(dest, options.mode(0o777)); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	top, err := openFolder(dest)
+	if err != nil {
+		return nil, err
+	}
+	defer top.close()
+	folders := artifact.Folder.Folders()
+	for _, name := range folders {
+		if err := top.mkdir(name, options.mode(0o777)); err != nil {
 			return nil, err
 		}
 	}
-	entries := artifact.Entries()
-	listing := make(Listing, len(entries))
-	for i, entry := range entries {
-		var err error
-		if listing[i], err = writeFile(ctx, entry, dest, options); err != nil {
+	listing := make(Listing, artifact.Folder.Len())
+	for i, entry := range artifact.Entries() {
+		if listing[i], err = writeFile(ctx, top, entry.Path, entry.Source, options); err != nil {
 			return nil, err
 		}
+		listing[i].Path = entry.Path
 	}
 	if options.Sync {
-		for _, folder := range folders {
-			if err := syncFolder(filepath.Join(dest, folder)); err != nil {
+		for _, name := range append(folders, "") {
+			if err := syncFolder(filepath.Join(dest, name)); err != nil {
 				return nil, err
 			}
 		}
@@ -70,37 +77,39 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 	return listing, nil
 }
 
-func writeFile(ctx context.Context, entry Entry, dest string, options Options) (Item, error) {
-	file, err := CreateFile(filepath.Join(dest, entry.Path), options.mode(0o666))
+func writeFile(ctx context.Context, in *folder, name string, content Source, options Options) (Item, error) {
+	if err := ctx.Err(); err != nil {
+		return Item{}, err
+	}
+	dest, err := in.create(name, options.mode(0o666))
 	if err != nil {
 		return Item{}, err
 	}
-	sink := fileSink{ctx: ctx, file: file, hash: sha256.New()}
-	err = entry.Source.Copy(&sink)
-	if err == nil && LooksExecutable(sink.head) {
-		err = makeExecutable(file)
+	item, head, err := fill(ctx, dest, content)
+	if err == nil && LooksExecutable(head) {
+		err = makeExecutable(dest)
 	}
-	if err == nil && options.Sync {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return Item{Path: entry.Path, Sum: Sum(sink.hash.Sum(nil)), Size: sink.size}, err
+	return item, cmp.Or(err, finish(dest, options.Sync && err == nil))
 }
 
-// makeExecutable lets whoever may read the file run it, which honours the umask.
-func makeExecutable(file *os.File) error {
-	info, err := file.Stat()
-	if err != nil {
-		return err
+// fill writes the content, and returns its sum, its size and how it starts.
+func fill(ctx context.Context, dest file, content Source) (item Item, head []byte, err error) {
+	if data, inMemory := content.Memory(); inMemory && len(data) < largePiece {
+		item.Size = int64(len(data))
+		item.Sum, _ = content.Sum()
+		_, err = dest.Write(data)
+		return item, data, err
 	}
-	return file.Chmod(info.Mode() | info.Mode()&0o444>>2)
+	sink := fileSink{ctx: ctx, file: dest, hash: sha256.New()}
+	err = content.Copy(&sink)
+	return Item{Sum: Sum(sink.hash.Sum(nil)), Size: sink.size}, sink.head, err
 }
+
+const largePiece = 128 << 10
 
 type fileSink struct {
 	ctx  context.Context
-	file *os.File
+	file file
 	hash hash.Hash
 	head []byte
 	size int64
@@ -112,7 +121,7 @@ func (s *fileSink) Write(p []byte) (int, error) {
 	}
 	s.head = append(s.head, p[:min(len(p), 4-len(s.head))]...)
 	s.size += int64(len(p))
-	if len(p) < 128<<10 {
+	if len(p) < largePiece {
 		s.hash.Write(p)
 		return s.file.Write(p)
 	}
