@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/rules"
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
+	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 	"github.com/agentpack/rules_agentpack/starlark/internal/loading"
 )
 
@@ -21,9 +22,7 @@ type Workspace struct {
 }
 
 // Open finds the workspace whose root is at or above dir. Relative patterns start at dir.
-func Open(dir string) (*Workspace, error) { return open(dir, rules.Files) }
-
-func open(dir string, ruleFiles fs.FS) (*Workspace, error) {
+func Open(dir string) (*Workspace, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		// Bazel starts from the real folder, whatever link led the shell there.
@@ -42,7 +41,7 @@ func open(dir string, ruleFiles fs.FS) (*Workspace, error) {
 	if current, err := filepath.Rel(w.root, dir); err == nil && current != "." {
 		w.current = filepath.ToSlash(current)
 	}
-	if w.loader, err = loading.New(w.root, ruleFiles); err != nil {
+	if w.loader, err = loading.New(folder.Root(w.root), rules.Files); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -60,10 +59,23 @@ func isRoot(dir string) bool {
 // Root is the absolute path of the workspace's top folder.
 func (w *Workspace) Root() string { return w.root }
 
-// Sources maps each file that was read so far, each folder that was listed and
-// each link that was followed to whether that worked. While these stay as they
-// are, the same program gets the same Graph for the same patterns.
-func (w *Workspace) Sources() map[string]bool { return w.loader.Tree.Seen() }
+// Disk reads a workspace as package os does. Its paths start at the workspace's root, which is ".".
+type Disk interface {
+	ReadDir(path string) ([]fs.DirEntry, error)
+	ReadFile(path string) ([]byte, error)
+	Stat(path string) (fs.FileInfo, error) // only for a file's kind, and for os.SameFile
+}
+
+// Reopen returns the workspace with nothing read yet, and does all its reading
+// through disk, from many goroutines. While disk gives the same answers, the
+// same program gets the same Graph for the same patterns.
+func (w *Workspace) Reopen(disk Disk) (*Workspace, error) {
+	loader, err := loading.New(disk, rules.Files)
+	if err != nil {
+		return nil, err
+	}
+	return &Workspace{root: w.root, current: w.current, loader: loader}, nil
+}
 
 // Position is where a target is declared, such as "envs/BUILD.bazel:12", or empty.
 // It loads the target's package if need be.

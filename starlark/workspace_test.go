@@ -1,13 +1,17 @@
 package starlark
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -127,8 +131,36 @@ func TestRepoFile(t *testing.T) {
 	assert.Equal(t, []string{"a/d/x"}, graph.Actions[0].Inputs)
 }
 
+// watchedDisk maps each path that was asked for to whether that worked.
+type watchedDisk struct {
+	folder.Root
+	mutex sync.Mutex
+	seen  map[string]bool
+}
+
+func watch[T any](d *watchedDisk, path string, read func(string) (T, error)) (T, error) {
+	value, err := read(path)
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.seen[filepath.ToSlash(path)] = err == nil
+	return value, err
+}
+
+func (d *watchedDisk) ReadDir(path string) ([]fs.DirEntry, error) {
+	return watch(d, path, d.Root.ReadDir)
+}
+func (d *watchedDisk) ReadFile(path string) ([]byte, error)  { return watch(d, path, d.Root.ReadFile) }
+func (d *watchedDisk) Stat(path string) (fs.FileInfo, error) { return watch(d, path, d.Root.Stat) }
+
+func openWatched(t *testing.T, dir string) (*Workspace, map[string]bool) {
+	disk := &watchedDisk{Root: folder.Root(dir), seen: map[string]bool{}}
+	w, err := openAt(t, dir).Reopen(disk)
+	require.NoError(t, err)
+	return w, disk.seen
+}
+
 func TestOneTargetReadsOnlyWhatItNeeds(t *testing.T) {
-	w := openAt(t, writeWorkspace(t, files{
+	w, seen := openWatched(t, writeWorkspace(t, files{
 		"a/BUILD":      `+skill_bundle(name = "s", srcs = glob(["d/*"]) + ["//b:x"]); filegroup(name = "g", srcs = ["//c"])`,
 		"a/d/file":     "",
 		"a/other/file": "",
@@ -142,18 +174,18 @@ func TestOneTargetReadsOnlyWhatItNeeds(t *testing.T) {
 	assert.Equal(t, map[string]bool{
 		".": true, "MODULE.bazel": true, "a": true, "a/BUILD": true, "a/d": true, "b": true, "b/BUILD": true, "b/m.bzl": true,
 		".bazelignore": false, ".bazelrc": false, "REPO.bazel": false, "WORKSPACE": false, "WORKSPACE.bazel": false,
-	}, w.Sources())
+	}, seen)
 }
 
-func TestSourcesIncludeTheTargetsOfLinks(t *testing.T) {
+func TestLinksAreFollowedThroughTheDisk(t *testing.T) {
 	dir := writeWorkspace(t, files{"a/BUILD": `filegroup(name = "g", srcs = glob(["*"]))`})
 	if err := os.Symlink("../not-yet", filepath.Join(dir, "a", "link")); err != nil {
 		t.Skip(err)
 	}
-	w := openAt(t, dir)
+	w, seen := openWatched(t, dir)
 	assert.Equal(t, "a/BUILD:1", w.Position("//a:g"))
 	assert.Empty(t, w.Position("//a:missing"))
-	assert.Subset(t, w.Sources(), map[string]bool{"a/link": false})
+	assert.Subset(t, seen, map[string]bool{"a/link": false})
 }
 
 func TestAGlobDoesNotFollowBazelsLinks(t *testing.T) {

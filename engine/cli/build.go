@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,9 +29,10 @@ type buildRun struct {
 	jobs                               int
 	keepGoing, dryRun, explain, update bool
 
-	callerDir string
-	workspace *starlark.Workspace
-	failures  int
+	callerDir  string
+	workspace  *starlark.Workspace
+	failures   int
+	background sync.WaitGroup
 }
 
 func buildCommand(term *terminal) *cobra.Command {
@@ -68,6 +70,7 @@ func buildCommand(term *terminal) *cobra.Command {
 func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	began := time.Now()
 	paceCollector()
+	defer b.background.Wait()
 	cache, err := store.Locate(b.cacheDir)
 	if err != nil {
 		return err

@@ -8,21 +8,20 @@ import (
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
-// recallOrAnalyze evaluates the BUILD files, unless all that an earlier evaluation read is untouched.
+// recallOrAnalyze evaluates the BUILD files, unless all that an earlier evaluation read is the same.
 func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, options build.Options) (*starlark.Graph, error) {
 	memo := build.OpenMemo(options, append([]string{b.workspace.Root(), b.callerDir}, patterns...)...)
 	if lines, ok := memo.Recall(); ok {
 		return graphOfLines(lines), nil
 	}
-	// Opening reads files too, so it is done again now that the memo's clock runs.
 	// This workspace is not kept: its listings and targets are most of a build's memory.
-	workspace, err := starlark.Open(b.callerDir)
+	workspace, err := b.workspace.Reopen(memo)
 	if err != nil {
 		return nil, err
 	}
 	graph, err := workspace.Analyze(ctx, patterns, starlark.Options{Jobs: b.jobs, KeepGoing: b.keepGoing})
 	if err == nil && len(graph.Errors) == 0 {
-		memo.Keep(workspace.Sources(), func() []string { return linesOfGraph(graph) })
+		b.background.Go(func() { memo.Keep(func() []string { return linesOfGraph(graph) }) })
 	}
 	return graph, err
 }

@@ -6,7 +6,6 @@ package build
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -65,7 +64,7 @@ type Result struct {
 
 type builder struct {
 	Options
-	root   string
+	ledger *store.Ledger
 	engine tree.Sum
 	stage  *stage
 
@@ -81,8 +80,8 @@ func Run(ctx context.Context, steps []Step, options Options) (*Result, error) {
 		return &Result{}, nil
 	}
 	b := &builder{Options: options}
-	var err error
-	if b.root, err = os.Getwd(); err != nil {
+	root, err := os.Getwd()
+	if err != nil {
 		return nil, err
 	}
 	if b.stage, err = openStage(ctx, options); err != nil {
@@ -90,9 +89,11 @@ func Run(ctx context.Context, steps []Step, options Options) (*Result, error) {
 	}
 	defer b.stage.close()
 	if b.engine, err = b.identifyEngine(); err != nil {
-		return nil, fmt.Errorf("cannot read this program, whose content is part of every cache key: %w", err)
+		return nil, err
 	}
+	b.ledger = options.Store.Ledger(root)
 	result := &Result{Outcomes: b.schedule(ctx, steps)}
+	b.remember(b.ledger.Save)
 	if failure := b.cacheErr.Load(); failure != nil {
 		result.CacheErr = *failure
 	}

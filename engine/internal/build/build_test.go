@@ -197,6 +197,31 @@ func TestTheBuilderIsOfferedOnlyAVerifiedPreviousArchive(t *testing.T) {
 	assert.Nil(t, previous)
 }
 
+func TestAnOutputIsDatedBackWhereTheClockTicks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	staged := action.Outputs{Artifact: "staged", Digest: "staged.digest", Report: "staged.json"}
+	outputs := action.Outputs{Artifact: "p/out", Digest: "p/out.digest", Report: "p/out.json"}
+	testkit.WriteFiles(t, ".", map[string]string{"staged/d/file": "", staged.Digest: "", staged.Report: ""})
+	members := []string{"d", "d/file"}
+	_, err := (&stage{timesEveryEdit: false}).publish(staged, outputs, members)
+	require.NoError(t, err)
+	require.NoError(t, eachOutput(outputs, members, func(path string) error {
+		stat, err := statOf(path, false)
+		assert.Greater(t, stat.Changed-stat.Modified, int64(time.Second), path)
+		return err
+	}))
+}
+
+func TestAnOutputEditedAtOnceIsPutBack(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "1"})
+	step := joinStep("out", "a")
+	f.options.Finished = func(int) { assert.NoError(t, os.WriteFile(step.Outputs[0], []byte("2"), 0o644)) }
+	f.build(step)
+	for range 50 {
+		require.Equal(t, Restored, f.build(step)[0].Status)
+	}
+}
+
 func TestAnOlderOutputMakesWayForAPackage(t *testing.T) {
 	f := newFixture(t, map[string]string{"a": "1"})
 	f.expect(joinStep("p", "a"), Built, "", "1")

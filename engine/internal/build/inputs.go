@@ -6,67 +6,39 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"runtime"
 	"sync/atomic"
-	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/store"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
-// An edit within the same tick of the file system's clock leaves a file's times
-// as they were, so a file this young is hashed again the next time.
-const (
-	fineClockTick   = 50 * time.Millisecond
-	coarseClockTick = 2500 * time.Millisecond // where times are whole seconds
-)
-
-// isSettled reports whether any edit after the given moment changes the stat.
-func isSettled(stat store.Stat, moment time.Time) bool {
-	tick := fineClockTick
-	if stat.Changed%int64(time.Second) == 0 {
-		tick = coarseClockTick
-	}
-	return moment.Sub(time.Unix(0, stat.Changed)) > tick
-}
-
 // filesPerJob is how many inputs make another goroutine worth starting.
 const filesPerJob = 128
 
-// observe returns the file's current state, and reads it unless known, an
-// earlier observation, still holds. A folder's content is its listing.
-func observe(path, onDisk string, known *store.Input) (store.Input, error) {
-	input := store.Input{Path: path}
-	var err error
-	if input.Stat, err = statOf(onDisk, true); err != nil || fs.FileMode(input.Stat.Mode)&fs.ModeIrregular != 0 {
-		return input, err
-	}
-	if known != nil && known.Settled && known.Stat == input.Stat {
-		input.Sum, input.Settled = known.Sum, true
-		return input, nil
-	}
-	input.Settled = isSettled(input.Stat, time.Now())
-	if isFolder(input) {
-		input.Sum, err = sumOfListing(onDisk)
-	} else {
-		input.Sum, err = tree.File(onDisk).Sum()
-	}
-	return input, err
-}
+// A small input is read once and kept, since a builder reads it several times more.
+const (
+	heldFileBytes   = 24 << 10
+	heldActionBytes = 256 << 10
+)
 
-func isFolder(input store.Input) bool { return fs.FileMode(input.Stat.Mode).IsDir() }
-
-// sumOfListing covers the name and the kind of everything in a folder.
-func sumOfListing(dir string) (tree.Sum, error) {
-	children, err := os.ReadDir(dir)
-	lines := make([]string, 0, 2*len(children))
-	for _, child := range children {
-		lines = append(lines, child.Name(), child.Type().String())
+// observeInput observes a declared input, and sets its Known.
+func observeInput(path string, input *action.Input, known *store.Input, room *atomic.Int64) (store.Input, error) {
+	source := tree.File(input.Path)
+	observed, err := observeBy(path, input.Path, known, func(stat store.Stat) (tree.Sum, error) {
+		if fs.FileMode(stat.Mode).IsRegular() && stat.Size <= heldFileBytes && room.Add(-stat.Size) >= 0 {
+			if held, err := source.Held(heldFileBytes); err == nil {
+				source = held
+				return source.Sum()
+			}
+		}
+		return sumOf(input.Path, stat)
+	})
+	if input.Known = nil; fs.FileMode(observed.Stat.Mode).IsRegular() {
+		input.Known = new(source.WithSum(observed.Sum))
 	}
-	return sumOfLines(lines...), err
+	return observed, err
 }
 
 // observeInputs returns the state of every file that the request reads, those
@@ -77,8 +49,10 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 	inputs := make([]store.Input, len(declared))
 	errs := make([]error, len(declared))
 	known.expect(paths)
+	var room atomic.Int64
+	room.Store(heldActionBytes)
 	b.eachInput(len(declared), func(i int) {
-		inputs[i], errs[i] = observe(paths[i], declared[i].Path, known.find(i, paths[i]))
+		inputs[i], errs[i] = observeInput(paths[i], declared[i], known.find(i, paths[i]), &room)
 	})
 	for i, input := range declared {
 		mode := fs.FileMode(inputs[i].Stat.Mode)
@@ -88,12 +62,10 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 		case errs[i] != nil:
 			return nil, errs[i]
 		case mode.IsRegular():
-			input.Sum = &inputs[i].Sum
 			continue
 		case !mode.IsDir():
 			return nil, fmt.Errorf("the input %s is not a regular file or a folder; leave it out", paths[i])
 		}
-		input.Sum = nil
 		// Each folder is observed before it is listed, so that no addition falls between the two.
 		var memberErr error
 		_, err := tree.ReadFolderExcept(input.Path, func(name string, _ bool) bool {
@@ -201,26 +173,4 @@ func actionKey(engine, arguments tree.Sum, inputs []store.Input) tree.Sum {
 		hash.Write(buffer)
 	}
 	return tree.Sum(hash.Sum(nil))
-}
-
-// identifyEngine hashes the running program, or recalls its hash.
-func (b *builder) identifyEngine() (tree.Sum, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return tree.Sum{}, err
-	}
-	onDisk := path
-	if runtime.GOOS == "linux" {
-		onDisk = "/proc/self/exe" // still this program when an upgrade has replaced the file
-	}
-	name := sumOfLines("engine", path)
-	var known *store.Input
-	if stamp := b.Store.Stamp(name); stamp != nil && len(stamp.Inputs) == 1 {
-		known = &stamp.Inputs[0]
-	}
-	engine, err := observe(path, onDisk, known)
-	if err == nil && (known == nil || *known != engine) {
-		b.remember(func() error { return b.Store.PutStamp(name, &store.Stamp{Inputs: []store.Input{engine}}) })
-	}
-	return engine.Sum, err
 }

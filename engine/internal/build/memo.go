@@ -3,8 +3,9 @@ package build
 import (
 	"errors"
 	"io/fs"
-	"maps"
-	"slices"
+	"math"
+	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -13,18 +14,26 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
-// Memo keeps what was worked out from some files and folders, for as long as
-// none of them is touched and the engine is the same. Checking costs one stat
-// call for each, which is a twentieth of evaluating BUILD files anew.
+// A memo is stored anew once more than this share of its sources had to be read again.
+const rereadShare = 16
+
+// Memo keeps what was worked out from the files and folders that were read
+// through it, for as long as they read the same and the engine is the same.
+// Checking mostly costs one stat call for each, which is a twentieth of
+// evaluating BUILD files anew.
 type Memo struct {
 	builder *builder
 	name    tree.Sum
-	began   time.Time
+
+	mutex sync.Mutex
+	// One without a Stat was absent. One without a Sum was only asked what it is.
+	sources []store.Input
+	spoiled bool // by a failure that may not happen again
 }
 
-// OpenMemo opens the memo with this key. Open it before reading any of the sources.
+// OpenMemo opens the memo with this key.
 func OpenMemo(options Options, key ...string) *Memo {
-	return &Memo{builder: &builder{Options: options}, name: sumOfLines(append([]string{"memo"}, key...)...), began: time.Now()}
+	return &Memo{builder: &builder{Options: options}, name: sumOfLines(append([]string{"memo"}, key...)...)}
 }
 
 // Recall returns the lines that were kept, if they still hold.
@@ -36,70 +45,105 @@ func (m *Memo) Recall() ([]string, bool) {
 	if engine, err := m.builder.identifyEngine(); err != nil || engine != stamp.Engine {
 		return nil, false
 	}
-	holds := m.all(stamp.Inputs, func(source *store.Input) bool {
-		stat, err := statOrAbsent(source.Path)
-		if err != nil || stat == source.Stat || !isFolder(*source) {
-			return err == nil && stat == source.Stat
+	var outdated atomic.Bool
+	var reread atomic.Int64
+	m.builder.eachInput(len(stamp.Inputs), func(i int) {
+		if outdated.Load() {
+			return
 		}
-		// Editors and git save by replacing a file, which touches its folder and lists the same.
-		listing, err := sumOfListing(source.Path)
-		return err == nil && listing == source.Sum
+		before := stamp.Inputs[i]
+		if !stillHolds(&stamp.Inputs[i]) {
+			outdated.Store(true)
+		} else if before != stamp.Inputs[i] {
+			reread.Add(1)
+		}
 	})
-	return stamp.Outputs, holds
+	if outdated.Load() {
+		return nil, false
+	}
+	if int(reread.Load()) > len(stamp.Inputs)/rereadShare {
+		m.builder.remember(func() error { return m.builder.Store.PutStamp(m.name, stamp) })
+	}
+	return stamp.Outputs, true
 }
 
-// Keep stores lines that were worked out from the sources, each with whether it
-// could be read. It keeps nothing if one may have changed since OpenMemo, or is
-// so young that a change would not show.
-func (m *Memo) Keep(sources map[string]bool, lines func() []string) {
-	stamp := &store.Stamp{Inputs: make([]store.Input, len(sources))}
-	for i, path := range slices.Sorted(maps.Keys(sources)) {
-		stamp.Inputs[i].Path = path
+// stillHolds reports whether a source would read as it did, and brings it up to date.
+func stillHolds(source *store.Input) bool {
+	if source.Sum == (tree.Sum{}) {
+		stat, err := statOf(source.Path, true)
+		// The inode decides whether a link leads to a folder above it.
+		return (err == nil || isAbsence(err)) && stat.Mode == source.Stat.Mode && stat.Inode == source.Stat.Inode
 	}
-	settled := m.all(stamp.Inputs, func(source *store.Input) bool {
-		var err error
-		if source.Stat, err = statOrAbsent(source.Path); err != nil || !sources[source.Path] {
-			return err == nil && source.Stat == store.Stat{}
-		}
-		if isFolder(*source) {
-			// The second stat shows that this listing is the one that was worked from.
-			if source.Sum, err = sumOfListing(source.Path); err != nil {
-				return false
-			}
-			if again, err := statOrAbsent(source.Path); err != nil || again != source.Stat {
-				return false
-			}
-		}
-		// Without inodes there are no change times either, and a folder's own time may stand still.
-		return source.Stat.Inode != 0 && isSettled(source.Stat, m.began)
+	// Without inodes there are no change times either, and a folder's own time may stand still.
+	known := source
+	if source.Stat.Inode == 0 {
+		known = nil
+	}
+	now, err := observe(source.Path, source.Path, known)
+	holds := err == nil && now.Sum == source.Sum && isFolder(now) == isFolder(*source)
+	*source = now
+	return holds
+}
+
+func isAbsence(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// ReadDir is os.ReadDir for a source.
+func (m *Memo) ReadDir(path string) (children []fs.DirEntry, err error) {
+	m.read(path, func() (tree.Sum, error) {
+		children, err = os.ReadDir(path)
+		return sumOfListing(path, children), err
 	})
-	if !settled {
+	return children, err
+}
+
+// ReadFile is os.ReadFile for a source.
+func (m *Memo) ReadFile(path string) (content []byte, err error) {
+	m.read(path, func() (tree.Sum, error) {
+		content, err = tree.File(path).Read(math.MaxInt64)
+		return tree.SumOf(content), err
+	})
+	return content, err
+}
+
+// Stat is os.Stat for a source of which only the kind and the identity matter.
+func (m *Memo) Stat(path string) (info fs.FileInfo, err error) {
+	m.read(path, func() (tree.Sum, error) {
+		info, err = os.Stat(path)
+		return tree.Sum{}, err
+	})
+	return info, err
+}
+
+// read notes a source. Its stat comes first, so that an edit made during the reading shows later.
+func (m *Memo) read(path string, read func() (tree.Sum, error)) {
+	stat, statErr := statOf(path, true)
+	source := store.Input{Path: path, Stat: stat, Settled: isSettled(stat, time.Now())}
+	sum, err := read()
+	if err == nil {
+		source.Sum = sum
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.sources = append(m.sources, source)
+	if (statErr != nil || err != nil) && (!isAbsence(statErr) || !isAbsence(err)) {
+		m.spoiled = true
+	}
+}
+
+// Keep stores lines that were worked out from all that was read. Nothing may be read meanwhile.
+func (m *Memo) Keep(lines func() []string) {
+	sources := m.sources
+	m.sources = nil
+	if m.spoiled {
 		return
 	}
-	m.builder.remember(func() (err error) {
-		if stamp.Engine, err = m.builder.identifyEngine(); err != nil {
+	m.builder.remember(func() error {
+		engine, err := m.builder.identifyEngine()
+		if err != nil {
 			return err
 		}
-		stamp.Outputs = lines()
-		return m.builder.Store.PutStamp(m.name, stamp)
+		return m.builder.Store.PutStamp(m.name, &store.Stamp{Engine: engine, Inputs: sources, Outputs: lines()})
 	})
-}
-
-func (m *Memo) all(sources []store.Input, test func(*store.Input) bool) bool {
-	var failed atomic.Bool
-	m.builder.eachInput(len(sources), func(i int) {
-		if !failed.Load() && !test(&sources[i]) {
-			failed.Store(true)
-		}
-	})
-	return !failed.Load()
-}
-
-// statOrAbsent gives the zero Stat where there is nothing.
-func statOrAbsent(path string) (store.Stat, error) {
-	stat, err := statOf(path, true)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return store.Stat{}, nil
-	}
-	return stat, err
 }

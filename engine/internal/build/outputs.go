@@ -56,10 +56,12 @@ func statOutputs(outputs action.Outputs, members []string) tree.Sum {
 }
 
 // publish renames staged outputs into place and returns their statOutputs.
-func publish(staged, outputs action.Outputs, members []string) (tree.Sum, error) {
-	// Dated a little back, an output shows even an edit made in the clock tick it was written in.
-	written := time.Now().Add(-coarseClockTick)
-	err := eachOutput(staged, members, func(path string) error { return os.Chtimes(path, time.Time{}, written) })
+func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tree.Sum, err error) {
+	if !s.timesEveryEdit {
+		// Dated a little back, an output shows even an edit made in the clock tick it was written in.
+		written := time.Now().Add(-coarseClockTick)
+		err = eachOutput(staged, members, func(path string) error { return os.Chtimes(path, time.Time{}, written) })
+	}
 	for _, folder := range slices.Compact([]string{filepath.Dir(outputs.Artifact), filepath.Dir(outputs.Digest)}) {
 		if err == nil {
 			err = makeFolder(folder)

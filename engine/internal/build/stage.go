@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/store"
 )
 
 // OutputRoot is the folder of a workspace that holds the outputs.
@@ -27,6 +28,8 @@ type stage struct {
 	dir     string
 	lock    *flock.Flock // nil in a dry run
 	prepare func() error
+
+	timesEveryEdit bool // known once it is prepared
 }
 
 // openStage takes the workspace's lock. The kernel drops that when its holder
@@ -66,7 +69,30 @@ func (s *stage) makeShelves() error {
 			return err
 		}
 	}
+	s.timesEveryEdit = timesEveryEdit(s.dir)
 	return nil
+}
+
+// timesEveryEdit finds out whether this file system gives an edit a new time
+// however soon it follows a stat, as APFS does and ext4 does since Linux 6.13.
+// One with a ticking clock could pass only if a tick fell between each two tries.
+func timesEveryEdit(dir string) bool {
+	const tries = 16
+	probe, err := os.Create(filepath.Join(dir, "clock"))
+	if err != nil {
+		return false
+	}
+	defer probe.Close()
+	var last store.Stat
+	for range tries {
+		_, writeErr := probe.WriteAt([]byte{0}, 0)
+		now, err := statOf(probe.Name(), false)
+		if writeErr != nil || err != nil || now.Changed == last.Changed {
+			return false
+		}
+		last = now
+	}
+	return true
 }
 
 // outputs names the staged outputs of a step.

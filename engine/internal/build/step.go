@@ -33,10 +33,8 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 		return Outcome{}, err
 	}
 	outputs := j.request.Outputs
-	stampName := sumOfLines("output", b.root, outputs.Artifact)
-	saveStamp := func() error { return b.Store.PutStamp(stampName, &j.next) }
 	var earlier []store.Input
-	if j.last = b.Store.Stamp(stampName); j.last != nil {
+	if j.last = b.ledger.Stamp(outputs.Artifact); j.last != nil {
 		earlier = j.last.Inputs
 	}
 	if err := j.observe(earlier); err != nil {
@@ -47,7 +45,7 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 	if intact && j.last.Key == j.next.Key {
 		if !slices.Equal(earlier, j.next.Inputs) {
 			j.next.Summary, j.next.Outputs, j.next.OutputStats = j.last.Summary, j.last.Outputs, j.last.OutputStats
-			b.remember(saveStamp)
+			b.ledger.Put(outputs.Artifact, &j.next)
 		}
 		return Outcome{Summary: j.last.Summary, Outputs: outputs, Status: UpToDate}, nil
 	}
@@ -81,10 +79,10 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 		}
 		return outcome, nil
 	}
-	if j.next.OutputStats, err = publish(j.staged, outputs, j.next.Outputs); err != nil {
+	if j.next.OutputStats, err = b.stage.publish(j.staged, outputs, j.next.Outputs); err != nil {
 		return Outcome{}, err
 	}
-	b.remember(saveStamp)
+	b.ledger.Put(outputs.Artifact, &j.next)
 	return outcome, nil
 }
 

@@ -25,10 +25,32 @@ type Input struct {
 // Stat is what shows that a file was touched. Times are in nanoseconds.
 type Stat struct{ Size, Modified, Changed, Inode, Mode int64 }
 
-// PutStamp stores the stamp called name.
+// PutStamp stores a stamp that is in no ledger.
 func (s *Store) PutStamp(name tree.Sum, stamp *Stamp) error {
-	e := newEncoder(name, 1024+len(stamp.Inputs)*160)
+	e := newEncoder(name, stamp.roughSize())
 	stamp.encode(e)
+	return s.put(s.path(stampArea, name), e.sealed())
+}
+
+// Stamp returns the stamp that was put as name, or nil.
+func (s *Store) Stamp(name tree.Sum) *Stamp {
+	return decodeStamp(readRecord(s.path(stampArea, name), name))
+}
+
+// roughSize is mostly a little more than encode needs.
+func (stamp *Stamp) roughSize() int {
+	size := 256
+	for _, output := range stamp.Outputs {
+		size += len(output) + 3
+	}
+	for i := range stamp.Inputs {
+		size += len(stamp.Inputs[i].Path) + 72
+	}
+	return size
+}
+
+func (stamp *Stamp) encode(e *encoder) {
+	stamp.Summary.encode(e)
 	for _, sum := range []tree.Sum{stamp.Engine, stamp.Arguments, stamp.Key, stamp.OutputStats} {
 		e.sum(sum)
 	}
@@ -42,15 +64,12 @@ func (s *Store) PutStamp(name tree.Sum, stamp *Stamp) error {
 		e.sum(input.Sum)
 		e.bool(input.Settled)
 	}
-	return s.put(s.path(stampArea, name), e.sealed())
 }
 
 // Fields lists the values in the order of their declaration.
 func (s Stat) Fields() [5]int64 { return [5]int64{s.Size, s.Modified, s.Changed, s.Inode, s.Mode} }
 
-// Stamp returns the stamp called name, or nil.
-func (s *Store) Stamp(name tree.Sum) *Stamp {
-	d := readRecord(s.path(stampArea, name), name)
+func decodeStamp(d *decoder) *Stamp {
 	if d == nil {
 		return nil
 	}

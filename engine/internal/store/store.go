@@ -24,7 +24,7 @@ const Version = 1
 const (
 	blobArea   = "blobs"   // by content
 	actionArea = "actions" // by everything that shapes an action's result
-	stampArea  = "stamps"  // by output path: what a workspace last built there
+	stampArea  = "stamps"  // by workspace: what it last built, and from what
 )
 
 const temporaryPrefix = "tmp-"

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +99,32 @@ func TestVerifyRemovesADamagedBlobAndWhatNeedsIt(t *testing.T) {
 	assert.NotNil(t, s.Entry(sound))
 }
 
+func TestALedgerKeepsEachWorkspacesStamps(t *testing.T) {
+	s := newStore(t)
+	stampOf := func(i int) *Stamp {
+		return &Stamp{Summary: Summary{Warnings: []string{"w"}}, Outputs: []string{strconv.Itoa(i)}, Inputs: []Input{{Path: "in", Stat: Stat{Size: int64(i)}}}}
+	}
+	const outputs = 5 * ledgerPages
+	// Two builds, so that the second must keep the first's stamps on the pages that it rewrites.
+	for half := range 2 {
+		ledger := s.Ledger("/a")
+		for i := half; i < outputs; i += 2 {
+			ledger.Put(strconv.Itoa(i), stampOf(i))
+		}
+		require.NoError(t, ledger.Save())
+	}
+	same, other := s.Ledger("/a"), s.Ledger("/b")
+	for i := range outputs {
+		assert.Equal(t, stampOf(i), same.Stamp(strconv.Itoa(i)))
+		assert.Nil(t, other.Stamp(strconv.Itoa(i)))
+	}
+	assert.Nil(t, same.Stamp("never built"))
+	found, err := s.Verify(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, found.Damaged)
+	assert.LessOrEqual(t, found.Checked, ledgerPages)
+}
+
 func TestTheStoreIsPrivate(t *testing.T) {
 	s := newStore(t)
 	key := putAged(t, s, "a", 0)
@@ -122,6 +149,7 @@ func FuzzRecordFields(f *testing.F) {
 		if entry := s.Entry(key); entry != nil {
 			assert.LessOrEqual(t, len(entry.Files), len(fields))
 		}
+		assert.LessOrEqual(t, len(decodePage(&decoder{data: fields})), len(fields))
 		if stamp := s.Stamp(key); stamp != nil {
 			assert.LessOrEqual(t, len(stamp.Inputs), len(fields))
 		}

@@ -114,7 +114,7 @@ func (s *Store) sound(found object) bool {
 		sum, err := tree.File(found.path).Sum()
 		return err == nil && sum == found.name
 	case stampArea:
-		return s.Stamp(found.name) != nil
+		return readRecord(found.path, found.name) != nil
 	}
 	entry := s.Entry(found.name)
 	return entry != nil && !slices.ContainsFunc(entry.blobs(), func(blob File) bool {

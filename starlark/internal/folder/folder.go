@@ -52,8 +52,7 @@ func (f *Folder) list() {
 		f.err = &LoopError{f.Path}
 		return
 	}
-	listed, err := os.ReadDir(f.tree.diskPath(f.Path))
-	f.tree.note(f.Path, err)
+	listed, err := f.tree.Disk.ReadDir(diskPath(f.Path))
 	if err != nil {
 		f.err = err
 		return
@@ -63,8 +62,7 @@ func (f *Folder) list() {
 		entry, kind := Entry{Name: item.Name()}, item.Type()
 		linked := kind&(fs.ModeSymlink|fs.ModeIrregular) != 0
 		if linked {
-			info, err := os.Stat(f.tree.diskPath(f.Join(entry.Name)))
-			f.tree.note(f.Join(entry.Name), err)
+			info, err := f.tree.Stat(f.Join(entry.Name))
 			if err != nil {
 				continue
 			}
@@ -95,9 +93,9 @@ func (e *LoopError) Error() string {
 }
 
 func (f *Folder) loops() bool {
-	self, err := os.Stat(f.tree.diskPath(f.Path))
+	self, err := f.tree.Stat(f.Path)
 	for above := f.parent; err == nil && above != nil; above = above.parent {
-		if info, err := os.Stat(f.tree.diskPath(above.Path)); err == nil && os.SameFile(self, info) {
+		if info, err := f.tree.Stat(above.Path); err == nil && os.SameFile(self, info) {
 			return true
 		}
 	}

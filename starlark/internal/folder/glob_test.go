@@ -17,7 +17,7 @@ func newTree(t testing.TB, paths []string) *Folder {
 	for _, name := range paths {
 		testkit.WriteFiles(t, dir, map[string]string{name: ""})
 	}
-	return (&Tree{Root: dir, Ignored: func(string) bool { return false }}).Top()
+	return (&Tree{Disk: Root(dir), Ignored: func(string) bool { return false }}).Top()
 }
 
 func TestAHugeGlobStopsAtItsLimit(t *testing.T) {

@@ -46,11 +46,11 @@ type packageSlot struct {
 
 type printedLine struct{ file, text string }
 
-// New reads the settings of the workspace whose root this is.
-func New(root string, rules fs.FS) (*Loader, error) {
+// New reads the settings of the workspace on this disk.
+func New(disk folder.Disk, rules fs.FS) (*Loader, error) {
 	l := &Loader{rules: rules}
 	l.repository = repository{
-		Tree:      &folder.Tree{Root: root, Ignored: l.ignores, Deleted: map[string]bool{}},
+		Tree:      &folder.Tree{Disk: disk, Ignored: l.ignores, Deleted: map[string]bool{}},
 		rulesName: rulesModule,
 		repos:     map[string]string{rulesModule: label.RulesRepo},
 		ignored:   map[string]bool{OutputFolder: true},

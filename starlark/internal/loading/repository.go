@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +42,7 @@ func (r *repository) ignores(path string) bool {
 func (r *repository) read(name string) ([]byte, error) {
 	content, err := r.Tree.Read(name)
 	if err != nil {
-		if info, statErr := os.Stat(filepath.Join(r.Tree.Root, name)); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() {
+		if info, statErr := r.Tree.Stat(name); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() {
 			return nil, nil
 		}
 	}

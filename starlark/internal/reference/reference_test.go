@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 	"github.com/agentpack/rules_agentpack/rules"
+	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 	"github.com/agentpack/rules_agentpack/starlark/internal/loading"
 )
 
@@ -19,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite docs/rules.md")
 
 func generate(t *testing.T, files fs.FS) (string, error) {
 	t.Helper()
-	loader, err := loading.New(t.TempDir(), files)
+	loader, err := loading.New(folder.Root(t.TempDir()), files)
 	require.NoError(t, err)
 	return Generate(t.Context(), loader)
 }
