@@ -89,7 +89,10 @@ func (r *Request) Spec(into any) error { return DecodeAttribute(r.spec, into) }
 // its strings becomes LF: Bazel keeps it inside """ strings, our driver does not.
 // Never copy the JSON itself to an output, since the two escape it differently.
 func DecodeAttribute(encoded string, into any) error {
-	return text.ParseJSON([]byte(escapedCRLF.Replace(encoded)), into)
+	if strings.Contains(encoded, `\r\n`) {
+		encoded = escapedCRLF.Replace(encoded)
+	}
+	return text.ParseJSON([]byte(encoded), into)
 }
 
 // The first pair steps over an escaped backslash, so that `\\r\n` is left alone.

@@ -93,7 +93,8 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 			a.Unseeded = append(a.Unseeded, Omission{entry.Path, reason})
 			continue
 		}
-		if onDisk, ok := entry.Source.DiskPath(); ok {
+		_, held := entry.Source.Memory()
+		if onDisk, ok := entry.Source.DiskPath(); ok && !held {
 			if info, err := os.Stat(onDisk); err == nil && info.Size() > MaxSeedFileBytes {
 				return tooLarge(entry.Origin, info.Size(), "of `home`")
 			}

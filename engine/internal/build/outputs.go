@@ -1,17 +1,18 @@
 package build
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/store"
 	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
@@ -42,16 +43,22 @@ func eachOutput(outputs action.Outputs, members []string, visit func(path string
 // one when an output is missing.
 func statOutputs(outputs action.Outputs, members []string) tree.Sum {
 	stats := make([]byte, 0, (len(members)+3)*40)
-	_ = eachOutput(outputs, members, func(path string) error {
-		stat, err := statOf(path, false)
+	add := func(stat store.Stat) {
 		for _, field := range stat.Fields() {
 			stats = binary.LittleEndian.AppendUint64(stats, uint64(field))
 		}
-		if err != nil {
-			stats = binary.LittleEndian.AppendUint64(stats, rand.Uint64())
-		}
+	}
+	err := eachOutput(outputs, nil, func(path string) error {
+		stat, err := statOf(path, false)
+		add(stat)
 		return err
 	})
+	if err == nil && len(members) > 0 {
+		err = statBelow(outputs.Artifact, members, add)
+	}
+	if err != nil {
+		stats = binary.LittleEndian.AppendUint64(stats, rand.Uint64())
+	}
 	return sha256.Sum256(stats)
 }
 
@@ -62,19 +69,11 @@ func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tre
 		written := time.Now().Add(-coarseClockTick)
 		err = eachOutput(staged, members, func(path string) error { return os.Chtimes(path, time.Time{}, written) })
 	}
-	for _, folder := range slices.Compact([]string{filepath.Dir(outputs.Artifact), filepath.Dir(outputs.Digest)}) {
-		if err == nil {
-			err = makeFolder(folder)
-		}
+	if err == nil {
+		err = makeWay(outputs)
 	}
 	if err != nil {
 		return tree.Sum{}, err
-	}
-	// Removed first and moved last, a digest or report never stands beside another artifact than its own.
-	for _, path := range []string{outputs.Digest, outputs.Report} {
-		if err := os.RemoveAll(path); err != nil {
-			return tree.Sum{}, err
-		}
 	}
 	for i, path := range outputs.List() {
 		if err := tree.Replace(staged.List()[i], path); err != nil {
@@ -82,6 +81,20 @@ func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tre
 		}
 	}
 	return statOutputs(outputs, members), nil
+}
+
+// makeWay makes the outputs' folders. Removed here and moved last, a digest or
+// report never stands beside another artifact than its own.
+func makeWay(outputs action.Outputs) error {
+	if dir := filepath.Dir(outputs.Digest); os.Mkdir(dir, 0o777) != nil {
+		if err := cmp.Or(makeFolder(dir), os.RemoveAll(outputs.Digest), os.RemoveAll(outputs.Report)); err != nil {
+			return err
+		}
+	}
+	if dir := filepath.Dir(outputs.Artifact); dir != filepath.Dir(outputs.Digest) {
+		return makeFolder(dir)
+	}
+	return nil
 }
 
 // makeFolder is os.MkdirAll, but removes an older output that is a file where a package's folder belongs.

@@ -17,10 +17,31 @@ func statOf(path string, followLink bool) (store.Stat, error) {
 	if followLink {
 		flags = 0
 	}
+	return statAt(unix.AT_FDCWD, path, flags)
+}
+
+// statBelow visits the stats of names in dir, without the walk down to it for each.
+func statBelow(dir string, names []string, visit func(store.Stat)) error {
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	for _, name := range names {
+		stat, err := statAt(fd, name, unix.AT_SYMLINK_NOFOLLOW)
+		if err != nil {
+			return err
+		}
+		visit(stat)
+	}
+	return nil
+}
+
+func statAt(dir int, path string, flags int) (store.Stat, error) {
 	var stat unix.Stat_t
 	err := error(unix.EINTR)
 	for errors.Is(err, unix.EINTR) {
-		err = unix.Fstatat(unix.AT_FDCWD, path, &stat, flags)
+		err = unix.Fstatat(dir, path, &stat, flags)
 	}
 	if err != nil {
 		return store.Stat{}, &fs.PathError{Op: "stat", Path: path, Err: err}

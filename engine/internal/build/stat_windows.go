@@ -19,3 +19,15 @@ func statOf(path string, followLink bool) (store.Stat, error) {
 	modified := info.ModTime().UnixNano()
 	return store.Stat{Size: info.Size(), Modified: modified, Changed: modified, Mode: int64(info.Mode())}, nil
 }
+
+// statBelow visits the stats of names in dir.
+func statBelow(dir string, names []string, visit func(store.Stat)) error {
+	for _, name := range names {
+		stat, err := statOf(dir+"/"+name, false)
+		if err != nil {
+			return err
+		}
+		visit(stat)
+	}
+	return nil
+}

@@ -119,12 +119,7 @@ func (j *job) restore(ctx context.Context) bool {
 	result := action.Result{Artifact: artifact, Private: entry.Private, Report: func() any { return json.RawMessage(entry.Report) }}
 	if listing, _, err := result.Write(ctx, j.staged); err != nil || listing.Digest() != entry.Digest {
 		discard(j.staged)
-		j.remember(func() error {
-			for _, file := range entry.Files {
-				j.Store.Intact(file)
-			}
-			return nil
-		})
+		j.remember(func() error { j.Store.Intact(entry); return nil })
 		return false
 	}
 	j.next.Summary, j.next.Outputs = entry.Summary, membersOf(artifact)
@@ -195,7 +190,7 @@ func (j *job) previous() *action.Previous {
 		return nil
 	}
 	path, onDisk := entry.Files[0].Content.DiskPath()
-	if !onDisk || !j.Store.Intact(entry.Files[0]) {
+	if !onDisk || !j.Store.Intact(entry) {
 		return nil
 	}
 	return &action.Previous{Artifact: path, Notes: entry.Notes}

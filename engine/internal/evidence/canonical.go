@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +34,12 @@ func appendCanonical(out []byte, value any) []byte {
 		return append(out, ']')
 	case object:
 		out = append(out, '{')
-		for i, name := range slices.SortedFunc(maps.Keys(value), CompareUTF16) {
+		names := make([]string, 0, 16)
+		for name := range value {
+			names = append(names, name)
+		}
+		slices.SortFunc(names, CompareUTF16)
+		for i, name := range names {
 			if i > 0 {
 				out = append(out, ',')
 			}

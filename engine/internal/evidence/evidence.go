@@ -70,7 +70,7 @@ func (r *Record[T]) Seal() error {
 	if err != nil {
 		return err
 	}
-	document, err := parseObject(encoded)
+	document, err := parseValid(encoded)
 	if err == nil {
 		r.ID = idOf(document)
 	}
@@ -147,5 +147,5 @@ func idOf(document object) string {
 	if subject, ok := hashed["subject"].(object); ok && document["evidence_format"] != nil {
 		hashed["subject"] = subject["identity"]
 	}
-	return "ev_" + tree.SumOf(appendCanonical(nil, hashed)).Hex()
+	return "ev_" + tree.SumOf(appendCanonical(make([]byte, 0, 2<<10), hashed)).Hex()
 }

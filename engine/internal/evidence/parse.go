@@ -27,6 +27,10 @@ func parseObject(data []byte) (object, error) {
 		}
 		return nil, errors.New("it is not JSON")
 	}
+	return parseValid(data)
+}
+
+func parseValid(data []byte) (object, error) {
 	reader := treeReader{rest: string(data)}
 	document, ok := reader.value(0).(object)
 	if reader.err == nil && !ok {
@@ -114,7 +118,10 @@ func (r *treeReader) literal() any {
 func (r *treeReader) string() string {
 	var decoded []byte
 	for r.rest = r.rest[1:]; ; {
-		end := strings.IndexAny(r.rest, `"\`)
+		end := 0
+		for r.rest[end] != '"' && r.rest[end] != '\\' {
+			end++
+		}
 		plain, stop := r.rest[:end], r.rest[end]
 		r.rest = r.rest[end+1:]
 		if stop == '"' && decoded == nil {

@@ -39,6 +39,8 @@ type Entry struct {
 	Files  []File
 	Report []byte
 	Notes  []byte
+
+	blobs []File // what Files need; known of an entry that was read
 }
 
 // File is one file of an entry's artifact. Content read from a store is not
@@ -62,34 +64,50 @@ func (e *Entry) Artifact() (tree.Artifact, error) {
 	return tree.Artifact{Folder: plan}, nil
 }
 
+// How a file of an entry is stored.
+const (
+	asBlob = iota
+	asInline
+	asVariant
+)
+
 // PutEntry stores an action's result, blobs first.
 func (s *Store) PutEntry(key tree.Sum, entry *Entry) error {
-	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+2*inlineFileBytes)
+	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+8<<10)
 	entry.encode(e)
 	e.bytes(entry.Report)
 	e.bytes(entry.Notes)
 	e.count(len(entry.Files))
-	budget := int64(inlineEntryBytes)
+	limit := len(e.data) + inlineEntryBytes
 	for _, file := range entry.Files {
-		inline := file.Size <= min(inlineFileBytes, budget)
 		e.string(file.Path)
 		e.sum(file.Sum)
 		e.int(file.Size)
-		e.bool(inline)
-		if !inline {
-			if err := s.putBlob(file); err != nil {
-				return err
-			}
-			continue
-		}
-		content, err := file.Content.Read(file.Size)
-		if err != nil {
+		if err := s.putContent(e, file, int64(min(inlineFileBytes, limit-len(e.data)))); err != nil {
 			return err
 		}
-		e.bytes(content)
-		budget -= file.Size
 	}
 	return s.put(s.path(actionArea, key), e.sealed())
+}
+
+// putContent stores a file within its entry, if it takes no more than room.
+func (s *Store) putContent(e *encoder, file File, room int64) error {
+	if file.Size > room {
+		e.int(asBlob)
+		return s.putBlob(file)
+	}
+	content, err := file.Content.Read(file.Size)
+	if err != nil {
+		return err
+	}
+	if model, v, found := s.models.match(file, content); found {
+		e.int(asVariant)
+		v.encode(e)
+		return s.putBlob(model)
+	}
+	e.int(asInline)
+	e.bytes(content)
+	return nil
 }
 
 func (s *Store) putBlob(file File) error {
@@ -116,10 +134,16 @@ func (s *Store) Entry(key tree.Sum) *Entry {
 	for i := range entry.Files {
 		file := &entry.Files[i]
 		file.Item = tree.Item{Path: d.string(), Sum: d.sum(), Size: d.int()}
-		if inline := d.bool(); inline {
+		switch d.int() {
+		case asBlob:
+			file.Content = s.refer(entry, file.Item)
+		case asInline:
 			file.Content = tree.Bytes(d.bytes())
-		} else {
-			file.Content = tree.File(s.path(blobArea, file.Sum))
+		case asVariant:
+			v := decodeVariant(d)
+			file.Content = v.content(s.refer(entry, v.model))
+		default:
+			return nil
 		}
 	}
 	if !d.whole() {
@@ -128,18 +152,28 @@ func (s *Store) Entry(key tree.Sum) *Entry {
 	return entry
 }
 
+// refer returns the content of a blob, and notes that the entry needs it.
+func (s *Store) refer(entry *Entry, blob tree.Item) tree.Source {
+	content := tree.File(s.path(blobArea, blob.Sum))
+	entry.blobs = append(entry.blobs, File{Item: blob, Content: content})
+	return content
+}
+
 // MarkUsed keeps an entry from being collected as old.
 func (s *Store) MarkUsed(key tree.Sum) { touch(s.path(actionArea, key)) }
 
 func touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
 
-// Intact reports whether the file's content has its sum. A damaged blob is
+// Intact reports whether each blob of the entry has its sum. A damaged one is
 // removed, so that the next put writes it anew.
-func (s *Store) Intact(file File) bool {
-	if sum, err := file.Content.Sum(); err == nil && sum == file.Sum {
-		return true
+func (s *Store) Intact(entry *Entry) bool {
+	intact := true
+	for _, blob := range entry.blobs {
+		if sum, err := blob.Content.Sum(); err != nil || sum != blob.Sum {
+			s.kept.Delete(blob.Sum)
+			_ = os.RemoveAll(s.path(blobArea, blob.Sum))
+			intact = false
+		}
 	}
-	s.kept.Delete(file.Sum)
-	_ = os.RemoveAll(s.path(blobArea, file.Sum))
-	return false
+	return intact
 }

@@ -117,16 +117,9 @@ func (s *Store) sound(found object) bool {
 		return readRecord(found.path, found.name) != nil
 	}
 	entry := s.Entry(found.name)
-	return entry != nil && !slices.ContainsFunc(entry.blobs(), func(blob File) bool {
+	return entry != nil && !slices.ContainsFunc(entry.blobs, func(blob File) bool {
 		_, err := os.Stat(s.path(blobArea, blob.Sum))
 		return err != nil
-	})
-}
-
-func (e *Entry) blobs() []File {
-	return slices.DeleteFunc(slices.Clone(e.Files), func(file File) bool {
-		_, inline := file.Content.Memory()
-		return inline
 	})
 }
 
@@ -206,7 +199,7 @@ func (s *Store) withBlobs(record object) map[string]int64 {
 		return sizes
 	}
 	if entry := s.Entry(record.name); entry != nil {
-		for _, blob := range entry.blobs() {
+		for _, blob := range entry.blobs {
 			sizes[s.path(blobArea, blob.Sum)] = blob.Size
 		}
 	}

@@ -5,3 +5,5 @@ package tree
 import "errors"
 
 func exchange(string, string) error { return errors.ErrUnsupported }
+
+func renameToNew(string, string) error { return errors.ErrUnsupported }

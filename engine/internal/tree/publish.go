@@ -76,6 +76,9 @@ func vacancy(dest string, folder bool) (string, error) {
 // Replace moves staged to dest, whatever is there. Readers see the old or the
 // new content (or, where the system cannot swap folders, briefly none).
 func Replace(staged, dest string) error {
+	if renameToNew(staged, dest) == nil {
+		return nil
+	}
 	// A swap also serves for files, since renaming over one makes ext4 flush the new one.
 	if exchange(staged, dest) == nil {
 		return os.RemoveAll(staged)

@@ -6,7 +6,7 @@ package check
 import (
 	"bytes"
 	"encoding/json"
-	"strconv"
+	"strings"
 )
 
 // MaxPerTask and MaxLines are the limits of the task format.
@@ -150,12 +150,12 @@ func (c Check) MarshalJSON() ([]byte, error) {
 	if c.ID == "" {
 		fields = fields[1:]
 	}
-	out := []byte{'{'}
+	out := append(make([]byte, 0, 192), '{')
 	for i, field := range fields {
 		if i > 0 {
 			out = append(out, ", "...)
 		}
-		out = append(strconv.AppendQuote(out, field.name), ": "...)
+		out = append(append(append(out, '"'), field.name...), `": `...)
 		out = append(out, compactJSON(field.value)...)
 	}
 	return append(out, '}'), nil
@@ -169,9 +169,14 @@ func (c Check) JSON() string {
 
 // compactJSON encodes a JSON tree, which cannot fail.
 func compactJSON(value any) string {
+	if s, ok := value.(string); ok && !strings.ContainsFunc(s, mayNeedEscape) {
+		return `"` + s + `"`
+	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
 	return string(bytes.TrimSuffix(out.Bytes(), []byte("\n")))
 }
+
+func mayNeedEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
