@@ -81,8 +81,9 @@ func (m *monorepo) timeAgentpack(engine string) (times [4]measure.Sample) {
 	return times
 }
 
-// timeBazel leaves out the server's start and the building of the engine.
-func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [4]measure.Sample) {
+// timeBazel leaves out the building of the engine. Its server is running but for
+// newServer, which is nothing cached as a CI job has it.
+func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [4]measure.Sample, newServer measure.Sample) {
 	base := filepath.Join(m.scratch, "bazel-"+strategy)
 	bazel := func(args ...string) []string { return append([]string{launcher, "--output_base=" + base}, args...) }
 	defer measure.Run(m.dir, bazel("shutdown")...)
@@ -96,7 +97,8 @@ func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [4]
 	times[1] = median(3**runs, func() {}, m.dir, "1 internal.", build...)
 	times[2] = median(3**runs, m.edit, m.dir, "internal, 1 ", build...)
 	times[3] = median(*runs, m.saveAnew, m.dir, "internal, 1 ", build...)
-	return times
+	stop := func() { empty(); measure.Run(m.dir, bazel("shutdown")...) }
+	return times, median(coldRuns, stop, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
 }
 
 // requireSameDigests makes sure that the two drivers were timed on the same work.
@@ -121,12 +123,17 @@ func (m *monorepo) compareWithBazel(engine string, ours [4]measure.Sample) {
 		measure.Check(err)
 		launcher = strings.TrimSpace(string(path))
 	}
-	sandboxed, worker := m.timeBazel(launcher, "sandboxed", 1), m.timeBazel(launcher, "worker", *runs)
+	sandboxed, sandboxedAnew := m.timeBazel(launcher, "sandboxed", 1)
+	worker, workerAnew := m.timeBazel(launcher, "worker", *runs)
 	m.requireSameDigests(engine)
 	fmt.Printf("\n| %d environments | agentpack | Bazel, worker | Ratio | Bazel, sandboxed | Ratio |\n| --- | --- | --- | --- | --- | --- |\n", m.size)
-	for i, scenario := range scenarios {
-		a, w, s := ours[i].Wall.Seconds(), worker[i].Wall.Seconds(), sandboxed[i].Wall.Seconds()
+	row := func(scenario string, ours, worker, sandboxed measure.Sample) {
+		a, w, s := ours.Wall.Seconds(), worker.Wall.Seconds(), sandboxed.Wall.Seconds()
 		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %.2f s | %.1fx |\n", scenario, a, w, w/a, s, s/a)
+	}
+	row(scenarios[0]+", no Bazel server yet", ours[0], workerAnew, sandboxedAnew)
+	for i, scenario := range scenarios {
+		row(scenario, ours[i], worker[i], sandboxed[i])
 	}
 }
 
