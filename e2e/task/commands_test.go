@@ -58,6 +58,11 @@ func TestGrade(t *testing.T) {
 	require.NoError(t, os.Symlink(todo+".real", todo))
 	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", home).Stdout, "saw no file", "the computer lists no links")
 
+	linked := t.TempDir()
+	testkit.WriteFiles(t, linked, map[string]string{"elsewhere/todo.txt": "eggs\nbread\nmilk\n"})
+	require.NoError(t, os.Symlink("elsewhere", filepath.Join(linked, "Documents")))
+	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", linked).Stdout, "saw no file", "nor does it enter one")
+
 	assert.Contains(t, grade(bundle, "--home", home).Stderr, `has the tasks ["add-milk" "swap-bread"]; name one with --task`)
 	assert.Contains(t, grade(bundle, "--task", "smoke", "--home", home).Stderr, `has no graded task "smoke"`)
 	assert.Contains(t, grade(home, "--home", home).Stderr, "is not a bundle")

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
 )
@@ -20,7 +21,11 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			files, err := built.Files(home)
+			bundle, err := app.LoadBundle(args[0])
+			if err != nil {
+				return err
+			}
+			files, err := built.Files(home, bundle.Paths)
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,14 +55,14 @@ func Open(bundle, name string) (*Built, error) {
 	case !slices.Contains(names, name):
 		return nil, fmt.Errorf("%s has no graded task %q; use one of %q", bundle, name, names)
 	}
-	path := filepath.Join(bundle, verifierPath(name))
-	script, err := os.ReadFile(path)
+	file := filepath.Join(bundle, verifierPath(name))
+	script, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
 	embedded, err := verifier.Read(string(script))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	prompt, err := readPrompt(filepath.Join(bundle, stepsPath(name)))
 	return &Built{Name: name, Prompt: prompt, Env: embedded.Env, Checks: embedded.Checks}, err
@@ -84,21 +85,21 @@ func namesIn(bundle string) ([]string, error) {
 	return names, err
 }
 
-func readPrompt(path string) (string, error) {
-	data, err := os.ReadFile(path)
+func readPrompt(file string) (string, error) {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		return "", err
 	}
 	var steps []map[string]any
 	if err := text.ParseJSON(data, &steps); err != nil {
-		return "", fmt.Errorf("%s: %w; build the bundle again", path, err)
+		return "", fmt.Errorf("%s: %w; build the bundle again", file, err)
 	}
 	for _, step := range steps {
 		if step["type"] == promptStep {
 			return check.Member[string](step, "prompt"), nil
 		}
 	}
-	return "", fmt.Errorf("%s has no %s step; build the bundle again", path, promptStep)
+	return "", fmt.Errorf("%s has no %s step; build the bundle again", file, promptStep)
 }
 
 // Grade decides the checks on the files of a home.
@@ -116,13 +117,16 @@ func (b *Built) Grade(files *tree.Plan) Grade {
 }
 
 // Files finds in a home folder what the checks read. As on the computer, a link
-// or a folder is no file.
-func (b *Built) Files(home string) (*tree.Plan, error) {
+// or a folder is no file, and a link at or below an owned path is not entered.
+func (b *Built) Files(home string, owned []string) (*tree.Plan, error) {
 	if info, err := os.Stat(home); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; name the one that stands for the home", home)
 	}
 	files := new(tree.Plan)
 	for _, checked := range filesOf(b.Checks) {
+		if !slices.ContainsFunc(owned, func(root string) bool { return reaches(home, root, checked) }) {
+			continue
+		}
 		for _, suffix := range append([]string{""}, capture.SidecarSuffixes...) {
 			onDisk := filepath.Join(home, filepath.FromSlash(checked+suffix))
 			info, err := os.Lstat(onDisk)
@@ -137,4 +141,14 @@ func (b *Built) Files(home string) (*tree.Plan, error) {
 		}
 	}
 	return files, nil
+}
+
+// reaches reports whether a walk from root that enters no link comes to the file's place.
+func reaches(home, root, file string) bool {
+	for folder := path.Dir(file); folder != "." && tree.Within(folder, root); folder = path.Dir(folder) {
+		if info, err := os.Lstat(filepath.Join(home, filepath.FromSlash(folder))); err == nil && !info.IsDir() {
+			return false
+		}
+	}
+	return tree.Within(file, root)
 }

@@ -141,7 +141,7 @@ func (t *trial) writeDconf(ctx context.Context) error {
 }
 
 func (t *trial) grade() (task.Grade, error) {
-	files, err := t.task.Files(t.session.Home)
+	files, err := t.task.Files(t.session.Home, t.bundle.Paths)
 	if err == nil {
 		files, err = scrub.Move(files, t.session.Home, scrub.ComputerHome)
 	}
