@@ -22,6 +22,9 @@ import (
 
 func init() { addCommand("", buildCommand) }
 
+// One more than the CPUs, so that none idles while a job waits for the disk.
+var defaultJobs = runtime.GOMAXPROCS(0) + 1
+
 // buildRun is one `agentpack build`.
 type buildRun struct {
 	*terminal
@@ -31,6 +34,7 @@ type buildRun struct {
 
 	callerDir  string
 	workspace  *starlark.Workspace
+	pacer      *pacer
 	failures   int
 	background sync.WaitGroup
 }
@@ -58,7 +62,7 @@ func buildCommand(term *terminal) *cobra.Command {
 	flags.StringVar(&b.out, "out", "", "also write synced copies and SHA256SUMS to `DIR`: new, empty or an earlier --out")
 	flags.StringVar(&b.check, "check", "", "fail unless each digest is the one pinned in `LOCKFILE`; with no pattern, build what it pins")
 	flags.BoolVar(&b.update, "update", false, "with --check, pin the digests instead")
-	flags.IntVarP(&b.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` actions at a time")
+	flags.IntVarP(&b.jobs, "jobs", "j", defaultJobs, "run `N` actions at a time")
 	flags.BoolVarP(&b.keepGoing, "keep-going", "k", false, "build all that can be built after a failure")
 	flags.BoolVar(&b.dryRun, "dry-run", false, "check everything and report digests, but keep nothing")
 	flags.BoolVar(&b.explain, "explain", false, "say why each action ran")
@@ -69,7 +73,9 @@ func buildCommand(term *terminal) *cobra.Command {
 
 func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	began := time.Now()
-	paceCollector()
+	b.pacer = paceCollector()
+	// With no idle processor of its own, Go interrupts the jobs thousands of times a second to look for one.
+	runtime.GOMAXPROCS(defaultJobs + 1)
 	defer b.background.Wait()
 	cache, err := store.Locate(b.cacheDir)
 	if err != nil {

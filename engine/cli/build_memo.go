@@ -15,7 +15,7 @@ func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, optio
 		return graphOfLines(lines), nil
 	}
 	// This workspace is not kept: its listings and targets are most of a build's memory.
-	workspace, err := b.workspace.Reopen(memo)
+	workspace, err := b.workspace.Reopen(pacedDisk{memo, b.pacer})
 	if err != nil {
 		return nil, err
 	}
