@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,11 +31,10 @@ type buildRun struct {
 	jobs                               int
 	keepGoing, dryRun, explain, update bool
 
-	callerDir  string
-	workspace  *starlark.Workspace
-	pacer      *pacer
-	failures   int
-	background sync.WaitGroup
+	callerDir string
+	workspace *starlark.Workspace
+	pacer     *pacer
+	failures  int
 }
 
 func buildCommand(term *terminal) *cobra.Command {
@@ -76,7 +74,6 @@ func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	b.pacer = paceCollector()
 	// With no idle processor of its own, Go interrupts the jobs thousands of times a second to look for one.
 	runtime.GOMAXPROCS(defaultJobs + 1)
-	defer b.background.Wait()
 	cache, err := store.Locate(b.cacheDir)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, optio
 	if lines, ok := memo.Recall(); ok {
 		return graphOfLines(lines), nil
 	}
+	defer memo.HashEngineMeanwhile()()
 	// This workspace is not kept: its listings and targets are most of a build's memory.
 	workspace, err := b.workspace.Reopen(pacedDisk{memo, b.pacer})
 	if err != nil {
@@ -21,7 +22,7 @@ func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, optio
 	}
 	graph, err := workspace.Analyze(ctx, patterns, starlark.Options{Jobs: b.jobs, KeepGoing: b.keepGoing})
 	if err == nil && len(graph.Errors) == 0 {
-		b.background.Go(func() { memo.Keep(func() []string { return linesOfGraph(graph) }) })
+		memo.Keep(func() []string { return linesOfGraph(graph) })
 	}
 	return graph, err
 }

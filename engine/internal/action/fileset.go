@@ -25,21 +25,25 @@ type Input struct {
 	Name     string       // path within its repository, the same under both drivers
 	Path     string       // on disk
 	IsFolder bool         // a tree artifact; a source folder is found out on reading
-	Known    *tree.Source // a file with its sum, when the driver has hashed it already
+	Sum      *tree.Sum    // of a file, when the driver has hashed it already
+	Held     *tree.Source // of such a file, when the driver has kept its content
 
 	mappedTo *string // shared by the inputs of one entry of `files`
 }
 
 // Source is the content of an input that is a file.
 func (in Input) Source() tree.Source {
-	if in.Known != nil {
-		return *in.Known
+	switch {
+	case in.Held != nil:
+		return *in.Held
+	case in.Sum != nil:
+		return tree.File(in.Path).WithSum(*in.Sum)
 	}
 	return tree.File(in.Path)
 }
 
 func (in Input) holdsFiles() bool {
-	if in.IsFolder || in.Known != nil {
+	if in.IsFolder || in.Sum != nil {
 		return in.IsFolder
 	}
 	info, err := os.Stat(in.Path)

@@ -21,24 +21,21 @@ const filesPerJob = 128
 const (
 	heldFileBytes   = 24 << 10
 	heldActionBytes = 256 << 10
+	heldOverhead    = 128
 )
 
-// observeInput observes a declared input, and sets its Known.
+// observeInput observes a declared input, and holds what it reads while there is room.
 func observeInput(path string, input *action.Input, known *store.Input, room *atomic.Int64) (store.Input, error) {
-	source := tree.File(input.Path)
-	observed, err := observeBy(path, input.Path, known, func(stat store.Stat) (tree.Sum, error) {
-		if fs.FileMode(stat.Mode).IsRegular() && stat.Size <= heldFileBytes && room.Add(-stat.Size) >= 0 {
-			if held, err := source.Held(heldFileBytes); err == nil {
-				source = held
-				return source.Sum()
+	input.Sum, input.Held = nil, nil
+	return observeBy(path, input.Path, known, func(stat store.Stat) (tree.Sum, error) {
+		if fs.FileMode(stat.Mode).IsRegular() && stat.Size <= heldFileBytes && room.Add(-stat.Size-heldOverhead) >= 0 {
+			if held, err := tree.File(input.Path).Held(heldFileBytes); err == nil {
+				input.Held = &held
+				return held.Sum()
 			}
 		}
 		return sumOf(input.Path, stat)
 	})
-	if input.Known = nil; fs.FileMode(observed.Stat.Mode).IsRegular() {
-		input.Known = new(source.WithSum(observed.Sum))
-	}
-	return observed, err
 }
 
 // observeInputs returns the state of every file that the request reads, those
@@ -62,6 +59,7 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 		case errs[i] != nil:
 			return nil, errs[i]
 		case mode.IsRegular():
+			input.Sum = &inputs[i].Sum
 			continue
 		case !mode.IsDir():
 			return nil, fmt.Errorf("the input %s is not a regular file or a folder; leave it out", paths[i])

@@ -67,6 +67,13 @@ func (m *Memo) Recall() ([]string, bool) {
 	return stamp.Outputs, true
 }
 
+// HashEngineMeanwhile starts on what Keep and Run will need, and returns a function that waits for it.
+func (m *Memo) HashEngineMeanwhile() (wait func()) {
+	var hashing sync.WaitGroup
+	hashing.Go(func() { _, _ = m.builder.identifyEngine() })
+	return hashing.Wait
+}
+
 // stillHolds reports whether a source would read as it did, and brings it up to date.
 func stillHolds(source *store.Input) bool {
 	if source.Sum == (tree.Sum{}) {
@@ -134,8 +141,6 @@ func (m *Memo) read(path string, read func() (tree.Sum, error)) {
 
 // Keep stores lines that were worked out from all that was read. Nothing may be read meanwhile.
 func (m *Memo) Keep(lines func() []string) {
-	sources := m.sources
-	m.sources = nil
 	if m.spoiled {
 		return
 	}
@@ -144,6 +149,6 @@ func (m *Memo) Keep(lines func() []string) {
 		if err != nil {
 			return err
 		}
-		return m.builder.Store.PutStamp(m.name, &store.Stamp{Engine: engine, Inputs: sources, Outputs: lines()})
+		return m.builder.Store.PutStamp(m.name, &store.Stamp{Engine: engine, Inputs: m.sources, Outputs: lines()})
 	})
 }
