@@ -33,6 +33,7 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 		return Outcome{}, err
 	}
 	outputs := j.request.Outputs
+	saveStamp := func() error { return b.ledger.Put(outputs.Artifact, &j.next) }
 	var earlier []store.Input
 	if j.last = b.ledger.Stamp(outputs.Artifact); j.last != nil {
 		earlier = j.last.Inputs
@@ -45,7 +46,7 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 	if intact && j.last.Key == j.next.Key {
 		if !slices.Equal(earlier, j.next.Inputs) {
 			j.next.Summary, j.next.Outputs, j.next.OutputStats = j.last.Summary, j.last.Outputs, j.last.OutputStats
-			b.ledger.Put(outputs.Artifact, &j.next)
+			b.remember(saveStamp)
 		}
 		return Outcome{Summary: j.last.Summary, Outputs: outputs, Status: UpToDate}, nil
 	}
@@ -82,7 +83,7 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 	if j.next.OutputStats, err = b.stage.publish(j.staged, outputs, j.next.Outputs); err != nil {
 		return Outcome{}, err
 	}
-	b.ledger.Put(outputs.Artifact, &j.next)
+	b.remember(saveStamp)
 	return outcome, nil
 }
 

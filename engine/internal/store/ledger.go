@@ -12,6 +12,9 @@ import (
 // ledgerPages keeps a build of one target from reading, and rewriting, the stamps of all.
 const ledgerPages = 64
 
+// A larger stamp gets a record of its own, so that pages are cheap to hold and to rewrite.
+const pagedStampBytes = 64 << 10
+
 // Ledger holds the stamps of one workspace, by output path, in a few records:
 // a file for each stamp would cost more than the rest of a small action's
 // caching. Only the build that has the workspace may save it.
@@ -24,12 +27,17 @@ type Ledger struct {
 type page struct {
 	mutex   sync.Mutex
 	name    tree.Sum
-	stamps  map[string][]byte // encoded; nil until the page is read
+	stamps  map[string][]byte // encoded, or empty for a large one; nil until the page is read
 	changed bool
 }
 
 // Ledger opens the ledger of the workspace with this root. Pages are read when they are needed.
 func (s *Store) Ledger(workspace string) *Ledger { return &Ledger{store: s, workspace: workspace} }
+
+// recordName names a page by its number, or a large stamp by its output.
+func (l *Ledger) recordName(part any) tree.Sum {
+	return tree.SumOf(fmt.Appendf(nil, "ledger %q %#v", l.workspace, part))
+}
 
 // lock returns the page of an output, read and locked.
 func (l *Ledger) lock(output string) *page {
@@ -37,7 +45,7 @@ func (l *Ledger) lock(output string) *page {
 	p := &l.pages[number]
 	p.mutex.Lock()
 	if p.stamps == nil {
-		p.name = tree.SumOf(fmt.Appendf(nil, "ledger\x00%s\x00%d", l.workspace, number))
+		p.name = l.recordName(number)
 		p.stamps = decodePage(readRecord(l.store.path(stampArea, p.name), p.name))
 	}
 	return p
@@ -56,18 +64,27 @@ func decodePage(d *decoder) map[string][]byte {
 // Stamp returns the stamp of an output, or nil.
 func (l *Ledger) Stamp(output string) *Stamp {
 	p := l.lock(output)
-	encoded := p.stamps[output]
+	encoded, listed := p.stamps[output]
 	p.mutex.Unlock()
+	if listed && len(encoded) == 0 {
+		return l.store.Stamp(l.recordName(output))
+	}
 	return decodeStamp(&decoder{data: encoded})
 }
 
-// Put sets the stamp of an output. It is stored by Save.
-func (l *Ledger) Put(output string, stamp *Stamp) {
-	e := &encoder{data: make([]byte, 0, stamp.roughSize())}
-	stamp.encode(e)
+// Put sets the stamp of an output. Only Save makes sure that later builds find it.
+func (l *Ledger) Put(output string, stamp *Stamp) (err error) {
+	var e encoder
+	if size := stamp.roughSize(); size > pagedStampBytes {
+		err = l.store.PutStamp(l.recordName(output), stamp)
+	} else {
+		e.data = make([]byte, 0, size)
+		stamp.encode(&e)
+	}
 	p := l.lock(output)
 	defer p.mutex.Unlock()
 	p.stamps[output], p.changed = e.data, true
+	return err
 }
 
 // Save stores the pages that changed. Call it when all puts are done.

@@ -147,7 +147,7 @@ func TestALedgerKeepsEachWorkspacesStamps(t *testing.T) {
 	for half := range 2 {
 		ledger := s.Ledger("/a")
 		for i := half; i < outputs; i += 2 {
-			ledger.Put(strconv.Itoa(i), stampOf(i))
+			require.NoError(t, ledger.Put(strconv.Itoa(i), stampOf(i)))
 		}
 		require.NoError(t, ledger.Save())
 	}
@@ -161,6 +161,16 @@ func TestALedgerKeepsEachWorkspacesStamps(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, found.Damaged)
 	assert.LessOrEqual(t, found.Checked, ledgerPages)
+}
+
+func TestAStampMayGrowLargeAndSmallAgain(t *testing.T) {
+	s := newStore(t)
+	for _, inputs := range []int{1, 5000, 6000, 2, 7000} {
+		ledger := s.Ledger("/a")
+		require.NoError(t, ledger.Put("out", &Stamp{Inputs: make([]Input, inputs)}))
+		require.NoError(t, ledger.Save())
+		assert.Len(t, s.Ledger("/a").Stamp("out").Inputs, inputs)
+	}
 }
 
 func TestTheStoreIsPrivate(t *testing.T) {
