@@ -11,9 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
-
 	"github.com/agentpack/rules_agentpack/internal/testkit"
+	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 )
 
 func TestPatterns(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -93,11 +92,8 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 			a.Unseeded = append(a.Unseeded, Omission{entry.Path, reason})
 			continue
 		}
-		_, held := entry.Source.Memory()
-		if onDisk, ok := entry.Source.DiskPath(); ok && !held {
-			if info, err := os.Stat(onDisk); err == nil && info.Size() > MaxSeedFileBytes {
-				return tooLarge(entry.Origin, info.Size(), "of `home`")
-			}
+		if size, known := entry.Source.KnownSize(); known && size > MaxSeedFileBytes {
+			return tooLarge(entry.Origin, size, "of `home`")
 		}
 		if capture.HasLockName(entry.Path) {
 			a.Warnings = append(a.Warnings, fmt.Sprintf("%s looks like a lock file, which can keep the application from starting", entry.Origin))

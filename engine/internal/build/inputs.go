@@ -21,7 +21,7 @@ const filesPerJob = 128
 const (
 	heldFileBytes   = 24 << 10
 	heldActionBytes = 256 << 10
-	heldOverhead    = 128
+	heldOverhead    = 128 // counted for each file, so that empty ones fill the room too
 )
 
 // observeInput observes a declared input, and holds what it reads while there is room.

@@ -134,7 +134,7 @@ func (m *Memo) read(path string, read func() (tree.Sum, error)) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.sources = append(m.sources, source)
-	if (statErr != nil || err != nil) && (!isAbsence(statErr) || !isAbsence(err)) {
+	if worked, absent := statErr == nil && err == nil, isAbsence(statErr) && isAbsence(err); !worked && !absent {
 		m.spoiled = true
 	}
 }

@@ -27,11 +27,15 @@ const (
 	installScript = "install-package.sh"
 )
 
-// Every bundle of a build shares these bytes.
-var (
-	runtimeSource = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(runtimeModule)) })
-	viewsSource   = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(view.Python)) })
-)
+var runtimeSource, viewsSource = sharedModule(runtimeModule), sharedModule(view.Python)
+
+// sharedModule prepares and hashes once what every bundle of a build ships.
+func sharedModule(code string) func() tree.Source {
+	return sync.OnceValue(func() tree.Source {
+		content := []byte(text.Newlines(code))
+		return tree.Bytes(content).WithSum(tree.SumOf(content))
+	})
+}
 
 // Options is what desktop_env adds to an application.
 type Options struct {

@@ -40,7 +40,7 @@ type Entry struct {
 	Report []byte
 	Notes  []byte
 
-	blobs []File // what Files need; known of an entry that was read
+	blobs []tree.Item // what Files need; known of an entry that was read
 }
 
 // File is one file of an entry's artifact. Content read from a store is not
@@ -154,9 +154,8 @@ func (s *Store) Entry(key tree.Sum) *Entry {
 
 // refer returns the content of a blob, and notes that the entry needs it.
 func (s *Store) refer(entry *Entry, blob tree.Item) tree.Source {
-	content := tree.File(s.path(blobArea, blob.Sum))
-	entry.blobs = append(entry.blobs, File{Item: blob, Content: content})
-	return content
+	entry.blobs = append(entry.blobs, blob)
+	return tree.File(s.path(blobArea, blob.Sum))
 }
 
 // MarkUsed keeps an entry from being collected as old.
@@ -169,11 +168,16 @@ func touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
 func (s *Store) Intact(entry *Entry) bool {
 	intact := true
 	for _, blob := range entry.blobs {
-		if sum, err := blob.Content.Sum(); err != nil || sum != blob.Sum {
+		if !s.blobIsSound(blob.Sum) {
 			s.kept.Delete(blob.Sum)
 			_ = os.RemoveAll(s.path(blobArea, blob.Sum))
 			intact = false
 		}
 	}
 	return intact
+}
+
+func (s *Store) blobIsSound(name tree.Sum) bool {
+	sum, err := tree.File(s.path(blobArea, name)).Sum()
+	return err == nil && sum == name
 }

@@ -92,17 +92,21 @@ func (l *Ledger) Save() error {
 	var failure error
 	for i := range l.pages {
 		if p := &l.pages[i]; p.changed {
-			size := 0
-			for output, encoded := range p.stamps {
-				size += len(output) + len(encoded) + 2*binary.MaxVarintLen64
-			}
-			e := newEncoder(p.name, size)
-			for output, encoded := range p.stamps {
-				e.string(output)
-				e.bytes(encoded)
-			}
-			failure = cmp.Or(failure, l.store.put(l.store.path(stampArea, p.name), e.sealed()))
+			failure = cmp.Or(failure, l.store.put(l.store.path(stampArea, p.name), p.record()))
 		}
 	}
 	return failure
+}
+
+func (p *page) record() tree.Source {
+	size := 0
+	for output, encoded := range p.stamps {
+		size += len(output) + len(encoded) + 2*binary.MaxVarintLen64
+	}
+	e := newEncoder(p.name, size)
+	for output, encoded := range p.stamps {
+		e.string(output)
+		e.bytes(encoded)
+	}
+	return e.sealed()
 }

@@ -25,7 +25,7 @@ type Input struct {
 // Stat is what shows that a file was touched. Times are in nanoseconds.
 type Stat struct{ Size, Modified, Changed, Inode, Mode int64 }
 
-// PutStamp stores a stamp that is in no ledger.
+// PutStamp stores a stamp as a record of its own.
 func (s *Store) PutStamp(name tree.Sum, stamp *Stamp) error {
 	e := newEncoder(name, stamp.roughSize())
 	stamp.encode(e)

@@ -65,13 +65,16 @@ func (s *Store) path(area string, name tree.Sum) string {
 // private, since it holds the bytes of private captures.
 func (s *Store) put(path string, content tree.Source) error {
 	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
-	err := tree.CreateFile(temporary, 0o600, content)
+	file, err := tree.CreateFile(temporary, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			_ = os.Remove(temporary)
-			err = tree.CreateFile(temporary, 0o600, content)
+			file, err = tree.CreateFile(temporary, 0o600)
 		}
 	}
+	if err != nil {
+		return err
+	}
+	err = errors.Join(content.Copy(file), file.Close())
 	if err == nil {
 		err = tree.Replace(temporary, path)
 	}

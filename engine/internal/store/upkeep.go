@@ -111,13 +111,12 @@ func (s *Store) Verify(ctx context.Context) (Verification, error) {
 func (s *Store) sound(found object) bool {
 	switch found.area {
 	case blobArea:
-		sum, err := tree.File(found.path).Sum()
-		return err == nil && sum == found.name
+		return s.blobIsSound(found.name)
 	case stampArea:
 		return readRecord(found.path, found.name) != nil
 	}
 	entry := s.Entry(found.name)
-	return entry != nil && !slices.ContainsFunc(entry.blobs, func(blob File) bool {
+	return entry != nil && !slices.ContainsFunc(entry.blobs, func(blob tree.Item) bool {
 		_, err := os.Stat(s.path(blobArea, blob.Sum))
 		return err != nil
 	})

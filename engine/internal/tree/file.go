@@ -15,23 +15,13 @@ func OpenFile(path string) (*os.File, error) {
 	return asOSFile(f), nil
 }
 
-// CreateFile writes a new file with exactly this mode, less the umask. A failure may leave part of it.
-func CreateFile(path string, mode fs.FileMode, content Source) error {
-	dest, err := workingFolder.create(path, mode)
+// CreateFile opens a new file for writing.
+func CreateFile(path string, mode fs.FileMode) (*os.File, error) {
+	f, err := workingFolder.create(path, mode)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if _, inMemory := content.Memory(); inMemory || content.path == "" {
-		return errors.Join(content.Copy(dest), dest.Close())
-	}
-	source, err := OpenFile(content.path)
-	if err != nil {
-		return errors.Join(err, dest.Close())
-	}
-	defer source.Close()
-	kernel := asOSFile(dest) // copies within the kernel, where the system can
-	_, err = kernel.ReadFrom(source)
-	return errors.Join(err, kernel.Close())
+	return asOSFile(f), nil
 }
 
 // finish closes a written file, and with sync flushes it first.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"sync"
 )
@@ -62,6 +63,21 @@ func (s Source) KnownSum() (Sum, bool) {
 	return *s.sum, true
 }
 
+// KnownSize returns the length when it can be had without reading.
+func (s Source) KnownSize() (int64, bool) {
+	if data, ok := s.Memory(); ok {
+		return int64(len(data)), true
+	}
+	if s.path == "" {
+		return 0, false
+	}
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return 0, false
+	}
+	return info.Size(), true
+}
+
 // DiskPath returns the file behind a source made by File.
 func (s Source) DiskPath() (string, bool) { return s.path, s.path != "" }
 
@@ -95,6 +111,12 @@ func (s Source) Copy(w io.Writer) error {
 	}
 	source, err := openFile(s.path)
 	if err != nil {
+		return err
+	}
+	if dest, ok := w.(*os.File); ok {
+		from := asOSFile(source)
+		defer from.Close()
+		_, err := dest.ReadFrom(from) // within the kernel, where the system can
 		return err
 	}
 	defer source.Close()
