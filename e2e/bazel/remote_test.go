@@ -87,7 +87,7 @@ func TestARemoteCacheSharesAllButPrivateCaptures(t *testing.T) {
 	checkout := func() (*testkit.Workspace, *testkit.Bazel) {
 		w := newExamples(t)
 		w.Write(recordedBuild("False"))
-		require.NoError(t, os.CopyFS(w.Path("recorded/capture"), os.DirFS(testkit.Path("engine/internal/capture/testdata/mousepad-capture"))))
+		require.NoError(t, os.CopyFS(w.Path("recorded/capture"), os.DirFS(testkit.Path("engine/internal/desktop/capture/testdata/mousepad-capture"))))
 		return w, w.StartBazel("9")
 	}
 	first, bazel := checkout()

@@ -30,7 +30,7 @@ desktop_env(name = "recorded", capture = ":capture", tasks = [":water"])
 func withSample(t *testing.T) *testkit.Workspace {
 	t.Helper()
 	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + recordedTargets, "water.json": waterTask})
-	require.NoError(t, os.CopyFS(w.Path("recording"), os.DirFS(testkit.Path("engine/internal/capture/testdata/mousepad-capture"))))
+	require.NoError(t, os.CopyFS(w.Path("recording"), os.DirFS(testkit.Path("engine/internal/desktop/capture/testdata/mousepad-capture"))))
 	return w
 }
 

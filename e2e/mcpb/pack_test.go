@@ -62,7 +62,7 @@ func TestRealTreesAndCertificateStoresRaiseNoAlarm(t *testing.T) {
 
 func TestDeflateWithoutAssemblyGivesThePinnedBytes(t *testing.T) {
 	t.Parallel()
-	cmd := exec.Command("go", "test", "-v", "-vet=off", "-count=1", "-tags=noasm", "-run=TestBytesDoNotDependOnWorkers", "./engine/internal/archive")
+	cmd := exec.Command("go", "test", "-v", "-vet=off", "-count=1", "-tags=noasm", "-run=TestBytesDoNotDependOnWorkers", "./engine/internal/files/zipwrite")
 	assert.Contains(t, testkit.Run(t, in(testkit.Path(), cmd)).Stdout, "--- PASS: TestBytesDoNotDependOnWorkers")
 }
 

@@ -121,7 +121,7 @@ desktop_env(name = "recorded", capture = ":capture")
 func TestAnImportedApplicationIsReadyAfterAResetWithUnsavedWork(t *testing.T) {
 	t.Parallel()
 	a := newAuthor(t)
-	a.run("capture", "import", testkit.Path("engine/internal/capture/testdata/mousepad-capture"), "//envs:mousepad", "--shareable",
+	a.run("capture", "import", testkit.Path("engine/internal/desktop/capture/testdata/mousepad-capture"), "//envs:mousepad", "--shareable",
 		"--dconf", "/org/xfce/mousepad/preferences/file/session-restore='never'")
 	a.run("build", "//envs:mousepad")
 	display := testkit.StartDisplay(t)

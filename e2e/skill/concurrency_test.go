@@ -159,7 +159,7 @@ rewrite("receipt", "claims", () => {
   return "stale";
 });`
 	result := testkit.Try(t, u.command(testkit.Program(t, "node"), "--input-type=module", "-e", stalled,
-		testkit.Path("engine/internal/instructions/server/files.mjs")))
+		testkit.Path("engine/internal/skill/instructions/server/files.mjs")))
 	assert.Contains(t, result.Stderr, "took this one for abandoned, so nothing was written")
 	assert.Equal(t, "a rival's", testkit.ReadFile(t, u.home, "receipt"))
 }

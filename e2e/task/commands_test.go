@@ -15,7 +15,7 @@ import (
 
 func TestADraftOfACaptureExportsAsAStrictTask(t *testing.T) {
 	t.Parallel()
-	capture, scratch := testkit.Path("engine", "internal", "capture", "testdata", "mousepad-capture"), t.TempDir()
+	capture, scratch := testkit.Path("engine", "internal", "desktop", "capture", "testdata", "mousepad-capture"), t.TempDir()
 	draft := testkit.Run(t, testkit.Agentpack(t, "task", "draft", capture, "--format", "json")).Stdout
 	assert.Contains(t, draft, "water the plants")
 	assert.NotContains(t, draft, "adas-laptop")

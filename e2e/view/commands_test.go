@@ -11,7 +11,7 @@ import (
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-var sample = testkit.Path("engine", "internal", "capture", "testdata", "mousepad-capture")
+var sample = testkit.Path("engine", "internal", "desktop", "capture", "testdata", "mousepad-capture")
 
 func TestInspectShowsRolesAndChanges(t *testing.T) {
 	printed := testkit.Run(t, testkit.Agentpack(t, "capture", "inspect", sample)).Stdout

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/worker"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/worker"
 )
 
 func init() { addCommand("", actionCommand) }

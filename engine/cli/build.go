@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/build"
-	"github.com/agentpack/rules_agentpack/engine/internal/store"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
@@ -74,7 +74,7 @@ func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	b.pacer = paceCollector()
 	// With no idle processor of its own, Go interrupts the jobs thousands of times a second to look for one.
 	runtime.GOMAXPROCS(defaultJobs + 1)
-	cache, err := store.Locate(b.cacheDir)
+	store, err := cache.Locate(b.cacheDir)
 	if err != nil {
 		return err
 	}
@@ -85,11 +85,11 @@ func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	graph, err := b.analyze(ctx, patterns, cache)
+	graph, err := b.analyze(ctx, patterns, store)
 	if err != nil {
 		return err
 	}
-	result, err := b.execute(ctx, graph, cache)
+	result, err := b.execute(ctx, graph, store)
 	if err != nil {
 		return err
 	}
@@ -124,8 +124,8 @@ func (b *buildRun) enterWorkspace() (err error) {
 	return os.Chdir(b.workspace.Root())
 }
 
-func (b *buildRun) analyze(ctx context.Context, patterns []string, cache *store.Store) (*starlark.Graph, error) {
-	graph, err := b.recallOrAnalyze(ctx, patterns, build.Options{Store: cache, Jobs: b.jobs, DryRun: b.dryRun})
+func (b *buildRun) analyze(ctx context.Context, patterns []string, store *cache.Store) (*starlark.Graph, error) {
+	graph, err := b.recallOrAnalyze(ctx, patterns, runner.Options{Store: store, Jobs: b.jobs, DryRun: b.dryRun})
 	if errors.Is(err, starlark.ErrPattern) {
 		return nil, usagef("%w", err)
 	} else if err != nil {
@@ -149,15 +149,15 @@ func isWildcard(pattern string) bool {
 	return strings.HasSuffix(pattern, "...") || strings.HasSuffix(pattern, ":all") || strings.HasSuffix(pattern, ":*")
 }
 
-func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, cache *store.Store) (*build.Result, error) {
-	steps := make([]build.Step, len(graph.Actions))
+func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, store *cache.Store) (*runner.Result, error) {
+	steps := make([]runner.Step, len(graph.Actions))
 	for i, a := range graph.Actions {
-		steps[i] = build.Step{Label: a.Label, Args: a.Args, Inputs: a.Inputs, Outputs: a.Outputs}
+		steps[i] = runner.Step{Label: a.Label, Args: a.Args, Inputs: a.Inputs, Outputs: a.Outputs}
 	}
 	progress := startProgress(b.stderr, len(steps))
 	defer progress.stop()
-	return build.Run(ctx, steps, build.Options{
-		Store: cache, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
+	return runner.Run(ctx, steps, runner.Options{
+		Store: store, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
 		Waiting:  func() { b.notef("Waiting for another build in this workspace") },
 		Started:  func(step int) { progress.begin(graph.Actions[step].Progress) },
 		Finished: func(int) { progress.finish() },
@@ -165,13 +165,13 @@ func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, cache *st
 }
 
 func (b *buildRun) export(ctx context.Context, targets []builtTarget) error {
-	outcomes := make([]build.Outcome, len(targets))
+	outcomes := make([]runner.Outcome, len(targets))
 	for i, target := range targets {
 		if outcomes[i] = target.outcome; target.Private {
 			b.warn(fmt.Sprintf("%s holds a private capture; do not upload it unless its owner agrees", target.Label))
 		}
 	}
-	return build.Export(ctx, outcomes, b.out)
+	return runner.Export(ctx, outcomes, b.out)
 }
 
 // failTarget prints a failure, after the BUILD line of the target at fault.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/build"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
 // recallOrAnalyze evaluates the BUILD files, unless all that an earlier evaluation read is the same.
-func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, options build.Options) (*starlark.Graph, error) {
-	memo := build.OpenMemo(options, append([]string{b.workspace.Root(), b.callerDir}, patterns...)...)
+func (b *buildRun) recallOrAnalyze(ctx context.Context, patterns []string, options runner.Options) (*starlark.Graph, error) {
+	memo := runner.OpenMemo(options, append([]string{b.workspace.Root(), b.callerDir}, patterns...)...)
 	if lines, ok := memo.Recall(); ok {
 		return graphOfLines(lines), nil
 	}

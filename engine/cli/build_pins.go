@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/lockfile"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/lockfile"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 

@@ -8,23 +8,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/build"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
 type builtTarget struct {
-	Label    string       `json:"label"`
-	Path     string       `json:"path"`
-	Digest   string       `json:"digest"`
-	Changed  bool         `json:"changed"`
-	Status   build.Status `json:"status"`
-	Reason   string       `json:"reason,omitempty"`
-	Private  bool         `json:"private"`
-	Warnings []string     `json:"warnings"`
-	NextStep string       `json:"next_step,omitempty"`
+	Label    string        `json:"label"`
+	Path     string        `json:"path"`
+	Digest   string        `json:"digest"`
+	Changed  bool          `json:"changed"`
+	Status   runner.Status `json:"status"`
+	Reason   string        `json:"reason,omitempty"`
+	Private  bool          `json:"private"`
+	Warnings []string      `json:"warnings"`
+	NextStep string        `json:"next_step,omitempty"`
 
-	outcome build.Outcome
+	outcome runner.Outcome
 }
 
 type buildReport struct {
@@ -37,7 +37,7 @@ type buildReport struct {
 }
 
 // describe prints what the actions had to say, and lists the artifacts that were asked for.
-func (b *buildRun) describe(graph *starlark.Graph, result *build.Result) []builtTarget {
+func (b *buildRun) describe(graph *starlark.Graph, result *runner.Result) []builtTarget {
 	wanted := map[string]bool{}
 	for _, target := range graph.Targets {
 		for _, file := range target.Files {
@@ -51,13 +51,13 @@ func (b *buildRun) describe(graph *starlark.Graph, result *build.Result) []built
 	targets := []builtTarget{}
 	for i, outcome := range result.Outcomes {
 		label := graph.Actions[i].Label
-		if outcome.Status == build.Failed {
+		if outcome.Status == runner.Failed {
 			b.failTarget(outcome.Err)
 		}
-		if outcome.Status == build.Failed || outcome.Status == build.Skipped {
+		if outcome.Status == runner.Failed || outcome.Status == runner.Skipped {
 			continue
 		}
-		if b.explain && outcome.Status != build.UpToDate {
+		if b.explain && outcome.Status != runner.UpToDate {
 			b.notef("%s: %s because %s", label, outcome.Status, outcome.Reason)
 		}
 		for _, warning := range outcome.Warnings {
@@ -80,13 +80,13 @@ func (b *buildRun) describe(graph *starlark.Graph, result *build.Result) []built
 	return targets
 }
 
-func (b *buildRun) report(targets []builtTarget, result *build.Result, took time.Duration) error {
-	counts := map[build.Status]int{}
+func (b *buildRun) report(targets []builtTarget, result *runner.Result, took time.Duration) error {
+	counts := map[runner.Status]int{}
 	for _, outcome := range result.Outcomes {
 		counts[outcome.Status]++
 	}
 	report := buildReport{
-		Targets: targets, Built: counts[build.Built], Restored: counts[build.Restored], UpToDate: counts[build.UpToDate],
+		Targets: targets, Built: counts[runner.Built], Restored: counts[runner.Restored], UpToDate: counts[runner.UpToDate],
 		Failed: b.failures, DryRun: b.dryRun,
 	}
 	if b.json {
@@ -114,7 +114,7 @@ func (b *buildRun) report(targets []builtTarget, result *build.Result, took time
 	if b.failures > 0 {
 		summary += fmt.Sprintf(", %d error%s", b.failures, text.Plural(b.failures))
 	}
-	if skipped := counts[build.Skipped]; skipped > 0 {
+	if skipped := counts[runner.Skipped]; skipped > 0 {
 		summary += fmt.Sprintf(", %d not tried", skipped)
 	}
 	if b.dryRun {

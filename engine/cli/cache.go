@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/store"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -20,13 +20,13 @@ func init() {
 	addCommand("cache", cacheCollectCommand)
 }
 
-func cacheCommand(term *terminal, use, short string, run func(context.Context, *store.Store) error) *cobra.Command {
+func cacheCommand(term *terminal, use, short string, run func(context.Context, *cache.Store) error) *cobra.Command {
 	return &cobra.Command{
 		Use:   use,
 		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cache, err := store.Locate(term.cacheDir)
+			store, err := cache.Locate(term.cacheDir)
 			if err != nil {
 				return err
 			}
@@ -36,8 +36,8 @@ func cacheCommand(term *terminal, use, short string, run func(context.Context, *
 }
 
 func cacheInfoCommand(term *terminal) *cobra.Command {
-	return cacheCommand(term, "info", "Show where the cache is and how much it holds", func(ctx context.Context, cache *store.Store) error {
-		usage, err := cache.Usage(ctx)
+	return cacheCommand(term, "info", "Show where the cache is and how much it holds", func(ctx context.Context, store *cache.Store) error {
+		usage, err := store.Usage(ctx)
 		if err != nil {
 			return err
 		}
@@ -49,8 +49,8 @@ func cacheInfoCommand(term *terminal) *cobra.Command {
 }
 
 func cacheVerifyCommand(term *terminal) *cobra.Command {
-	return cacheCommand(term, "verify", "Read the whole cache and remove what is damaged; exits 1 if anything was", func(ctx context.Context, cache *store.Store) error {
-		found, err := cache.Verify(ctx)
+	return cacheCommand(term, "verify", "Read the whole cache and remove what is damaged; exits 1 if anything was", func(ctx context.Context, store *cache.Store) error {
+		found, err := store.Verify(ctx)
 		if err == nil {
 			err = term.result(found, func() {
 				for _, path := range found.Damaged {
@@ -68,7 +68,7 @@ func cacheVerifyCommand(term *terminal) *cobra.Command {
 
 func cacheCollectCommand(term *terminal) *cobra.Command {
 	var maxSize, maxAge string
-	cmd := cacheCommand(term, "gc", "Remove the least recently used results; safe during builds", func(ctx context.Context, cache *store.Store) error {
+	cmd := cacheCommand(term, "gc", "Remove the least recently used results; safe during builds", func(ctx context.Context, store *cache.Store) error {
 		size, err := humanize.ParseBytes(maxSize)
 		if err != nil || size > math.MaxInt64 {
 			return usagef("--max-size %q is not a size; write it like 500MB or 2GiB", maxSize)
@@ -77,7 +77,7 @@ func cacheCollectCommand(term *terminal) *cobra.Command {
 		if err != nil || age < 0 {
 			return usagef("--max-age %q is not an age; write it like 30d or 12h", maxAge)
 		}
-		done, err := cache.Collect(ctx, store.Limits{MaxBytes: int64(size), MaxAge: age})
+		done, err := store.Collect(ctx, cache.Limits{MaxBytes: int64(size), MaxAge: age})
 		if err != nil {
 			return err
 		}

@@ -8,18 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/env"
-	"github.com/agentpack/rules_agentpack/engine/internal/install"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 func init() { addCommand("capture", captureExportCommand) }
 
 func captureExportCommand(term *terminal) *cobra.Command {
-	var export env.Export
+	var export agentenv.Export
 	var tasks exportTaskFlags
 	var packageURL string
 	cmd := &cobra.Command{
@@ -31,7 +31,7 @@ func captureExportCommand(term *terminal) *cobra.Command {
 				return err
 			}
 			if cmd.Flags().Changed("package-url") {
-				export.PackageURL = &install.URLSpec{URL: packageURL}
+				export.PackageURL = &apt.URLSpec{URL: packageURL}
 			}
 			result, digest, runErr := export.Run(cmd.Context(), args[0], args[1])
 			if runErr != nil && !errors.Is(runErr, tree.ErrUnflushed) {
@@ -41,7 +41,7 @@ func captureExportCommand(term *terminal) *cobra.Command {
 			if result.NextStep != "" {
 				term.notef("%s", result.NextStep)
 			}
-			report := result.Report().(*env.Report)
+			report := result.Report().(*agentenv.Report)
 			return cmp.Or(runErr, term.result(report, func() {
 				summary := report.Result
 				term.linef("%s  %s", digest, args[1])

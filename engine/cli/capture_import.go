@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/importer"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/importer"
 )
 
 func init() { addCommand("capture", captureImportCommand) }

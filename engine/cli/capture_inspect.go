@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/diff"
-	"github.com/agentpack/rules_agentpack/engine/internal/hint"
-	"github.com/agentpack/rules_agentpack/engine/internal/inspect"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/inspect"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/diff"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
 
 func init() { addCommand("capture", captureInspectCommand) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/record"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/record"
 )
 
 func init() { addCommand("capture", captureRecordCommand) }

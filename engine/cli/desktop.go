@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/record"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/record"
 )
 
 // addDesktopFlags declares what every command that runs an application takes.

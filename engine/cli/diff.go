@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/diff"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/diff"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/lockfile"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/lockfile"
 )
 
 func init() { addCommand("", digestCommand) }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 func init() { addCommand("mcpb", mcpbInfoCommand) }

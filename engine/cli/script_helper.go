@@ -3,20 +3,20 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 )
 
 func init() { addCommand("", scriptHelperCommand) }
 
 func scriptHelperCommand(term *terminal) *cobra.Command {
 	return &cobra.Command{
-		Use:                desktop.HelperCommand + " COMMAND [ARGUMENT]...",
+		Use:                x11.HelperCommand + " COMMAND [ARGUMENT]...",
 		Short:              "Run a command of a --script",
 		Hidden:             true,
 		DisableFlagParsing: true,
 		Args:               cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return desktop.Helper(cmd.Context(), args[0], args[1:], term.stdout, term.stderr)
+			return x11.Helper(cmd.Context(), args[0], args[1:], term.stdout, term.stderr)
 		},
 	}
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/instructions"
-	"github.com/agentpack/rules_agentpack/engine/internal/registry"
-	"github.com/agentpack/rules_agentpack/engine/internal/session"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/receipt"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
 // sessionFlags are the flags of every session command.
@@ -29,9 +29,9 @@ func (f *sessionFlags) addTo(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("generation", "state-dir")
 }
 
-func (f *sessionFlags) open(cmd *cobra.Command, mayMint bool) (*session.Session, error) {
+func (f *sessionFlags) open(cmd *cobra.Command, mayMint bool) (*receipt.Session, error) {
 	if f.generation != "" {
-		generation, err := registry.OpenGeneration(f.generation)
+		generation, err := register.OpenGeneration(f.generation)
 		if err != nil {
 			return nil, fmt.Errorf("%w (see `agentpack skill status`)", err)
 		}
@@ -39,12 +39,12 @@ func (f *sessionFlags) open(cmd *cobra.Command, mayMint bool) (*session.Session,
 	}
 	dir, h, err := f.resolve()
 	if err == nil && !cmd.Flags().Changed("session") {
-		f.id, err = session.ChooseID(h, mayMint)
+		f.id, err = receipt.ChooseID(h, mayMint)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return session.Open(dir, h, f.id)
+	return receipt.Open(dir, h, f.id)
 }
 
 // selectionFlags are the flags of preview and use.
@@ -64,8 +64,8 @@ func (f *selectionFlags) addTo(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("domains", "no-instructions")
 }
 
-func (f *selectionFlags) openWithRequest(cmd *cobra.Command) (*session.Session, session.Request, error) {
-	request := session.Request{Cwd: f.cwd}
+func (f *selectionFlags) openWithRequest(cmd *cobra.Command) (*receipt.Session, receipt.Request, error) {
+	request := receipt.Request{Cwd: f.cwd}
 	conversation, err := f.open(cmd, true)
 	if err != nil || f.noInstructions {
 		return conversation, request, err

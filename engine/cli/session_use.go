@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/session"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/receipt"
 )
 
 func init() { addCommand("session", sessionUseCommand) }
@@ -39,7 +39,7 @@ func sessionUseCommand(term *terminal) *cobra.Command {
 }
 
 // printOutcome gives a model the bare text, and the other fields on stderr.
-func printOutcome(term *terminal, outcome session.Outcome) error {
+func printOutcome(term *terminal, outcome receipt.Outcome) error {
 	if term.json || outcome.InstructionText == "" {
 		return term.printJSON(outcome)
 	}

@@ -5,37 +5,37 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/host"
-	"github.com/agentpack/rules_agentpack/engine/internal/registry"
-	"github.com/agentpack/rules_agentpack/engine/internal/state"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
 // hostFlags are the flags of every skill and session command.
 type hostFlags struct{ host, stateDir string }
 
 func (f *hostFlags) addTo(cmd *cobra.Command, hosts string) {
-	cmd.Flags().StringVar(&f.host, "host", string(host.Codex), "the `HOST`: "+hosts)
+	cmd.Flags().StringVar(&f.host, "host", string(agent.Codex), "the `HOST`: "+hosts)
 	cmd.Flags().StringVar(&f.stateDir, "state-dir", "",
 		"keep registrations and receipts in `DIR` (default $AGENTPACK_STATE_DIR, else $XDG_STATE_HOME/agentpack, else ~/.local/state/agentpack)")
 }
 
 const skillHosts = "codex or claude-code"
 
-func (f *hostFlags) resolve() (state.Dir, host.Host, error) {
-	h, err := host.Parse(f.host)
+func (f *hostFlags) resolve() (statedir.Dir, agent.Host, error) {
+	h, err := agent.Parse(f.host)
 	if err != nil {
 		return "", "", err
 	}
-	dir, err := state.Find(f.stateDir)
+	dir, err := statedir.Find(f.stateDir)
 	return dir, h, err
 }
 
-func (f *hostFlags) registry() (*registry.Registry, error) {
+func (f *hostFlags) registry() (*register.Registry, error) {
 	dir, h, err := f.resolve()
 	if err != nil {
 		return nil, err
 	}
-	return registry.Open(dir, h)
+	return register.Open(dir, h)
 }
 
 // noteOtherHost tells somebody who left out --host that the skill is registered elsewhere.
@@ -44,7 +44,7 @@ func (f *hostFlags) noteOtherHost(cmd *cobra.Command, term *terminal, name strin
 	if err != nil || cmd.Flags().Changed("host") {
 		return
 	}
-	statuses, _ := registry.List(dir, registry.Hosts)
+	statuses, _ := register.List(dir, register.Hosts)
 	for _, status := range statuses {
 		if status.Name == name && status.Host != chosen {
 			term.warn(fmt.Sprintf("%s is registered for %s, not for %s; pass --host %[2]s", name, status.Host, chosen))

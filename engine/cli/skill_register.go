@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/registry"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
 func init() { addCommand("skill", skillRegisterCommand) }
 
 func skillRegisterCommand(term *terminal) *cobra.Command {
 	var flags hostFlags
-	var options registry.Options
+	var options register.Options
 	cmd := &cobra.Command{
 		Use:   "register PATH",
 		Short: "Install a skill folder for this user, or update it",

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/host"
-	"github.com/agentpack/rules_agentpack/engine/internal/registry"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
 func init() { addCommand("skill", skillStatusCommand) }
@@ -21,17 +21,17 @@ func skillStatusCommand(term *terminal) *cobra.Command {
 				return err
 			}
 			if len(args) == 0 {
-				hosts := registry.Hosts
+				hosts := register.Hosts
 				if cmd.Flags().Changed("host") {
-					hosts = []host.Host{chosen}
+					hosts = []agent.Host{chosen}
 				}
-				statuses, err := registry.List(dir, hosts)
+				statuses, err := register.List(dir, hosts)
 				if err != nil {
 					return err
 				}
 				return term.printJSON(map[string]any{"skills": statuses})
 			}
-			skills, err := registry.Open(dir, chosen)
+			skills, err := register.Open(dir, chosen)
 			if err != nil {
 				return err
 			}

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/hint"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
 
 func init() { addCommand("task", taskDraftCommand) }

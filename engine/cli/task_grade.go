@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/task/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
 
 func init() { addCommand("task", taskGradeCommand) }

@@ -3,15 +3,15 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop"
-	"github.com/agentpack/rules_agentpack/engine/internal/tryout"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/tryout"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 )
 
 func init() { addCommand("task", taskTryCommand) }
 
 func taskTryCommand(term *terminal) *cobra.Command {
 	options := tryout.Options{ScriptOutput: term.stderr, Notef: term.notef}
-	options.Opened = func(prompt string, session *desktop.Session) {
+	options.Opened = func(prompt string, session *x11.Session) {
 		term.notef("%s", prompt)
 		if options.Script == "" {
 			term.notef("\nClose the application's window when you are done.")

@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 // Builder plans one kind of artifact. It writes nothing, prints nothing, reads

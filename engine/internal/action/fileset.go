@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // FileSet is the files that one target takes in through `srcs` (or its like),

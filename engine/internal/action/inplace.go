@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // RunInPlace runs an action for Bazel, which removes the outputs of a failed

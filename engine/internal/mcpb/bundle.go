@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 // NextStep follows every packed bundle, since building one installs nothing.
@@ -116,13 +116,13 @@ func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 
 func (b *bundle) result(ctx context.Context) *action.Result {
 	members := b.members()
-	options := archive.Options{Store: b.Store, NewInspector: newInspector}
-	var records []archive.Record
+	options := zipwrite.Options{Store: b.Store, NewInspector: newInspector}
+	var records []zipwrite.Record
 	result := &action.Result{
 		Warnings: slices.Clone(b.findings.Warnings),
 		NextStep: NextStep,
 		Report:   func() any { return b.report(records) },
-		Notes:    func() []byte { return archive.Index(records, options) },
+		Notes:    func() []byte { return zipwrite.Index(records, options) },
 	}
 	result.Artifact.File = tree.Stream(func(out io.Writer) (err error) {
 		if b.Previous != nil {
@@ -130,7 +130,7 @@ func (b *bundle) result(ctx context.Context) *action.Result {
 				options.PreviousPath, options.PreviousIndex = previous.Artifact, previous.Notes
 			}
 		}
-		if records, b.size, err = archive.Write(ctx, out, members, options); err != nil {
+		if records, b.size, err = zipwrite.Write(ctx, out, members, options); err != nil {
 			return err
 		}
 		said := len(b.findings.Warnings)
@@ -141,14 +141,14 @@ func (b *bundle) result(ctx context.Context) *action.Result {
 	return result
 }
 
-func (b *bundle) members() []archive.Member {
-	members := make([]archive.Member, len(b.entries))
+func (b *bundle) members() []zipwrite.Member {
+	members := make([]zipwrite.Member, len(b.entries))
 	used := map[string]bool{}
 	for i, entry := range b.entries {
 		pattern, declared := b.Executables.Match(entry.Path)
 		used[pattern] = true
 		isCommand := slices.ContainsFunc(b.commands, func(c command) bool { return c.path == entry.Path })
-		members[i] = archive.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand}
+		members[i] = zipwrite.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand}
 	}
 	for _, pattern := range b.Executables {
 		if !used[pattern] && !b.covers(pattern) {

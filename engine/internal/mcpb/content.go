@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
-	"github.com/agentpack/rules_agentpack/engine/internal/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -31,7 +31,7 @@ type inspector struct {
 	head    []byte
 }
 
-func newInspector() archive.Inspector { return new(inspector) }
+func newInspector() zipwrite.Inspector { return new(inspector) }
 
 func (i *inspector) Write(p []byte) (int, error) {
 	i.head = append(i.head, p[:min(len(p), native.HeadSize-len(i.head))]...)
@@ -53,7 +53,7 @@ func (i *inspector) Finish() string {
 	return string(encoded)
 }
 
-func factsOf(record *archive.Record) facts {
+func factsOf(record *zipwrite.Record) facts {
 	if record.Facts == "" {
 		return facts{}
 	}
@@ -63,7 +63,7 @@ func factsOf(record *archive.Record) facts {
 }
 
 // checkContent judges what packing saw. records is in the order of b.entries.
-func (b *bundle) checkContent(records []archive.Record) error {
+func (b *bundle) checkContent(records []zipwrite.Record) error {
 	b.findings.Add(b.survey())
 	var secrets []secret.Finding
 	for i := range records {
@@ -97,7 +97,7 @@ type BinaryFile struct {
 	native.Binary
 }
 
-func binariesOf(records []archive.Record) []BinaryFile {
+func binariesOf(records []zipwrite.Record) []BinaryFile {
 	binaries := []BinaryFile{}
 	for i := range records {
 		if binary := factsOf(&records[i]).Binary; binary.Platform != "" {

@@ -3,8 +3,8 @@ package mcpb
 import (
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/portable"
 )
 
 // checkNames refuses paths that the file systems of the bundle's platforms cannot hold.

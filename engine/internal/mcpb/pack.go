@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 // Packed is the outcome of Pack.

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 // Budgets for reading a bundle that somebody else made.
@@ -43,7 +43,7 @@ func Open(path string, maxSize int64) (*Reader, error) {
 	}
 	file, err := zip.OpenReader(path)
 	if errors.Is(err, zip.ErrFormat) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = archive.ErrNotZip
+		err = zipwrite.ErrNotZip
 	}
 	if file == nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
 
@@ -93,7 +93,7 @@ func pythonPackageOf(file string) (string, bool) {
 	return "", false
 }
 
-func (b *bundle) report(records []archive.Record) *Report {
+func (b *bundle) report(records []zipwrite.Record) *Report {
 	report := &Report{Format: 1, Binaries: binariesOf(records), LeftOut: []LeftOut{}, Warnings: append([]string{}, b.findings.Warnings...)}
 	report.Summary = summarize(b.manifest, len(records), func(i int) (string, int64, int64) {
 		return records[i].Path, records[i].Size, records[i].PackedSize

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // Unpack writes the members below dest, and returns how many there are. Every

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 // Validate checks a manifest, or that of a folder, with its icon; the server
@@ -69,7 +69,7 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 			b.findings.Faultf("the command %s is not marked executable; pack the bundle again with agentpack", command.path)
 		}
 	}
-	records, inspector := make([]archive.Record, len(b.entries)), newInspector()
+	records, inspector := make([]zipwrite.Record, len(b.entries)), newInspector()
 	for i, entry := range b.entries {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 		if err := entry.Source.Copy(inspector); err != nil {
 			return err
 		}
-		records[i].Member, records[i].Facts = &archive.Member{Path: entry.Path}, inspector.Finish()
+		records[i].Member, records[i].Facts = &zipwrite.Member{Path: entry.Path}, inspector.Finish()
 		records[i].Size = int64(reader.members[entry.Path].UncompressedSize64)
 	}
 	return b.checkContent(records)

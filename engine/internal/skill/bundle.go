@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/portable"
-	"github.com/agentpack/rules_agentpack/engine/internal/secret"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 func init() { action.Register("skill_bundle", buildBundle) }

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	markdown "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // skillFolderVariable is what Claude Code replaces with the skill's folder.

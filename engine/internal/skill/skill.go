@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 const (

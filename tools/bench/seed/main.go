@@ -21,7 +21,7 @@ import (
 
 const (
 	seedBytes = 1 << 30
-	sample    = "engine/internal/capture/testdata/mousepad-capture/capture.json"
+	sample    = "engine/internal/desktop/capture/testdata/mousepad-capture/capture.json"
 
 	declared = `load("@rules_agentpack//rules:defs.bzl", "desktop_app", "desktop_env")
 desktop_app(name = "app", package = "mousepad", command = ["mousepad"], window_class = "Mousepad",

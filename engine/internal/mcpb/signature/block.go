@@ -14,8 +14,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 // only looked for after that, never among the members.
 type bundleFile struct {
 	*os.File
-	archive.End
+	zipwrite.End
 }
 
 func open(path string) (*bundleFile, error) {
@@ -44,7 +44,7 @@ func open(path string) (*bundleFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	end, err := archive.FindEnd(file, info.Size())
+	end, err := zipwrite.FindEnd(file, info.Size())
 	if err != nil {
 		return &bundleFile{File: file}, fmt.Errorf("%s: %w", path, err)
 	}

@@ -19,8 +19,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
 )
 
 // Identity is a key with its certificate, and the certificates that vouch for that.

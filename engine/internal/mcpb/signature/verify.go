@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/archive"
-	"github.com/agentpack/rules_agentpack/engine/internal/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 )
 
 // Status is the answer of Verify.
@@ -49,7 +49,7 @@ func tampered(reason string) Verdict { return Verdict{Status: Tampered, Reason: 
 func Verify(path string, roots []*x509.Certificate) (Verdict, error) {
 	file, err := open(path)
 	defer file.close()
-	if errors.Is(err, archive.ErrNotZip) && file.endsInBlock() {
+	if errors.Is(err, zipwrite.ErrNotZip) && file.endsInBlock() {
 		return tampered("the zip in front of the signature is damaged"), nil
 	} else if err != nil {
 		return Verdict{}, err

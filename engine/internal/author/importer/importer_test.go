@@ -1,0 +1,246 @@
+package importer
+
+import (
+	"compress/gzip"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+var addMilk = map[string]string{"add-milk": "In Mousepad, add milk."}
+
+func TestACaptureOfREAImportsAsItExports(t *testing.T) {
+	w := newWorkspace(t, nil)
+	_, err := w.tryImport(sample, Options{})
+	require.ErrorContains(t, err, "--shareable")
+
+	result := w.mustImport(sample, Options{CaptureSpec: app.CaptureSpec{Shareable: true}})
+	assert.Equal(t, []Task{{Name: "change", Label: "//envs:change", Draft: true}}, result.Tasks)
+	assert.Equal(t, testkit.ReadFile(t, "testdata/sample.BUILD"), w.buildFile())
+	for name, content := range w.files("envs") {
+		assert.NotRegexp(t, "/home/ada|adas-laptop", content, name)
+	}
+	w.requireSameAsExport(sample)
+}
+
+func TestADraftJoinsOnceItHasAPromptAndHandEditsStay(t *testing.T) {
+	original := "# Our environments.\n\nload(\"@rules_agentpack//rules:defs.bzl\", app = \"desktop_app\")\n\n" +
+		"filegroup(\n    name = \"notes\",\n    srcs = [],  # none yet\n)\n"
+	w := newWorkspace(t, map[string]string{"envs/BUILD.bazel": "\uFEFF" + strings.ReplaceAll(original, "\n", "\r\n")})
+	recorded := shopping(t).save()
+	edit := func(pairs ...string) {
+		edited := strings.NewReplacer(pairs...).Replace(w.buildFile())
+		require.NotEqual(t, w.buildFile(), edited)
+		w.Write(map[string]string{"envs/BUILD.bazel": edited})
+	}
+
+	w.mustImport(recorded, Options{})
+	assert.True(t, strings.HasPrefix(w.buildFile(), "# Our environments.\r\n"))
+	assert.Contains(t, w.buildFile(), "srcs = [],  # none yet\r\n")
+	assert.Contains(t, w.buildFile(), "\napp(\r\n")
+	assert.NotContains(t, w.buildFile(), "tasks =")
+
+	edit("REPLACE:", "In Mousepad:", `title = "Mousepad",`, `title = "Notes",  # ours`, `"add-milk"`, `"milk"`, "mousepad_app", "editor")
+	w.Write(map[string]string{"envs/mousepad/home/Documents/more.txt": "by hand"})
+	result := w.mustImport(recorded, Options{})
+	assert.Equal(t, []Task{{Name: "add-milk", Label: "//envs:milk"}}, result.Tasks)
+	assert.Contains(t, w.buildFile(), `tasks = [":milk"]`)
+	assert.Contains(t, w.buildFile(), `title = "Notes",  # ours`)
+	assert.NotContains(t, w.buildFile(), "# Draft")
+	assert.FileExists(t, w.Path("envs/mousepad/home/Documents/more.txt"))
+	assert.Equal(t, []string{`//envs:editor exists and is kept, although the recording differs in "title", "envs/mousepad/home"; --overwrite takes the recording's`}, result.Warnings)
+	testkit.Run(t, w.Agentpack("build", "//envs:mousepad"))
+
+	// Taken out on purpose, and formatted as its author likes.
+	edit(`tasks = [":milk"]`, `tasks=[ ]`)
+	assert.Empty(t, w.mustImport(recorded, Options{}).Written)
+}
+
+func TestOverwriteTakesTheRecordingAndKeepsPromptsAndMarkedAttributes(t *testing.T) {
+	w := newWorkspace(t, nil)
+	w.mustImport(shopping(t).save(), Options{Prompts: addMilk})
+	w.Write(map[string]string{
+		"envs/BUILD.bazel":                  strings.Replace(w.buildFile(), `title = "Mousepad",`, `title = "Notes",  # keep`, 1),
+		"envs/mousepad/home/Documents/gone": "",
+	})
+	second := newRecording(t, map[string]string{todo: "bread\neggs\n"}).checkpoint("add-milk", map[string]string{todo: "bread\neggs\nmilk\n"})
+	second.Session.WindowMatch.Class = "Org.xfce.mousepad"
+
+	w.mustImport(second.save(), Options{Overwrite: true})
+	assert.Equal(t, map[string]string{"home/" + todo: "bread\neggs\n", "solutions/add-milk/" + todo: "bread\neggs\nmilk\n"}, w.files("envs/mousepad"))
+	for _, kept := range []string{`"Notes",  # keep`, addMilk["add-milk"], `"Org.xfce.mousepad"`} {
+		assert.Contains(t, w.buildFile(), kept)
+	}
+}
+
+func TestFilesThatGlobCannotCarryStillShip(t *testing.T) {
+	seed := map[string]string{todo: "eggs\n"}
+	for _, name := range []string{"12:30.txt", "src/BUILD", "src/main.c", "voilà/BUILD", "voilà/main.c", ".gitignore", "r/.git/HEAD", "TODO.txt", "SRC", "aux.txt", "σ", "ς", "voilà \"ok\".txt", "日本 語.txt", "@x", "tab\t", "[a].txt"} {
+		seed["Documents/"+name] = "one\n"
+	}
+	recorded := newRecording(t, seed).
+		checkpoint("edit", map[string]string{"Documents/12:30.txt": "one\ntwo à\n", "Documents/[a].txt": gone}).
+		anew("near-edit", map[string]string{"Documents/12:30.txt": "one\nthree\n", "Documents/[a].txt": "one\n"}).save()
+	w := newWorkspace(t, nil)
+	w.mustImport(recorded, Options{Prompts: map[string]string{"edit": "Mousepad: \"voilà\" \\ \x01\n$(x) {y}"}})
+	for name := range w.files("envs/mousepad") {
+		assert.NotRegexp(t, `[:"\t]|/BUILD$|/aux|/\.git`, name)
+	}
+	assert.FileExists(t, w.Path("envs/mousepad/home/Documents/voilà/main.c"))
+	stored, err := tree.ReadFolder(w.Path("envs/mousepad"))
+	require.NoError(t, err)
+	assert.Empty(t, portable.Twins(stored.Entries()))
+	w.requireSameAsExport(recorded)
+	assert.Contains(t, w.files("agentpack-bin/envs/mousepad")["tasks/edit.json"], `Mousepad: \"voilà\" \\ \u0001\n$(x) {y}`)
+}
+
+func TestVendorPackagesImportAsTheyExport(t *testing.T) {
+	vendor := func() *recording {
+		r := shopping(t)
+		r.Application.Argv = []string{"env", "A=1", "/opt/pad/pad", "~", "--open=" + home + "/" + todo}
+		r.Application.WorkingDirectory = "/opt/pad"
+		r.Application.Executable.ElectronMarkers = []string{"app-asar"}
+		r.Application.Package = capture.Package{Kind: "deb", Name: new("pad"), LibraryPackages: []string{"libnss3"}}
+		return r
+	}
+	t.Run("repository", func(t *testing.T) {
+		r := vendor()
+		source := "https://apt.example.com stable/main arm64 Packages"
+		r.Host.Architecture, r.Application.Package.Sources = "arm64", []string{source}
+		r.Application.Package.AptRepositories = []capture.AptRepository{{
+			Source: source, URI: new("https://apt.example.com"), Suite: new("stable"), Components: []string{"main"}, Release: new("stable"),
+			SigningKey: &capture.SigningKey{Path: "/etc/key.gpg", SHA256: r.keep("\x99a key"), Format: "binary"},
+		}}
+		w, recorded := newWorkspace(t, nil), r.save()
+		w.mustImport(recorded, Options{})
+		w.requireSameAsExport(recorded)
+	})
+	t.Run("file", func(t *testing.T) {
+		r := vendor()
+		r.Application.Package.PackageFile = &capture.PackageFile{
+			Name: "pad.deb", SHA256: tree.SumOf(nil).Hex(), Package: "pad", Architecture: "amd64", Depends: []string{"libgtk-3-0 (>= 3) | other"},
+		}
+		w, recorded, url := newWorkspace(t, nil), r.save(), "https://files.example.com/pad.deb"
+		_, err := w.tryImport(recorded, Options{})
+		require.ErrorContains(t, err, "--package-url")
+		w.mustImport(recorded, Options{PackageURL: url})
+		w.requireSameAsExport(recorded, "--package-url", url)
+	})
+}
+
+func TestCheckpointsBecomeTasksAndNearMisses(t *testing.T) {
+	list := func(lines string) map[string]string { return map[string]string{todo: "eggs\n" + lines} }
+	recorded := newRecording(t, nil).checkpoint("before", list("x\n")).checkpoint("seed", list("")).
+		checkpoint("Add Milk!", list("milk\n")).checkpoint("add-milk-2", list("milk\njam\n")).
+		anew("near-add-milk-typo", list("mlik\n")).anew("near-add-milk-2", list("jma\n")).anew("near-nothing", list("y\n")).
+		anew("smoke", list("tea\n")).anew("idle", list("")).save()
+	w := newWorkspace(t, nil)
+	result := w.mustImport(recorded, Options{})
+	assert.Equal(t, map[string]string{
+		"home/" + todo: "eggs\n", "solutions/add-milk/" + todo: "eggs\nmilk\n", "solutions/add-milk-2/" + todo: "eggs\nmilk\njam\n",
+		"solutions/smoke-2/" + todo:                       "eggs\ntea\n",
+		"near-misses/add-milk/near-add-milk-typo/" + todo: "eggs\nmlik\n", "near-misses/add-milk-2/near-add-milk-2/" + todo: "eggs\njma\n",
+	}, w.files("envs/mousepad"))
+	require.Len(t, result.Warnings, 3)
+	for i, words := range []string{`"near-nothing" is left out`, "add-milk-2 was recorded on top of add-milk,", `no task is drafted for the checkpoint "idle"`} {
+		assert.Contains(t, result.Warnings[i], words)
+	}
+}
+
+func TestADraftRejectsANearMissThatItsSampleWouldLetThrough(t *testing.T) {
+	lines := ""
+	for i := range 500 {
+		lines += fmt.Sprintf("item %d\n", i)
+	}
+	recorded := newRecording(t, map[string]string{todo: lines}).checkpoint("add-milk", map[string]string{todo: lines + "milk\n"}).
+		anew("near-add-milk", map[string]string{todo: strings.Replace(lines, "item 317\n", "oops\n", 1) + "milk\n"}).save()
+	w := newWorkspace(t, nil)
+	w.mustImport(recorded, Options{Prompts: addMilk})
+	assert.Contains(t, w.buildFile(), "near_misses")
+	testkit.Run(t, w.Agentpack("build", "//envs:mousepad"))
+}
+
+func TestTwoEnvironmentsShareAPackage(t *testing.T) {
+	w, recorded := newWorkspace(t, nil), shopping(t).save()
+	w.mustImport(recorded, Options{Prompts: addMilk})
+	result := w.mustImport(recorded, Options{Prompts: addMilk, Label: "envs:second"})
+	assert.Equal(t, "//envs:second_add-milk", result.Tasks[0].Label)
+	testkit.Run(t, w.Agentpack("build", "//envs:all"))
+	assert.FileExists(t, w.Path("agentpack-bin/envs/second/tasks/add-milk.json"))
+	assert.DirExists(t, w.Path("agentpack-bin/envs/second/envs/second"))
+}
+
+func TestTheRulesAreLoadedUnderTheNameThatTheModuleGivesThem(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"MODULE.bazel": "\uFEFFbazel_dep(name = \"rules_agentpack\", repo_name = \"pack\")\r\n"})
+	w.mustImport(shopping(t).save(), Options{})
+	assert.Contains(t, w.buildFile(), `load("@pack//rules:defs.bzl"`)
+}
+
+func TestARefusedImportWritesNothing(t *testing.T) {
+	good := shopping(t).save()
+	damaged := shopping(t).checkpoint("near-add-milk", map[string]string{todo: "silk\n"}).save()
+	require.NoError(t, os.Remove(filepath.Join(damaged, capture.ContentFolder, tree.SumOf([]byte("silk\n")).Hex())))
+	token := "gh" + "p_" + "k7Qm2Xw9Lr4Tz8Bn1Vc6" + "Hd3Jf5Gs0Py2Ua7E"
+	leaking := shopping(t).checkpoint("sign-in", map[string]string{todo: token + "\n"}).save()
+	var zipped strings.Builder
+	compressor := gzip.NewWriter(&zipped)
+	fmt.Fprint(compressor, strings.Repeat("a line that compresses\n", 9)+token+"\n")
+	require.NoError(t, compressor.Close())
+	require.NotContains(t, zipped.String(), token)
+	for words, c := range map[string]struct {
+		capture string
+		files   map[string]string
+		options Options
+	}{
+		"is missing":                   {capture: damaged},
+		"save before the checkpoint":   {newRecording(t, map[string]string{todo: "eggs\n"}).checkpoint("add-milk", nil).save(), nil, Options{Prompts: addMilk}},
+		"holds a GitHub token":         {capture: shopping(t).checkpoint("zip-it", map[string]string{"Documents/a.gz": zipped.String()}).save()},
+		"--allow-secrets":              {capture: leaking},
+		"mend that":                    {good, map[string]string{"envs/BUILD": "oops("}, Options{}},
+		`"mousepad" is a genrule`:      {good, map[string]string{"envs/BUILD": `genrule(name = "mousepad")`}, Options{}},
+		"a package of its own":         {good, map[string]string{"envs/mousepad/BUILD": ""}, Options{}},
+		"pass --overwrite":             {good, map[string]string{"envs/mousepad/home/mine.txt": "mine"}, Options{}},
+		`has the tasks ["add-milk"]`:   {good, nil, Options{Prompts: map[string]string{"add-silk": "x"}}},
+		`"//../out:x" is no label`:     {good, nil, Options{Label: "//../out:x"}},
+		`"@other//envs:x" is no label`: {good, nil, Options{Label: "@other//envs:x"}},
+		`write "KEY='text'"`:           {good, nil, Options{Dconf: map[string]string{"/a/b": "never"}}},
+		"--dconf: the dconf key":       {good, nil, Options{Dconf: map[string]string{"a.b": "true"}}},
+		"cannot be an environment":     {good, nil, Options{Label: "//envs:Mouse_Pad"}},
+	} {
+		w := newWorkspace(t, c.files)
+		before := w.files("")
+		_, err := w.tryImport(c.capture, c.options)
+		assert.ErrorContains(t, err, words)
+		assert.Equal(t, before, w.files(""), words)
+	}
+}
+
+func TestAnEmptyFolderBecomesAWorkspace(t *testing.T) {
+	recorded, commit := shopping(t).save(), strings.Repeat("a", 40)
+	for from, want := range map[string]string{
+		"":             unknownCheckout,
+		testkit.Path(): `path = "` + filepath.ToSlash(testkit.Path()) + `"`,
+		"https://git.example.com/rules.git#" + commit: "git_override(\n    module_name = \"rules_agentpack\",\n    commit = \"" + commit,
+	} {
+		w := workspace{&testkit.Workspace{Dir: t.TempDir()}, t}
+		result, err := w.tryImport(recorded, Options{RulesFrom: from, Label: "//mousepad"})
+		require.NoError(t, err)
+		assert.Equal(t, []string{".bazelignore", "MODULE.bazel", "mousepad/home", "mousepad/solutions/add-milk", "mousepad/BUILD.bazel"}, result.Written)
+		assert.Contains(t, w.files("")["MODULE.bazel"], want)
+	}
+	for _, from := range []string{"https://git.example.com/rules.git", "nowhere"} {
+		_, err := Import(t.Context(), Options{Capture: recorded, Dir: t.TempDir(), Label: ":pad", RulesFrom: from})
+		assert.ErrorContains(t, err, "--rules-from")
+	}
+}

@@ -1,0 +1,161 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+)
+
+// history takes checkpoints, and builds the capture's state from them.
+type history struct {
+	state   capture.State
+	scope   scope
+	content *content
+	// scratch is the home when it is ours: all of it is kept, and it can be rewound.
+	scratch   string
+	last      *snapshot
+	snapshots map[string]*snapshot // by checkpoint, for a scratch home
+	skipped   []string
+}
+
+func (h *history) has(name string) bool {
+	return slices.ContainsFunc(h.state.Checkpoints, func(c capture.Checkpoint) bool { return c.Name == name })
+}
+
+func (h *history) take(ctx context.Context, name, trigger string, atMS int64, opened func(string) bool) (capture.Checkpoint, error) {
+	now := h.scope.walk()
+	checkpoint := capture.Checkpoint{
+		Name: name, Trigger: trigger, AtMS: atMS, Entries: len(now.nodes),
+		Truncated: now.truncated, UnreadableDirectories: now.unreadable, UncheckedPaths: &now.unchecked,
+	}
+	var wanted []string
+	if h.last == nil {
+		wanted = h.noteBaseline(now)
+	} else {
+		checkpoint.Changes, checkpoint.UnconfirmedChanges = compare(h.last, now)
+		for _, change := range checkpoint.Changes {
+			wanted = append(wanted, change.Path)
+		}
+	}
+	if err := h.retain(ctx, &checkpoint, now, wanted); err != nil {
+		return checkpoint, err
+	}
+	for i := range checkpoint.Changes {
+		change := &checkpoint.Changes[i]
+		change.Before, change.After = h.last.nodes[change.Path].facts(), now.nodes[change.Path].facts()
+		change.InStateDirectory, change.OpenedByApplication = withinAny(change.Path, h.state.StateDirectories), opened(change.Path)
+	}
+	h.last, h.skipped = now, append(h.skipped, now.skipped...)
+	if h.scratch != "" {
+		h.snapshots[name] = now
+	}
+	h.state.Checkpoints = append(h.state.Checkpoints, checkpoint)
+	return checkpoint, nil
+}
+
+// noteBaseline returns the paths whose starting content is kept.
+func (h *history) noteBaseline(now *snapshot) (wanted []string) {
+	h.state.BaselineNonFiles = []capture.NonFile{}
+	for _, path := range now.paths() {
+		if n := now.nodes[path]; !n.mode.IsRegular() {
+			h.state.BaselineNonFiles = append(h.state.BaselineNonFiles, capture.NonFile{Path: path, Type: n.kind()})
+		} else if h.knowsStartOf(path) {
+			wanted = append(wanted, path)
+		}
+	}
+	return wanted
+}
+
+func (h *history) knowsStartOf(path string) bool {
+	return h.scratch != "" && tree.Within(path, h.scratch) || withinAny(path, h.state.ContentRoots)
+}
+
+func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, now *snapshot, paths []string) error {
+	// What the user named comes first, so that a browser's cache cannot use up the budget.
+	for _, named := range []bool{true, false} {
+		for _, path := range paths {
+			n := now.nodes[path]
+			if n == nil || !n.mode.IsRegular() || withinAny(path, h.state.ContentRoots) != named {
+				continue
+			}
+			err := h.content.keepFile(path, n)
+			if reason, ok := errors.AsType[omitted](err); ok {
+				h.state.OmittedContent = append(h.state.OmittedContent, capture.Omission{Path: path, Reason: string(reason)})
+				continue
+			}
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return fmt.Errorf("cannot keep %s: %w", path, err)
+			}
+			checkpoint.Retained = append(checkpoint.Retained, capture.Retained{Path: path, SHA256: n.sum, Size: n.size})
+		}
+	}
+	return nil
+}
+
+// checkRewind refuses a checkpoint that rewind could not restore in full.
+func (h *history) checkRewind(name string) error {
+	then := h.snapshots[name]
+	switch {
+	case h.scratch == "":
+		return x11.Refusef("rewind never changes your real home; record without --real-home")
+	case then == nil:
+		return x11.Refusef("there is no checkpoint %q to rewind to", name)
+	case then.truncated:
+		return x11.Refusef("the checkpoint %q holds only part of the home; raise --max-entries", name)
+	}
+	for _, path := range then.paths() {
+		if n := then.nodes[path]; n.mode.IsRegular() && n.sum == "" && tree.Within(path, h.scratch) {
+			return x11.Refusef("the checkpoint %q lacks the content of %s; --exclude it, or raise --max-file-bytes and --max-content-bytes", name, path)
+		}
+	}
+	return nil
+}
+
+// rewind puts the scratch home back as it was at a checkpoint. Nothing may be running in it.
+func (h *history) rewind(name string) error {
+	then := h.snapshots[name]
+	now := scope{roots: []string{h.scratch}, excluded: h.scope.excluded, limit: h.scope.limit}.walk()
+	same := func(path string) bool {
+		old, n := then.nodes[path], now.nodes[path]
+		return old != nil && n != nil && (old.version == n.version || old.mode.IsDir() && n.mode.IsDir())
+	}
+	for _, path := range now.paths() {
+		// Below a folder that went already, this finds nothing.
+		if !same(path) {
+			if err := x11.RemoveAll(path); err != nil {
+				return err
+			}
+		}
+	}
+	for _, path := range then.paths() {
+		if tree.Within(path, h.scratch) && !same(path) {
+			if err := h.restore(path, then.nodes[path]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (h *history) restore(path string, n *node) error {
+	switch {
+	case n.mode.IsDir():
+		return os.Mkdir(path, n.mode.Perm()|0o700)
+	case n.mode&fs.ModeSymlink != 0:
+		return os.Symlink(n.target, path)
+	case !n.mode.IsRegular():
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, n.mode.Perm())
+	if err != nil {
+		return err
+	}
+	return errors.Join(tree.File(h.content.path(n.sum)).Copy(file), file.Close())
+}

@@ -1,0 +1,72 @@
+package record
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+)
+
+// caveats hold for every recording.
+var caveats = []string{
+	"A file counts as changed when its size, time, inode or mode differs between two checkpoints; an edit that is undone in between leaves no trace.",
+	"The recording does not know which process changed a file. State directories, open files and window titles are only clues to that.",
+}
+
+// listSome names the first few items and counts the rest.
+func listSome(items []string, few int) string {
+	if len(items) <= few {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+}
+
+// unretainedFolders lists where the application read files whose starting content is unknown.
+func (r *recorder) unretainedFolders() []string {
+	var folders []string
+	for _, file := range r.result.Session.OpenedFiles {
+		if !r.history.knowsStartOf(file.Path) && !capture.HasLockName(file.Path) && filepath.Ext(file.Path) != ".lock" {
+			folders = append(folders, filepath.Dir(file.Path))
+		}
+	}
+	return unique(folders)
+}
+
+func (r *recorder) limitations() (all []string) {
+	result := &r.result
+	add := func(holds bool, format string, args ...any) {
+		if holds {
+			all = append(all, fmt.Sprintf(format, args...))
+		}
+	}
+	list := func(paths []string) string {
+		short := make([]string, len(paths))
+		for i, path := range paths {
+			short[i] = strings.ToValidUTF8(strings.Replace(path, r.session.Home+"/", "~/", 1), "?")
+		}
+		return listSome(unique(short), 8)
+	}
+	var omissions []string
+	for _, omission := range result.State.OmittedContent {
+		omissions = append(omissions, fmt.Sprintf("%s (%s)", omission.Path, strings.ReplaceAll(omission.Reason, "_", " ")))
+	}
+	anyWalk := func(holds func(capture.Checkpoint) bool) bool {
+		return slices.ContainsFunc(result.State.Checkpoints, holds)
+	}
+
+	add(result.Session.EndReason == string(x11.TimeLimit), "The recording ended at its limit of %s; --max-duration raises it.", r.Duration)
+	add(result.Session.EndReason == string(x11.Cancelled), "The recording was interrupted, so it lacks whatever changed after its last checkpoint.")
+	add(result.Session.WindowMatch == nil, "No window of the application has a class, so a computer could not tell when it is ready.")
+	add(anyWalk(func(c capture.Checkpoint) bool { return c.Truncated }),
+		"A walk stopped at %d paths and may have missed changes; --exclude large folders, or raise --max-entries.", r.Entries)
+	add(anyWalk(func(c capture.Checkpoint) bool { return c.UnreadableDirectories > 0 }), "Some folders could not be read, so changes in them are unknown.")
+	add(len(r.history.skipped) > 0, "These were not walked, being on another file system or not named in UTF-8: %s.", list(r.history.skipped))
+	add(len(omissions) > 0, "The content of these files was not kept: %s. --max-file-bytes and --max-content-bytes set the limits.", list(omissions))
+	add(len(result.State.UnretainedOpenedDirectories) > 0,
+		"The application opened files in folders whose starting content was not kept: %s. If it needs them, record again with --state-path.",
+		list(result.State.UnretainedOpenedDirectories))
+	return all
+}

@@ -1,0 +1,255 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// The checkpoints that a recording takes by itself.
+const (
+	baseline  = "baseline"
+	stop      = "stop"
+	timeLimit = "time-limit"
+	exit      = "exit"
+)
+
+type recorder struct {
+	Options
+	session *x11.Session
+	app     x11.App
+	history history
+	result  capture.Result
+	notes   []string
+	// stage holds the content until the capture is published at Output.
+	stage string
+
+	rewoundTo string // since the last checkpoint
+	rewinds   map[string]any
+}
+
+// Record runs the application until its use ends, and publishes the capture.
+// When ctx ends after the window opened, what was recorded is still published,
+// and is returned together with the error.
+func Record(ctx context.Context, options Options) (summary *Summary, err error) {
+	r := &recorder{Options: options, rewinds: map[string]any{}}
+	driver := x11.Driver{Commands: r.Commands, Output: r.ScriptOutput, Limit: r.Duration}
+	if r.Script != "" {
+		if driver.Script, err = x11.LoadScript(r.Script); err != nil {
+			return nil, err
+		}
+	}
+	entry, argv, err := r.commandLine()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.makeStage(); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(r.stage)
+	if r.session, err = x11.Open(ctx, x11.Options{Headless: r.Headless, RealHome: r.RealHome}); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.session.Close()) }()
+	if err := r.prepare(ctx, entry, argv); err != nil {
+		return nil, err
+	}
+	end, err := r.run(ctx, driver)
+	if err != nil {
+		return nil, err
+	}
+	cleanup := r.session.Quit()
+	if end != x11.Cancelled {
+		if err := r.checkpoint(context.WithoutCancel(ctx), exit, exit); err != nil {
+			return nil, err
+		}
+	}
+	summary, err = r.publish(context.WithoutCancel(ctx), end, cleanup)
+	return summary, cmp.Or(err, ctx.Err())
+}
+
+// makeStage also finds out early whether Output can be written.
+func (r *recorder) makeStage() error {
+	output, err := filepath.Abs(r.Output)
+	if err != nil {
+		return err
+	}
+	if children, err := os.ReadDir(output); len(children) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("%s exists and is not an empty folder; name a new or empty one", r.Output)
+	}
+	output = physical(output)
+	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil {
+		r.stage, err = os.MkdirTemp(filepath.Dir(output), tree.StagePrefix)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", r.Output, err)
+	}
+	r.history.state.Excluded = []string{output}
+	r.history.content = newContent(r.stage, r.Limits)
+	return nil
+}
+
+func (r *recorder) run(ctx context.Context, driver x11.Driver) (x11.End, error) {
+	if err := r.checkpoint(ctx, baseline, baseline); err != nil {
+		return "", err
+	}
+	if err := r.session.Launch(ctx, r.app); err != nil {
+		return "", err
+	}
+	r.Progress(Event{
+		Kind: "window_open", Message: fmt.Sprintf("%s is open on the display %s", filepath.Base(r.result.Application.Executable.Path), r.session.Display),
+		Display: r.session.Display, Authority: r.session.Authority, Home: r.session.Home,
+	})
+	driver.Checkpoint = func(name string) error { return r.requestCheckpoint(ctx, name) }
+	driver.Rewind = func(name string) error { return r.rewind(ctx, name) }
+	driver.Refused = func(name, reason string) {
+		r.Progress(Event{Kind: "refused", Name: name, Message: "refused: " + reason})
+	}
+	end, err := r.session.Run(ctx, driver)
+	if name := map[x11.End]string{x11.Stopped: stop, x11.TimeLimit: timeLimit}[end]; err == nil && name != "" {
+		err = r.checkpoint(context.WithoutCancel(ctx), name, stop)
+	}
+	return end, err
+}
+
+func (r *recorder) requestCheckpoint(ctx context.Context, name string) error {
+	name = cmp.Or(name, fmt.Sprintf("checkpoint-%d", r.session.Elapsed()))
+	switch {
+	case slices.Contains([]string{baseline, stop, timeLimit, exit}, name):
+		return x11.Refusef("%q is a checkpoint that the recording takes by itself; choose another name, or end the recording with `stop`", name)
+	case r.history.has(name):
+		return x11.Refusef("there is a checkpoint %q already; choose another name", name)
+	case !utf8.ValidString(name):
+		return x11.Refusef("the name %q is not UTF-8", name)
+	}
+	return r.checkpoint(ctx, name, "request")
+}
+
+func (r *recorder) checkpoint(ctx context.Context, name, trigger string) error {
+	taken, err := r.history.take(ctx, name, trigger, r.session.Elapsed(), r.session.Opened)
+	if err != nil {
+		return err
+	}
+	if r.rewoundTo != "" {
+		r.rewinds[name], r.rewoundTo = r.rewoundTo, ""
+	}
+	r.Progress(r.describe(taken))
+	return nil
+}
+
+// describe names the documents that changed, since that tells whether the edit was saved.
+func (r *recorder) describe(taken capture.Checkpoint) Event {
+	var documents, others []string
+	for _, change := range taken.Changes {
+		switch name := strings.TrimPrefix(change.Path, r.session.Home+"/"); {
+		case !change.Before.IsFile() && !change.After.IsFile():
+		case strings.HasPrefix(name, "."):
+			others = append(others, name)
+		default:
+			documents = append(documents, name)
+		}
+	}
+	event := Event{Kind: "checkpoint", Name: taken.Name, Changed: slices.Concat(documents, others), Message: "checkpoint " + taken.Name + ": "}
+	switch {
+	case taken.Trigger == baseline:
+		event.Message += fmt.Sprintf("%d file%s kept", len(taken.Retained), text.Plural(len(taken.Retained)))
+	case len(event.Changed) == 0:
+		event.Message += "no file changed"
+	default:
+		event.Message += "changed " + listSome(event.Changed, min(max(len(documents), 1), 5))
+	}
+	return event
+}
+
+func (r *recorder) rewind(ctx context.Context, name string) error {
+	if name == "" {
+		if name = capture.SeedCheckpoint; !r.history.has(name) {
+			name = baseline
+		}
+	}
+	if err := r.history.checkRewind(name); err != nil {
+		return err
+	}
+	if err := r.session.Relaunch(ctx, func() error { return r.history.rewind(name) }); err != nil {
+		return err
+	}
+	r.rewoundTo = name
+	r.Progress(Event{Kind: "rewound", Name: name, Message: "rewound to " + name})
+	return r.session.AwaitIdle(ctx)
+}
+
+func (r *recorder) publish(ctx context.Context, end x11.End, cleanup error) (*Summary, error) {
+	result, kept := &r.result, r.history.content
+	result.Host = describeHost(r.session)
+	result.Session = r.session.Observed(func(path string) bool {
+		return withinAny(path, r.history.scope.roots) && !withinAny(path, r.history.scope.excluded) && utf8.ValidString(path)
+	})
+	result.Session.EndReason, result.Session.Cleanup.Verified = string(end), cleanup == nil
+	if cleanup != nil {
+		result.Session.Cleanup.Reason = new(cleanup.Error())
+	}
+	result.State = r.history.state
+	result.State.ContentFiles, result.State.ContentBytes = len(kept.sums), kept.bytes
+	result.State.UnretainedOpenedDirectories = r.unretainedFolders()
+	warnings := append(r.notes, r.limitations()...)
+	result.Limitations = slices.Concat(caveats, warnings)
+
+	sealed, err := capture.Seal(*result, r.parameters())
+	if err != nil {
+		return nil, err
+	}
+	record, err := capture.Parse(sealed)
+	if err != nil {
+		return nil, err
+	}
+	plan := new(tree.Plan)
+	err = plan.Add(capture.RecordFile, tree.Bytes(sealed), "the recording")
+	for sum := range kept.sums {
+		err = errors.Join(err, plan.Add(capture.ContentFolder+"/"+sum, tree.File(kept.path(sum)), "the recording"))
+	}
+	if err == nil {
+		_, err = tree.Publish(ctx, tree.Artifact{Folder: plan}, r.Output, tree.Options{Sync: true, Private: true})
+	}
+	if err != nil {
+		return nil, err
+	}
+	summary := &Summary{Output: r.Output, ID: record.ID, EndReason: string(end), Files: len(kept.sums), Bytes: kept.bytes, Warnings: append([]string{}, warnings...)}
+	for _, checkpoint := range result.State.Checkpoints {
+		summary.Checkpoints = append(summary.Checkpoints, checkpoint.Name)
+	}
+	return summary, nil
+}
+
+func (r *recorder) parameters() map[string]any {
+	launch := "desktop_entry"
+	if r.DesktopEntry == "" {
+		launch = "executable"
+	}
+	return map[string]any{
+		"launch": launch, "argument_count": len(r.Arguments), "state_path_count": len(r.StatePaths), "exclude_count": len(r.Excludes),
+		"package_file": r.PackageFile != "", capture.ScratchHomeParameter: !r.RealHome, capture.RewindsParameter: r.rewinds,
+	}
+}
+
+func describeHost(session *x11.Session) capture.Host {
+	nodeSpelling := map[string]string{"amd64": "x64", "386": "ia32", "ppc64le": "ppc64"}
+	host := capture.Host{Platform: "linux", Architecture: cmp.Or(nodeSpelling[runtime.GOARCH], runtime.GOARCH), Display: session.Display, Home: session.Home}
+	host.Hostname, _ = os.Hostname()
+	if account, err := user.Current(); err == nil {
+		host.User = account.Username
+	}
+	return host
+}

@@ -1,0 +1,161 @@
+package x11
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// role is the part that a process plays in a session.
+type role string
+
+const (
+	roleNone    role = ""
+	roleDisplay role = "display" // the X server and window manager
+	roleBus     role = "bus"     // D-Bus and the services it starts
+	roleApp     role = "app"
+	roleScript  role = "script"
+)
+
+// markVariable marks our processes, so that one that detaches itself is still known.
+const markVariable = "AGENTPACK_PROCESS"
+
+// stopGrace is how long a process has to exit after each signal.
+const stopGrace = 5 * time.Second
+
+// family is the processes that a session started, directly or not. No other is ever signalled.
+type family struct {
+	mark     string
+	roles    map[processID]role // remembered, since a parent may exit
+	sessions map[int]role       // by the pid of each child, which leads a session
+	table    map[int]process
+}
+
+func newFamily() *family {
+	return &family{mark: rand.Text() + ":", roles: map[processID]role{}, sessions: map[int]role{}}
+}
+
+// child is a process that we started ourselves.
+type child struct {
+	cmd    *exec.Cmd
+	exited chan struct{}
+	stderr *tail // nil when the caller chose where it goes
+}
+
+func (c *child) hasExited() bool {
+	select {
+	case <-c.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// lastWords is the end of the child's stderr, ready to follow an error message.
+func (c *child) lastWords() string {
+	written, _ := c.stderr.text()
+	if written = strings.TrimSpace(written); written == "" {
+		return ""
+	}
+	return "; it wrote:\n" + written
+}
+
+func (f *family) start(r role, cmd *exec.Cmd) (*child, error) {
+	c := &child{cmd: cmd, exited: make(chan struct{})}
+	if cmd.Stderr == nil {
+		// Our own pipe: exec's would make Wait depend on every process that inherits it.
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		defer writer.Close()
+		c.stderr, cmd.Stderr = follow(reader), writer
+	}
+	cmd.Env = append(slices.Clip(cmd.Env), markVariable+"="+f.mark+string(r))
+	cmd.SysProcAttr = detached()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	f.sessions[cmd.Process.Pid] = r
+	go func() {
+		_ = cmd.Wait()
+		close(c.exited)
+	}()
+	return c, nil
+}
+
+// refresh reads the process table again.
+func (f *family) refresh() {
+	f.table = processTable()
+	known := f.roles
+	f.roles = make(map[processID]role, len(f.table))
+	inUse := map[int]bool{}
+	for _, p := range f.table {
+		f.roleOf(p, known)
+		inUse[p.session] = true
+	}
+	for leader := range f.sessions {
+		// Once a session is empty, its number may go to a stranger.
+		if !inUse[leader] {
+			delete(f.sessions, leader)
+		}
+	}
+}
+
+func (f *family) roleOf(p process, known map[processID]role) role {
+	if r, done := f.roles[p.processID]; done {
+		return r
+	}
+	f.roles[p.processID] = roleNone
+	r := cmp.Or(known[p.processID], f.sessions[p.session])
+	if parent, ok := f.table[p.parent]; ok && r == roleNone {
+		r = f.roleOf(parent, known)
+	}
+	// A process that is older than we are cannot be ours.
+	if r == roleNone && p.started >= f.table[os.Getpid()].started {
+		if marked, ok := strings.CutPrefix(p.variable(markVariable), f.mark); ok {
+			r = role(marked)
+		}
+	}
+	f.roles[p.processID] = r
+	return r
+}
+
+// members lists the processes with one of the roles, as of the last refresh.
+func (f *family) members(roles ...role) []process {
+	var found []process
+	for _, p := range f.table {
+		if slices.Contains(roles, f.roles[p.processID]) {
+			found = append(found, p)
+		}
+	}
+	slices.SortFunc(found, func(a, b process) int { return a.pid - b.pid })
+	return found
+}
+
+// stop ends every process with the role, politely at first.
+func (f *family) stop(r role) error {
+	var left []process
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		told := map[processID]bool{}
+		for deadline := time.Now().Add(stopGrace); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+			f.refresh()
+			if left = f.members(r); len(left) == 0 {
+				return nil
+			}
+			for _, p := range left {
+				if !told[p.processID] {
+					told[p.processID] = true
+					p.signal(signal)
+				}
+			}
+		}
+	}
+	return fmt.Errorf("process %d (%s) is still running; end it yourself", left[0].pid, left[0].commandLine())
+}

@@ -1,0 +1,15 @@
+package x11
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// detached keeps a child from the terminal's Ctrl-C, so that the session ends
+// in order, and ends the child if this process is killed outright.
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+}
+
+func signalName(signal syscall.Signal) string { return unix.SignalName(signal) }

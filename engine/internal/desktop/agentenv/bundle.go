@@ -1,0 +1,190 @@
+// Package agentenv plans an agentenv bundle: one computer app, and its tasks.
+package agentenv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
+)
+
+const (
+	skillFile     = "SKILL.md"
+	installScript = "install-package.sh"
+)
+
+var runtimeSource, viewsSource = sharedModule(runtimeModule), sharedModule(view.Python)
+
+// sharedModule prepares and hashes once what every bundle of a build ships.
+func sharedModule(code string) func() tree.Source {
+	return sync.OnceValue(func() tree.Source {
+		content := []byte(text.Newlines(code))
+		return tree.Bytes(content).WithSum(tree.SumOf(content))
+	})
+}
+
+// Options is what desktop_env adds to an application.
+type Options struct {
+	Name  string // empty for the application's own
+	Tasks []*task.Task
+	Style hint.Style
+}
+
+type bundle struct {
+	*app.App
+	name, title string
+	tasks       *task.Output
+	limitations []string
+}
+
+// Plan proves the tasks and plans the bundle.
+func Plan(ctx context.Context, a *app.App, options Options) (*action.Result, error) {
+	b := &bundle{App: a, name: cmp.Or(options.Name, a.Name)}
+	err := portable.CheckName(b.name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; choose another", options.Style.Option("env_name"), err)
+	}
+	b.title = cmp.Or(a.Title, b.name)
+	environment := a.TaskEnv()
+	environment.Name, environment.Title, environment.Package = b.name, b.title, a.Install.Package
+	if b.tasks, err = task.Build(ctx, environment, options.Tasks); err != nil {
+		return nil, err
+	}
+	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.tasks.Limitations)
+	files, err := b.files()
+	if err != nil {
+		return nil, err
+	}
+	report, err := b.report(files)
+	if err != nil {
+		return nil, err
+	}
+	result := &action.Result{
+		Artifact: tree.Artifact{Folder: files}, Private: a.Private, Warnings: slices.Concat(a.Warnings, b.tasks.Warnings),
+		Report: func() any { return report },
+	}
+	if a.Private {
+		result.NextStep = privateNotice
+	}
+	return result, nil
+}
+
+func (b *bundle) folder() string { return "envs/" + b.name + "/" }
+
+func (b *bundle) files() (*tree.Plan, error) {
+	manifest, err := text.JSON(b.Manifest(b.name))
+	files := new(tree.Plan)
+	add := func(path string, source tree.Source) { err = errors.Join(err, files.Add(path, source, path)) }
+	folder := b.folder()
+	add("README.md", tree.Text(b.readme()))
+	add("tasks/smoke.json", tree.Text(fmt.Sprintf(smokeTask, quote.String(b.name))))
+	add(folder+"env.toml", tree.Text(fmt.Sprintf(envTOML, quote.String(classFile(b.name)+":"+className(b.name)))))
+	add(folder+classFile(b.name), tree.Text(b.class()))
+	add(folder+skillFile, tree.Text(b.skill()))
+	add(folder+app.ManifestFile, tree.Bytes(manifest))
+	add(folder+runtimeFile, runtimeSource())
+	if len(b.Paths) > 0 {
+		add(folder+view.PythonFile, viewsSource())
+	}
+	for i, source := range b.Install.Sources {
+		if _, shared := files.Get(folder + b.keyFile(i)); !shared {
+			add(folder+b.keyFile(i), tree.Bytes(source.Key))
+		}
+	}
+	if b.Install.File != nil {
+		add(folder+installScript, tree.Text(fmt.Sprintf(installCommands, quote.Shell(b.downloadPath()))))
+	}
+	for _, entry := range b.Seed.Entries() {
+		add(folder+app.SeedFolder+"/"+entry.Path, entry.Source)
+	}
+	for _, entry := range b.tasks.Files {
+		add(entry.Path, entry.Source)
+	}
+	return files, err
+}
+
+const envTOML = `type = "computer_app"
+module = %s
+computer = "ubuntu-24.04"
+driver = "reference"
+`
+
+const smokeTask = `[
+  {
+    "id": "env",
+    "type": "deploy_env",
+    "env_id": %s
+  }
+]
+`
+
+const installCommands = `#!/bin/sh
+# agentenv runs this as root, in the app's folder, once the package's dependencies are installed.
+set -eu
+package=%s
+DEBIAN_FRONTEND=noninteractive dpkg -i "$package"
+rm -f "$package"
+`
+
+func (b *bundle) downloadPath() string { return "vendor/" + b.Install.File.Name }
+
+// keyFile is the path, in the environment's folder, of a source's key. Sources
+// with one key share its file.
+func (b *bundle) keyFile(source int) string {
+	var distinct []apt.Key
+	numberOf := func(key apt.Key) int {
+		return 1 + slices.IndexFunc(distinct, func(other apt.Key) bool { return bytes.Equal(key, other) })
+	}
+	for _, other := range b.Install.Sources {
+		if numberOf(other.Key) == 0 {
+			distinct = append(distinct, other.Key)
+		}
+	}
+	key, name := b.Install.Sources[source].Key, b.name
+	if number := numberOf(key); number > 1 {
+		name = fmt.Sprintf("%s-%d", name, number)
+	}
+	return "apt-keys/" + name + key.Extension()
+}
+
+func (b *bundle) aptPackages() []string {
+	packages := b.Install.Apt()
+	if len(b.Dconf) > 0 && !slices.Contains(packages, "dconf-cli") {
+		packages = append(packages, "dconf-cli")
+	}
+	return packages
+}
+
+// ownLimitations follow from how the bundle works, whatever it was made from.
+func (b *bundle) ownLimitations() []string {
+	var limitations []string
+	add := func(applies bool, limitation string) {
+		if applies {
+			limitations = append(limitations, limitation)
+		}
+	}
+	add(b.Private, privateNotice)
+	add(b.Launch.Electron, "Chromium's sandbox is off (--no-sandbox), because Electron cannot start with it in the computer's container.")
+	add(b.Install.File != nil, "agentenv downloads the package from its URL, and refuses a file with another SHA-256. "+
+		"If the vendor's site blocks scripts, point the URL at a copy that you are allowed to keep. "+
+		"Check that the package's licence, a trial's included, permits this use.")
+	add(len(b.Dconf) > 0, "The dconf keys are written at the first start. A reset does not restore them, and checks cannot read them.")
+	add(len(b.Paths) == 0, "The application owns no files, so the environment has no seed and no data operations.")
+	return limitations
+}
+
+const privateNotice = "This bundle holds private data from a recording. Keep it on your machine, and do not publish it."

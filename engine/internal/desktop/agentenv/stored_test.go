@@ -1,0 +1,75 @@
+package agentenv
+
+import (
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+// testdata/stored-* stand for what users have kept, and are never written again.
+// The capture is `capture record`'s of Mousepad, with another home, user, host
+// and mirror, and the digests to match.
+
+func exportStored(t *testing.T) (string, Summary) {
+	t.Helper()
+	milk, err := task.ReadFile("testdata/add-milk.json")
+	require.NoError(t, err)
+	milk.EndCheckpoint, milk.Strict = "add-milk", true
+	folder, result := exported(t, "testdata/stored-capture", Export{CaptureSpec: app.CaptureSpec{Package: "mousepad"}, Tasks: []*task.Task{milk}})
+	return folder, summary(result)
+}
+
+func TestAStoredRecordingStillExports(t *testing.T) {
+	folder, summary := exportStored(t)
+	require.Equal(t, []string{".config/Mousepad", "Documents"}, summary.OwnedPaths)
+	require.Equal(t, "[last]\nfolder=/home/user/Documents\n", testkit.ReadFile(t, folder, "envs/mousepad/seed/.config/Mousepad/last.conf"))
+	require.Equal(t, []task.NearMiss{{Name: "near-add-milk", Failing: []string{"check-1"}}}, summary.Tasks[0].NearMisses)
+	bundle, err := app.LoadBundle(folder)
+	require.NoError(t, err)
+	require.Equal(t, "true", bundle.Dconf["/org/xfce/mousepad/preferences/view/word-wrap"], "it is set only from the checkpoint named seed on")
+}
+
+func TestAStoredBundleStillOpensAndGrades(t *testing.T) {
+	folder := t.TempDir()
+	stored, err := txtar.ParseFile("testdata/stored-bundle.txtar")
+	require.NoError(t, err)
+	require.NoError(t, txtar.Write(stored, folder))
+
+	bundle, err := app.LoadBundle(folder)
+	require.NoError(t, err)
+	require.Equal(t, []string{"mousepad", "/H/Documents/todo.txt"}, bundle.Argv("/H"))
+	built, err := task.Open(folder, "add-milk")
+	require.NoError(t, err)
+	require.Equal(t, "In Mousepad, add milk to my list and save it.", built.Prompt)
+	require.Zero(t, built.Grade(bundle.Seed).Score)
+	solved := new(tree.Plan)
+	require.NoError(t, solved.Add("Documents/todo.txt", tree.Text("eggs\nbread\nmilk\n"), "the test"))
+	require.Equal(t, 1, built.Grade(solved).Score)
+}
+
+// Users pin digests, so no change of Go, a library or the machine may move one.
+func TestDigestsAreThoseOfEveryOtherMachine(t *testing.T) {
+	digest := func(folder string) string {
+		files, err := tree.ReadFolder(folder)
+		require.NoError(t, err)
+		listing, err := tree.Artifact{Folder: files}.List()
+		require.NoError(t, err)
+		return listing.Digest().String()
+	}
+	const why = "if you meant to change what ships, update this digest: every user's will move too"
+	folder, _ := exportStored(t)
+	require.Equal(t, "sha256:66fa95147a9e9a034500fc95a3fa4aea410e6b03c9202e5934ceddea882369d2", digest(folder), why)
+
+	// A scrubbed gzip file is the one part of a bundle that is compressed here.
+	shortcuts := testkit.ReadFile(t, "testdata/stored-capture/content/578bf79c7ba277f80a417d4ad482f5efdd060b913a90b618a2309c25a74974d3")
+	r := capturetest.New().Write(".config/sketch/keys.gz", testkit.Gzip(t, shortcuts+capturetest.Home))
+	folder, _ = exported(t, r.Save(t), Export{})
+	require.Equal(t, "sha256:8c7b03701e913ece5f164fcca19fa044366f5ab2f1d434e5aec70344304d744a", digest(folder+"/envs/sketch/seed"), why)
+}

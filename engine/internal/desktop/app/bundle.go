@@ -1,0 +1,112 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// The entries of an environment's folder that hold the application's data.
+const (
+	ManifestFile = "app.json"
+	SeedFolder   = "seed"
+)
+
+const (
+	manifestFormat  = 1
+	maxManifestSize = 64 << 20
+)
+
+// Manifest is the content of app.json. The bundle's class reads it at boot, and
+// so do the commands that get nothing but a bundle.
+type Manifest struct {
+	Format  int    `json:"format"`
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Package string `json:"package"`
+	Launch
+	Paths []string          `json:"paths"`
+	Modes map[string]string `json:"modes"` // octal
+	Dconf map[string]string `json:"dconf"`
+}
+
+// Manifest describes the application in an environment of this name.
+func (a *App) Manifest(name string) Manifest {
+	manifest := Manifest{
+		Format: manifestFormat, Name: name, Title: cmp.Or(a.Title, name), Package: a.Install.Package, Launch: a.Launch,
+		Paths: a.Paths, Modes: map[string]string{}, Dconf: map[string]string{},
+	}
+	for file, mode := range a.Modes {
+		manifest.Modes[file] = fmt.Sprintf("%04o", uint32(mode))
+	}
+	maps.Copy(manifest.Dconf, a.Dconf)
+	return manifest
+}
+
+// Bundle is the application of a built bundle.
+type Bundle struct {
+	Manifest
+	Folder string // envs/<name> on disk
+	Seed   *tree.Plan
+}
+
+// LoadBundle reads the bundle that desktop_env or `capture export` wrote to folder.
+func LoadBundle(folder string) (*Bundle, error) {
+	envs, err := os.ReadDir(filepath.Join(folder, "envs"))
+	envs = slices.DeleteFunc(envs, func(entry fs.DirEntry) bool { return entry.Name()[0] == '.' })
+	if err != nil || len(envs) != 1 {
+		return nil, fmt.Errorf("%s is not a bundle with one environment; name a folder that desktop_env or `agentpack capture export` wrote", folder)
+	}
+	bundle := &Bundle{Folder: filepath.Join(folder, "envs", envs[0].Name()), Seed: new(tree.Plan)}
+	manifest := filepath.Join(bundle.Folder, ManifestFile)
+	if err := bundle.read(manifest); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w; build the bundle again", manifest, err)
+	}
+	seed := filepath.Join(bundle.Folder, SeedFolder)
+	if _, err := os.Lstat(seed); errors.Is(err, fs.ErrNotExist) {
+		return bundle, nil
+	}
+	return bundle, bundle.Seed.AddFolder("", seed)
+}
+
+func (m *Manifest) read(file string) error {
+	data, err := tree.File(file).Read(maxManifestSize)
+	if err != nil {
+		return err
+	}
+	if err := text.ParseJSON(data, m); err != nil {
+		return err
+	}
+	if m.Format != manifestFormat {
+		return fmt.Errorf("it has format %d, and this agentpack reads format %d", m.Format, manifestFormat)
+	}
+	for _, path := range slices.AppendSeq(slices.Clone(m.Paths), maps.Keys(m.Modes)) {
+		if err := tree.CheckPath(path); err != nil {
+			return err
+		}
+	}
+	return m.check()
+}
+
+// SetModes gives the files of a seeded home their modes, as the class does at boot.
+func (b *Bundle) SetModes(home string) error {
+	for file, octal := range b.Modes {
+		mode, err := strconv.ParseUint(octal, 8, 9)
+		if err != nil {
+			return fmt.Errorf("%s gives %q the mode %q; build the bundle again", ManifestFile, file, octal)
+		}
+		if err := os.Chmod(filepath.Join(home, file), fs.FileMode(mode)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

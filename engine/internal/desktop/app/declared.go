@@ -1,0 +1,185 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
+)
+
+// Spec is the attributes of desktop_app.
+type Spec struct {
+	apt.Spec
+	Launch
+	Title        string            `json:"title"`
+	Paths        []string          `json:"paths"`
+	Modes        map[string]string `json:"modes"`
+	OriginalHome string            `json:"original_home"`
+	Dconf        map[string]string `json:"dconf"`
+	AllowSecrets tree.Patterns     `json:"allow_secrets"`
+}
+
+// Declare checks a written-out application whose files are home. download may be nil.
+func Declare(ctx context.Context, spec Spec, home *tree.Plan, download *apt.URLSpec) (*App, error) {
+	packages, err := apt.Declare(spec.Spec, download)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Title: strings.TrimSpace(spec.Title), Install: packages}
+	if spec.OriginalHome != "" {
+		a.Identity = scrub.Identity{Home: path.Clean(spec.OriginalHome)}
+		if !path.IsAbs(spec.OriginalHome) || a.Identity.Home == "/" {
+			return nil, fmt.Errorf("`original_home` is %q; give the absolute path of the home in which the files were made", spec.OriginalHome)
+		}
+	}
+	if err := cmp.Or(a.declareLaunch(spec.Launch), a.declareDconf(spec.Dconf)); err != nil {
+		return nil, err
+	}
+	if err := a.declareSeed(ctx, home); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(a.declarePaths(spec.Paths), a.declareModes(spec.Modes)); err != nil {
+		return nil, err
+	}
+	a.warnOfUnseededArguments()
+	return a, a.Screen(ctx, spec.AllowSecrets, hint.Attributes)
+}
+
+func (a *App) declareLaunch(launch Launch) error {
+	if err := launch.check(); err != nil {
+		return err
+	}
+	a.Launch = launch
+	a.Launch.Command = make([]string, len(launch.Command))
+	for i, word := range launch.Command {
+		a.Launch.Command[i] = respell(word, a.Identity)
+	}
+	directory := launch.WorkingDirectory
+	if !path.IsAbs(directory) && !tree.Within(directory, "~") {
+		directory = "~/" + directory
+	}
+	if a.Launch.WorkingDirectory = strings.TrimSuffix(respell(directory, a.Identity), "/"); directory == "/" {
+		a.Launch.WorkingDirectory = directory
+	}
+	a.Name = DeclaredName(launch.Command, a.Install.Package)
+	if word := launch.Command[0]; len(launch.Command) == 1 && strings.Contains(word, " ") && !strings.ContainsAny(word[:1], "/~.") {
+		return fmt.Errorf("`command` is the one word %q, and no shell splits it; write each word as an item of the list", word)
+	}
+	return nil
+}
+
+func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
+	files := new(tree.Plan)
+	for _, entry := range home.Entries() {
+		if tree.Within(entry.Path, dconfFolder) {
+			return fmt.Errorf("%s is the desktop's dconf database; leave it out of `home`, and write the keys that `dconf dump /` shows in `dconf`", entry.Origin)
+		}
+		if reason := whyUnshippable(entry.Path); reason != "" {
+			a.Unseeded = append(a.Unseeded, Omission{entry.Path, reason})
+			continue
+		}
+		if size, known := entry.Source.KnownSize(); known && size > MaxSeedFileBytes {
+			return tooLarge(entry.Origin, size, "of `home`")
+		}
+		if capture.HasLockName(entry.Path) {
+			a.Warnings = append(a.Warnings, fmt.Sprintf("%s looks like a lock file, which can keep the application from starting", entry.Origin))
+		}
+		if err := files.Add(entry.Path, entry.Source, entry.Origin); err != nil {
+			return err
+		}
+	}
+	err := a.setSeed(ctx, files)
+	if err == nil {
+		a.Documents = slices.DeleteFunc(a.Seed.Paths(), func(path string) bool { return path[0] == '.' })
+	}
+	return err
+}
+
+func (a *App) declarePaths(written []string) error {
+	if len(written) == 0 {
+		a.Paths = DefaultPaths(a.Seed.Paths())
+		return a.ownSidecars()
+	}
+	for _, owned := range written {
+		cleaned := strings.TrimSuffix(strings.TrimPrefix(owned, "~/"), "/")
+		if err := tree.CheckPath(cleaned); err != nil {
+			return fmt.Errorf("`paths`: %w", err)
+		} else if !canOwn(cleaned) || cleaned == "~" {
+			return fmt.Errorf("`paths` has %q, which the whole desktop shares and a reset would delete; name the application's own folders and files", owned)
+		}
+		a.Paths = append(a.Paths, cleaned)
+	}
+	a.Paths = collapse(a.Paths)
+	if err := a.ownSidecars(); err != nil {
+		return err
+	}
+	if unowned := slices.DeleteFunc(a.Seed.Paths(), a.Owns); len(unowned) > 0 {
+		return fmt.Errorf("`paths` does not cover %s of `home`, so a reset would not restore that; extend `paths`, or remove it to have it derived", text.List(unowned))
+	}
+	return nil
+}
+
+func (a *App) ownSidecars() error {
+	var sidecars []string
+	for _, owned := range a.Paths {
+		var start head
+		if file, seeded := a.Seed.Get(owned); seeded {
+			if err := file.Source.Copy(&start); err != nil {
+				return err
+			}
+		}
+		if isSQLite(start) {
+			sidecars = append(sidecars, sidecarsOf(owned)...)
+		}
+	}
+	if sidecars != nil {
+		a.Paths = collapse(append(a.Paths, sidecars...))
+	}
+	return nil
+}
+
+func (a *App) declareModes(written map[string]string) error {
+	a.Modes = map[string]fs.FileMode{}
+	for _, file := range slices.Sorted(maps.Keys(written)) {
+		mode, err := strconv.ParseUint(written[file], 8, 9)
+		if err != nil || mode&0o400 == 0 {
+			return fmt.Errorf("`modes` gives %q the mode %q; write octal permissions with which the owner can read, such as \"0600\"", file, written[file])
+		}
+		seeded := norm.NFC.String(file)
+		if _, ok := a.Seed.Get(seeded); !ok {
+			return fmt.Errorf("`modes` names %q, which is no file of `home`; write its path relative to the home", file)
+		}
+		a.Modes[seeded] = fs.FileMode(mode)
+	}
+	return nil
+}
+
+// warnOfUnseededArguments catches a wrong strip_prefix, which puts a file deeper
+// than the command expects it.
+func (a *App) warnOfUnseededArguments() {
+	for _, file := range a.Launch.homeFiles() {
+		if _, seeded := a.Seed.Get(file); seeded {
+			continue
+		}
+		for _, seeded := range a.Seed.Paths() {
+			if strings.HasSuffix(seeded, "/"+file) {
+				a.Warnings = append(a.Warnings, fmt.Sprintf("`command` names ~/%s, and the seed has it at ~/%s; check `strip_prefix`", file, seeded))
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package capture
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
+)
+
+const maxDconfSize = 64 << 20
+
+// ApplicationNames lists, in lower case, what the application may call itself
+// in a dconf key.
+func (c *Capture) ApplicationNames() []string {
+	packageName, _, _ := strings.Cut(Text(c.Application.Package.Name), ":")
+	names := []string{packageName, path.Base(c.Application.Executable.Path)}
+	if entry := c.Application.DesktopEntry; entry != nil {
+		id := Text(entry.ID)
+		names = append(names, id[strings.LastIndexByte(id, '.')+1:], Text(entry.StartupWMClass))
+	}
+	if match := c.Session.WindowMatch; match != nil {
+		names = append(names, match.Class, match.Instance)
+	}
+	for i, name := range names {
+		names[i] = strings.ToLower(name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// ApplicationKeys reads the dconf database with this digest, and keeps the keys
+// whose folder has one of the application's names as a part.
+func (c *Capture) ApplicationKeys(digest string) (map[string]string, error) {
+	database, err := c.Content(digest).Read(maxDconfSize)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := dconf.Keys(database)
+	names := c.ApplicationNames()
+	maps.DeleteFunc(keys, func(key, _ string) bool {
+		group, _ := dconf.Split(key)
+		return !slices.ContainsFunc(strings.Split(strings.ToLower(group), "/"), func(part string) bool { return slices.Contains(names, part) })
+	})
+	return keys, err
+}
+
+// probeDconf reports whether some version of a file is a dconf database, and
+// whether one has keys of the application.
+func (c *Capture) probeDconf(file string) (isDconf, hasKeys bool) {
+	for _, version := range c.Versions(file) {
+		if version.SHA256 != "" && bytes.HasPrefix(c.Head(version.SHA256), []byte("GVariant")) {
+			keys, _ := c.ApplicationKeys(version.SHA256) // an unreadable database is no evidence
+			isDconf, hasKeys = true, hasKeys || len(keys) > 0
+		}
+	}
+	return isDconf, hasKeys
+}

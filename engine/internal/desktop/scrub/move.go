@@ -1,0 +1,34 @@
+package scrub
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+)
+
+// Move gives files that were made in one home as they would be in another.
+// Files that do not mention the first keep their bytes.
+func Move(files *tree.Plan, from, to string) (*tree.Plan, error) {
+	var rules []rule
+	for _, spell := range homeSpellings {
+		if !slices.ContainsFunc(rules, func(r rule) bool { return r.from == spell(from) }) {
+			rules = append(rules, rule{from: spell(from), to: spell(to), fits: endsPath})
+		}
+	}
+	mover := &Scrubber{rules: rules, needles: needlesOf(rules)}
+	moved := new(tree.Plan)
+	for _, file := range files.Entries() {
+		outcome, err := mover.File(file.Path, file.Source)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Origin, err)
+		}
+		if outcome.Scrubbed {
+			file.Source = outcome.Source
+		}
+		if err := moved.Add(file.Path, file.Source, file.Origin); err != nil {
+			return nil, err
+		}
+	}
+	return moved, nil
+}

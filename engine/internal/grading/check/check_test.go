@@ -1,0 +1,87 @@
+package check_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
+)
+
+func TestParseExplainsWhatIsWrong(t *testing.T) {
+	for fields, message := range map[string]string{
+		`"kind": "line_present"`:           `there is no kind "line_present"`,
+		`"id": "a"`:                        "`kind` is missing",
+		`"kind": "file_present", "id": ""`: "`id` is empty",
+		`"kind": "file_present", "id": "` + strings.Repeat("é", 65) + `"`: "longer than 64 characters",
+		`"kind": "file_present", "file": "a/../b"`:                        `no empty, "." or ".." part`,
+		`"kind": "file_present", "file": "~/a"`:                           `write "a"`,
+		`"kind": "file_present", "lines": ["a"]`:                          "file_present has no field `lines`",
+		`"kind": "lines_present", "line": ["a"]`:                          "no field `line`; its fields are `kind`, `id`, `file`, `lines`",
+		`"kind": "lines_present", "lines": "a"`:                           "`lines` is \"a\"; make it a list of strings",
+		`"kind": "lines_present", "lines": []`:                            "give 1 to 100",
+		`"kind": "lines_present", "lines": [1]`:                           "`lines` holds 1",
+		`"kind": "lines_absent", "lines": ["a", "a"]`:                     `has "a" twice`,
+		`"kind": "line_count", "exact": "a\nb", "equals": 1`:              "holds a line break",
+		`"kind": "line_count", "equals": 1`:                               "exactly one of `exact`, `contains`",
+		`"kind": "line_count", "exact": "", "equals": 1, "at_most": 1`:    "exactly one of `equals`, `at_least`, `at_most`",
+		`"kind": "line_count", "exact": "", "equals": 1.5`:                "`equals` is 1.5; make it a whole number",
+		`"kind": "row_count", "table": "t", "at_most": -1`:                "`at_most` is -1",
+		`"kind": "row_count", "table": "t", "where": {}, "equals": 1`:     "`where` is empty",
+		`"kind": "value_absent", "pointer": ""`:                           "does not start with /",
+		`"kind": "value_equals", "pointer": "/a"`:                         "`value` is missing",
+
+		`"kind": "value_equals", "pointer": "/a", "value": "1", "tolerance": 1`:                "`value` a number",
+		`"kind": "value_equals", "pointer": "/a", "value": 1, "tolerance": -1`:                 "must be 0 or more",
+		`"kind": "value_equals", "pointer": "/a", "value": [9007199254740993]`:                 `{"integer": "9007199254740993"}`,
+		`"kind": "value_equals", "pointer": "/a", "value": " 2026-01-02T03:04:05.6+01:00 "`:    "is a timestamp",
+		`"kind": "row_absent", "table": "t", "where": {"at": "Fri Jan  2 03:04:05 2026"}`:      "is a timestamp",
+		`"kind": "text_contains", "pointer": "/a", "value": " ", "normalize_whitespace": true`: "is blank",
+		`"kind": "member_count", "pointer": "", "matching": "[a]", "equals": 1`:                "no selector",
+	} {
+		var c check.Check
+		assert.ErrorContains(t, json.Unmarshal([]byte(`{"file": "f", `+fields+`}`), &c), message, fields)
+	}
+}
+
+func TestMentionsFindsWholeWordsInEveryString(t *testing.T) {
+	names := []string{"/home/ada", "box"}
+	for c, wanted := range map[*check.Check]string{
+		{Kind: check.LinesPresent, Lines: []string{"inbox boxes /home/adam"}}:            "",
+		{Kind: check.LinesPresent, Lines: []string{"inbox of ada@box."}}:                 "box",
+		{Kind: check.ValueEquals, Value: []any{map[string]any{"file:///home/ada": nil}}}: "/home/ada",
+		{Kind: check.ValueAbsent, Pointer: "/[path=~1home~1ada~1x]"}:                     "/home/ada",
+		{Kind: check.FilePresent, ID: "box"}:                                             "",
+	} {
+		found, _ := c.Mentions(names)
+		assert.Equal(t, wanted, found, c.JSON())
+	}
+}
+
+func TestStarlarkUsesOnlyEscapesThatBazelKnows(t *testing.T) {
+	c := check.Check{ID: "a", Kind: check.ValueEquals, File: "é", Pointer: "/a", Value: map[string]any{"k": []any{"\"\\\r\x01", 1.5, true, nil}}}
+	assert.Equal(t, `check.value_equals("é", pointer = "/a", value = {"k": ["\"\\\r\001", 1.5, True, None]}, id = "a")`, c.Starlark())
+}
+
+// Whatever parses is written back as it was read, and can be decided on any file.
+func FuzzCheck(f *testing.F) {
+	f.Add(`{"kind": "value_equals", "file": "f", "pointer": "/a/[>b~1c=d]/e", "value": 1, "tolerance": 0}`, `{"a": [{"b": {"c": "d"}, "e": "1"}]}`)
+	f.Add(`{"kind": "text_contains", "file": "f", "pointer": "/root/children/[>b@c=d]", "value": "x"}`, `<r><a><b c="d">x</b></a></r>`)
+	f.Add(`{"kind": "member_count", "file": "f", "pointer": "", "matching": "[@a=][b=c]", "at_most": 0}`, `[{}]`)
+	f.Add(`{"id": "a", "kind": "line_count", "file": "f", "contains": "", "equals": 1}`, "a\n")
+	f.Fuzz(func(t *testing.T, encoded, content string) {
+		var c, again check.Check
+		if c.UnmarshalJSON([]byte(encoded)) != nil {
+			return
+		}
+		require.NoError(t, again.UnmarshalJSON([]byte(c.JSON())))
+		require.Equal(t, c, again)
+		entry := view.Of("f", []byte(content))
+		require.NotContains(t, c.Decide(&entry).Saw(), "(MISSING)")
+		c.Blind(&entry)
+	})
+}

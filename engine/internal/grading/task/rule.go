@@ -1,0 +1,73 @@
+package task
+
+import (
+	"fmt"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+)
+
+// Spec is DesktopTaskInfo.spec of rules/private/desktop_task.bzl.
+type Spec struct {
+	Label           string   `json:"label"`
+	Name            string   `json:"name"`
+	Prompt          string   `json:"prompt"`
+	Checks          []string `json:"checks"`
+	Deletes         []string `json:"deletes"`
+	EndCheckpoint   string   `json:"end_checkpoint"`
+	StartCheckpoint string   `json:"start_checkpoint"`
+	NearCheckpoints []string `json:"near_checkpoints"`
+	Strict          bool     `json:"strict"`
+	Volatile        []string `json:"volatile"`
+}
+
+// FromRules reads desktop_task targets, whose file sets are in request.
+func FromRules(specs []Spec, request *action.Request) ([]*Task, error) {
+	tasks := make([]*Task, len(specs))
+	for i, spec := range specs {
+		tasks[i] = &Task{
+			Label: spec.Label, Deletes: spec.Deletes, Strict: spec.Strict, Volatile: spec.Volatile,
+			EndCheckpoint: spec.EndCheckpoint, StartCheckpoint: spec.StartCheckpoint, NearCheckpoints: spec.NearCheckpoints,
+		}
+		if err := tasks[i].fill(spec, request); err != nil {
+			return nil, tasks[i].blame(err)
+		}
+	}
+	return tasks, nil
+}
+
+func (t *Task) fill(spec Spec, request *action.Request) (err error) {
+	set := func(role string) *action.FileSet { return request.Set(role + " of " + spec.Label) }
+	if t.Solution, err = planOrNil(set("solution")); err != nil {
+		return err
+	}
+	if t.NearMisses, err = planOrNil(set("near")); err != nil {
+		return err
+	}
+	if src := set("src").Inputs; len(src) > 0 {
+		t.File = src[0].Name
+		return t.read(src[0].Source())
+	}
+	checks := make([]map[string]any, len(spec.Checks))
+	for i, encoded := range spec.Checks {
+		if err := action.DecodeAttribute(encoded, &checks[i]); err != nil {
+			return fmt.Errorf("member %d of `checks` is %q; make it with one of the `check.*` functions", i+1, encoded)
+		}
+	}
+	return t.define(spec.Name, spec.Prompt, checks)
+}
+
+func planOrNil(set *action.FileSet) (*tree.Plan, error) {
+	if len(set.Inputs) == 0 {
+		return nil, nil
+	}
+	return set.Plan()
+}
+
+// blame names the task's target and file in an error.
+func (t *Task) blame(err error) error {
+	if err != nil && t.File != "" {
+		err = fmt.Errorf("%s: %w", t.File, err)
+	}
+	return action.Blame(t.Label, err)
+}

@@ -1,0 +1,33 @@
+package view
+
+import (
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
+)
+
+// Describe is Read for people and not for checks: it also opens a dconf
+// database, whose view has the shape of a key file's.
+func Describe(files *tree.Plan, path string) Entry {
+	entry := Read(files, path)
+	if entry.Format != Binary || entry.Compression != "" {
+		return entry
+	}
+	file, _ := files.Get(path)
+	data, err := file.Source.Read(MaxFileBytes)
+	if err != nil || magicFormat(data) != Dconf {
+		return entry
+	}
+	read, err := dconf.Read(data)
+	if err != nil {
+		return failed(Dconf, err.Error())
+	}
+	groups := map[string]any{}
+	for group, values := range read {
+		keys := map[string]any{}
+		for key, value := range values {
+			keys[key] = value
+		}
+		groups[group] = keys
+	}
+	return Entry{Format: Dconf, View: map[string]any{"groups": groups}}
+}

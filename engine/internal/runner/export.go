@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+)
+
+const sumsFile = "SHA256SUMS"
+
+// Export publishes synced copies of the outcomes' outputs in dir, laid out as
+// in OutputRoot, with a SHA256SUMS file. dir is new, empty, or an earlier export.
+func Export(ctx context.Context, outcomes []Outcome, dir string) error {
+	plan := new(tree.Plan)
+	var options tree.Options
+	for _, outcome := range outcomes {
+		options.Private = options.Private || outcome.Private
+		if err := addVerified(plan, outcome); err != nil {
+			return err
+		}
+	}
+	listing, err := tree.Artifact{Folder: plan}.List()
+	if err != nil {
+		return err
+	}
+	if err := plan.Add(sumsFile, tree.Bytes(listing.Lines()), "--out"); err != nil {
+		return err
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	options.Sync, options.Replace = true, isExport(dir)
+	if _, err := tree.Publish(ctx, tree.Artifact{Folder: plan}, dir, options); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	return nil
+}
+
+// addVerified plans the copy of one target's outputs. The workspace is no longer
+// locked, so each copy is held against the digest that the build reported.
+func addVerified(plan *tree.Plan, outcome Outcome) error {
+	for _, output := range outcome.Outputs.List() {
+		artifact, err := tree.Open(output)
+		if err != nil {
+			return err
+		}
+		listing, err := artifact.List()
+		if err != nil {
+			return err
+		}
+		if output == outcome.Outputs.Artifact && listing.Digest() != outcome.Digest {
+			return changedMeanwhile(output)
+		}
+		base := strings.TrimPrefix(filepath.ToSlash(output), OutputRoot+"/")
+		for i, entry := range artifact.Entries() {
+			content := tree.Stream(func(w io.Writer) error {
+				hash := sha256.New()
+				err := entry.Source.Copy(io.MultiWriter(w, hash))
+				if err == nil && tree.Sum(hash.Sum(nil)) != listing[i].Sum {
+					err = changedMeanwhile(output)
+				}
+				return err
+			})
+			if err := plan.Add(path.Join(base, entry.Path), content.WithSum(listing[i].Sum), output); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func changedMeanwhile(output string) error {
+	return fmt.Errorf("%s changed while it was copied; build again", output)
+}
+
+// isExport reports whether dir holds exactly what its SHA256SUMS lists, so that
+// replacing it loses nothing of the user's.
+func isExport(dir string) bool {
+	sums, err := os.ReadFile(filepath.Join(dir, sumsFile))
+	if err != nil {
+		return false
+	}
+	listing, err := listFolder(dir)
+	if err != nil {
+		return false
+	}
+	listed := slices.DeleteFunc(listing, func(item tree.Item) bool { return item.Path == sumsFile })
+	// A folder of somebody's releases has such a file too, but not our reports.
+	ours := len(listed) == 0 || bytes.Contains(sums, []byte(".report.json\n"))
+	return ours && bytes.Equal(sums, listed.Lines())
+}
+
+func listFolder(dir string) (tree.Listing, error) {
+	plan, err := tree.ReadFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Artifact{Folder: plan}.List()
+}

@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
+)
+
+// An edit within the same tick of the file system's clock leaves a file's times
+// as they were, so a file this young is hashed again the next time.
+const (
+	fineClockTick   = 50 * time.Millisecond
+	coarseClockTick = 2500 * time.Millisecond // where times are whole seconds
+)
+
+// isSettled reports whether any edit after the given moment changes the stat.
+func isSettled(stat cache.Stat, moment time.Time) bool {
+	tick := fineClockTick
+	if stat.Changed%int64(time.Second) == 0 {
+		tick = coarseClockTick
+	}
+	return moment.Sub(time.Unix(0, stat.Changed)) > tick
+}
+
+// observe returns the file's current state, and reads it unless known, an
+// earlier observation, still holds. A folder's content is its listing.
+func observe(path, onDisk string, known *cache.Input) (cache.Input, error) {
+	return observeBy(path, onDisk, known, func(stat cache.Stat) (tree.Sum, error) { return sumOf(onDisk, stat) })
+}
+
+// observeBy is observe for a caller that does the reading, to keep what it read.
+func observeBy(path, onDisk string, known *cache.Input, read func(cache.Stat) (tree.Sum, error)) (cache.Input, error) {
+	input := cache.Input{Path: path}
+	var err error
+	if input.Stat, err = statOf(onDisk, true); err != nil || fs.FileMode(input.Stat.Mode)&fs.ModeIrregular != 0 {
+		return input, err
+	}
+	if known != nil && known.Settled && known.Stat == input.Stat {
+		input.Sum, input.Settled = known.Sum, true
+		return input, nil
+	}
+	input.Settled = isSettled(input.Stat, time.Now())
+	input.Sum, err = read(input.Stat)
+	return input, err
+}
+
+func sumOf(onDisk string, stat cache.Stat) (tree.Sum, error) {
+	if !fs.FileMode(stat.Mode).IsDir() {
+		return tree.File(onDisk).Sum()
+	}
+	children, err := os.ReadDir(onDisk)
+	return sumOfListing(onDisk, children), err
+}
+
+func isFolder(input cache.Input) bool { return fs.FileMode(input.Stat.Mode).IsDir() }
+
+// sumOfListing covers the name and the kind of everything in a folder, but for
+// the output root, which is no source and appears during the first build.
+func sumOfListing(dir string, children []fs.DirEntry) tree.Sum {
+	lines := make([]string, 0, 2*len(children))
+	for _, child := range children {
+		if dir != "." || child.Name() != OutputRoot {
+			lines = append(lines, child.Name(), child.Type().String())
+		}
+	}
+	return sumOfLines(lines...)
+}

@@ -1,0 +1,112 @@
+package runner
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
+)
+
+// membersOf lists an artifact's files and folders. A folder's times show that a file was added.
+func membersOf(artifact tree.Artifact) []string {
+	if artifact.Folder == nil {
+		return nil
+	}
+	return append(artifact.Folder.Folders(), artifact.Folder.Paths()...)
+}
+
+// eachOutput visits the three outputs and the artifact's members, until visit fails.
+func eachOutput(outputs action.Outputs, members []string, visit func(path string) error) error {
+	for _, path := range outputs.List() {
+		if err := visit(path); err != nil {
+			return err
+		}
+	}
+	for _, member := range members {
+		if err := visit(outputs.Artifact + "/" + member); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// statOutputs gives a value that any edit of the outputs changes, or a random
+// one when an output is missing.
+func statOutputs(outputs action.Outputs, members []string) tree.Sum {
+	stats := make([]byte, 0, (len(members)+3)*40)
+	add := func(stat cache.Stat) {
+		for _, field := range stat.Fields() {
+			stats = binary.LittleEndian.AppendUint64(stats, uint64(field))
+		}
+	}
+	err := eachOutput(outputs, nil, func(path string) error {
+		stat, err := statOf(path, false)
+		add(stat)
+		return err
+	})
+	if err == nil && len(members) > 0 {
+		err = statBelow(outputs.Artifact, members, add)
+	}
+	if err != nil {
+		stats = binary.LittleEndian.AppendUint64(stats, rand.Uint64())
+	}
+	return sha256.Sum256(stats)
+}
+
+// publish renames staged outputs into place and returns their statOutputs.
+func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tree.Sum, err error) {
+	if !s.timesEveryEdit {
+		// Dated a little back, an output shows even an edit made in the clock tick it was written in.
+		written := time.Now().Add(-coarseClockTick)
+		err = eachOutput(staged, members, func(path string) error { return os.Chtimes(path, time.Time{}, written) })
+	}
+	if err == nil {
+		err = makeWay(outputs)
+	}
+	if err != nil {
+		return tree.Sum{}, err
+	}
+	for i, path := range outputs.List() {
+		if err := tree.Replace(staged.List()[i], path); err != nil {
+			return tree.Sum{}, err
+		}
+	}
+	return statOutputs(outputs, members), nil
+}
+
+// makeWay makes the outputs' folders. Removed here and moved last, a digest or
+// report never stands beside another artifact than its own.
+func makeWay(outputs action.Outputs) error {
+	if dir := filepath.Dir(outputs.Digest); os.Mkdir(dir, 0o777) != nil {
+		if err := cmp.Or(makeFolder(dir), os.RemoveAll(outputs.Digest), os.RemoveAll(outputs.Report)); err != nil {
+			return err
+		}
+	}
+	if dir := filepath.Dir(outputs.Artifact); dir != filepath.Dir(outputs.Digest) {
+		return makeFolder(dir)
+	}
+	return nil
+}
+
+// makeFolder is os.MkdirAll, but removes an older output that is a file where a package's folder belongs.
+func makeFolder(dir string) error {
+	err := os.MkdirAll(dir, 0o777)
+	if !errors.Is(err, syscall.ENOTDIR) {
+		return err
+	}
+	for path := dir; filepath.Dir(path) != "."; path = filepath.Dir(path) {
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+			_ = os.Remove(path)
+		}
+	}
+	return os.MkdirAll(dir, 0o777)
+}

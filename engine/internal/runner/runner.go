@@ -1,0 +1,168 @@
+// Package runner runs actions without Bazel: in parallel, through the store, and
+// into agentpack-bin. Paths are relative to the working directory, which is the
+// workspace's root.
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
+)
+
+// Step is one action.
+type Step struct {
+	Label           string
+	Args            []string // as action.Parse reads them
+	Inputs, Outputs []string
+}
+
+// Options shapes a build.
+type Options struct {
+	Store     *cache.Store
+	Jobs      int
+	KeepGoing bool
+	DryRun    bool // change neither the outputs nor the store
+
+	Waiting  func()         // called if another build has the workspace
+	Started  func(step int) // called, from any goroutine, for a step that is not up to date
+	Finished func(step int) // likewise, for every step
+}
+
+// Status says how a step's outputs came about.
+type Status string
+
+// The statuses of a step.
+const (
+	Built    Status = "built"
+	Restored Status = "restored" // from the store
+	UpToDate Status = "up-to-date"
+	Failed   Status = "failed"
+	Skipped  Status = "skipped" // since another step failed
+)
+
+// Outcome is what became of one step.
+type Outcome struct {
+	cache.Summary
+	Outputs action.Outputs
+	Status  Status
+	Changed bool   // the artifact differs from what was at its path
+	Reason  string // why it was not up to date
+	Err     error
+}
+
+// Result is a finished build.
+type Result struct {
+	Outcomes []Outcome // by step
+	CacheErr error     // the first failure to write to the store, which fails no step
+}
+
+type builder struct {
+	Options
+	ledger *cache.Ledger
+	engine tree.Sum
+	stage  *stage
+
+	cacheErr atomic.Pointer[error]
+	// A dry run leaves outputs staged: this maps their path to where they are.
+	unpublished sync.Map
+}
+
+// Run builds the steps, which are listed with dependencies first. A step's
+// failure is in its outcome; the error is for what stops the whole build.
+func Run(ctx context.Context, steps []Step, options Options) (*Result, error) {
+	if len(steps) == 0 {
+		return &Result{}, nil
+	}
+	b := &builder{Options: options}
+	root, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if b.stage, err = openStage(ctx, options); err != nil {
+		return nil, err
+	}
+	defer b.stage.close()
+	if b.engine, err = b.identifyEngine(); err != nil {
+		return nil, err
+	}
+	b.ledger = options.Store.Ledger(root)
+	result := &Result{Outcomes: b.schedule(ctx, steps)}
+	b.remember(b.ledger.Save)
+	if failure := b.cacheErr.Load(); failure != nil {
+		result.CacheErr = *failure
+	}
+	return result, ctx.Err()
+}
+
+// schedule hands the steps to the workers in order. A worker may wait for a
+// step's dependencies, which other workers took before, so none waits forever.
+func (b *builder) schedule(ctx context.Context, steps []Step) []Outcome {
+	outcomes := make([]Outcome, len(steps))
+	done := make([]sync.WaitGroup, len(steps))
+	producers := make(map[string]int, 3*len(steps))
+	for i, step := range steps {
+		done[i].Add(1)
+		for _, output := range step.Outputs {
+			producers[output] = i
+		}
+	}
+	var stopped atomic.Bool
+	runnable := func(step Step) bool {
+		for _, input := range step.Inputs {
+			if i, generated := producers[input]; generated {
+				if done[i].Wait(); outcomes[i].Status == Failed || outcomes[i].Status == Skipped {
+					return false
+				}
+			}
+		}
+		return !stopped.Load() && ctx.Err() == nil
+	}
+	inParallel(len(steps), b.Jobs, func(i int) {
+		defer done[i].Done()
+		if !runnable(steps[i]) {
+			outcomes[i].Status = Skipped
+			return
+		}
+		outcome, err := b.bringUpToDate(ctx, i, steps[i])
+		if err != nil {
+			outcome = Outcome{Status: Failed, Err: action.Blame(steps[i].Label, err)}
+			stopped.Store(!b.KeepGoing)
+		}
+		outcomes[i] = outcome
+		b.Finished(i)
+	})
+	return outcomes
+}
+
+// inParallel calls work with 0 to n-1, in order, on at most jobs goroutines.
+func inParallel(n, jobs int, work func(int)) {
+	var next atomic.Int64
+	drain := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(n, jobs) - 1 {
+		helpers.Go(drain)
+	}
+	drain()
+	helpers.Wait()
+}
+
+// remember writes to the store. A full or read-only cache slows later builds
+// down, but is no reason to fail this one.
+func (b *builder) remember(put func() error) {
+	if b.DryRun {
+		return
+	}
+	if err := put(); err != nil && !errors.Is(err, os.ErrNotExist) {
+		b.cacheErr.CompareAndSwap(nil, &err)
+	}
+}

@@ -1,0 +1,73 @@
+package receipt
+
+import (
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
+)
+
+const (
+	deliveredMessage = "The instructions were returned as context for this conversation. That is no proof that they were read."
+	offMessage       = "Instructions are off for this conversation. Text that was already delivered cannot be taken back; " +
+		"only a new conversation is free of it."
+	blankMessage = "The selection has no text here, so nothing was delivered. " + offMessage
+
+	noProjectScope = "none"
+)
+
+// View is a receipt and what follows from it. Its constant fields state what a
+// receipt can never show.
+type View struct {
+	*Receipt
+	EverDelivered                    bool    `json:"ever_delivered"`
+	ActiveContentRef                 *string `json:"active_content_ref"`
+	CleanExclusionRequiresNewSession bool    `json:"clean_exclusion_requires_new_session"`
+	NativeActivation                 bool    `json:"native_activation"`
+	HostLoading                      string  `json:"host_loading"`
+	ContextRetracted                 bool    `json:"context_retracted"`
+
+	LatestEndConfirmed *bool  `json:"latest_end_confirmed,omitempty"` // Desktop only
+	ProjectScope       string `json:"project_scope,omitempty"`        // Desktop only
+	Message            string `json:"message,omitempty"`
+}
+
+func (r *Receipt) view(message string) View {
+	view := View{Receipt: r, HostLoading: "unverified", Message: message}
+	var newest Delivery
+	if len(r.Deliveries) > 0 {
+		newest = r.Deliveries[len(r.Deliveries)-1]
+		view.EverDelivered, view.CleanExclusionRequiresNewSession = true, !*r.Enabled
+	}
+	if *r.Enabled {
+		view.ActiveContentRef = &newest.ContentRef
+	}
+	if r.Host == agent.ClaudeDesktop {
+		view.LatestEndConfirmed, view.ProjectScope = new(newest.ConfirmedAt != nil), noProjectScope
+	}
+	return view
+}
+
+// Preview is what Use would deliver, without the text.
+type Preview struct {
+	SessionID             string                     `json:"session_id"`
+	ContentRef            *string                    `json:"content_ref"`
+	Revision              string                     `json:"revision,omitempty"`
+	InstructionCharacters int                        `json:"instruction_characters"`
+	Unavailable           []instructions.Unavailable `json:"unavailable,omitzero"`
+	Selection             []string                   `json:"selection,omitzero"`
+	SelectionMode         string                     `json:"selection_mode"`
+	Delivery              string                     `json:"delivery"`
+	NativeActivation      bool                       `json:"native_activation"`
+
+	InstructionBytes  *int   `json:"instruction_bytes,omitempty"` // this and the rest: Desktop only
+	ProjectScope      string `json:"project_scope,omitempty"`
+	HostMaySaveToFile *bool  `json:"host_may_save_to_file,omitempty"`
+}
+
+// Outcome is the result of Use. InstructionText is empty when it acted as Off.
+type Outcome struct {
+	View
+	Delivery        string                     `json:"delivery,omitempty"`
+	ContentRef      string                     `json:"content_ref,omitempty"`
+	InstructionText string                     `json:"instruction_text,omitempty"`
+	Unavailable     []instructions.Unavailable `json:"unavailable,omitzero"`
+}

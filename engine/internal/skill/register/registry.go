@@ -1,0 +1,72 @@
+// Package register installs skills for one user. A host's skills folder gets a
+// link to a generation: a copy in the state folder that is named by its digest
+// and never edited or deleted. Anything else at a link's path is left alone.
+package register
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
+)
+
+// Hosts are the hosts that load skills from a folder.
+var Hosts = []agent.Host{agent.Codex, agent.ClaudeCode}
+
+// Registry is the skills of one host.
+type Registry struct {
+	host   agent.Host
+	folder string       // where the host looks, as the user spells it
+	state  statedir.Dir // with links resolved
+}
+
+// Open finds the host's skills folder, and writes nothing.
+func Open(dir statedir.Dir, h agent.Host) (*Registry, error) {
+	folder, err := skillsFolder(h)
+	if err != nil {
+		return nil, err
+	}
+	return &Registry{host: h, folder: folder, state: statedir.Dir(resolve(string(dir)))}, nil
+}
+
+func skillsFolder(h agent.Host) (string, error) {
+	if h == agent.ClaudeDesktop {
+		return "", errors.New("claude-desktop has no skills folder; for instructions, build an instructions_mcpb and open it in Desktop")
+	}
+	if chosen := os.Getenv("CLAUDE_CONFIG_DIR"); h == agent.ClaudeCode && chosen != "" {
+		return filepath.Abs(filepath.Join(chosen, "skills"))
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the skills folder: %w", err)
+	}
+	if h == agent.ClaudeCode {
+		return filepath.Abs(filepath.Join(home, ".claude", "skills"))
+	}
+	return filepath.Abs(filepath.Join(home, ".agents", "skills"))
+}
+
+// resolve follows the links in as much of an absolute path as exists, so that a
+// home that is reached through a link has one spelling.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func (r *Registry) link(name string) string { return filepath.Join(r.folder, name) }
+
+func checkSystem() error {
+	if runtime.GOOS == "windows" {
+		return errors.New("skills cannot be registered on Windows yet; copy the built folder into the host's skills folder instead")
+	}
+	return nil
+}

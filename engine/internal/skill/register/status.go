@@ -1,0 +1,150 @@
+package register
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/skill"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
+)
+
+// Status is what is known of one skill on one host.
+type Status struct {
+	Name          string     `json:"name"`
+	Host          agent.Host `json:"host"`
+	Registered    bool       `json:"registered"`
+	DiscoveryPath string     `json:"discovery_path"`
+	*Details                 // nil when what is at DiscoveryPath is not ours
+
+	// NativeDiscovery is always "unverified": only the host knows what it has loaded.
+	NativeDiscovery   string   `json:"native_discovery"`
+	SessionActivation string   `json:"session_activation"`
+	NeedsAction       []string `json:"needs_action,omitempty"`
+}
+
+// Details is the part of a Status that takes reading the skill.
+type Details struct {
+	Generation         *string `json:"generation"`
+	SkillDigest        string  `json:"skill_digest,omitempty"`
+	ImplicitInvocation bool    `json:"implicit_invocation"`
+}
+
+func (r *Registry) unregistered(name string, obstacle error) Status {
+	status := Status{
+		Name: name, Host: r.host, DiscoveryPath: r.link(name), Details: new(Details),
+		NativeDiscovery: "unverified", SessionActivation: "explicit-use-only",
+	}
+	if obstacle != nil {
+		status.Details, status.NeedsAction = nil, []string{obstacle.Error()}
+	}
+	return status
+}
+
+// describe takes nil for a skill that is not registered.
+func (r *Registry) describe(name string, generation *Generation) Status {
+	status := r.unregistered(name, nil)
+	if generation == nil {
+		return status
+	}
+	status.Registered, status.Generation, status.SkillDigest = true, &generation.dir, generation.record.SkillDigest
+	loaded, err := loadSkill(generation.SkillDir())
+	if err != nil {
+		status.NeedsAction = []string{err.Error()}
+		return status
+	}
+	status.ImplicitInvocation = loaded.ImplicitOnCodex
+	if r.host == agent.ClaudeCode {
+		status.ImplicitInvocation = loaded.ImplicitOnClaudeCode
+	}
+	if status.ImplicitInvocation {
+		status.SessionActivation = "host-decides"
+	}
+	return status
+}
+
+// Status looks at one skill. What stands in its way is reported, not an error.
+func (r *Registry) Status(name string) (Status, error) {
+	if err := skill.CheckName(name); err != nil {
+		return Status{}, err
+	}
+	return r.status(name), nil
+}
+
+func (r *Registry) status(name string) Status {
+	generation, err := r.owned(name)
+	if generation == nil {
+		return r.unregistered(name, err)
+	}
+	status := r.describe(name, generation)
+	if sum := generation.record.Engine; sum != "" {
+		err = checkEngine(r.state, sum)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("the engine %s is gone; register the skill again", enginePath(r.state, sum))
+		}
+		if err != nil {
+			status.NeedsAction = append(status.NeedsAction, err.Error())
+		}
+	}
+	return status
+}
+
+// List gives the status of every registration with these hosts.
+func List(dir statedir.Dir, hosts []agent.Host) ([]Status, error) {
+	statuses := []Status{}
+	for _, h := range hosts {
+		r, err := Open(dir, h)
+		if err != nil {
+			return nil, err
+		}
+		names, err := r.names()
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			statuses = append(statuses, r.status(name))
+		}
+	}
+	return statuses, nil
+}
+
+// names lists the links that have the form of ours, healthy or not.
+func (r *Registry) names() ([]string, error) {
+	entries, err := os.ReadDir(r.folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		target, _ := os.Readlink(r.link(entry.Name()))
+		if _, ours := generationOf(target, entry.Name()); ours && skill.CheckName(entry.Name()) == nil {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, nil
+}
+
+// InstructionsSkill returns the folder of the host's one instructions skill.
+func (r *Registry) InstructionsSkill() (string, error) {
+	names, err := r.names()
+	if err != nil {
+		return "", err
+	}
+	var links []string
+	var folder string
+	for _, name := range names {
+		if generation, _ := r.owned(name); generation != nil && generation.record.Engine != "" {
+			links, folder = append(links, r.link(name)), generation.SkillDir()
+		}
+	}
+	switch len(links) {
+	case 0:
+		return "", fmt.Errorf("no intact instructions skill is registered for %s (see `agentpack skill status`); register one, or name its folder with --library", r.host)
+	case 1:
+		return folder, nil
+	}
+	return "", fmt.Errorf("several instructions skills are registered; choose one with --library: %s", strings.Join(links, ", "))
+}

@@ -1,0 +1,86 @@
+// Package statedir is the folder that keeps a user's registrations and receipts.
+// Unlike the cache it cannot be rebuilt, so all that is written there is synced.
+package statedir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+)
+
+const (
+	lockRetry    = 5 * time.Millisecond
+	lockPatience = 2 * time.Minute
+)
+
+// Dir is the absolute path of a state folder, which may not exist yet.
+type Dir string
+
+// Find returns the folder that was chosen, or else the default one. The Desktop
+// server follows the same order (instructions/server/receipts.mjs).
+func Find(chosen string) (Dir, error) {
+	if chosen == "" {
+		chosen = os.Getenv("AGENTPACK_STATE_DIR")
+	}
+	if base := os.Getenv("XDG_STATE_HOME"); chosen == "" && filepath.IsAbs(base) {
+		chosen = filepath.Join(base, "agentpack")
+	}
+	if chosen == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; set it, or pass --state-dir", err)
+		}
+		chosen = filepath.Join(home, ".local", "state", "agentpack")
+	}
+	dir, err := filepath.Abs(chosen)
+	return Dir(dir), err
+}
+
+// Path is a path in the folder.
+func (d Dir) Path(parts ...string) string {
+	return filepath.Join(string(d), filepath.Join(parts...))
+}
+
+// Locked runs write while no other process writes to the folder. The system
+// releases the lock when its holder dies, so it is never left stuck.
+func (d Dir) Locked(ctx context.Context, write func() error) error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return unwritable(d, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	lock := flock.New(d.Path("lock"))
+	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("another agentpack has held %s for %v; let it finish, or end it", lock.Path(), lockPatience)
+	} else if err != nil {
+		return unwritable(d, err)
+	}
+	defer lock.Close()
+	return write()
+}
+
+func unwritable(d Dir, err error) error {
+	return fmt.Errorf("cannot write to the state folder %s: %w; check its permissions, and that no sandbox guards it", d, err)
+}
+
+// Publish writes an artifact whole, synced and private, and clears away what a
+// killed writer left beside it. Call it within Locked.
+func Publish(ctx context.Context, artifact tree.Artifact, dest string, replace bool) error {
+	folder := filepath.Dir(dest)
+	neighbours, _ := os.ReadDir(folder)
+	for _, neighbour := range neighbours {
+		if strings.HasPrefix(neighbour.Name(), tree.StagePrefix) {
+			_ = os.RemoveAll(filepath.Join(folder, neighbour.Name()))
+		}
+	}
+	_, err := tree.Publish(ctx, artifact, dest, tree.Options{Sync: true, Private: true, Replace: replace})
+	return err
+}
