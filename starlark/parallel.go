@@ -4,7 +4,8 @@ import (
 	"context"
 	"runtime"
 	"sync"
-	"sync/atomic"
+
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 // workers is how many goroutines to use. The work is bound by the processor.
@@ -17,16 +18,11 @@ func workers(jobs int) int {
 
 // forEach calls work for each index below n, in parallel, until ctx ends.
 func forEach(ctx context.Context, jobs, n int, work func(int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(workers(jobs), n) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	group.Wait()
+	parallel.Each(n, workers(jobs), func(i int) {
+		if ctx.Err() == nil {
+			work(i)
+		}
+	})
 }
 
 // traverse calls work for start and for all that work hands to visit, in parallel, until ctx ends.

@@ -109,7 +109,7 @@ func TestPackReportsAndIsReproducible(t *testing.T) {
 	refused(t, in(dir, ours(t, "pack", ".", "manifest.json")), "manifest.json exists and is not a bundle")
 
 	testkit.WriteFiles(t, dir, files{".netrc": ""})
-	refused(t, in(dir, ours(t, "pack")), ".netrc looks like a credentials file; leave the file out, or list it in --allow-secret")
+	refused(t, in(dir, ours(t, "pack")), ".netrc looks like a credentials file; leave the file out, or list it in --allow-secrets")
 	assert.Equal(t, first.Digest, digest(t, filepath.Join(dir, first.Path)))
 	assert.True(t, report(t, in(dir, ours(t, "pack", "--allow-secret", ".netrc"))).Changed)
 }

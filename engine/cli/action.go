@@ -11,8 +11,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/worker"
 )
 
-func init() { addCommand("", actionCommand) }
-
 func actionCommand(term *terminal) *cobra.Command {
 	var persistent bool
 	cmd := &cobra.Command{
@@ -54,7 +52,8 @@ func runAction(ctx context.Context, term *terminal, lines []string, root string)
 	if err != nil {
 		return err
 	}
-	warnings, err := action.RunInPlace(ctx, request)
-	term.warn(warnings...)
+	// Bazel removes the outputs of a failed action itself, so they are written in place.
+	_, err = builders.Run(ctx, request, request.Outputs)
+	term.warnAbout(request.Label, request.Findings.Warnings())
 	return err
 }

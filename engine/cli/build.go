@@ -14,12 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
-
-func init() { addCommand("", buildCommand) }
 
 // One more than the CPUs, so that none idles while a job waits for the disk.
 var defaultJobs = runtime.GOMAXPROCS(0) + 1
@@ -150,14 +149,15 @@ func isWildcard(pattern string) bool {
 }
 
 func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, store *cache.Store) (*runner.Result, error) {
+	policy := action.PolicyLines(b.policy)
 	steps := make([]runner.Step, len(graph.Actions))
 	for i, a := range graph.Actions {
-		steps[i] = runner.Step{Label: a.Label, Args: a.Args, Inputs: a.Inputs, Outputs: a.Outputs}
+		steps[i] = runner.Step{Label: a.Label, Args: slices.Concat(a.Args, policy), Inputs: a.Inputs, Outputs: a.Outputs}
 	}
 	progress := startProgress(b.stderr, len(steps))
 	defer progress.stop()
 	return runner.Run(ctx, steps, runner.Options{
-		Store: store, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
+		Builders: builders, Store: store, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
 		Waiting:  func() { b.notef("Waiting for another build in this workspace") },
 		Started:  func(step int) { progress.begin(graph.Actions[step].Progress) },
 		Finished: func(int) { progress.finish() },
@@ -168,8 +168,11 @@ func (b *buildRun) export(ctx context.Context, targets []builtTarget) error {
 	outcomes := make([]runner.Outcome, len(targets))
 	for i, target := range targets {
 		if outcomes[i] = target.outcome; target.Private {
-			b.warn(fmt.Sprintf("%s holds a private capture; do not upload it unless its owner agrees", target.Label))
+			b.findings.Add(finding.PrivateOutput, "%s holds a private capture; do not upload it unless its owner agrees", target.Label)
 		}
+	}
+	if err := b.findings.Err(); err != nil {
+		return err
 	}
 	return runner.Export(ctx, outcomes, b.out)
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/starlark"
@@ -51,6 +51,7 @@ func (b *buildRun) describe(graph *starlark.Graph, result *runner.Result) []buil
 	targets := []builtTarget{}
 	for i, outcome := range result.Outcomes {
 		label := graph.Actions[i].Label
+		b.warnAbout(label, outcome.Warnings)
 		if outcome.Status == runner.Failed {
 			b.failTarget(outcome.Err)
 		}
@@ -59,12 +60,6 @@ func (b *buildRun) describe(graph *starlark.Graph, result *runner.Result) []buil
 		}
 		if b.explain && outcome.Status != runner.UpToDate {
 			b.notef("%s: %s because %s", label, outcome.Status, outcome.Reason)
-		}
-		for _, warning := range outcome.Warnings {
-			if !strings.HasPrefix(warning, "//") {
-				warning = label + ": " + warning
-			}
-			b.warn(warning)
 		}
 		if slices.ContainsFunc(graph.Actions[i].Outputs, func(output string) bool { return wanted[output] }) {
 			targets = append(targets, builtTarget{
@@ -75,7 +70,7 @@ func (b *buildRun) describe(graph *starlark.Graph, result *runner.Result) []buil
 		}
 	}
 	if result.CacheErr != nil {
-		b.warn(fmt.Sprintf("the cache could not be written (%v); make room with `agentpack cache gc`, or use another --cache-dir", result.CacheErr))
+		b.findings.Add(finding.CacheNotWritten, "the cache could not be written (%v); make room with `agentpack cache gc`, or use another --cache-dir", result.CacheErr)
 	}
 	return targets
 }

@@ -14,12 +14,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() {
-	addCommand("cache", cacheInfoCommand)
-	addCommand("cache", cacheVerifyCommand)
-	addCommand("cache", cacheCollectCommand)
-}
-
 func cacheCommand(term *terminal, use, short string, run func(context.Context, *cache.Store) error) *cobra.Command {
 	return &cobra.Command{
 		Use:   use,
@@ -30,7 +24,7 @@ func cacheCommand(term *terminal, use, short string, run func(context.Context, *
 			if err != nil {
 				return err
 			}
-			return run(cmd.Context(), cache)
+			return run(cmd.Context(), store)
 		},
 	}
 }

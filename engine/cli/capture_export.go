@@ -16,8 +16,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { addCommand("capture", captureExportCommand) }
-
 func captureExportCommand(term *terminal) *cobra.Command {
 	var export agentenv.Export
 	var tasks exportTaskFlags
@@ -73,7 +71,7 @@ func addCaptureFlags(cmd *cobra.Command, spec *app.CaptureSpec, packageURL *stri
 	flags.StringVar(&spec.Package, "package", "", "install the Ubuntu package `NAME` instead of what was recorded")
 	flags.StringArrayVar(&spec.ExtraPackages, "extra-package", nil, "also install the package `NAME` (repeatable)")
 	flags.StringArrayVar((*[]string)(&spec.Exclude), "exclude", nil, "leave out `PATH`, a path or glob relative to the home (repeatable)")
-	flags.StringArrayVar((*[]string)(&spec.AllowSecrets), "allow-secrets", nil, "ship `PATH` although it looks like a key or token (repeatable)")
+	addAllowSecrets(cmd, (*[]string)(&spec.AllowSecrets))
 	flags.BoolVar(&spec.KeepHostName, "keep-host-name", false, "do not replace the recorded host name, for one that is a common word")
 }
 

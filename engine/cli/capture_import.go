@@ -8,8 +8,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/importer"
 )
 
-func init() { addCommand("capture", captureImportCommand) }
-
 func captureImportCommand(term *terminal) *cobra.Command {
 	options := importer.Options{Dir: ".", Prompts: map[string]string{}, Dconf: map[string]string{}}
 	var prompts, settings []string

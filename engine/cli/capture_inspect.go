@@ -15,8 +15,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
 
-func init() { addCommand("capture", captureInspectCommand) }
-
 func captureInspectCommand(term *terminal) *cobra.Command {
 	var options inspect.Options
 	options.Spec.Style = hint.Flags

@@ -11,8 +11,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/record"
 )
 
-func init() { addCommand("capture", captureRecordCommand) }
-
 func captureRecordCommand(term *terminal) *cobra.Command {
 	options := record.Options{Limits: record.DefaultLimits, Commands: term.stdin, ScriptOutput: term.stderr}
 	var seconds int

@@ -11,8 +11,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { addCommand("", diffCommand) }
-
 // Without --all, a file shows this many changes, and a kind of header difference this many members.
 const (
 	shownChanges = 10

@@ -10,8 +10,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/lockfile"
 )
 
-func init() { addCommand("", digestCommand) }
-
 func digestCommand(term *terminal) *cobra.Command {
 	var expect, check, label string
 	cmd := &cobra.Command{

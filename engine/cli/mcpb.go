@@ -47,10 +47,6 @@ func explainBudget(err error) error {
 	return err
 }
 
-func addAllowSecret(cmd *cobra.Command, patterns *[]string) {
-	cmd.Flags().StringArrayVar(patterns, "allow-secret", nil, "let `PATTERN` ship although it looks like a key or token (repeatable)")
-}
-
 func printBundleSummary(term *terminal, summary mcpb.Summary) {
 	const shown = 5
 	term.linef("bundle     %s %s (%s server, manifest %s)", summary.Name, summary.Version, summary.ServerType, summary.ManifestVersion)

@@ -10,8 +10,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { addCommand("mcpb", mcpbCheckCommand) }
-
 func mcpbCheckCommand(term *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check BUNDLE",

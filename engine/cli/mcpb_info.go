@@ -12,8 +12,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
 )
 
-func init() { addCommand("mcpb", mcpbInfoCommand) }
-
 type bundleInfo struct {
 	Path   string `json:"path"`
 	Digest string `json:"digest"`

@@ -7,8 +7,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { addCommand("mcpb", mcpbPackCommand) }
-
 func mcpbPackCommand(term *terminal) *cobra.Command {
 	var options mcpb.Options
 	var dryRun, keepDevelopment bool
@@ -35,7 +33,7 @@ func mcpbPackCommand(term *terminal) *cobra.Command {
 	flags.BoolVar(&keepDevelopment, "keep-dev-dependencies", false, "also pack the Node packages that only devDependencies lead to")
 	flags.BoolVar(&options.Store, "no-compress", false, "store the files uncompressed")
 	flags.StringArrayVar((*[]string)(&options.Executables), "executable", nil, "mark `PATTERN` as executable (repeatable)")
-	addAllowSecret(cmd, (*[]string)(&options.AllowSecrets))
+	addAllowSecrets(cmd, (*[]string)(&options.AllowSecrets))
 	return cmd
 }
 

@@ -14,8 +14,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
 )
 
-func init() { addCommand("mcpb", mcpbSignCommand) }
-
 type signFlags struct {
 	certificate, key, output string
 	intermediates            []string

@@ -6,8 +6,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { addCommand("mcpb", mcpbUnpackCommand) }
-
 func mcpbUnpackCommand(term *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unpack BUNDLE [DIR]",

@@ -6,8 +6,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
 )
 
-func init() { addCommand("mcpb", mcpbUnsignCommand) }
-
 func mcpbUnsignCommand(term *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:   "unsign BUNDLE",

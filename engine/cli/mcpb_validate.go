@@ -6,8 +6,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 )
 
-func init() { addCommand("mcpb", mcpbValidateCommand) }
-
 func mcpbValidateCommand(term *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate MANIFEST|DIR|BUNDLE",
@@ -17,7 +15,7 @@ func mcpbValidateCommand(term *terminal) *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	var allowSecrets []string
-	addAllowSecret(cmd, &allowSecrets)
+	addAllowSecrets(cmd, &allowSecrets)
 	budget := addSizeBudget(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		warnings, err := mcpb.Validate(cmd.Context(), args[0], allowSecrets, int64(*budget))

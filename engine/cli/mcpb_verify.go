@@ -6,8 +6,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
 )
 
-func init() { addCommand("mcpb", mcpbVerifyCommand) }
-
 func mcpbVerifyCommand(term *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify BUNDLE",

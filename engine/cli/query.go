@@ -8,8 +8,6 @@ import (
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
-func init() { addCommand("", queryCommand) }
-
 func queryCommand(term *terminal) *cobra.Command {
 	var output string
 	cmd := &cobra.Command{

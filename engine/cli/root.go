@@ -7,24 +7,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
-
-type commandMaker func(*terminal) *cobra.Command
-
-// commands maps a group ("" is the top level) to its commands.
-var commands = map[string][]commandMaker{}
-
-// addCommand is called from the init function of each command's file.
-func addCommand(group string, maker commandMaker) { commands[group] = append(commands[group], maker) }
-
-var groupSummaries = map[string]string{
-	"cache":   "Inspect, verify and trim the build cache",
-	"capture": "Record, import, inspect and export desktop applications",
-	"mcpb":    "Pack, check and sign MCP bundles",
-	"session": "Deliver instructions to one conversation, on request",
-	"skill":   "Register skills with Codex and Claude Code",
-	"task":    "Draft, grade and try desktop tasks",
-}
 
 func execute(ctx context.Context, term *terminal, args []string) error {
 	var directory string
@@ -42,6 +28,10 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 			if err := cmd.ValidateFlagGroups(); err != nil {
 				return err
 			}
+			var err error
+			if term.findings, err = finding.NewList(term.policy); err != nil {
+				return err
+			}
 			started = true
 			return enterDirectory(directory)
 		},
@@ -50,13 +40,16 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 	flags.StringVarP(&directory, "directory", "C", "", "run as if started in `DIR`")
 	flags.StringVar(&term.cacheDir, "cache-dir", "", "keep the build cache in `DIR` (default $AGENTPACK_CACHE_DIR, else the user's cache folder)")
 	flags.BoolVar(&term.json, "json", false, "print the result as JSON")
-	for group, makers := range commands {
+	flags.StringArrayVar(&term.policy.Allow, "allow", nil, "silence the finding called `NAME`, or go on despite it (repeatable)")
+	flags.BoolVar(&term.policy.FailOnWarning, "fail-on-warning", false, "make every warning that is not allowed an error")
+	root.SetGlobalNormalizationFunc(resolveFlagAlias)
+	for _, group := range commandGroups {
 		parent := root
-		if group != "" {
+		if group.name != "" {
 			parent = groupCommand(group)
 			root.AddCommand(parent)
 		}
-		for _, maker := range makers {
+		for _, maker := range group.commands {
 			cmd := maker(term)
 			explainArguments(cmd)
 			parent.AddCommand(cmd)
@@ -71,13 +64,33 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 	if err != nil && !started {
 		return usagef("%w\nRun '%s --help' for usage.", err, cmd.CommandPath())
 	}
+	if started {
+		term.warn(term.findings.Warnings()...)
+		if refusal := term.findings.Err(); refusal != nil && err == nil {
+			err = refusal
+		} else if refusal != nil && !strings.Contains(err.Error(), refusal.Error()) {
+			term.fail(refusal)
+		}
+	}
 	return explainLabel(cmd, err)
 }
 
-func groupCommand(name string) *cobra.Command {
+func addAllowSecrets(cmd *cobra.Command, patterns *[]string) {
+	cmd.Flags().StringArrayVar(patterns, "allow-secrets", nil, "let `PATTERN` ship although it looks like a key or token (repeatable)")
+}
+
+// resolveFlagAlias accepts --allow-secret, which released scripts use.
+func resolveFlagAlias(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	if name == "allow-secret" {
+		name = "allow-secrets"
+	}
+	return pflag.NormalizedName(name)
+}
+
+func groupCommand(group commandGroup) *cobra.Command {
 	return &cobra.Command{
-		Use:   name,
-		Short: groupSummaries[name],
+		Use:   group.name,
+		Short: group.summary,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return usagef("there is no command %q\n%s", args[0], strings.TrimSpace(cmd.UsageString()))

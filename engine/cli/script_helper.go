@@ -6,8 +6,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 )
 
-func init() { addCommand("", scriptHelperCommand) }
-
 func scriptHelperCommand(term *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:                x11.HelperCommand + " COMMAND [ARGUMENT]...",

@@ -2,8 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func init() { addCommand("session", sessionOffCommand) }
-
 func sessionOffCommand(term *terminal) *cobra.Command {
 	var flags sessionFlags
 	cmd := &cobra.Command{

@@ -2,8 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func init() { addCommand("session", sessionPreviewCommand) }
-
 func sessionPreviewCommand(term *terminal) *cobra.Command {
 	var flags selectionFlags
 	cmd := &cobra.Command{

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { addCommand("session", sessionStatusCommand) }
-
 func sessionStatusCommand(term *terminal) *cobra.Command {
 	var flags sessionFlags
 	cmd := &cobra.Command{

@@ -8,8 +8,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/receipt"
 )
 
-func init() { addCommand("session", sessionUseCommand) }
-
 func sessionUseCommand(term *terminal) *cobra.Command {
 	var flags selectionFlags
 	var expected string

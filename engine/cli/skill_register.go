@@ -8,8 +8,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
-func init() { addCommand("skill", skillRegisterCommand) }
-
 func skillRegisterCommand(term *terminal) *cobra.Command {
 	var flags hostFlags
 	var options register.Options

@@ -7,8 +7,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
-func init() { addCommand("skill", skillStatusCommand) }
-
 func skillStatusCommand(term *terminal) *cobra.Command {
 	var flags hostFlags
 	cmd := &cobra.Command{

@@ -2,8 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func init() { addCommand("skill", skillUnregisterCommand) }
-
 func skillUnregisterCommand(term *terminal) *cobra.Command {
 	var flags hostFlags
 	var dryRun bool

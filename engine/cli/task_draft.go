@@ -13,11 +13,10 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
-
-func init() { addCommand("task", taskDraftCommand) }
 
 func taskDraftCommand(term *terminal) *cobra.Command {
 	var request draftRequest
@@ -79,7 +78,7 @@ func (r *draftRequest) draft(ctx context.Context, folder string) (*task.Draft, e
 		for _, path := range r.task.Solution.Paths() {
 			owned = append(owned, norm.NFC.String(path))
 		}
-		return task.DraftTask(task.Env{Seed: seed, Owned: owned}, &r.task, nil)
+		return task.DraftTask(snapshot.Env{Seed: seed, Owned: owned}, &r.task, nil)
 	}
 	recorded, err := capture.Open(folder)
 	if err != nil {

@@ -3,12 +3,11 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
-
-func init() { addCommand("task", taskGradeCommand) }
 
 func taskGradeCommand(term *terminal) *cobra.Command {
 	var name, home string
@@ -17,7 +16,7 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 		Short: "Score a home folder against a task of a built bundle",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			built, err := task.Open(args[0], name)
+			built, err := agentenv.OpenTask(args[0], name)
 			if err != nil {
 				return err
 			}

@@ -7,8 +7,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 )
 
-func init() { addCommand("task", taskTryCommand) }
-
 func taskTryCommand(term *terminal) *cobra.Command {
 	options := tryout.Options{ScriptOutput: term.stderr, Notef: term.notef}
 	options.Opened = func(prompt string, session *x11.Session) {

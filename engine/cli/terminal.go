@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -14,6 +16,12 @@ type terminal struct {
 
 	json     bool
 	cacheDir string
+	policy   finding.Policy
+
+	// findings takes what a command finds. Its warnings are printed when the command
+	// ends, and its errors fail the command. A command that writes something looks
+	// at findings.Failed first.
+	findings *finding.List
 }
 
 // result prints a command's result: value under --json, otherwise what plain prints.
@@ -42,6 +50,16 @@ func (t *terminal) notef(format string, args ...any) { fmt.Fprintf(t.stderr, for
 func (t *terminal) warn(warnings ...string) {
 	for _, warning := range warnings {
 		t.notef("warning: %s", warning)
+	}
+}
+
+// warnAbout prints the warnings of a target. Some name another target that took part in its action.
+func (t *terminal) warnAbout(label string, warnings []string) {
+	for _, warning := range warnings {
+		if !strings.HasPrefix(warning, "//") && !strings.HasPrefix(warning, "@") {
+			warning = label + ": " + warning
+		}
+		t.warn(warning)
 	}
 }
 

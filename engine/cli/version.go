@@ -10,8 +10,6 @@ import (
 // release is set by tools/release.
 var release string
 
-func init() { addCommand("", versionCommand) }
-
 func versionCommand(term *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",

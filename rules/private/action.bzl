@@ -30,6 +30,15 @@ ALLOW_SECRETS_ATTR = attr.string_list(
     doc = "Paths or globs of files that may ship although they look like a private key or a token.",
 )
 
+FINDINGS_ATTRS = {
+    "allow": attr.string_list(doc = "Names of [findings](findings.md) to silence, or to build despite."),
+    "fail_on_warning": attr.bool(doc = "Make every warning that is not in `allow` an error."),
+}
+
+def findings_policy(ctx):
+    """Returns FINDINGS_ATTRS as a value for a spec, for a rule whose checks run in another rule's action."""
+    return {"allow": ctx.attr.allow, "fail_on_warning": ctx.attr.fail_on_warning}
+
 def label_text(label):
     """Returns a label as its user writes it, for messages."""
     return "%s//%s:%s" % ("@" + label.repo_name if label.repo_name else "", label.package, label.name)
@@ -71,7 +80,7 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
     """Registers the action that makes an artifact, its digest and its report.
 
     Args:
-      ctx: The rule context. The rule lists TOOLCHAIN_TYPE in `toolchains`.
+      ctx: The rule context. The rule has FINDINGS_ATTRS, and lists TOOLCHAIN_TYPE in `toolchains`.
       kind: The builder's name in the engine.
       artifact: The declared file or directory.
       spec: The attributes, as anything that `json.encode` takes.
@@ -93,6 +102,10 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
     args.add("kind=" + kind)
     args.add("label=" + label_text(ctx.label))
     args.add("spec=" + json.encode(spec))
+    if ctx.attr.allow:
+        args.add("allow=" + json.encode(ctx.attr.allow))
+    if ctx.attr.fail_on_warning:
+        args.add("fail_on_warning=")
     args.add_all([artifact], format_each = "artifact=%s", expand_directories = False)
     args.add(digest, format = "digest=%s")
     args.add(report, format = "report=%s")

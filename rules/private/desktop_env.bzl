@@ -1,6 +1,6 @@
 """An agentenv bundle."""
 
-load(":action.bzl", "TOOLCHAIN_TYPE", "engine_action")
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action")
 load(":desktop_app_info.bzl", "DesktopAppInfo")
 load(":desktop_task.bzl", "DesktopTaskInfo")
 load(":package_url.bzl", "PackageUrlInfo")
@@ -44,7 +44,7 @@ desktop_env(
 The output is the folder `<name>`. The output groups `digest` and `report` hold `<name>.digest` and
 `<name>.report.json`, which lists the owned paths, the seeded and unseeded files, and the limitations.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "capture": attr.label(doc = "A `desktop_app` or a `desktop_capture`.", mandatory = True, providers = [DesktopAppInfo]),
         "env_name": attr.string(
             doc = "The environment's name in agentenv: lower-case letters and digits, with single hyphens between them. The default comes from the desktop entry or the program.",

@@ -1,6 +1,6 @@
 """`instructions_mcpb`: instructions on request, for Claude Desktop."""
 
-load(":action.bzl", "TOOLCHAIN_TYPE", "engine_action")
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action")
 load(":instructions.bzl", "DEFAULT_DOMAINS_ATTR", "INSTRUCTIONS_ATTR", "library_of")
 
 visibility("//rules/...")
@@ -39,7 +39,7 @@ instructions_mcpb(
 The bundle holds the text and a server for the Node that Desktop ships, with the tools `preview`,
 `use`, `status` and `off`. It needs nothing else, so one file serves macOS and Windows.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "author": attr.string(doc = "The author's name in the manifest. Default: the bundle's name."),
         "bundle_name": attr.string(doc = "The manifest's `name`. Default: the target's name."),
         "default_domains": DEFAULT_DOMAINS_ATTR,

@@ -1,6 +1,6 @@
 """`instructions_skill`: instructions on request, for Codex and Claude Code."""
 
-load(":action.bzl", "TOOLCHAIN_TYPE", "engine_action")
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action")
 load(":instructions.bzl", "DEFAULT_DOMAINS_ATTR", "INSTRUCTIONS_ATTR", "library_of")
 load(":skill_register.bzl", "SKILL_NAME_ATTR", "register_target", "skill_name")
 
@@ -34,7 +34,7 @@ instructions_skill(
 The skill has the model run `agentpack session`. It holds the library, and no engine or path of any
 machine. `bazel run :team.register` installs it together with a copy of the engine.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "default_domains": DEFAULT_DOMAINS_ATTR,
         "description": attr.string(doc = "What hosts show in their list of skills. Default: a general sentence."),
         "instructions": INSTRUCTIONS_ATTR,

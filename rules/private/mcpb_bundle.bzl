@@ -1,6 +1,6 @@
 """`mcpb_bundle`: a checked, reproducible MCP bundle."""
 
-load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set", "label_text")
+load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set", "label_text")
 
 visibility("//rules/...")
 
@@ -97,7 +97,7 @@ Every file is packed unless `exclude`, `default_excludes` or `prune_dev_dependen
 otherwise; the `report` output group names what each left out, and gives the size by package.
 Signing is a step after the build: `agentpack mcpb sign --out`.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "allow_secrets": ALLOW_SECRETS_ATTR,
         "author": attr.string(doc = "Manifest: the author's name."),
         "author_email": attr.string(doc = "Manifest: the author's email address."),

@@ -1,6 +1,6 @@
 """`skill_bundle`: a validated Agent Skills folder."""
 
-load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set")
+load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set")
 load(":skill_register.bzl", "SKILL_NAME_ATTR", "register_target", "skill_name")
 
 visibility("//rules/...")
@@ -38,7 +38,7 @@ The output is the folder `release-notes`, since hosts need it to equal the `name
 Invalid front matter, a link to a missing file, and a private key or token are errors.
 `bazel run :release_notes.register -- --host claude-code` installs the skill.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "allow_missing_links": attr.string_list(
             doc = "Link targets, or globs of them, that need not be in the skill, such as files of the user's project.",
         ),

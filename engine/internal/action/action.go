@@ -7,7 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"unicode/utf8"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -42,24 +45,43 @@ type Previous struct {
 	Notes    []byte
 }
 
-var builders = map[string]Builder{}
+// Builders maps the kind of an action to its builder.
+type Builders map[string]Builder
 
-// Register names the builder of a kind. Subjects call it from init.
-func Register(kind string, builder Builder) { builders[kind] = builder }
-
-// Plan runs the request's builder. Its error is always a *TargetError.
-func Plan(ctx context.Context, request *Request) (*Result, error) {
-	builder, ok := builders[request.Kind]
-	if !ok {
-		return nil, Blame(request.Label, fmt.Errorf(
-			"this engine has no action %q; use the engine of the same release as the rules", request.Kind))
-	}
-	result, err := builder(ctx, request)
-	return result, Blame(request.Label, err)
+// Built is the result of an action, once it has been written.
+type Built struct {
+	*Result
+	Listing    tree.Listing
+	ReportJSON []byte
 }
 
-// ReportJSON is the content of <name>.report.json.
-func (r *Result) ReportJSON() ([]byte, error) {
+// Run plans an action and writes its outputs. Its error is always a *TargetError.
+// The warnings are in request.Findings, whether it fails or not.
+func (b Builders) Run(ctx context.Context, request *Request, outputs Outputs) (_ *Built, err error) {
+	defer func() { err = Blame(request.Label, errors.Join(err, request.Findings.Err())) }()
+	builder, ok := b[request.Kind]
+	if !ok {
+		return nil, fmt.Errorf("this engine has no action %q; use the engine of the same release as the rules", request.Kind)
+	}
+	result, err := builder(ctx, request)
+	if err != nil || request.Findings.Failed() {
+		return nil, err
+	}
+	listing, report, err := result.Write(ctx, outputs)
+	for _, warning := range result.Warnings {
+		request.Findings.Add(finding.Unnamed, "%s", warning)
+	}
+	if i := slices.IndexFunc(listing, isNotASCII); i >= 0 && request.expectASCIINames {
+		request.Findings.Add(finding.CacheGarblesName,
+			`a disk or remote cache of this Bazel would garble the name %q; add tags = ["no-cache"], or use Bazel 9.1 or later`, listing[i].Path)
+	}
+	return &Built{Result: result, Listing: listing, ReportJSON: report}, err
+}
+
+func isNotASCII(item tree.Item) bool { return utf8.RuneCountInString(item.Path) != len(item.Path) }
+
+// encodeReport gives the content of <name>.report.json.
+func (r *Result) encodeReport() ([]byte, error) {
 	report := r.Report()
 	if encoded, ok := report.(json.RawMessage); ok {
 		return encoded, nil

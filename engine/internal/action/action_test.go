@@ -2,7 +2,6 @@ package action_test
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -55,23 +54,24 @@ func TestAttributesLoseCarriageReturnsBeforeNewlinesOnly(t *testing.T) {
 }
 
 func TestANameThatBazelsCacheWouldGarbleIsAWarning(t *testing.T) {
-	action.Register("accent", func(context.Context, *action.Request) (*action.Result, error) {
+	builders := action.Builders{"accent": func(context.Context, *action.Request) (*action.Result, error) {
 		plan := new(tree.Plan)
 		return &action.Result{Artifact: tree.Artifact{Folder: plan}, Report: func() any { return nil }}, plan.Add("é", tree.Source{}, "")
-	})
+	}}
 	for extra, warned := range map[string]int{"expect_ascii_names=": 1, "spec={}": 0} {
 		request, err := action.Parse([]string{"kind=accent", "artifact=a", "digest=d", "report=r", extra}, t.TempDir())
 		require.NoError(t, err)
-		warnings, err := action.RunInPlace(t.Context(), request)
+		_, err = builders.Run(t.Context(), request, request.Outputs)
 		require.NoError(t, err)
-		assert.Len(t, warnings, warned)
+		assert.Len(t, request.Findings.Warnings(), warned)
 	}
 }
 
 func TestAnotherReleasesActionIsRefused(t *testing.T) {
 	_, err := action.Parse([]string{"later=1"}, "")
 	require.ErrorContains(t, err, "same release")
-	request := &action.Request{Kind: "later", Label: "//p:t", Outputs: action.Outputs{Artifact: filepath.Join(t.TempDir(), "a")}}
-	_, err = action.RunInPlace(t.Context(), request)
+	request, err := action.Parse([]string{"kind=later", "label=//p:t"}, t.TempDir())
+	require.NoError(t, err)
+	_, err = action.Builders{}.Run(t.Context(), request, request.Outputs)
 	require.ErrorContains(t, err, `//p:t: this engine has no action "later"`)
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -15,6 +16,9 @@ type Request struct {
 	Label   string // for messages; it must reach no output
 	Outputs Outputs
 	Sets    []*FileSet
+
+	// Findings takes the builder's warnings, and the refusals that a user may overrule.
+	Findings *finding.List
 
 	// Previous returns the target's last build, or nil. It is nil under Bazel.
 	Previous func() *Previous
@@ -36,6 +40,7 @@ func Parse(lines []string, root string) (*Request, error) {
 	set := new(FileSet)
 	var mappedTo *string
 	var name string
+	var policy finding.Policy
 	for _, line := range lines {
 		key, value, _ := strings.Cut(line, "=")
 		var err error
@@ -52,6 +57,12 @@ func Parse(lines []string, root string) (*Request, error) {
 			request.Outputs.Digest = filepath.Join(root, value)
 		case "report":
 			request.Outputs.Report = filepath.Join(root, value)
+		case "allow":
+			var allowed []string
+			err = json.Unmarshal([]byte(value), &allowed)
+			policy.Allow = append(policy.Allow, allowed...)
+		case "fail_on_warning":
+			policy.FailOnWarning = true
 		case "expect_ascii_names":
 			request.expectASCIINames = true
 		case "set":
@@ -79,7 +90,22 @@ func Parse(lines []string, root string) (*Request, error) {
 			return nil, fmt.Errorf("action argument %q: %w; use the engine of the same release as the rules", line, err)
 		}
 	}
-	return request, nil
+	var err error
+	request.Findings, err = finding.NewList(policy)
+	return request, Blame(request.Label, err)
+}
+
+// PolicyLines are the lines that add a policy to that of an action's rule.
+func PolicyLines(policy finding.Policy) []string {
+	var lines []string
+	if len(policy.Allow) > 0 {
+		names, _ := json.Marshal(policy.Allow) // Strings always encode.
+		lines = append(lines, "allow="+string(names))
+	}
+	if policy.FailOnWarning {
+		lines = append(lines, "fail_on_warning=")
+	}
+	return lines
 }
 
 // Spec decodes the rule's attributes, as DecodeAttribute does.

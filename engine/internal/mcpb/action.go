@@ -14,8 +14,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { action.Register("mcpb_bundle", buildTarget) }
-
 // spec is what rules/private/mcpb_bundle.bzl sends.
 type spec struct {
 	Name string `json:"name"`
@@ -34,7 +32,8 @@ type spec struct {
 	Compress             bool          `json:"compress"`
 }
 
-func buildTarget(ctx context.Context, request *action.Request) (*action.Result, error) {
+// BuildBundle is the builder of mcpb_bundle.
+func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var s spec
 	if err := request.Spec(&s); err != nil {
 		return nil, err

@@ -83,7 +83,7 @@ func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 	if err := errors.Join(
 		b.Exclude.Check("exclude"),
 		b.Executables.Check(b.spell("executables", "--executable")),
-		b.AllowSecrets.Check(b.spell("allow_secrets", "--allow-secret")),
+		b.AllowSecrets.Check(b.spell("allow_secrets", "--allow-secrets")),
 	); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (b *bundle) result(ctx context.Context) *action.Result {
 			return err
 		}
 		said := len(b.findings.Warnings)
-		err = b.checkContent(records)
+		err = b.checkContent(ctx, records)
 		result.Warnings = append(result.Warnings, b.findings.Warnings[said:]...)
 		return err
 	})

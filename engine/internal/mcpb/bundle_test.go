@@ -17,6 +17,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
 type files = map[string]string
@@ -179,6 +180,7 @@ func TestSecretsAreRefused(t *testing.T) {
 		"large file":  {files: files{"c.js": strings.Repeat(" ", 1<<20-9) + token}, fault: "c.js holds a GitHub token"},
 		"name":        {files: files{"prod.env": ""}, fault: "prod.env looks like an environment file"},
 		"in manifest": {fields: config(`"env": {"T": "` + token + `"}`), fault: "manifest.json holds a GitHub token"},
+		"gzipped":     {files: files{"c.gz": testkit.Gzip(t, token)}, fault: "c.gz holds a GitHub token"},
 		"allowed":     {files: files{"test/c.js": token}, options: Options{AllowSecrets: tree.Patterns{"test"}}},
 	})
 }

@@ -1,6 +1,7 @@
 package mcpb
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"path"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
@@ -22,6 +25,7 @@ const largestMember = 512 << 20
 type facts struct {
 	Secret secret.Match  `json:",omitzero"`
 	Binary native.Binary `json:",omitzero"`
+	Packed bool          `json:",omitzero"` // It is a zip or gzip file, whose inside packing does not see.
 	Script bool          `json:",omitzero"`
 	CRLF   bool          `json:",omitzero"` // on a script's first line
 }
@@ -39,7 +43,7 @@ func (i *inspector) Write(p []byte) (int, error) {
 }
 
 func (i *inspector) Finish() string {
-	found := facts{Secret: i.scanner.Match(), Binary: native.Identify(i.head)}
+	found := facts{Secret: i.scanner.Match(), Binary: native.Identify(i.head), Packed: unpack.IsPacked(i.head)}
 	if len(i.head) > 1 && string(i.head[:2]) == "#!" {
 		line, _, _ := strings.Cut(string(i.head), "\n")
 		found.Script, found.CRLF = true, strings.HasSuffix(line, "\r")
@@ -63,19 +67,32 @@ func factsOf(record *zipwrite.Record) facts {
 }
 
 // checkContent judges what packing saw. records is in the order of b.entries.
-func (b *bundle) checkContent(records []zipwrite.Record) error {
+func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) error {
 	b.findings.Add(b.survey())
 	var secrets []secret.Finding
+	packed := new(tree.Plan)
 	for i := range records {
 		record := &records[i]
 		if finding, found := secret.Judge(record.Path, factsOf(record).Secret); found {
 			if _, allowed := b.AllowSecrets.Match(record.Path); !allowed {
 				secrets = append(secrets, finding)
 			}
+		} else if factsOf(record).Packed {
+			if err := packed.Add(record.Path, b.entries[i].Source, b.entries[i].Origin); err != nil {
+				return err
+			}
 		}
 		if record.Size > largestMember {
 			b.findings.Warnf("%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
 		}
+	}
+	hidden, unsearched, err := secret.Search(ctx, packed, b.AllowSecrets)
+	if err != nil {
+		return err
+	}
+	secrets = append(secrets, hidden...)
+	for _, path := range unsearched {
+		b.findings.Warnf("%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
 	}
 	for _, command := range b.commands {
 		if at, _ := b.search(command.path); command.platform != "" {
@@ -88,7 +105,7 @@ func (b *bundle) checkContent(records []zipwrite.Record) error {
 	if kind := b.manifest.Server.Type; kind == "python" || kind == "uv" {
 		b.checkExtensionModules(binaries)
 	}
-	return errors.Join(secret.Refusal(secrets, b.spell("allow_secrets", "--allow-secret")), b.findings.Err())
+	return errors.Join(secret.Refusal(secrets, b.spell("allow_secrets", "--allow-secrets")), b.findings.Err())
 }
 
 // BinaryFile is a member with machine code.

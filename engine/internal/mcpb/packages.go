@@ -11,11 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 const (
@@ -25,8 +24,7 @@ const (
 
 func (b *bundle) readPackages() packageGraph {
 	graph := packageGraph{}
-	var group errgroup.Group
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	var entries []tree.Entry
 	for _, entry := range b.entries {
 		if entry.Path != "package.json" && !strings.HasSuffix(entry.Path, "/package.json") {
 			continue
@@ -35,19 +33,18 @@ func (b *bundle) readPackages() packageGraph {
 		if owner, installed := packageOf(entry.Path); installed && owner != folder || strings.Contains(folder, pnpmStore) {
 			continue
 		}
-		file := new(packageFile)
-		graph[folder] = file
-		group.Go(func() error {
-			content, err := read(entry.Path, entry.Source, manifest.MaxSize)
-			// What does not parse as a package names no dependencies.
-			if bytes.Contains(content, []byte(`ependencies"`)) {
-				content, _ = text.Decode(content)
-				_ = json.Unmarshal(content, file)
-			}
-			return unlessTooLarge(err)
-		})
+		graph[folder], entries = new(packageFile), append(entries, entry)
 	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Try(len(entries), runtime.GOMAXPROCS(0), func(i int) error {
+		content, err := read(entries[i].Path, entries[i].Source, manifest.MaxSize)
+		// What does not parse as a package names no dependencies.
+		if bytes.Contains(content, []byte(`ependencies"`)) {
+			content, _ = text.Decode(content)
+			_ = json.Unmarshal(content, graph[folderOf(entries[i].Path)])
+		}
+		return unlessTooLarge(err)
+	})
+	if err != nil {
 		b.findings.Faultf("%v", err)
 	}
 	return graph

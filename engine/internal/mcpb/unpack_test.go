@@ -39,7 +39,7 @@ func foreignZip(t *testing.T, members ...zipMember) string {
 	return path
 }
 
-func unpack(t *testing.T, path, dest string, force bool) error {
+func unpackZip(t *testing.T, path, dest string, force bool) error {
 	reader, err := Open(path, 100)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func contentOf(t *testing.T, dir string) files {
 func TestUnpackTakesOrdinaryZipFiles(t *testing.T) {
 	dest := filepath.Join(t.TempDir(), "new", "folder")
 	path := foreignZip(t, zipMember{name: "./"}, zipMember{name: "a/"}, zipMember{"./a/b", "1", fs.ModeSetuid | 0o755}, zipMember{name: `a\c`})
-	require.NoError(t, unpack(t, path, dest+"/", false))
+	require.NoError(t, unpackZip(t, path, dest+"/", false))
 	assert.Equal(t, files{"a/b": "1", "a/c": ""}, contentOf(t, dest))
 	info, err := os.Stat(filepath.Join(dest, "a/b"))
 	require.NoError(t, err)
@@ -80,7 +80,7 @@ func TestUnpackKeepsToItsFolderAndBudget(t *testing.T) {
 		"both a file":                  {{name: "a"}, {name: "a/b"}},
 		"unpacks to more than 100 byt": {{name: "a", content: strings.Repeat("x", 60)}, {name: "b", content: strings.Repeat("x", 60)}},
 	} {
-		assert.ErrorContains(t, unpack(t, foreignZip(t, members...), filepath.Join(parent, "dest"), true), fault)
+		assert.ErrorContains(t, unpackZip(t, foreignZip(t, members...), filepath.Join(parent, "dest"), true), fault)
 	}
 
 	path := foreignZip(t, zipMember{name: "a"}, zipMember{name: "b", content: "content"})
@@ -89,7 +89,7 @@ func TestUnpackKeepsToItsFolderAndBudget(t *testing.T) {
 	understated[bytes.LastIndex(whole, []byte("PK\x01\x02"))+24] = 1
 	for _, damaged := range [][]byte{bytes.Replace(whole, []byte("content"), []byte("altered"), 1), understated} {
 		require.NoError(t, os.WriteFile(path, damaged, 0o600))
-		assert.ErrorContains(t, unpack(t, path, parent, true), "the member b is damaged")
+		assert.ErrorContains(t, unpackZip(t, path, parent, true), "the member b is damaged")
 	}
 	left, err := os.ReadDir(parent)
 	require.NoError(t, err)
@@ -100,15 +100,15 @@ func TestUnpackLosesNothing(t *testing.T) {
 	path := foreignZip(t, zipMember{name: "a/new"}, zipMember{name: "a/same", content: "1"}, zipMember{name: "edited", content: "2"})
 	dest, before := t.TempDir(), files{"a/same": "1", "a/own": "mine", "edited": "mine"}
 	testkit.WriteFiles(t, dest, before)
-	assert.ErrorContains(t, unpack(t, path, dest, false), "edited exists and differs")
+	assert.ErrorContains(t, unpackZip(t, path, dest, false), "edited exists and differs")
 	assert.Equal(t, before, contentOf(t, dest))
-	require.NoError(t, unpack(t, path, dest, true))
+	require.NoError(t, unpackZip(t, path, dest, true))
 	assert.Equal(t, files{"a/new": "", "a/same": "1", "a/own": "mine", "edited": "2"}, contentOf(t, dest))
-	assert.NoError(t, unpack(t, path, dest, false))
+	assert.NoError(t, unpackZip(t, path, dest, false))
 
 	linked, elsewhere := t.TempDir(), t.TempDir()
 	require.NoError(t, os.Symlink(elsewhere, filepath.Join(linked, "a")))
-	assert.ErrorContains(t, unpack(t, path, linked, true), "a link where the bundle has a folder")
+	assert.ErrorContains(t, unpackZip(t, path, linked, true), "a link where the bundle has a folder")
 	assert.Empty(t, contentOf(t, elsewhere))
 }
 
@@ -121,7 +121,7 @@ func TestValidateJudgesABundleOfAnotherTool(t *testing.T) {
 	program := zipMember{"bin/s", elf, 0o755}
 	assert.NoError(t, validate(declared, program))
 	assert.ErrorContains(t, validate(declared, zipMember{name: "bin/s", content: elf}), "not marked executable")
-	assert.ErrorContains(t, validate(declared, program, zipMember{name: "t", content: token}), "list it in --allow-secret")
+	assert.ErrorContains(t, validate(declared, program, zipMember{name: "t", content: token}), "list it in --allow-secrets")
 	assert.ErrorContains(t, validate(zipMember{name: "manifest.json", content: "\ufeff" + declared.content}, program), "byte order mark")
 	assert.ErrorContains(t, validate(program), "has no manifest.json")
 }

@@ -80,5 +80,5 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 		records[i].Member, records[i].Facts = &zipwrite.Member{Path: entry.Path}, inspector.Finish()
 		records[i].Size = int64(reader.members[entry.Path].UncompressedSize64)
 	}
-	return b.checkContent(records)
+	return b.checkContent(ctx, records)
 }

@@ -3,9 +3,7 @@ package runner
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -62,14 +60,7 @@ func addVerified(plan *tree.Plan, outcome Outcome) error {
 		}
 		base := strings.TrimPrefix(filepath.ToSlash(output), OutputRoot+"/")
 		for i, entry := range artifact.Entries() {
-			content := tree.Stream(func(w io.Writer) error {
-				hash := sha256.New()
-				err := entry.Source.Copy(io.MultiWriter(w, hash))
-				if err == nil && tree.Sum(hash.Sum(nil)) != listing[i].Sum {
-					err = changedMeanwhile(output)
-				}
-				return err
-			})
+			content := entry.Source.Verified(listing[i].Sum, changedMeanwhile(output))
 			if err := plan.Add(path.Join(base, entry.Path), content.WithSum(listing[i].Sum), output); err != nil {
 				return err
 			}

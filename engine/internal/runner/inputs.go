@@ -12,6 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 // filesPerJob is how many inputs make another goroutine worth starting.
@@ -135,7 +136,9 @@ func (b *builder) firstEdit(inputs []cache.Input) (path string, edited bool) {
 	return "", false
 }
 
-func (b *builder) eachInput(n int, work func(int)) { inParallel(n, min(b.Jobs, 1+n/filesPerJob), work) }
+func (b *builder) eachInput(n int, work func(int)) {
+	parallel.Each(n, min(b.Jobs, 1+n/filesPerJob), work)
+}
 
 // locate is where an input is on disk: a dry run leaves outputs staged.
 func (b *builder) locate(path string) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 // Step is one action.
@@ -24,6 +25,7 @@ type Step struct {
 
 // Options shapes a build.
 type Options struct {
+	Builders  action.Builders
 	Store     *cache.Store
 	Jobs      int
 	KeepGoing bool
@@ -123,7 +125,7 @@ func (b *builder) schedule(ctx context.Context, steps []Step) []Outcome {
 		}
 		return !stopped.Load() && ctx.Err() == nil
 	}
-	inParallel(len(steps), b.Jobs, func(i int) {
+	parallel.Each(len(steps), b.Jobs, func(i int) {
 		defer done[i].Done()
 		if !runnable(steps[i]) {
 			outcomes[i].Status = Skipped
@@ -131,29 +133,13 @@ func (b *builder) schedule(ctx context.Context, steps []Step) []Outcome {
 		}
 		outcome, err := b.bringUpToDate(ctx, i, steps[i])
 		if err != nil {
-			outcome = Outcome{Status: Failed, Err: action.Blame(steps[i].Label, err)}
+			outcome = Outcome{Summary: outcome.Summary, Status: Failed, Err: action.Blame(steps[i].Label, err)}
 			stopped.Store(!b.KeepGoing)
 		}
 		outcomes[i] = outcome
 		b.Finished(i)
 	})
 	return outcomes
-}
-
-// inParallel calls work with 0 to n-1, in order, on at most jobs goroutines.
-func inParallel(n, jobs int, work func(int)) {
-	var next atomic.Int64
-	drain := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			work(i)
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(n, jobs) - 1 {
-		helpers.Go(drain)
-	}
-	drain()
-	helpers.Wait()
 }
 
 // remember writes to the store. A full or read-only cache slows later builds

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
@@ -31,7 +32,7 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 	require.NoError(t, err)
 	f := &fixture{T: t, afterRead: func(*action.Request) {}}
 	f.options = Options{Store: store, Jobs: 1, Started: func(int) {}, Finished: func(int) {}}
-	action.Register("join", f.join)
+	f.options.Builders = action.Builders{"join": f.join}
 	return f
 }
 
@@ -47,12 +48,12 @@ func (f *fixture) join(_ context.Context, request *action.Request) (*action.Resu
 		}
 	}
 	f.afterRead(request)
+	request.Findings.Add(finding.PrivateOutput, "a warning")
 	if strings.Contains(joined.String(), "bad") {
 		return nil, errors.New("bad input")
 	}
 	return &action.Result{
 		Artifact: tree.Artifact{File: tree.Text(joined.String())},
-		Warnings: []string{"a warning"},
 		Report:   func() any { return plan.Paths() },
 		Notes:    func() []byte { return []byte("notes") },
 	}, nil
@@ -88,7 +89,7 @@ func (f *fixture) expect(step Step, status Status, reason, content string) Outco
 	assert.Contains(f, outcome.Reason, reason)
 	assert.Equal(f, content, testkit.ReadFile(f, step.Outputs[0]))
 	assert.Equal(f, tree.SumOf([]byte(content)).String()+"\n", testkit.ReadFile(f, step.Outputs[1]))
-	assert.Equal(f, []string{"a warning"}, outcome.Warnings)
+	assert.Equal(f, []string{"a warning [private-output]"}, outcome.Warnings)
 	return outcome
 }
 

@@ -63,7 +63,7 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 		outcome.Status = Built
 		if err := j.runUntilSteady(ctx); err != nil {
 			discard(j.staged)
-			return Outcome{}, err
+			return Outcome{Summary: cache.Summary{Warnings: j.request.Findings.Warnings()}}, err
 		}
 	}
 	outcome.Summary = j.next.Summary
@@ -151,6 +151,7 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 			return fmt.Errorf("%s was edited during each of %d tries to build from it; build again once it is saved", path, maxAttempts)
 		}
 		discard(j.staged)
+		j.request.Findings.Clear()
 		if err := j.observe(j.next.Inputs); err != nil {
 			return err
 		}
@@ -158,15 +159,12 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 }
 
 func (j *job) run(ctx context.Context) (*cache.Entry, error) {
-	result, err := action.Plan(ctx, j.request)
+	result, err := j.Builders.Run(ctx, j.request, j.staged)
 	if err != nil {
 		return nil, err
 	}
-	listing, report, err := result.Write(ctx, j.staged)
-	if err != nil {
-		return nil, err
-	}
-	j.next.Summary = cache.Summary{Digest: listing.Digest(), Private: result.Private, Warnings: result.Warnings, NextStep: result.NextStep}
+	listing, report := result.Listing, result.ReportJSON
+	j.next.Summary = cache.Summary{Digest: listing.Digest(), Private: result.Private, Warnings: j.request.Findings.Warnings(), NextStep: result.NextStep}
 	j.next.Outputs, j.checksSums = membersOf(result.Artifact), result.ChecksSums
 	entry := &cache.Entry{Summary: j.next.Summary, Report: report, Files: make([]cache.File, len(listing))}
 	if result.Notes != nil {

@@ -6,12 +6,11 @@ import (
 	"fmt"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
-
-func init() { action.Register("skill_bundle", buildBundle) }
 
 type bundleSpec struct {
 	SkillName         string        `json:"skill_name"`
@@ -50,7 +49,8 @@ func (s *Skill) Result() *action.Result {
 	}
 }
 
-func buildBundle(ctx context.Context, request *action.Request) (*action.Result, error) {
+// BuildBundle is the builder of skill_bundle.
+func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var spec bundleSpec
 	if err := request.Spec(&spec); err != nil {
 		return nil, err
@@ -76,9 +76,12 @@ func buildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	if err := skill.checkLinks(spec.AllowMissingLinks); err != nil {
 		return nil, err
 	}
-	findings, err := secret.ScanPlan(ctx, skill.Files, spec.AllowSecrets)
+	findings, unsearched, err := secret.Search(ctx, skill.Files, spec.AllowSecrets)
 	if err != nil {
 		return nil, err
+	}
+	for _, path := range unsearched {
+		request.Findings.Add(finding.SecretSearchIncomplete, "%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
 	}
 	return skill.Result(), secret.Refusal(findings, "allow_secrets")
 }

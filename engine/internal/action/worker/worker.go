@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"sync"
 )
 
@@ -52,15 +53,27 @@ func serve(ctx context.Context, in io.Reader, out io.Writer, handle Handler) err
 			return fmt.Errorf("reading a work request: %w", err)
 		}
 		running.Go(func() {
-			answer := response{RequestID: next.RequestID}
-			var ok bool
-			if answer.Output, ok = handle(ctx, next.Arguments, next.SandboxDir); !ok {
-				answer.ExitCode = 1
-			}
+			answer := answerOf(ctx, next, handle)
 			answering.Lock()
 			defer answering.Unlock()
 			// When this fails Bazel is gone, and the next read ends the loop.
 			_ = responses.Encode(answer)
 		})
 	}
+}
+
+// answerOf turns a panic into the failure of its own request, since the other
+// requests of the build share this process.
+func answerOf(ctx context.Context, work request, handle Handler) (answer response) {
+	answer = response{RequestID: work.RequestID, ExitCode: 1}
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer.Output = fmt.Sprintf("agentpack: internal error; please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	var ok bool
+	if answer.Output, ok = handle(ctx, work.Arguments, work.SandboxDir); ok {
+		answer.ExitCode = 0
+	}
+	return answer
 }

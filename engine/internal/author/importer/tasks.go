@@ -9,11 +9,10 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -101,7 +100,7 @@ func (m *importing) findTask(env *build.Rule, name, folder string) (*build.Rule,
 
 // planTask returns nil when there is nothing to check.
 func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *build.Rule) (*build.Rule, error) {
-	var homes []task.Home // the end, then the near misses
+	var homes []snapshot.Home // the end, then the near misses
 	for _, index := range append([]int{recorded.end}, recorded.near...) {
 		home, err := m.app.Checkpoints[index-m.seed].Home()
 		if err != nil {
@@ -109,7 +108,7 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 		}
 		homes = append(homes, home)
 	}
-	draft, err := task.DraftChange(task.Home{Files: m.app.Seed}, homes[0], task.DraftOptions{
+	draft, err := task.DraftChange(snapshot.Home{Files: m.app.Seed}, homes[0], task.DraftOptions{
 		IsDocument: func(file string) bool { return slices.Contains(m.app.Documents, file) },
 		Identity:   m.app.Identity.Strings(), NearMisses: homes[1:],
 	})
@@ -127,7 +126,7 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 	// What the application rewrites besides, such as its settings, would only clutter a review.
 	var checked []string
 	for _, c := range draft.All() {
-		for _, suffix := range append([]string{""}, capture.SidecarSuffixes...) {
+		for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
 			checked = append(checked, c.File+suffix)
 		}
 	}
@@ -155,7 +154,7 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 }
 
 // taskFiles is the task's target with its solution and near misses.
-func (m *importing) taskFiles(ctx context.Context, recorded *recordedTask, homes []task.Home, checked []string) (t target, err error) {
+func (m *importing) taskFiles(ctx context.Context, recorded *recordedTask, homes []snapshot.Home, checked []string) (t target, err error) {
 	changed, deleted, err := m.overlay(ctx, homes[0], checked)
 	if err != nil {
 		return t, err
@@ -181,7 +180,7 @@ func (m *importing) taskFiles(ctx context.Context, recorded *recordedTask, homes
 }
 
 // nearMisses has each one's files in a folder named after its checkpoint.
-func (m *importing) nearMisses(ctx context.Context, indexes []int, homes []task.Home, checked []string) (*tree.Plan, error) {
+func (m *importing) nearMisses(ctx context.Context, indexes []int, homes []snapshot.Home, checked []string) (*tree.Plan, error) {
 	misses := new(tree.Plan)
 	for i, home := range homes {
 		checkpoint := m.capture.State.Checkpoints[indexes[i]]
@@ -210,7 +209,7 @@ func (m *importing) nearMisses(ctx context.Context, indexes []int, homes []task.
 }
 
 // overlay is how the checked files of a home differ from the seed's.
-func (m *importing) overlay(ctx context.Context, home task.Home, checked []string) (changed *tree.Plan, deleted []string, err error) {
+func (m *importing) overlay(ctx context.Context, home snapshot.Home, checked []string) (changed *tree.Plan, deleted []string, err error) {
 	changed = new(tree.Plan)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(checked))) {
 		before, seeded := m.app.Seed.Get(name)
@@ -237,7 +236,7 @@ func (m *importing) overlay(ctx context.Context, home task.Home, checked []strin
 		}
 	}
 	// A solution never ships, but it is committed.
-	findings, _, err := app.FindSecrets(ctx, changed, m.AllowSecrets)
+	findings, _, err := secret.Search(ctx, changed, m.AllowSecrets)
 	if err == nil {
 		err = secret.Refusal(findings, m.Style.Option("allow_secrets"))
 	}

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
@@ -111,11 +110,11 @@ func (c *content) keep(size int64, write func(io.Writer) error) (string, error) 
 	}
 	defer os.Remove(partial.Name())
 	defer partial.Close()
-	hash := sha256.New()
-	if err := write(io.MultiWriter(partial, hash)); err != nil {
+	digest, err := tree.Stream(write).CopyAndSum(partial)
+	if err != nil {
 		return "", err
 	}
-	sum := tree.Sum(hash.Sum(nil)).Hex()
+	sum := digest.Hex()
 	if c.sums[sum] {
 		return sum, nil
 	} else if overBudget {

@@ -20,8 +20,8 @@ type history struct {
 	content *content
 	// scratch is the home when it is ours: all of it is kept, and it can be rewound.
 	scratch   string
-	last      *snapshot
-	snapshots map[string]*snapshot // by checkpoint, for a scratch home
+	last      *walkResult
+	snapshots map[string]*walkResult // by checkpoint, for a scratch home
 	skipped   []string
 }
 
@@ -61,7 +61,7 @@ func (h *history) take(ctx context.Context, name, trigger string, atMS int64, op
 }
 
 // noteBaseline returns the paths whose starting content is kept.
-func (h *history) noteBaseline(now *snapshot) (wanted []string) {
+func (h *history) noteBaseline(now *walkResult) (wanted []string) {
 	h.state.BaselineNonFiles = []capture.NonFile{}
 	for _, path := range now.paths() {
 		if n := now.nodes[path]; !n.mode.IsRegular() {
@@ -77,7 +77,7 @@ func (h *history) knowsStartOf(path string) bool {
 	return h.scratch != "" && tree.Within(path, h.scratch) || withinAny(path, h.state.ContentRoots)
 }
 
-func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, now *snapshot, paths []string) error {
+func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, now *walkResult, paths []string) error {
 	// What the user named comes first, so that a browser's cache cannot use up the budget.
 	for _, named := range []bool{true, false} {
 		for _, path := range paths {

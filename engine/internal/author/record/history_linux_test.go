@@ -35,7 +35,7 @@ func watchHome(t *testing.T, files map[string]string, adjust func(*watchedHome))
 	return w
 }
 
-func asScratch(w *watchedHome) { w.scratch, w.snapshots = w.dir, map[string]*snapshot{} }
+func asScratch(w *watchedHome) { w.scratch, w.snapshots = w.dir, map[string]*walkResult{} }
 
 func (w *watchedHome) write(files map[string]string) { testkit.WriteFiles(w.t, w.dir, files) }
 

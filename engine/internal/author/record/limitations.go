@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // caveats hold for every recording.
@@ -28,7 +29,7 @@ func listSome(items []string, few int) string {
 func (r *recorder) unretainedFolders() []string {
 	var folders []string
 	for _, file := range r.result.Session.OpenedFiles {
-		if !r.history.knowsStartOf(file.Path) && !capture.HasLockName(file.Path) && filepath.Ext(file.Path) != ".lock" {
+		if !r.history.knowsStartOf(file.Path) && !snapshot.HasLockName(file.Path) && filepath.Ext(file.Path) != ".lock" {
 			folders = append(folders, filepath.Dir(file.Path))
 		}
 	}

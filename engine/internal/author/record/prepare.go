@@ -15,6 +15,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // commandLine is the command before the user's arguments. The entry is nil for --executable.
@@ -211,7 +212,7 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 			selected.Kind = map[bool]string{true: "directory", false: "file"}[info.IsDir()]
 		}
 		if selected.Kind != "directory" {
-			for _, suffix := range capture.SidecarSuffixes {
+			for _, suffix := range snapshot.SidecarSuffixes {
 				roots = append(roots, selected.Physical+suffix)
 			}
 		}
@@ -221,7 +222,7 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 	state.Roots = append([]string{home}, slices.DeleteFunc(slices.Clone(state.ContentRoots), func(root string) bool { return tree.Within(root, home) })...)
 	r.history.scope = scope{roots: state.Roots, first: state.ContentRoots, excluded: append(slices.Clone(state.Excluded), r.stage), limit: r.Entries}
 	if !r.RealHome {
-		r.history.scratch, r.history.snapshots = home, map[string]*snapshot{}
+		r.history.scratch, r.history.snapshots = home, map[string]*walkResult{}
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ type node struct {
 	version
 	sum    string // of a file whose content is kept
 	target string // of a link
-	listed bool   // a folder all of whose children are in the snapshot
+	listed bool   // a folder all of whose children are in the walk
 }
 
 func (n *node) kind() string {
@@ -60,8 +60,8 @@ func (n *node) facts() *capture.Facts {
 	return &capture.Facts{Type: n.kind(), Size: n.size, Mode: mode, MtimeNS: strconv.FormatInt(n.mtime, 10), SHA256: capture.OrNull(n.sum)}
 }
 
-// snapshot is one walk.
-type snapshot struct {
+// walkResult is one walk.
+type walkResult struct {
 	nodes                 map[string]*node
 	absent                map[string]bool // looked for and not found
 	truncated             bool
@@ -69,7 +69,7 @@ type snapshot struct {
 	skipped               []string // other file systems, and names that JSON cannot hold
 }
 
-func (s *snapshot) paths() []string { return slices.Sorted(maps.Keys(s.nodes)) }
+func (s *walkResult) paths() []string { return slices.Sorted(maps.Keys(s.nodes)) }
 
 // scope is what every walk of a recording covers.
 type scope struct {
@@ -87,8 +87,8 @@ func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-func (sc scope) walk() *snapshot {
-	s := &snapshot{nodes: map[string]*node{}, absent: map[string]bool{}}
+func (sc scope) walk() *walkResult {
+	s := &walkResult{nodes: map[string]*node{}, absent: map[string]bool{}}
 	for _, root := range slices.Concat(sc.first, sc.roots) {
 		if !withinAny(root, sc.excluded) {
 			sc.visit(s, root, nil)
@@ -97,8 +97,8 @@ func (sc scope) walk() *snapshot {
 	return s
 }
 
-// visit reports whether the snapshot now says if the path exists.
-func (sc scope) visit(s *snapshot, name string, parentDevice *uint64) bool {
+// visit reports whether the walk now says if the path exists.
+func (sc scope) visit(s *walkResult, name string, parentDevice *uint64) bool {
 	if s.nodes[name] != nil || slices.Contains(sc.excluded, name) {
 		return true
 	}
@@ -142,7 +142,7 @@ func (sc scope) visit(s *snapshot, name string, parentDevice *uint64) bool {
 }
 
 // lacks reports whether the path was certainly absent, and not merely unseen.
-func (s *snapshot) lacks(name string) bool {
+func (s *walkResult) lacks(name string) bool {
 	for ; name != "/"; name = path.Dir(name) {
 		if s.absent[name] {
 			return true
@@ -156,7 +156,7 @@ func (s *snapshot) lacks(name string) bool {
 
 // compare lists what differs from before, sorted, and counts the differences that
 // are not certain. Unchanged files inherit their sums.
-func compare(before, after *snapshot) (changes []capture.Change, unconfirmed int) {
+func compare(before, after *walkResult) (changes []capture.Change, unconfirmed int) {
 	all := maps.Clone(before.nodes)
 	maps.Copy(all, after.nodes)
 	for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
@@ -43,7 +44,7 @@ type trial struct {
 // Try runs the installed application on a copy of the seed, and grades what it saved.
 func Try(ctx context.Context, options Options) (grade task.Grade, err error) {
 	var t trial
-	if t.task, err = task.Open(options.Bundle, options.Task); err != nil {
+	if t.task, err = agentenv.OpenTask(options.Bundle, options.Task); err != nil {
 		return grade, err
 	}
 	if t.bundle, err = app.LoadBundle(options.Bundle); err != nil {

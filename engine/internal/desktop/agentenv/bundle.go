@@ -47,7 +47,7 @@ type Options struct {
 type bundle struct {
 	*app.App
 	name, title string
-	tasks       *task.Output
+	proofs      *task.Proofs
 	limitations []string
 }
 
@@ -61,10 +61,10 @@ func Plan(ctx context.Context, a *app.App, options Options) (*action.Result, err
 	b.title = cmp.Or(a.Title, b.name)
 	environment := a.TaskEnv()
 	environment.Name, environment.Title, environment.Package = b.name, b.title, a.Install.Package
-	if b.tasks, err = task.Build(ctx, environment, options.Tasks); err != nil {
+	if b.proofs, err = task.Prove(ctx, environment, options.Tasks); err != nil {
 		return nil, err
 	}
-	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.tasks.Limitations)
+	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.proofs.Limitations)
 	files, err := b.files()
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func Plan(ctx context.Context, a *app.App, options Options) (*action.Result, err
 		return nil, err
 	}
 	result := &action.Result{
-		Artifact: tree.Artifact{Folder: files}, Private: a.Private, Warnings: slices.Concat(a.Warnings, b.tasks.Warnings),
+		Artifact: tree.Artifact{Folder: files}, Private: a.Private, Warnings: slices.Concat(a.Warnings, b.proofs.Warnings),
 		Report: func() any { return report },
 	}
 	if a.Private {
@@ -111,10 +111,11 @@ func (b *bundle) files() (*tree.Plan, error) {
 	for _, entry := range b.Seed.Entries() {
 		add(folder+app.SeedFolder+"/"+entry.Path, entry.Source)
 	}
-	for _, entry := range b.tasks.Files {
-		add(entry.Path, entry.Source)
+	taskFiles, taskErr := b.taskFiles()
+	for path, source := range taskFiles {
+		add(path, source)
 	}
-	return files, err
+	return files, cmp.Or(taskErr, err)
 }
 
 const envTOML = `type = "computer_app"

@@ -22,6 +22,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -40,7 +41,7 @@ func summary(result *action.Result) Summary { return result.Report().(*Report).R
 func TestSampleBundle(t *testing.T) {
 	t.Parallel()
 	folder, result := exported(t, sampleCapture, Export{})
-	encoded, err := result.ReportJSON()
+	encoded, err := text.JSON(result.Report())
 	require.NoError(t, err)
 	report, err := evidence.Parse[Summary](encoded, "export_desktop_application")
 	require.NoError(t, err)
@@ -192,7 +193,7 @@ func BenchmarkPlanSmallEnvironment(b *testing.B) {
 		require.NoError(b, err)
 		result, err := Plan(b.Context(), application, Options{})
 		require.NoError(b, err)
-		_, err = result.ReportJSON()
+		_, err = text.JSON(result.Report())
 		require.NoError(b, err)
 	}
 }

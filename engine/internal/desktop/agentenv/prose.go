@@ -68,8 +68,8 @@ func (b *bundle) readme() string {
 		unseeded = append(unseeded, inHome(omission.Path)+": "+quote.Markdown(omission.Reason))
 	}
 	p.list("Not in the seed:", unseeded, verbatim)
-	if b.tasks.README != "" {
-		p.paragraph("%s", strings.TrimSpace(b.tasks.README))
+	for _, t := range b.proofs.Tasks {
+		p.paragraph("%s", strings.TrimSpace(readmeSection(t)))
 	}
 	p.list("## Keep in mind", b.limitations, quote.Markdown)
 	return p.String()

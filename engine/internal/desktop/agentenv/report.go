@@ -41,8 +41,11 @@ func (b *bundle) report(files *tree.Plan) (*Report, error) {
 			Packages: b.aptPackages(), Architectures: b.Install.Architectures,
 			OwnedPaths: b.Paths, SeedFiles: b.Seed.Paths(), WrittenFiles: files.Paths(),
 			ScrubbedFiles: b.Scrubbed, UnscrubbedFiles: b.Unscrubbed, RecompressedFiles: b.Recompressed,
-			Tasks: b.tasks.Reports, Limitations: b.limitations,
+			Tasks: []task.Report{}, Limitations: b.limitations,
 		},
+	}
+	for _, t := range b.proofs.Tasks {
+		report.Result.Tasks = append(report.Result.Tasks, t.Report)
 	}
 	for _, omission := range b.Unseeded {
 		report.Result.UnseededFiles = append(report.Result.UnseededFiles, omission.Path)

@@ -14,8 +14,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
 
-func init() { action.Register("desktop_env", buildRule) }
-
 // ruleSpec is what rules/private/desktop_env.bzl sends. One of Declared and
 // Recorded is set.
 type ruleSpec struct {
@@ -26,7 +24,8 @@ type ruleSpec struct {
 	Tasks      []task.Spec      `json:"tasks"`
 }
 
-func buildRule(ctx context.Context, request *action.Request) (*action.Result, error) {
+// Build is the builder of desktop_env.
+func Build(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var spec ruleSpec
 	if err := request.Spec(&spec); err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func TestAStoredBundleStillOpensAndGrades(t *testing.T) {
 	bundle, err := app.LoadBundle(folder)
 	require.NoError(t, err)
 	require.Equal(t, []string{"mousepad", "/H/Documents/todo.txt"}, bundle.Argv("/H"))
-	built, err := task.Open(folder, "add-milk")
+	built, err := OpenTask(folder, "add-milk")
 	require.NoError(t, err)
 	require.Equal(t, "In Mousepad, add milk to my list and save it.", built.Prompt)
 	require.Zero(t, built.Grade(bundle.Seed).Score)

@@ -3,7 +3,9 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -14,9 +16,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
@@ -95,7 +97,7 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 		if size, known := entry.Source.KnownSize(); known && size > MaxSeedFileBytes {
 			return tooLarge(entry.Origin, size, "of `home`")
 		}
-		if capture.HasLockName(entry.Path) {
+		if snapshot.HasLockName(entry.Path) {
 			a.Warnings = append(a.Warnings, fmt.Sprintf("%s looks like a lock file, which can keep the application from starting", entry.Origin))
 		}
 		if err := files.Add(entry.Path, entry.Source, entry.Origin); err != nil {
@@ -136,11 +138,17 @@ func (a *App) declarePaths(written []string) error {
 func (a *App) ownSidecars() error {
 	var sidecars []string
 	for _, owned := range a.Paths {
-		var start head
-		if file, seeded := a.Seed.Get(owned); seeded {
-			if err := file.Source.Copy(&start); err != nil {
-				return err
-			}
+		file, seeded := a.Seed.Get(owned)
+		if !seeded {
+			continue
+		}
+		content, err := file.Source.Open()
+		if err != nil {
+			return err
+		}
+		start, err := io.ReadAll(io.LimitReader(content, int64(len(sqliteMagic))))
+		if err = errors.Join(err, content.Close()); err != nil {
+			return err
 		}
 		if isSQLite(start) {
 			sidecars = append(sidecars, sidecarsOf(owned)...)

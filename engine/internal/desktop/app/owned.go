@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // IsSharedFolder reports whether a folder belongs to every application, so that
@@ -48,7 +49,7 @@ func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte(sqliteMagi
 // A log that outlived a reset would bring the agent's rows back.
 func sidecarsOf(database string) []string {
 	var sidecars []string
-	for _, suffix := range capture.SidecarSuffixes {
+	for _, suffix := range snapshot.SidecarSuffixes {
 		sidecars = append(sidecars, database+suffix)
 	}
 	return sidecars

@@ -16,7 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -56,9 +56,9 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 		}
 	}
 	for index := r.seed; index < len(c.State.Checkpoints); index++ {
-		r.Checkpoints = append(r.Checkpoints, task.Checkpoint{
+		r.Checkpoints = append(r.Checkpoints, snapshot.Checkpoint{
 			Name: c.State.Checkpoints[index].Name, Rewind: index - 1 - c.Parent(index),
-			Home: func() (task.Home, error) { return r.homeAt(ctx, index) },
+			Home: func() (snapshot.Home, error) { return r.homeAt(ctx, index) },
 		})
 	}
 	r.placeFiles()
@@ -81,7 +81,7 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 // isExcluded also holds for the files that SQLite keeps beside an excluded
 // database, since those have its rows.
 func (r *recordedState) isExcluded(homePath string) bool {
-	for _, suffix := range append([]string{"-shm"}, capture.SidecarSuffixes...) {
+	for _, suffix := range append([]string{"-shm"}, snapshot.SidecarSuffixes...) {
 		if database, ok := strings.CutSuffix(homePath, suffix); ok && r.isExcluded(database) {
 			return true
 		}
@@ -176,7 +176,7 @@ func (r *recordedState) ownPaths() {
 	}
 	// A sidecar gives a database away too, as when that is encrypted or was not retained.
 	for _, file := range r.files {
-		for _, suffix := range capture.SidecarSuffixes {
+		for _, suffix := range snapshot.SidecarSuffixes {
 			if database, ok := strings.CutSuffix(file.path, suffix); ok && slices.Contains(owned, database) {
 				owned = append(owned, file.path)
 			}
@@ -238,8 +238,8 @@ func (r *recordedState) seedFiles() (*tree.Plan, error) {
 
 // homeAt is the home that the same work would leave on the computer, where a
 // file that was not seeded stays absent until the application writes it.
-func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (task.Home, error) {
-	home := task.Home{Unknown: map[string]string{}}
+func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (snapshot.Home, error) {
+	home := snapshot.Home{Unknown: map[string]string{}}
 	files, err := r.filesAt(checkpoint, func(file homeFile, version capture.Version, reason string) {
 		if version.Checkpoint > r.seed && strings.HasPrefix(reason, unretainedReason) {
 			home.Unknown[file.path] = reason

@@ -12,7 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -31,7 +31,7 @@ type State struct {
 	Documents []string // files known to be the user's work, as opposed to settings
 
 	// Checkpoints is the recording from the seed's checkpoint on; nil without one.
-	Checkpoints []task.Checkpoint
+	Checkpoints []snapshot.Checkpoint
 
 	Unseeded                           []Omission
 	Scrubbed, Unscrubbed, Recompressed []string
@@ -46,8 +46,8 @@ type State struct {
 type Omission struct{ Path, Reason string }
 
 // TaskEnv is the state as tasks see it. The caller adds the names.
-func (s *State) TaskEnv() task.Env {
-	return task.Env{
+func (s *State) TaskEnv() snapshot.Env {
+	return snapshot.Env{
 		Owned: s.Paths, Seed: s.Seed, Checkpoints: s.Checkpoints, Identity: s.Identity.Strings(),
 		Scrub: func(path string, source tree.Source) (tree.Source, error) {
 			outcome, err := s.scrubber.File(path, source)

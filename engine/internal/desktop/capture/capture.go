@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -98,14 +97,11 @@ func (c *Capture) Content(digest string) tree.Source {
 		if !ok {
 			return fault("is missing")
 		}
-		hash := sha256.New()
-		if err := source.Copy(io.MultiWriter(hash, w)); err != nil {
-			return err
-		}
-		if tree.Sum(hash.Sum(nil)).Hex() != digest {
+		sum, err := source.CopyAndSum(w)
+		if err == nil && sum.Hex() != digest {
 			return fault("does not have the SHA-256 in its name")
 		}
-		return nil
+		return err
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // Presence says whether a regular file was at a path.
@@ -29,9 +30,6 @@ type Version struct {
 	Size       int64
 	Mode       int
 }
-
-// SidecarSuffixes name the files that SQLite keeps beside a database.
-var SidecarSuffixes = []string{"-wal", "-journal"}
 
 // history is all that a recording says about one path.
 type history struct {
@@ -136,7 +134,7 @@ func withinAny(path string, roots []string) bool {
 // or one of its sidecars, except where it stays absent.
 func (c *Capture) Versions(path string) []Version {
 	checkpoints := []int{0}
-	for _, suffix := range append([]string{""}, SidecarSuffixes...) {
+	for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
 		for _, change := range c.historyOf(path + suffix).changes {
 			checkpoints = append(checkpoints, change.checkpoint)
 		}
@@ -178,7 +176,7 @@ func (c *Capture) WhyUnretained(path string) string {
 // checkpoint. It fails when the recording cannot vouch for the database's state.
 func (c *Capture) Sidecars(database string, checkpoint int) (map[string]tree.Source, error) {
 	sidecars := map[string]tree.Source{}
-	for _, suffix := range append([]string{""}, SidecarSuffixes...) {
+	for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
 		version := c.At(database+suffix, checkpoint)
 		missed := slices.ContainsFunc(c.State.Checkpoints[version.Checkpoint+1:checkpoint+1], func(later Checkpoint) bool {
 			return !later.complete()

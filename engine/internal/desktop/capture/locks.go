@@ -4,15 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
-
-var lockNames = []string{"lock", "lockfile", ".lock", ".parentlock", "parent.lock", "singletonlock", "write.lock"}
-
-// HasLockName reports whether a path's last part is a lock's name wherever it lies.
-func HasLockName(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return slices.Contains(lockNames, name) || strings.HasPrefix(name, ".~lock.") && strings.HasSuffix(name, "#")
-}
 
 // IsLock reports whether a file only says that the application was running.
 // Left in a seed, it can keep the application from opening a window.
@@ -28,7 +22,7 @@ func (c *Capture) IsLock(file *File) bool {
 	}
 	folder, extension := path.Dir(file.HomePath), strings.ToLower(path.Ext(file.Path))
 	topLevel := file.HomePath != "" && (folder == "." || folder == file.StateDirectory)
-	return HasLockName(file.Path) || topLevel && (extension == ".lock" || extension == ".lck")
+	return snapshot.HasLockName(file.Path) || topLevel && (extension == ".lock" || extension == ".lck")
 }
 
 // guardsSibling reports whether the lock is named after a recorded file beside it.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // Reason is a piece of evidence for a file's role.
@@ -83,7 +84,7 @@ func cluesOf(c *Capture) *clues {
 
 // isSidecarRoot recognises the roots that a recorder adds beside a selected file.
 func (c *Capture) isSidecarRoot(root string) bool {
-	return slices.ContainsFunc(SidecarSuffixes, func(suffix string) bool {
+	return slices.ContainsFunc(snapshot.SidecarSuffixes, func(suffix string) bool {
 		database, ok := strings.CutSuffix(root, suffix)
 		return ok && slices.Contains(c.State.ContentRoots, database)
 	})

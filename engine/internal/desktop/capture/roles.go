@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // Role says whose file something is.
@@ -63,7 +64,7 @@ func roleOf(file *File) Role {
 		return ApplicationState
 	case file.Has(NamedInWindowTitle):
 		return Document
-	case file.Has(Selected) && (strings.HasPrefix(file.HomePath, ".") || HasLockName(file.Path)):
+	case file.Has(Selected) && (strings.HasPrefix(file.HomePath, ".") || snapshot.HasLockName(file.Path)):
 		return ApplicationState
 	case file.Has(Selected):
 		return Document

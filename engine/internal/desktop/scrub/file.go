@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
@@ -52,7 +53,7 @@ func (s *Scrubber) File(name string, source tree.Source) (Outcome, error) {
 }
 
 func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcome, error) {
-	if view.IsPacked(look.head) && !look.telling {
+	if unpack.IsPacked(look.head) && !look.telling {
 		holds, err := s.mayHoldInside(source)
 		return Outcome{Source: source, Unscrubbed: holds}, err
 	}
@@ -80,7 +81,7 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 // depend on how its documents are packed.
 func (s *Scrubber) mayHoldInside(archive tree.Source) (bool, error) {
 	holds := false
-	whole, err := view.Unpack(archive, func(_ string, copyTo func(io.Writer)) {
+	whole, err := unpack.Walk(archive, func(_ string, copyTo func(io.Writer)) {
 		look := newProbe(s.needles)
 		copyTo(look)
 		holds = holds || look.telling

@@ -3,12 +3,8 @@
 package secret
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"sync"
-
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // Match is the first secret in some content. The zero value means none.
@@ -43,44 +39,6 @@ func Judge(path string, content Match) (Finding, bool) {
 		content.Kind = kindByName(path)
 	}
 	return Finding{path, content}, content.Kind != ""
-}
-
-var scanners = sync.Pool{New: func() any { return new(Scanner) }}
-
-// Scan reads one source that would ship at path.
-func Scan(path string, source tree.Source) (Finding, bool, error) {
-	scanner := scanners.Get().(*Scanner)
-	defer scanners.Put(scanner)
-	scanner.Reset()
-	if err := source.Copy(scanner); err != nil {
-		return Finding{}, false, err
-	}
-	finding, found := Judge(path, scanner.Match())
-	return finding, found, nil
-}
-
-// ScanPlan scans, in path order, every file that allow does not cover.
-func ScanPlan(ctx context.Context, plan *tree.Plan, allow tree.Patterns) ([]Finding, error) {
-	if err := allow.Check("allow_secrets"); err != nil {
-		return nil, err
-	}
-	var findings []Finding
-	for _, entry := range plan.Entries() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if _, allowed := allow.Match(entry.Path); allowed {
-			continue
-		}
-		finding, found, err := Scan(entry.Path, entry.Source)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			findings = append(findings, finding)
-		}
-	}
-	return findings, nil
 }
 
 // Refusal is the error for findings that must not ship, or nil for none. option

@@ -118,7 +118,7 @@ func TestPlan(t *testing.T) {
 			require.NoError(t, plan.Add(path, tree.Text(content), path))
 		}
 	}
-	findings, err := ScanPlan(t.Context(), plan, tree.Patterns{"allowed"})
+	findings, _, err := Search(t.Context(), plan, tree.Patterns{"allowed"})
 	require.NoError(t, err)
 	require.Len(t, findings, len(flagged))
 	for _, finding := range findings {

@@ -4,7 +4,6 @@ package tree
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -177,11 +176,7 @@ func (s Source) Sum() (Sum, error) {
 	if s.sum != nil {
 		return *s.sum, nil
 	}
-	hash := sha256.New()
-	if err := s.Copy(hash); err != nil {
-		return Sum{}, err
-	}
-	return Sum(hash.Sum(nil)), nil
+	return s.CopyAndSum(io.Discard)
 }
 
 type boundedBuffer struct {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // Level says how much of a difference counts as an edit. Apps rewrite much on
@@ -70,7 +70,7 @@ func (f Filter) IgnoresFile(file string) bool {
 	_, ruledOut := f.Volatile.Match(file)
 	parts := strings.Split(file, "/")
 	name := parts[len(parts)-1]
-	return ruledOut || capture.HasLockName(file) || listed(incidentalSuffixes, path.Ext(name)) ||
+	return ruledOut || snapshot.HasLockName(file) || listed(incidentalSuffixes, path.Ext(name)) ||
 		anyListed(incidentalFolders, parts[:len(parts)-1]) || strings.Contains(name, ".log.") ||
 		slices.ContainsFunc([]string{"~", "-wal", "-shm", "-journal"}, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }

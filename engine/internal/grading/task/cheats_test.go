@@ -15,6 +15,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/change"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/cheat"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -113,7 +114,7 @@ func TestDraftsAndGuardsReachStrictOrSayWhyNot(t *testing.T) {
 					continue
 				}
 				proved++
-				out, err := Build(t.Context(), envOf(seed), []*Task{task})
+				out, err := Prove(t.Context(), envOf(seed), []*Task{task})
 				if !draft.Strict {
 					unguardable++
 					require.ErrorContains(t, err, "knows no guard", about)
@@ -131,17 +132,17 @@ func TestDraftsAndGuardsReachStrictOrSayWhyNot(t *testing.T) {
 }
 
 func viewOf(home files) []byte {
-	encoded, _ := json.Marshal(viewed(Home{Files: home.plan()}).entry("D/f"))
+	encoded, _ := json.Marshal(viewed(snapshot.Home{Files: home.plan()}).entry("D/f"))
 	return encoded
 }
 
 // requireGuardsConverge cuts a task down to one check, and pastes the guards that the build prints.
 func requireGuardsConverge(t *testing.T, seed files, task *Task, about string) {
-	before := viewed(Home{Files: seed.plan()})
+	before := viewed(snapshot.Home{Files: seed.plan()})
 	first := slices.IndexFunc(task.Checks, func(c check.Check) bool { return c.Decide(before.entry(c.File)).Verdict == check.Fail })
 	task.Checks, task.File = []check.Check{task.Checks[first]}, "task.json"
 	for pastes := 0; ; pastes++ {
-		_, err := Build(t.Context(), envOf(seed), []*Task{task})
+		_, err := Prove(t.Context(), envOf(seed), []*Task{task})
 		if err == nil {
 			return
 		}
@@ -159,7 +160,7 @@ func requireGuardsConverge(t *testing.T, seed files, task *Task, about string) {
 
 // requireRealCheats writes each cheat out as a file, whose view must be the cheat's.
 func requireRealCheats(t *testing.T, seed, end files, about string) {
-	before, after := viewed(Home{Files: seed.plan()}).entry("D/f"), viewed(Home{Files: end.plan()}).entry("D/f")
+	before, after := viewed(snapshot.Home{Files: seed.plan()}).entry("D/f"), viewed(snapshot.Home{Files: end.plan()}).entry("D/f")
 	untouched := viewOf(end)
 	for _, c := range cheat.Derive([]*change.File{change.Compare("D/f", before, after, change.Filter{})}, cheat.Usual, nil).Cheats {
 		if c.Entry == nil {
@@ -240,7 +241,7 @@ func requireComparable(t *testing.T, a, b, c string) {
 		seed := files{"D/f": pair[0]}
 		if task, draft := drafted(t, seed, files{"D/f": pair[1]}); len(task.Checks) > 0 {
 			task.Strict = draft.Strict
-			_, err := Build(t.Context(), envOf(seed), []*Task{task})
+			_, err := Prove(t.Context(), envOf(seed), []*Task{task})
 			require.NoError(t, err)
 		}
 	}

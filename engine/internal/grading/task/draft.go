@@ -9,6 +9,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/change"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/cheat"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
@@ -26,17 +27,17 @@ type Draft struct {
 type DraftOptions struct {
 	// IsDocument, if set, names documents beyond the files that lie in no hidden folder.
 	IsDocument func(path string) bool
-	Identity   []string // as in Env
-	Volatile   []string // as in Task
-	NearMisses []Home   // almost correct end states, which the draft should reject
+	Identity   []string        // as in snapshot.Env
+	Volatile   []string        // as in Task
+	NearMisses []snapshot.Home // almost correct end states, which the draft should reject
 }
 
 // DraftChange suggests checks for the change from seed to end, which are the
 // owned files as they would ship.
-func DraftChange(seed, end Home, options DraftOptions) (*Draft, error) {
+func DraftChange(seed, end snapshot.Home, options DraftOptions) (*Draft, error) {
 	before := viewed(seed)
 	var states []nearMiss
-	for i, home := range append([]Home{end}, options.NearMisses...) {
+	for i, home := range append([]snapshot.Home{end}, options.NearMisses...) {
 		after := viewed(home)
 		changed, err := after.changedSince(before)
 		if err != nil {
@@ -48,7 +49,7 @@ func DraftChange(seed, end Home, options DraftOptions) (*Draft, error) {
 }
 
 // DraftTask suggests checks for the end state and near misses of a task that has none yet.
-func DraftTask(env Env, task *Task, isDocument func(path string) bool) (*Draft, error) {
+func DraftTask(env snapshot.Env, task *Task, isDocument func(path string) bool) (*Draft, error) {
 	p := &proof{env: env, timeline: newTimeline(env, nil), task: task}
 	if err := p.findStates(); err != nil {
 		return nil, err

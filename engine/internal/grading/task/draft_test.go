@@ -10,12 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
 func requireStrict(t *testing.T, seed files, task *Task) {
 	t.Helper()
-	out, err := Build(t.Context(), envOf(seed), []*Task{task})
+	out, err := Prove(t.Context(), envOf(seed), []*Task{task})
 	require.NoError(t, err)
 	require.Empty(t, out.Warnings)
 }
@@ -153,7 +154,7 @@ func TestWhatAnAppRewritesIsNoPartOfTheEdit(t *testing.T) {
 	seed := files{"D/f": `{"wrap": false, "launches": 1}`}
 	task := newTask(t, "a", `{"kind": "value_equals", "file": "D/f", "pointer": "/wrap", "value": true}`, files{"D/f": `{"wrap": true, "launches": 2}`})
 	task.Strict = true
-	_, err := Build(t.Context(), envOf(seed), []*Task{task})
+	_, err := Prove(t.Context(), envOf(seed), []*Task{task})
 	assert.ErrorContains(t, err, "still has launches = 1")
 	task.Volatile = []string{"launch*"}
 	requireStrict(t, seed, task)
@@ -163,7 +164,7 @@ func TestANameThatACheckReadsIsContent(t *testing.T) {
 	seed := files{"D/f": `{"session": {"room": "A", "title": "Intro"}}`}
 	task := newTask(t, "a", `{"kind": "value_equals", "file": "D/f", "pointer": "/session/room", "value": "B"}`,
 		files{"D/f": `{"session": {"room": "B", "title": "Intro"}}`})
-	out, err := Build(t.Context(), envOf(seed), []*Task{task})
+	out, err := Prove(t.Context(), envOf(seed), []*Task{task})
 	require.NoError(t, err)
 	assert.Contains(t, strings.Join(out.Warnings, ""), `pointer = "/session/title"`)
 }
@@ -190,7 +191,7 @@ func TestRowsWithoutAKeyAreNamedByTheirCells(t *testing.T) {
 func TestADraftRejectsItsNearMisses(t *testing.T) {
 	seed, end := files{"D/f": "a"}, files{"D/f": "a\nb"}
 	stray := end.with(files{"D/copy": "a"})
-	draft, err := DraftChange(Home{Files: seed.plan()}, Home{Files: end.plan()}, DraftOptions{NearMisses: []Home{{Files: stray.plan()}}})
+	draft, err := DraftChange(snapshot.Home{Files: seed.plan()}, snapshot.Home{Files: end.plan()}, DraftOptions{NearMisses: []snapshot.Home{{Files: stray.plan()}}})
 	require.NoError(t, err)
 	assert.Contains(t, spelled(draft.Guards), `file_absent("D/copy")`)
 }

@@ -8,19 +8,15 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // Built is a task as a bundle holds it.
 type Built struct {
 	Name, Prompt string
-	Env          string
 	Checks       []check.Check
 }
 
@@ -40,71 +36,9 @@ type CheckGrade struct {
 	Saw      string        `json:"saw"`
 }
 
-// Open reads a task of the bundle in a folder. An empty name stands for its only task.
-func Open(bundle, name string) (*Built, error) {
-	names, err := namesIn(bundle)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(names) == 0:
-		return nil, fmt.Errorf("%s has no graded task; list one in the environment's `tasks`", bundle)
-	case name == "" && len(names) > 1:
-		return nil, fmt.Errorf("%s has the tasks %q; name one with --task", bundle, names)
-	case name == "":
-		name = names[0]
-	case !slices.Contains(names, name):
-		return nil, fmt.Errorf("%s has no graded task %q; use one of %q", bundle, name, names)
-	}
-	file := filepath.Join(bundle, verifierPath(name))
-	script, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	embedded, err := verifier.Read(string(script))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	prompt, err := readPrompt(filepath.Join(bundle, stepsPath(name)))
-	return &Built{Name: name, Prompt: prompt, Env: embedded.Env, Checks: embedded.Checks}, err
-}
-
-func namesIn(bundle string) ([]string, error) {
-	if info, err := os.Stat(filepath.Join(bundle, "tasks")); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a bundle, as it has no tasks folder; name the output of a desktop_env", bundle)
-	}
-	folders, err := os.ReadDir(filepath.Join(bundle, "artifacts"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var names []string
-	for _, folder := range folders {
-		if name, ok := strings.CutSuffix(folder.Name(), artifactSuffix); ok {
-			names = append(names, name)
-		}
-	}
-	return names, err
-}
-
-func readPrompt(file string) (string, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return "", err
-	}
-	var steps []map[string]any
-	if err := text.ParseJSON(data, &steps); err != nil {
-		return "", fmt.Errorf("%s: %w; build the bundle again", file, err)
-	}
-	for _, step := range steps {
-		if step["type"] == promptStep {
-			return check.Member[string](step, "prompt"), nil
-		}
-	}
-	return "", fmt.Errorf("%s has no %s step; build the bundle again", file, promptStep)
-}
-
 // Grade decides the checks on the files of a home.
 func (b *Built) Grade(files *tree.Plan) Grade {
-	home := viewed(Home{Files: files})
+	home := viewed(snapshot.Home{Files: files})
 	grade := Grade{Task: b.Name, Score: 1}
 	for _, c := range b.Checks {
 		result := c.Decide(home.entry(c.File))
@@ -127,7 +61,7 @@ func (b *Built) Files(home string, owned []string) (*tree.Plan, error) {
 		if !slices.ContainsFunc(owned, func(root string) bool { return reaches(home, root, checked) }) {
 			continue
 		}
-		for _, suffix := range append([]string{""}, capture.SidecarSuffixes...) {
+		for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
 			onDisk := filepath.Join(home, filepath.FromSlash(checked+suffix))
 			info, err := os.Lstat(onDisk)
 			if errors.Is(err, fs.ErrPermission) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -29,8 +30,8 @@ func (f files) with(more files) files {
 	return all
 }
 
-func envOf(seed files) Env {
-	return Env{Name: "notes", Title: "Notes", Owned: []string{"D", ".config/notes"}, Seed: seed.plan(), Identity: []string{"/home/ada"}}
+func envOf(seed files) snapshot.Env {
+	return snapshot.Env{Name: "notes", Title: "Notes", Owned: []string{"D", ".config/notes"}, Seed: seed.plan(), Identity: []string{"/home/ada"}}
 }
 
 // newTask reads checks, which are the members of a JSON array.

@@ -5,26 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
-// Home is the files of a home folder at one moment.
-type Home struct {
-	Files *tree.Plan
-	// Unknown maps the paths whose content a recording cannot vouch for to the reason.
-	Unknown map[string]string
-}
-
 // viewedHome views each file once, on demand.
 type viewedHome struct {
-	Home
+	snapshot.Home
 	views map[string]*view.Entry
 }
 
-func viewed(home Home) *viewedHome {
+func viewed(home snapshot.Home) *viewedHome {
 	if home.Files == nil {
 		home.Files = new(tree.Plan)
 	}
@@ -76,7 +69,7 @@ func (h *viewedHome) changedSince(earlier *viewedHome) ([]string, error) {
 
 // databaseOf finds the file that path is a sidecar of.
 func databaseOf(path string, files *tree.Plan) (string, bool) {
-	for _, suffix := range capture.SidecarSuffixes {
+	for _, suffix := range snapshot.SidecarSuffixes {
 		if database, cut := strings.CutSuffix(path, suffix); cut {
 			_, present := files.Get(database)
 			return database, present
@@ -103,8 +96,21 @@ func sameContent(a, b *tree.Plan, path string) (bool, error) {
 type state struct {
 	name    string // for messages
 	seed    *viewedHome
-	changed []string // sorted
+	changed []string   // sorted
+	files   *tree.Plan // holds each changed file that still exists
 	after   func(path string) *view.Entry
+}
+
+func (s state) solution() Solution {
+	var solution Solution
+	for _, path := range s.changed {
+		if file, exists := s.files.Get(path); exists {
+			solution.Files = append(solution.Files, file)
+		} else if _, seeded := s.seed.Files.Get(path); seeded {
+			solution.Deleted = append(solution.Deleted, path)
+		}
+	}
+	return solution
 }
 
 func (s state) entry(path string) *view.Entry {

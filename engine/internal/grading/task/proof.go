@@ -8,12 +8,13 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
 // proof is the work on one task.
 type proof struct {
-	env      Env
+	env      snapshot.Env
 	timeline *timeline
 	task     *Task
 
@@ -25,7 +26,7 @@ type proof struct {
 	limitations []string
 }
 
-func prove(env Env, timeline *timeline, task *Task) (*proof, error) {
+func prove(env snapshot.Env, timeline *timeline, task *Task) (*proof, error) {
 	p := &proof{env: env, timeline: timeline, task: task, seed: state{name: "the seed", seed: timeline.seed}}
 	p.report = Report{Name: task.Name, Checks: len(task.Checks), Strict: task.Strict, FailingOnNear: []string{}, NearMisses: []NearMiss{}}
 	for _, step := range []func() error{p.checkReach, p.findStates, p.checkFormats, p.passOnEnd, p.failOnSeed, p.failOnNearMisses, p.audit} {

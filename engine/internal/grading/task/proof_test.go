@@ -28,7 +28,6 @@ func TestTaskFilesAreCheckedForShape(t *testing.T) {
 		`{"name": "Add_Milk"}`:                          "must be lower-case letters",
 		`{"name": "0x1f"}`:                              "reads as a number",
 		`{"name": "com1"}`:                              "reserved on Windows",
-		`{"name": "smoke"}`:                             `every bundle has a task named "smoke"`,
 		`{"name": "a", "prompt": " \n"}`:                "the prompt is empty",
 		`{"name": "a", "prompt": " REPLACE: say what"}`: "placeholder",
 		`{"name": "a", "prompt": "p"}`:                  "it has 0 checks",
@@ -104,13 +103,13 @@ func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
 			if c.change != nil {
 				c.change(task)
 			}
-			_, err := Build(t.Context(), envOf(listSeed.with(c.seed)), []*Task{task})
+			_, err := Prove(t.Context(), envOf(listSeed.with(c.seed)), []*Task{task})
 			assert.ErrorContains(t, err, "//:a: ")
 			assert.ErrorContains(t, err, c.message)
 		})
 	}
 	twice := []*Task{newTask(t, "a", hasMilk, withMilk), newTask(t, "a", hasMilk, withMilk)}
-	_, err := Build(t.Context(), envOf(listSeed), twice)
+	_, err := Prove(t.Context(), envOf(listSeed), twice)
 	assert.ErrorContains(t, err, `is named "a" too`)
 }
 
@@ -120,33 +119,18 @@ func TestOutputOfSeveralTasks(t *testing.T) {
 	add.Prompt = "Add\n```\n# milk"
 	remove := newTask(t, "remove", `{"kind": "file_absent", "file": "D/a.json"}`, nil)
 	remove.Deletes = []string{"D/*.json"}
-	out, err := Build(t.Context(), envOf(listSeed), []*Task{add, remove})
+	out, err := Prove(t.Context(), envOf(listSeed), []*Task{add, remove})
 	require.NoError(t, err)
 
-	content := map[string]string{}
-	for _, file := range out.Files {
-		data, _ := file.Source.Memory()
-		content[file.Path] = string(data)
-	}
-	assert.Len(t, content, 5)
-	assert.Equal(t, "tasks = [\"add\", \"remove\"]\n", content["evals/notes.toml"])
-	assert.JSONEq(t, `[
-		{"id": "env", "type": "deploy_env", "env_id": "notes"},
-		{"id": "agent", "type": "deploy_agent", "env_ids": ["notes"]},
-		{"id": "skills", "type": "add_skills", "env_ids": ["notes"]},
-		{"id": "record", "type": "start_computer_recording", "env_id": "notes", "name": "agent", "depends_on": ["env"]},
-		{"id": "task", "type": "prompt_agent", "prompt": "Do it in Notes.", "depends_on": ["skills", "record"]},
-		{"id": "check", "type": "env_outcome_verifier", "env_id": "notes", "file_artifact_id": "remove-check", "verifier_id": "remove", "depends_on": ["task"]},
-		{"id": "end", "type": "end_computer_recording", "name": "agent", "depends_on": ["task"]}
-	]`, content["tasks/remove.json"])
-	assert.Contains(t, content["artifacts/add-check/verify.py"], `"id": "check-3"`)
-	assert.Contains(t, out.README, "````text\nAdd\n```\n# milk\n````\n")
+	require.Len(t, out.Tasks, 2)
+	assert.Equal(t, "D/list.txt", out.Tasks[0].Solution.Files[0].Path)
+	assert.Equal(t, Solution{Deleted: []string{"D/a.json"}}, out.Tasks[1].Solution)
 	assert.Empty(t, out.Warnings)
 	assert.Equal(t, []string{"The prompt of task add does not name the application, so an agent may use another."}, out.Limitations)
 	assert.Equal(t, Report{
 		Name: "add", Checks: 3, Strict: true, FailingOnSeed: []string{"milk", "check-3"}, FailingOnNear: []string{"milk"},
 		NearMisses: []NearMiss{{"upper", []string{"milk"}}}, CheatsTried: 8, CheatsCaught: 8,
-	}, out.Reports[0])
+	}, out.Tasks[0].Report)
 }
 
 func TestSolutionsAreScrubbedLikeTheSeed(t *testing.T) {
@@ -156,7 +140,7 @@ func TestSolutionsAreScrubbedLikeTheSeed(t *testing.T) {
 		return tree.Text(strings.ReplaceAll(string(data), "/home/ada", "/home/user")), nil
 	}
 	task := newTask(t, "a", `{"kind": "lines_present", "file": "D/new", "lines": ["/home/user/x"]}`, files{"D/new": "/home/ada/x"})
-	_, err := Build(t.Context(), env, []*Task{task})
+	_, err := Prove(t.Context(), env, []*Task{task})
 	assert.NoError(t, err)
 }
 
@@ -173,7 +157,7 @@ func TestChecksThatCanNeverFailAreFlagged(t *testing.T) {
 		`"kind": "value_absent", "file": "D/a.json", "pointer": "/beds/1"`:                             "",
 		`"kind": "row_absent", "file": "D/a.db", "table": "todo", "where": {"title": "x"}`:             "",
 	} {
-		out, err := Build(t.Context(), envOf(seed), []*Task{newTask(t, "a", guarded+", {"+check+"}", withMilk)})
+		out, err := Prove(t.Context(), envOf(seed), []*Task{newTask(t, "a", guarded+", {"+check+"}", withMilk)})
 		require.NoError(t, err)
 		if warnings := strings.Join(out.Warnings, "\n"); message == "" {
 			assert.NotContains(t, warnings, "never fail", check)
@@ -186,10 +170,10 @@ func TestChecksThatCanNeverFailAreFlagged(t *testing.T) {
 
 	noCopy := newTask(t, "a", guarded+`, {"kind": "file_absent", "file": "D/copy.txt"}`, withMilk)
 	noCopy.Strict = true
-	_, err := Build(t.Context(), envOf(seed), []*Task{noCopy})
+	_, err := Prove(t.Context(), envOf(seed), []*Task{noCopy})
 	assert.ErrorContains(t, err, "add a near miss that it rejects")
 	noCopy.NearMisses = files{"saved-as/D/copy.txt": "milk"}.plan()
-	_, err = Build(t.Context(), envOf(seed), []*Task{noCopy})
+	_, err = Prove(t.Context(), envOf(seed), []*Task{noCopy})
 	assert.NoError(t, err)
 }
 
@@ -197,7 +181,7 @@ func TestASolutionCloseToAViewLimitIsFlagged(t *testing.T) {
 	padding := strings.Repeat("x\n", view.MaxLines-10)
 	seed := files{"D/list.txt": padding}
 	task, _ := drafted(t, seed, files{"D/list.txt": padding + "milk"})
-	out, err := Build(t.Context(), envOf(seed), []*Task{task})
+	out, err := Prove(t.Context(), envOf(seed), []*Task{task})
 	require.NoError(t, err)
 	require.Len(t, out.Warnings, 1)
 	assert.Contains(t, out.Warnings[0], "D/list.txt has 4991 of at most 5000 lines")
@@ -207,7 +191,7 @@ func BenchmarkSmallTextTask(b *testing.B) {
 	env, tasks := envOf(listSeed), []*Task{newTask(b, "a", guarded, withMilk)}
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := Build(b.Context(), env, tasks); err != nil {
+		if _, err := Prove(b.Context(), env, tasks); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
 // nearMiss is an almost correct end state.
@@ -110,7 +111,7 @@ func (p *proof) overlay(name, layout string, files []tree.Entry, deletes tree.Pa
 	}
 	changed := append(laid.Paths(), deleted...)
 	slices.Sort(changed)
-	return state{name: name, seed: seed, changed: changed, after: viewed(Home{Files: laid}).entry}, nil
+	return state{name: name, seed: seed, changed: changed, files: laid, after: viewed(snapshot.Home{Files: laid}).entry}, nil
 }
 
 func deletedFiles(seed, laid *tree.Plan, deletes tree.Patterns) ([]string, error) {

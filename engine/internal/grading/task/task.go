@@ -1,5 +1,5 @@
-// Package task proves the tasks of an environment, plans the files that they
-// add to its bundle, and grades a home folder against a built task.
+// Package task reads tasks, proves them against the seed of their environment,
+// drafts them from a change, and grades a home folder. It knows no harness.
 package task
 
 import (
@@ -16,10 +16,8 @@ import (
 // Placeholder starts the prompt of a draft, which must be rewritten before it builds.
 const Placeholder = "REPLACE:"
 
-const (
-	smokeTask   = "smoke"
-	maxFileSize = 8 << 20 // agentenv's limit on the task file that the prompt goes into
-)
+// maxFileSize is the size of the largest task file that is read.
+const maxFileSize = 8 << 20
 
 // Task is a prompt, its checks, and the states to prove them on.
 type Task struct {
@@ -71,8 +69,6 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		return fmt.Errorf("%w; rename the task (a desktop_task has `task_name` for that)", err)
 	}
 	switch {
-	case name == smokeTask:
-		return fmt.Errorf("every bundle has a task named %q; choose another name", name)
 	case t.Prompt == "":
 		return errors.New("the prompt is empty; say what the agent should do")
 	case strings.HasPrefix(t.Prompt, Placeholder):

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/change"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
 // timeline is the seed and the checkpoints after it, which all tasks share.
 type timeline struct {
-	checkpoints []Checkpoint
+	checkpoints []snapshot.Checkpoint
 	seed        *viewedHome
 	homes       map[int]*viewedHome
 	ends        []int // of all tasks that end at a checkpoint
 }
 
-func newTimeline(env Env, tasks []*Task) *timeline {
-	line := &timeline{checkpoints: env.Checkpoints, seed: viewed(Home{Files: env.Seed}), homes: map[int]*viewedHome{}}
+func newTimeline(env snapshot.Env, tasks []*Task) *timeline {
+	line := &timeline{checkpoints: env.Checkpoints, seed: viewed(snapshot.Home{Files: env.Seed}), homes: map[int]*viewedHome{}}
 	for _, task := range tasks {
 		if end, err := line.end(task); err == nil && !task.hasSolution() {
 			line.ends = append(line.ends, end)
@@ -126,7 +127,7 @@ func (l *timeline) between(start, end int) (state, error) {
 	if s.changed, err = to.changedSince(from); err != nil {
 		return s, err
 	}
-	s.after = to.entry
+	s.files, s.after = to.Files, to.entry
 	if start > 0 {
 		s.name = fmt.Sprintf("the seed plus the change from checkpoint %q to %q (to include earlier edits, set the start checkpoint)",
 			l.checkpoints[start].Name, l.checkpoints[end].Name)

@@ -6,15 +6,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
 // recording has checkpoints with these names and contents of D/f.
-func recording(namesAndContents ...string) Env {
+func recording(namesAndContents ...string) snapshot.Env {
 	env := envOf(files{"D/f": namesAndContents[1]})
 	for i := 0; i < len(namesAndContents); i += 2 {
-		home := Home{Files: files{"D/f": namesAndContents[i+1]}.plan()}
-		env.Checkpoints = append(env.Checkpoints, Checkpoint{Name: namesAndContents[i], Home: func() (Home, error) { return home, nil }})
+		home := snapshot.Home{Files: files{"D/f": namesAndContents[i+1]}.plan()}
+		env.Checkpoints = append(env.Checkpoints, snapshot.Checkpoint{Name: namesAndContents[i], Home: func() (snapshot.Home, error) { return home, nil }})
 	}
 	return env
 }
@@ -54,15 +55,15 @@ func TestALaterTaskIsProvedWithoutTheEarlierEdit(t *testing.T) {
 	} {
 		t.Run(format, func(t *testing.T) {
 			env, first := recording("seed", c.seed, "first", c.first, "second", c.second), endingAt(t, "first", c.ofFirst)
-			_, err := Build(t.Context(), env, []*Task{endingAt(t, "second", c.ofSecond), first})
+			_, err := Prove(t.Context(), env, []*Task{endingAt(t, "second", c.ofSecond), first})
 			require.NoError(t, err)
 
 			both := endingAt(t, "second", c.ofFirst)
-			_, err = Build(t.Context(), env, []*Task{first, both})
+			_, err = Prove(t.Context(), env, []*Task{first, both})
 			require.ErrorContains(t, err, `must pass on the seed plus the change from checkpoint "first" to "second"`)
 
 			both.StartCheckpoint = "seed"
-			_, err = Build(t.Context(), env, []*Task{first, both})
+			_, err = Prove(t.Context(), env, []*Task{first, both})
 			require.NoError(t, err)
 		})
 	}
@@ -71,18 +72,18 @@ func TestALaterTaskIsProvedWithoutTheEarlierEdit(t *testing.T) {
 func TestARewoundRecordingStartsAfresh(t *testing.T) {
 	env := recording("seed", "a", "first", "a\nmilk", "second", "a\nmilk\ntea")
 	env.Checkpoints[2].Rewind = 1
-	_, err := Build(t.Context(), env, []*Task{endingAt(t, "first", hasLines(`"milk"`)), endingAt(t, "second", hasLines(`"milk", "tea"`))})
+	_, err := Prove(t.Context(), env, []*Task{endingAt(t, "first", hasLines(`"milk"`)), endingAt(t, "second", hasLines(`"milk", "tea"`))})
 	assert.NoError(t, err)
 }
 
 func TestNearCheckpoints(t *testing.T) {
 	env := recording("seed", "a", "near-done", "a\nmlk", "done", "a\nmilk", "spoilt", "milk", "twice", "", "twice", "")
 	task := endingAt(t, "done", hasLines(`"milk"`))
-	out, err := Build(t.Context(), env, []*Task{task})
+	out, err := Prove(t.Context(), env, []*Task{task})
 	require.NoError(t, err)
-	assert.Equal(t, "done", *out.Reports[0].EndCheckpoint)
-	assert.Equal(t, "near-done", *out.Reports[0].NearCheckpoint)
-	assert.Equal(t, []string{"check-1"}, out.Reports[0].FailingOnNear)
+	assert.Equal(t, "done", *out.Tasks[0].Report.EndCheckpoint)
+	assert.Equal(t, "near-done", *out.Tasks[0].Report.NearCheckpoint)
+	assert.Equal(t, []string{"check-1"}, out.Tasks[0].Report.FailingOnNear)
 
 	for checkpoint, message := range map[string]string{
 		"spoilt": `no check fails for certain on checkpoint "spoilt"`,
@@ -90,16 +91,16 @@ func TestNearCheckpoints(t *testing.T) {
 		"other":  `there is no checkpoint "other" from the seed on; use one of ["seed" "near-done"`,
 	} {
 		task.NearCheckpoints = []string{checkpoint}
-		_, err = Build(t.Context(), env, []*Task{task})
+		_, err = Prove(t.Context(), env, []*Task{task})
 		assert.ErrorContains(t, err, message)
 	}
 }
 
 func TestAFileThatWasNotRetainedProvesNothing(t *testing.T) {
 	env := recording("seed", "a")
-	env.Checkpoints = append(env.Checkpoints, Checkpoint{Name: "done", Home: func() (Home, error) {
-		return Home{Unknown: map[string]string{"D/f": "too large"}}, nil
+	env.Checkpoints = append(env.Checkpoints, snapshot.Checkpoint{Name: "done", Home: func() (snapshot.Home, error) {
+		return snapshot.Home{Unknown: map[string]string{"D/f": "too large"}}, nil
 	}})
-	_, err := Build(t.Context(), env, []*Task{endingAt(t, "done", `{"kind": "lines_absent", "file": "D/f", "lines": ["a"]}`)})
+	_, err := Prove(t.Context(), env, []*Task{endingAt(t, "done", `{"kind": "lines_absent", "file": "D/f", "lines": ["a"]}`)})
 	assert.ErrorContains(t, err, "saw a file that cannot be read (too large)")
 }

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 )
 
 // archive/zip and Python's zipfile each repair damaged archives in their own
@@ -156,7 +154,7 @@ func nextZipMember(record []byte) (member zipMember, rest []byte, ok bool) {
 		return member, nil, false
 	}
 	member = zipMember{
-		name: zipName(record[46:nameEnd]), flags: u16(record[8:]), method: u16(record[10:]), crc: u32(record[16:]),
+		name: unpack.ZipName(record[46:nameEnd]), flags: u16(record[8:]), method: u16(record[10:]), crc: u32(record[16:]),
 		compressed: u32(record[20:]), size: u32(record[24:]), offset: u32(record[42:]),
 	}
 	wide := zip64Field(record[nameEnd:extraEnd])
@@ -175,16 +173,4 @@ func zip64Field(extra []byte) []byte {
 		}
 	}
 	return nil
-}
-
-// zipName ignores the UTF-8 flag, which many writers of UTF-8 names do not set.
-func zipName(raw []byte) string {
-	if utf8.Valid(raw) {
-		return string(raw)
-	}
-	var name strings.Builder
-	for _, b := range raw {
-		name.WriteRune(charmap.CodePage437.DecodeByte(b))
-	}
-	return name.String()
 }

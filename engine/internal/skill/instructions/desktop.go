@@ -14,8 +14,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { action.Register("instructions_mcpb", buildDesktop) }
-
 // DesktopInlineBytes is the most that Claude Desktop is reported always to show
 // inline. It may move a longer result to a file.
 const DesktopInlineBytes = 49152
@@ -54,7 +52,8 @@ type serverItem struct {
 	Unavailable string   `json:"unavailable,omitempty"`
 }
 
-func buildDesktop(ctx context.Context, request *action.Request) (*action.Result, error) {
+// BuildMCPB is the builder of instructions_mcpb.
+func BuildMCPB(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var spec desktopSpec
 	if err := request.Spec(&spec); err != nil {
 		return nil, err

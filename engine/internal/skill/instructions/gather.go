@@ -98,7 +98,7 @@ func (t targetSpec) items(ctx context.Context, set *action.FileSet) ([]Item, err
 	if len(items) == 0 {
 		return nil, errors.New("it has no files; list Markdown files in srcs")
 	}
-	findings, err := secret.ScanPlan(ctx, decoded, t.AllowSecrets)
+	findings, _, err := secret.Search(ctx, decoded, t.AllowSecrets)
 	if err != nil {
 		return nil, err
 	}

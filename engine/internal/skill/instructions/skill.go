@@ -16,8 +16,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func init() { action.Register("instructions_skill", buildSkill) }
-
 var (
 	//go:embed skill/body.md
 	skillBody string
@@ -37,7 +35,8 @@ type skillSpec struct {
 	Description string      `json:"description"`
 }
 
-func buildSkill(ctx context.Context, request *action.Request) (*action.Result, error) {
+// BuildSkill is the builder of instructions_skill.
+func BuildSkill(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var spec skillSpec
 	if err := request.Spec(&spec); err != nil {
 		return nil, err

@@ -2,10 +2,8 @@ package register
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,7 +45,7 @@ func (r *Registry) plan(loaded *skill.Skill, engine string) (*candidate, error) 
 	c := &candidate{files: new(tree.Plan)}
 	var listing tree.Listing
 	for _, entry := range loaded.Files.Entries() {
-		source, sum, err := pin(entry.Source, entry.Origin)
+		source, sum, err := freeze(entry.Source, entry.Origin)
 		if err == nil {
 			err = c.files.Add(loaded.Name+"/"+entry.Path, source, entry.Origin)
 		}
@@ -80,7 +78,7 @@ func (c *candidate) addEngine(engine string, library tree.Source) error {
 	if _, err := instructions.ParseLibrary(library); err != nil {
 		return fmt.Errorf("%s: %w", instructions.LibraryFile, err)
 	}
-	source, sum, err := pin(tree.File(engine), engine)
+	source, sum, err := freeze(tree.File(engine), engine)
 	if err != nil {
 		return err
 	}
@@ -88,18 +86,12 @@ func (c *candidate) addEngine(engine string, library tree.Source) error {
 	return c.files.Add(enginePointer, tree.Text(sum.Hex()+"\n"), enginePointer)
 }
 
-// pin hashes a source, and makes later reads fail unless they give those bytes.
+// freeze hashes a source, and makes later reads fail unless they give those bytes.
 // A rebuild during registration could otherwise leave a misnamed generation.
-func pin(source tree.Source, origin string) (tree.Source, tree.Sum, error) {
+func freeze(source tree.Source, origin string) (tree.Source, tree.Sum, error) {
 	sum, err := source.Sum()
-	return tree.Stream(func(w io.Writer) error {
-		hash := sha256.New()
-		err := source.Copy(io.MultiWriter(w, hash))
-		if err == nil && tree.Sum(hash.Sum(nil)) != sum {
-			err = fmt.Errorf("%s changed while it was read; register the skill again", origin)
-		}
-		return err
-	}).WithSum(sum), sum, err
+	changed := fmt.Errorf("%s changed while it was read; register the skill again", origin)
+	return source.Verified(sum, changed).WithSum(sum), sum, err
 }
 
 // missing lists by destination what has to be written. Something else in the

@@ -304,7 +304,7 @@ func TestLeftoversOfAKilledProcessAreCleared(t *testing.T) {
 
 func TestSourceThatChangesWhileItIsReadIsRefused(t *testing.T) {
 	dir := demoSkill(t, "one")
-	source, _, err := pin(tree.File(filepath.Join(dir, "SKILL.md")), "SKILL.md")
+	source, _, err := freeze(tree.File(filepath.Join(dir, "SKILL.md")), "SKILL.md")
 	require.NoError(t, err)
 	testkit.WriteFiles(t, dir, map[string]string{"SKILL.md": "rebuilt"})
 	assert.ErrorContains(t, source.Copy(io.Discard), "changed while it was read")

@@ -1,19 +1,35 @@
-package view
+// Package unpack reads what is inside compressed files and archives, within limits.
+package unpack
 
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// maxUnpackDepth is how many packed files, one inside another, Unpack opens.
-const maxUnpackDepth = 3
+// maxDepth is how many packed files, one inside another, Walk opens.
+const maxDepth = 3
+
+// MaxWalkBytes is how much Walk inflates of one file.
+const MaxWalkBytes = 64 << 20
+
+const (
+	zipLocal   = "PK\x03\x04"
+	zipStored  = 0
+	zipDeflate = 8
+)
+
+func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
 // IsPacked reports whether content that starts with head is a zip or gzip file with something in it.
 func IsPacked(head []byte) bool { return isGzip(head) || bytes.HasPrefix(head, []byte(zipLocal)) }
@@ -22,17 +38,17 @@ func IsPacked(head []byte) bool { return isGzip(head) || bytes.HasPrefix(head, [
 // piece's name is "!/MEMBER" for each zip around it, so gzip adds nothing.
 type Visitor func(name string, copyTo func(io.Writer))
 
-// Unpack shows visit what is compressed in a packed file, up to MaxZipBytes in
+// Walk shows visit what is compressed in a packed file, up to MaxWalkBytes in
 // all, and reports whether that was everything. It is for searching: it streams,
 // and so goes by a zip's member headers and not by its directory. A stored member
 // is not visited, as its bytes are plain to see in the file itself.
-func Unpack(source tree.Source, visit Visitor) (whole bool, err error) {
+func Walk(source tree.Source, visit Visitor) (whole bool, err error) {
 	file, err := source.Open()
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
-	u := unpacker{visit: visit, room: MaxZipBytes}
+	u := unpacker{visit: visit, room: MaxWalkBytes}
 	u.open(bufio.NewReaderSize(file, 32<<10), "", 0)
 	return !u.missed, nil
 }
@@ -47,7 +63,7 @@ type unpacker struct {
 func (u *unpacker) open(content *bufio.Reader, name string, depth int) {
 	switch head, _ := content.Peek(len(zipLocal)); {
 	case !IsPacked(head):
-	case depth == maxUnpackDepth:
+	case depth == maxDepth:
 		u.missed = true
 	case isGzip(head):
 		if inside, err := gzip.NewReader(content); err == nil {
@@ -80,23 +96,20 @@ func skipTo(content *bufio.Reader, signature string) bool {
 func (u *unpacker) member(archive *bufio.Reader, name string, depth int) {
 	header := make([]byte, 30)
 	_, err := io.ReadFull(archive, header)
-	nameAndExtra := make([]byte, u16(header[26:])+u16(header[28:]))
+	nameAndExtra := make([]byte, int(binary.LittleEndian.Uint16(header[26:]))+int(binary.LittleEndian.Uint16(header[28:])))
 	if err == nil {
 		_, err = io.ReadFull(archive, nameAndExtra)
 	}
-	name += "!/" + zipName(nameAndExtra[:u16(header[26:])])
+	name += "!/" + ZipName(nameAndExtra[:binary.LittleEndian.Uint16(header[26:])])
 	const encrypted, sizeFollows = 1, 8
-	flags, method, size := header[6], u16(header[8:]), u32(header[18:])
+	flags, method, size := header[6], binary.LittleEndian.Uint16(header[8:]), binary.LittleEndian.Uint32(header[18:])
 	sized := flags&sizeFollows == 0 && size != 0xffffffff
 	switch {
 	case err != nil, flags&encrypted != 0, method != zipStored && method != zipDeflate:
 		u.missed = true
 	case sized && size == 0:
 	case method == zipDeflate:
-		inflater := inflaters.Get().(io.ReadCloser)
-		defer inflaters.Put(inflater)
-		_ = inflater.(flate.Resetter).Reset(archive, nil) // it never fails
-		u.piece(inflater, name, depth)
+		u.piece(flate.NewReader(archive), name, depth)
 	case sized:
 		stored := bufio.NewReader(io.LimitReader(archive, int64(size)))
 		u.open(stored, name, depth+1)
@@ -132,4 +145,17 @@ func (m *metered) Read(p []byte) (n int, err error) {
 	}
 	m.missed = m.missed || err != nil && !errors.Is(err, io.EOF)
 	return n, err
+}
+
+// ZipName decodes the name of a zip member, which old tools write in code page 437.
+// It ignores the UTF-8 flag, which many writers of UTF-8 names do not set.
+func ZipName(raw []byte) string {
+	if utf8.Valid(raw) {
+		return string(raw)
+	}
+	var name strings.Builder
+	for _, b := range raw {
+		name.WriteRune(charmap.CodePage437.DecodeByte(b))
+	}
+	return name.String()
 }

@@ -1,4 +1,4 @@
-package task
+package agentenv
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -24,14 +25,16 @@ type step struct {
 }
 
 const (
-	promptStep     = "prompt_agent"
-	artifactSuffix = "-check"
+	promptStep      = "prompt_agent"
+	artifactSuffix  = "-check"
+	smokeTaskName   = "smoke"
+	maxTaskFileSize = 8 << 20 // agentenv refuses a larger task file.
 )
 
-func stepsPath(task string) string    { return "tasks/" + task + ".json" }
-func verifierPath(task string) string { return "artifacts/" + task + artifactSuffix + "/verify.py" }
+func stepsPath(name string) string    { return "tasks/" + name + ".json" }
+func verifierPath(name string) string { return "artifacts/" + name + artifactSuffix + "/verify.py" }
 
-func steps(env string, t *Task) []step {
+func steps(env string, t *task.Proved) []step {
 	return []step{
 		{ID: "env", Type: "deploy_env", EnvID: env},
 		{ID: "agent", Type: "deploy_agent", EnvIDs: []string{env}},
@@ -43,44 +46,41 @@ func steps(env string, t *Task) []step {
 	}
 }
 
-func (o *Output) add(path string, source tree.Source) {
-	o.Files = append(o.Files, tree.Entry{Path: path, Source: source, Origin: "the tasks"})
-}
-
-func (o *Output) addTask(env Env, t *Task, report Report) error {
-	encoded, err := text.JSON(steps(env.Name, t))
-	if err != nil {
-		return err
-	}
-	if len(encoded) > maxFileSize {
-		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxFileSize>>20)
-	}
-	script, err := verifier.Script(env.Name, t.Checks)
-	if err != nil {
-		return err
-	}
-	o.add(stepsPath(t.Name), tree.Bytes(encoded))
-	o.add(verifierPath(t.Name), tree.Bytes(script))
-	o.Reports = append(o.Reports, report)
-	if o.README != "" {
-		o.README += "\n"
-	}
-	o.README += readmeSection(t, report)
-	return nil
-}
-
-func (o *Output) addEval(env Env, tasks []*Task) {
+// taskFiles plans what the tasks add to the bundle, by path in the bundle.
+func (b *bundle) taskFiles() (map[string]tree.Source, error) {
+	files := map[string]tree.Source{}
 	var names []string
-	for _, task := range tasks {
-		names = append(names, strconv.Quote(task.Name))
+	for _, t := range b.proofs.Tasks {
+		if err := b.addTask(files, t); err != nil {
+			return nil, t.Blame(err)
+		}
+		names = append(names, strconv.Quote(t.Name))
 	}
 	if names != nil {
-		o.add("evals/"+env.Name+".toml", tree.Text("tasks = ["+strings.Join(names, ", ")+"]\n"))
+		files["evals/"+b.name+".toml"] = tree.Text("tasks = [" + strings.Join(names, ", ") + "]\n")
 	}
+	return files, nil
+}
+
+func (b *bundle) addTask(files map[string]tree.Source, t *task.Proved) error {
+	if t.Name == smokeTaskName {
+		return fmt.Errorf("every bundle has a task named %q; choose another name", t.Name)
+	}
+	encoded, err := text.JSON(steps(b.name, t))
+	if err != nil {
+		return err
+	}
+	if len(encoded) > maxTaskFileSize {
+		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxTaskFileSize>>20)
+	}
+	script, err := verifier.Script(b.name, t.Checks)
+	files[stepsPath(t.Name)], files[verifierPath(t.Name)] = tree.Bytes(encoded), tree.Bytes(script)
+	return err
 }
 
 // readmeSection keeps all of the user's text inside code blocks, where it stays text.
-func readmeSection(t *Task, report Report) string {
+func readmeSection(t *task.Proved) string {
+	report := t.Report
 	var checks strings.Builder
 	for _, c := range t.Checks {
 		checks.WriteString(c.JSON() + "\n")

@@ -7,36 +7,33 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
-// Env is what tasks need to know of their environment.
-type Env struct {
-	Name, Title, Package string
-	Owned                []string // paths below the home that data/get returns
-	Seed                 *tree.Plan
-	// Checkpoints is the recording from the seed's checkpoint on; empty for a declared app.
-	Checkpoints []Checkpoint
-	// Identity lists texts of the recording machine, which the computer will not have.
-	Identity []string
-	// Scrub, if set, treats a solution's file as the seed's files were treated.
-	Scrub func(path string, source tree.Source) (tree.Source, error)
+// Proved is a task that has passed its proof. It is all that an output for any
+// harness needs in order to ship the task.
+type Proved struct {
+	Name, Prompt string
+	Checks       []check.Check
+	Solution     Solution
+	Report       Report
+
+	task *Task
 }
 
-// Checkpoint is a moment of a recording.
-type Checkpoint struct {
-	Name string
-	// Rewind is how many of the checkpoints just before this one were undone
-	// before its work began: its parent is at index-1-Rewind.
-	Rewind int
-	// Home gives the owned files, treated as the seed's were. It is called at most once.
-	Home func() (Home, error)
+// Blame attributes an error to the task's target and file.
+func (p *Proved) Blame(err error) error { return p.task.blame(err) }
+
+// Solution is a correct end state, as a change to the seed.
+type Solution struct {
+	Files   []tree.Entry // by path below the home
+	Deleted []string
 }
 
-// Output is what proved tasks add to a bundle and its report.
-type Output struct {
-	Files       []tree.Entry // by path in the bundle
-	README      string       // Markdown, in sections of level 2
-	Reports     []Report
+// Proofs is the outcome of proving the tasks of one environment.
+type Proofs struct {
+	Tasks       []*Proved
 	Warnings    []string
 	Limitations []string
 }
@@ -62,9 +59,9 @@ type NearMiss struct {
 	Failing []string `json:"failing"`
 }
 
-// Build proves every task and plans their files. Without tasks, its output is empty.
-func Build(ctx context.Context, env Env, tasks []*Task) (*Output, error) {
-	out := &Output{Reports: []Report{}}
+// Prove proves every task against the environment's seed.
+func Prove(ctx context.Context, env snapshot.Env, tasks []*Task) (*Proofs, error) {
+	out := new(Proofs)
 	timeline := newTimeline(env, tasks)
 	for i, task := range tasks {
 		if err := ctx.Err(); err != nil {
@@ -74,12 +71,12 @@ func Build(ctx context.Context, env Env, tasks []*Task) (*Output, error) {
 			return nil, task.blame(fmt.Errorf("%s is named %q too; rename one", tasks[first].origin(), task.Name))
 		}
 		proof, err := prove(env, timeline, task)
-		if err == nil {
-			err = out.addTask(env, task, proof.report)
-		}
 		if err != nil {
 			return nil, task.blame(err)
 		}
+		out.Tasks = append(out.Tasks, &Proved{
+			Name: task.Name, Prompt: task.Prompt, Checks: task.Checks, Solution: proof.end.solution(), Report: proof.report, task: task,
+		})
 		for _, warning := range proof.warnings {
 			out.Warnings = append(out.Warnings, task.blame(warning).Error())
 		}
@@ -89,7 +86,6 @@ func Build(ctx context.Context, env Env, tasks []*Task) (*Output, error) {
 				"The prompt of task %s does not name the application, so an agent may use another.", task.Name))
 		}
 	}
-	out.addEval(env, tasks)
 	return out, nil
 }
 
@@ -100,7 +96,7 @@ func (t *Task) origin() string {
 	return t.File
 }
 
-func namesApp(prompt string, env Env) bool {
+func namesApp(prompt string, env snapshot.Env) bool {
 	return slices.ContainsFunc([]string{env.Title, env.Name, env.Package}, func(name string) bool {
 		return name != "" && strings.Contains(strings.ToLower(prompt), strings.ToLower(name))
 	})

@@ -1,4 +1,4 @@
-package view
+package unpack
 
 import (
 	"archive/zip"
@@ -17,7 +17,7 @@ import (
 
 func unpacked(t *testing.T, content string) (map[string]string, bool) {
 	pieces := map[string]string{}
-	whole, err := Unpack(tree.Text(content), func(name string, copyTo func(io.Writer)) {
+	whole, err := Walk(tree.Text(content), func(name string, copyTo func(io.Writer)) {
 		var piece strings.Builder
 		copyTo(&piece)
 		pieces[name] = piece.String()
@@ -26,9 +26,9 @@ func unpacked(t *testing.T, content string) (map[string]string, bool) {
 	return pieces, whole
 }
 
-func TestUnpackSeesWhatArchiveZipInflates(t *testing.T) {
+func TestWalkSeesWhatArchiveZipInflates(t *testing.T) {
 	for _, name := range []string{"letter.docx", "letter.odt", "prices.ods", "prices.xlsx", "zip64.zip"} {
-		content := testkit.ReadFile(t, filepath.Join("testdata/real", name))
+		content := testkit.ReadFile(t, filepath.Join("../../grading/view/testdata/real", name))
 		archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 		require.NoError(t, err)
 		want := map[string]string{}
@@ -45,7 +45,7 @@ func TestUnpackSeesWhatArchiveZipInflates(t *testing.T) {
 	}
 }
 
-func TestUnpackSaysWhatItMissed(t *testing.T) {
+func TestWalkSaysWhatItMissed(t *testing.T) {
 	inner := testkit.DeflatedZip(t, "b", "text")
 	for name, content := range map[string]string{"!/a!/b": testkit.DeflatedZip(t, "a", testkit.Gzip(t, inner)), "!/b": testkit.Zip(t, "a", inner)} {
 		pieces, whole := unpacked(t, content)
@@ -53,21 +53,21 @@ func TestUnpackSaysWhatItMissed(t *testing.T) {
 		assert.Equal(t, "text", pieces[name])
 	}
 	for name, content := range map[string]string{
-		"encrypted":   testkit.ReadFile(t, "testdata/real/encrypted.zip"),
+		"encrypted":   testkit.ReadFile(t, "../../grading/view/testdata/real/encrypted.zip"),
 		"cut":         inner[:33],
 		"too deep":    testkit.Gzip(t, testkit.Gzip(t, testkit.Gzip(t, inner))),
-		"too large":   strings.Repeat(testkit.Gzip(t, strings.Repeat("a", 1<<20)), MaxZipBytes>>20+1),
+		"too large":   strings.Repeat(testkit.Gzip(t, strings.Repeat("a", 1<<20)), MaxWalkBytes>>20+1),
 		"stored gzip": testkit.Zip(t, "a", testkit.Gzip(t, "text")),
 	} {
-		whole, err := Unpack(tree.Text(content), func(_ string, copyTo func(io.Writer)) { copyTo(io.Discard) })
+		whole, err := Walk(tree.Text(content), func(_ string, copyTo func(io.Writer)) { copyTo(io.Discard) })
 		require.NoError(t, err)
 		assert.False(t, whole, name)
 	}
 }
 
-func FuzzUnpack(f *testing.F) {
+func FuzzWalk(f *testing.F) {
 	f.Add(testkit.DeflatedZip(f, "a", testkit.Gzip(f, testkit.Zip(f, "b", "text"))))
-	f.Add(testkit.ReadFile(f, "testdata/real/zip64.zip"))
+	f.Add(testkit.ReadFile(f, "../../grading/view/testdata/real/zip64.zip"))
 	f.Fuzz(func(t *testing.T, content string) {
 		if pieces, whole := unpacked(t, content); !IsPacked([]byte(content)) {
 			require.True(t, whole && len(pieces) == 0)

@@ -1,0 +1,27 @@
+package action
+
+import (
+	"context"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+)
+
+// Write puts the artifact, its digest and its report in place. It returns the
+// artifact's listing and the report.
+func (r *Result) Write(ctx context.Context, outputs Outputs) (tree.Listing, []byte, error) {
+	options := tree.Options{Private: r.Private}
+	listing, err := tree.Write(ctx, r.Artifact, outputs.Artifact, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	report, err := r.encodeReport()
+	if err != nil {
+		return nil, nil, err
+	}
+	digest := tree.Text(listing.Digest().String() + "\n")
+	if _, err := tree.Write(ctx, tree.Artifact{File: digest}, outputs.Digest, options); err != nil {
+		return nil, nil, err
+	}
+	_, err = tree.Write(ctx, tree.Artifact{File: tree.Bytes(report)}, outputs.Report, options)
+	return listing, report, err
+}

@@ -1,0 +1,78 @@
+package agentenv
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// OpenTask reads a task of the bundle in a folder. An empty name stands for its only task.
+func OpenTask(bundle, name string) (*task.Built, error) {
+	names, err := namesIn(bundle)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(names) == 0:
+		return nil, fmt.Errorf("%s has no graded task; list one in the environment's `tasks`", bundle)
+	case name == "" && len(names) > 1:
+		return nil, fmt.Errorf("%s has the tasks %q; name one with --task", bundle, names)
+	case name == "":
+		name = names[0]
+	case !slices.Contains(names, name):
+		return nil, fmt.Errorf("%s has no graded task %q; use one of %q", bundle, name, names)
+	}
+	file := filepath.Join(bundle, verifierPath(name))
+	script, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	embedded, err := verifier.Read(string(script))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	prompt, err := readPrompt(filepath.Join(bundle, stepsPath(name)))
+	return &task.Built{Name: name, Prompt: prompt, Checks: embedded.Checks}, err
+}
+
+func namesIn(bundle string) ([]string, error) {
+	if info, err := os.Stat(filepath.Join(bundle, "tasks")); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a bundle, as it has no tasks folder; name the output of a desktop_env", bundle)
+	}
+	folders, err := os.ReadDir(filepath.Join(bundle, "artifacts"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, folder := range folders {
+		if name, ok := strings.CutSuffix(folder.Name(), artifactSuffix); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func readPrompt(file string) (string, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	var steps []map[string]any
+	if err := text.ParseJSON(data, &steps); err != nil {
+		return "", fmt.Errorf("%s: %w; build the bundle again", file, err)
+	}
+	for _, step := range steps {
+		if step["type"] == promptStep {
+			return check.Member[string](step, "prompt"), nil
+		}
+	}
+	return "", fmt.Errorf("%s has no %s step; build the bundle again", file, promptStep)
+}

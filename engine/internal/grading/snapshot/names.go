@@ -1,0 +1,18 @@
+package snapshot
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// SidecarSuffixes name the files that SQLite keeps beside a database.
+var SidecarSuffixes = []string{"-wal", "-journal"}
+
+var lockNames = []string{"lock", "lockfile", ".lock", ".parentlock", "parent.lock", "singletonlock", "write.lock"}
+
+// HasLockName reports whether a path's last part is a lock's name wherever it lies.
+func HasLockName(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return slices.Contains(lockNames, name) || strings.HasPrefix(name, ".~lock.") && strings.HasSuffix(name, "#")
+}

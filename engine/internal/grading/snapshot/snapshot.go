@@ -1,0 +1,36 @@
+// Package snapshot holds what grading is given to work on: a home folder at one
+// moment, and the environment that it belongs to. A declared application and a
+// recording both become these values, so grading needs to know neither.
+package snapshot
+
+import "github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+
+// Home is the files of a home folder at one moment.
+type Home struct {
+	Files *tree.Plan
+	// Unknown maps the paths whose content a recording cannot vouch for to the reason.
+	Unknown map[string]string
+}
+
+// Env is what tasks need to know of their environment.
+type Env struct {
+	Name, Title, Package string
+	Owned                []string // paths below the home that data/get returns
+	Seed                 *tree.Plan
+	// Checkpoints is the recording from the seed's checkpoint on; empty for a declared app.
+	Checkpoints []Checkpoint
+	// Identity lists texts of the recording machine, which the computer will not have.
+	Identity []string
+	// Scrub, if set, treats a solution's file as the seed's files were treated.
+	Scrub func(path string, source tree.Source) (tree.Source, error)
+}
+
+// Checkpoint is a moment of a recording.
+type Checkpoint struct {
+	Name string
+	// Rewind is how many of the checkpoints just before this one were undone
+	// before its work began: its parent is at index-1-Rewind.
+	Rewind int
+	// Home gives the owned files, treated as the seed's were. It is called at most once.
+	Home func() (Home, error)
+}

@@ -1,0 +1,34 @@
+package internal_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+// A group may import those after it. CONTRIBUTING.md says what each one holds.
+var groups = []string{"author", "skill", "desktop", "mcpb", "grading", "runner", "action", "files", "text"}
+
+func TestImportsRunDownTheGroups(t *testing.T) {
+	const prefix = "github.com/agentpack/rules_agentpack/engine/internal/"
+	rank := func(path string) int {
+		group, _, _ := strings.Cut(strings.TrimPrefix(path, prefix), "/")
+		return slices.Index(groups, group)
+	}
+	listing := testkit.Run(t, exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...")).Stdout
+	assert.Contains(t, listing, prefix+"grading/task ")
+	for line := range strings.Lines(listing) {
+		paths := strings.Fields(line)
+		assert.NotEqual(t, -1, rank(paths[0]), "%s is in no group", paths[0])
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, prefix) {
+				assert.LessOrEqual(t, rank(paths[0]), rank(imported), "%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
