@@ -31,6 +31,7 @@ func captureExportCommand(term *terminal) *cobra.Command {
 			if cmd.Flags().Changed("package-url") {
 				export.PackageURL = &apt.URLSpec{URL: packageURL}
 			}
+			export.Findings = term.findings
 			result, digest, runErr := export.Run(cmd.Context(), args[0], args[1])
 			if runErr != nil && !errors.Is(runErr, tree.ErrUnflushed) {
 				return runErr

@@ -1,6 +1,6 @@
 """A desktop application, written out."""
 
-load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "STRIP_PREFIX_ATTR", "file_set")
+load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "file_set", "findings_policy")
 load(":apt_source.bzl", "AptSourceInfo")
 load(":desktop_app_info.bzl", "DesktopAppInfo")
 
@@ -28,7 +28,7 @@ def _desktop_app_impl(ctx):
     spec["sources"] = [source.spec for source in sources]
     file_sets = {"key %d" % index: source.key for index, source in enumerate(sources)}
     file_sets["app"] = file_set(ctx, ctx.files.home, ctx.attr.strip_prefix, ctx.attr.files)
-    return [DesktopAppInfo(file_sets = file_sets, private = False, spec = {"declared": spec})]
+    return [DesktopAppInfo(file_sets = file_sets, policy = findings_policy(ctx), private = False, spec = {"declared": spec})]
 
 desktop_app = rule(
     implementation = _desktop_app_impl,
@@ -48,7 +48,7 @@ desktop_app(
 The `desktop_env` that uses it checks these attributes and makes the bundle. A private key or a
 token in `home`, `dconf` or `command` is an error.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "allow_secrets": ALLOW_SECRETS_ATTR,
         "architectures": attr.string_list(
             doc = "Where the package runs: `amd64`, `arm64` or both. The default is both for the Ubuntu archive, `amd64` with `sources`, and the file's for a `.deb`.",

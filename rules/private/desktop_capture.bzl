@@ -1,6 +1,6 @@
 """A recording of a desktop application."""
 
-load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "file_set")
+load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "file_set", "findings_policy")
 load(":desktop_app_info.bzl", "DesktopAppInfo")
 
 visibility("//rules/...")
@@ -11,6 +11,7 @@ def _desktop_capture_impl(ctx):
     return [DesktopAppInfo(
         # The engine finds capture.json at any depth, so the files may be another package's.
         file_sets = {"app": file_set(ctx, ctx.files.srcs, "/", ctx.attr.files)},
+        policy = findings_policy(ctx),
         private = not ctx.attr.shareable,
         spec = {"recorded": {name: getattr(ctx.attr, name) for name in _FORWARDED}},
     )]
@@ -31,7 +32,7 @@ A recording is its maker's private data. Unless it is `shareable`, the actions t
 locally and stay out of Bazel's caches. A rule of another project that reads the bundle needs the
 tags `no-remote` and `no-cache` itself.
 """,
-    attrs = {
+    attrs = FINDINGS_ATTRS | {
         "allow_secrets": ALLOW_SECRETS_ATTR,
         "exclude": attr.string_list(doc = "Paths or globs, relative to the home, of files that must not ship; `dconf/<key>` names a setting. A plain path that matches nothing is an error."),
         "extra_packages": attr.string_list(doc = "More packages to install."),

@@ -1,16 +1,31 @@
 """An agentenv bundle."""
 
-load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action")
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action", "label_text")
 load(":desktop_app_info.bzl", "DesktopAppInfo")
 load(":desktop_task.bzl", "DesktopTaskInfo")
 load(":package_url.bzl", "PackageUrlInfo")
 
 visibility("//rules/...")
 
+DesktopEnvInfo = provider(
+    doc = "An environment before any harness has shaped it, for a rule that makes another output of it.",
+    fields = {
+        "file_sets": "Id to the files that the environment takes in. The ids are unique within one environment only.",
+        "private": "Whether those files are somebody's private data.",
+        "spec": "The attributes of the environment, its application and its tasks, as the engine reads them.",
+    },
+)
+
 def _desktop_env_impl(ctx):
     app = ctx.attr.capture[DesktopAppInfo]
     tasks = [task[DesktopTaskInfo] for task in ctx.attr.tasks]
-    spec = dict(app.spec, env_name = ctx.attr.env_name, tasks = [task.spec for task in tasks])
+    spec = dict(
+        app.spec,
+        app_policy = app.policy,
+        env_name = ctx.attr.env_name,
+        label = label_text(ctx.label),
+        tasks = [task.spec for task in tasks],
+    )
     file_sets = dict(app.file_sets)
     for task in tasks:
         file_sets.update(task.file_sets)
@@ -18,7 +33,7 @@ def _desktop_env_impl(ctx):
         download = ctx.attr.package_url[PackageUrlInfo]
         spec["package_url"] = download.spec
         file_sets["deb"] = download.deb
-    return engine_action(
+    return [DesktopEnvInfo(file_sets = file_sets, private = app.private, spec = spec)] + engine_action(
         ctx,
         kind = "desktop_env",
         artifact = ctx.actions.declare_directory(ctx.label.name),

@@ -13,12 +13,11 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
 )
 
@@ -37,13 +36,6 @@ func sharedModule(code string) func() tree.Source {
 	})
 }
 
-// Options is what desktop_env adds to an application.
-type Options struct {
-	Name  string // empty for the application's own
-	Tasks []*task.Task
-	Style hint.Style
-}
-
 type bundle struct {
 	*app.App
 	name, title string
@@ -51,19 +43,23 @@ type bundle struct {
 	limitations []string
 }
 
-// Plan proves the tasks and plans the bundle.
-func Plan(ctx context.Context, a *app.App, options Options) (*action.Result, error) {
-	b := &bundle{App: a, name: cmp.Or(options.Name, a.Name)}
-	err := portable.CheckName(b.name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; choose another", options.Style.Option("env_name"), err)
-	}
-	b.title = cmp.Or(a.Title, b.name)
-	environment := a.TaskEnv()
-	environment.Name, environment.Title, environment.Package = b.name, b.title, a.Install.Package
-	if b.proofs, err = task.Prove(ctx, environment, options.Tasks); err != nil {
+// Build is the builder of desktop_env.
+func Build(ctx context.Context, request *action.Request) (*action.Result, error) {
+	var spec environment.Spec
+	if err := request.Spec(&spec); err != nil {
 		return nil, err
 	}
+	env, err := environment.FromRule(ctx, spec, request)
+	if err != nil {
+		return nil, err
+	}
+	return Plan(env)
+}
+
+// Plan lays an environment out as a bundle.
+func Plan(env *environment.Environment) (*action.Result, error) {
+	a := env.App
+	b := &bundle{App: a, name: env.Name, title: env.Title, proofs: env.Proofs}
 	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.proofs.Limitations)
 	files, err := b.files()
 	if err != nil {
@@ -74,7 +70,7 @@ func Plan(ctx context.Context, a *app.App, options Options) (*action.Result, err
 		return nil, err
 	}
 	result := &action.Result{
-		Artifact: tree.Artifact{Folder: files}, Private: a.Private, Warnings: slices.Concat(a.Warnings, b.proofs.Warnings),
+		Artifact: tree.Artifact{Folder: files}, Private: a.Private, Warnings: b.proofs.Warnings,
 		Report: func() any { return report },
 	}
 	if a.Private {

@@ -21,6 +21,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
@@ -191,7 +192,9 @@ func BenchmarkPlanSmallEnvironment(b *testing.B) {
 	for b.Loop() {
 		application, err := app.Declare(b.Context(), spec, home, nil)
 		require.NoError(b, err)
-		result, err := Plan(b.Context(), application, Options{})
+		env, err := environment.New(b.Context(), application, environment.Options{})
+		require.NoError(b, err)
+		result, err := Plan(env)
 		require.NoError(b, err)
 		_, err = text.JSON(result.Report())
 		require.NoError(b, err)

@@ -1,12 +1,15 @@
 package agentenv
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -36,7 +39,7 @@ func (e Export) plan(ctx context.Context, captureFolder string) (*action.Result,
 	if err != nil {
 		return nil, err
 	}
-	e.Style = hint.Flags
+	e.Style, e.Findings = hint.Flags, cmp.Or(e.Findings, new(finding.List))
 	application, err := app.FromCapture(ctx, recording, e.CaptureSpec)
 	if err != nil {
 		return nil, err
@@ -44,5 +47,10 @@ func (e Export) plan(ctx context.Context, captureFolder string) (*action.Result,
 	if err := application.Install.Locate(e.PackageURL, e.Style); err != nil {
 		return nil, err
 	}
-	return Plan(ctx, application, Options{Name: e.Name, Tasks: e.Tasks, Style: e.Style})
+	env, err := environment.New(ctx, application, environment.Options{Name: e.Name, Tasks: e.Tasks, Style: e.Style, Findings: e.Findings})
+	if err != nil {
+		return nil, err
+	}
+	result, err := Plan(env)
+	return result, cmp.Or(err, e.Findings.Err())
 }

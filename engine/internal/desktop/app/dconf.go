@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -48,7 +49,7 @@ func (r *recordedState) readDconf() error {
 		}
 		if version.SHA256 == "" {
 			if file.Has(capture.DconfApplicationKeys) {
-				r.warn("The application keeps settings in dconf, and the recording does not have those that it started with. It starts with its defaults.")
+				r.warn(finding.DconfNotSeeded, "The application keeps settings in dconf, and the recording does not have those that it started with. It starts with its defaults.")
 			}
 			continue
 		}
@@ -56,7 +57,7 @@ func (r *recordedState) readDconf() error {
 		if errors.Is(err, capture.ErrDamaged) {
 			return fmt.Errorf("%s: %w", file.path, err)
 		} else if err != nil {
-			r.warn("No settings are taken from %q: %v.", file.path, err)
+			r.warn(finding.DconfNotSeeded, "No settings are taken from %q: %v.", file.path, err)
 		} else if len(keys) > 0 {
 			r.keepDconf(keys)
 			break
@@ -79,6 +80,6 @@ func (r *recordedState) keepDconf(keys map[string]string) {
 		}
 	}
 	if len(unwritable) > 0 {
-		r.warn("These dconf keys cannot be written to a key file, and are left out: %s.", text.List(unwritable))
+		r.warn(finding.DconfNotSeeded, "These dconf keys cannot be written to a key file, and are left out: %s.", text.List(unwritable))
 	}
 }

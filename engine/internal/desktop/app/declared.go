@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
@@ -33,6 +34,9 @@ type Spec struct {
 	OriginalHome string            `json:"original_home"`
 	Dconf        map[string]string `json:"dconf"`
 	AllowSecrets tree.Patterns     `json:"allow_secrets"`
+
+	// Findings takes the warnings. If it is nil, they are dropped.
+	Findings *finding.List `json:"-"`
 }
 
 // Declare checks a written-out application whose files are home. download may be nil.
@@ -42,6 +46,7 @@ func Declare(ctx context.Context, spec Spec, home *tree.Plan, download *apt.URLS
 		return nil, err
 	}
 	a := &App{Title: strings.TrimSpace(spec.Title), Install: packages}
+	a.findings = cmp.Or(spec.Findings, new(finding.List))
 	if spec.OriginalHome != "" {
 		a.Identity = scrub.Identity{Home: path.Clean(spec.OriginalHome)}
 		if !path.IsAbs(spec.OriginalHome) || a.Identity.Home == "/" {
@@ -98,7 +103,7 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 			return tooLarge(entry.Origin, size, "of `home`")
 		}
 		if snapshot.HasLockName(entry.Path) {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("%s looks like a lock file, which can keep the application from starting", entry.Origin))
+			a.findings.Add(finding.SeedLockFile, "%s looks like a lock file, which can keep the application from starting", entry.Origin)
 		}
 		if err := files.Add(entry.Path, entry.Source, entry.Origin); err != nil {
 			return err
@@ -185,7 +190,7 @@ func (a *App) warnOfUnseededArguments() {
 		}
 		for _, seeded := range a.Seed.Paths() {
 			if strings.HasSuffix(seeded, "/"+file) {
-				a.Warnings = append(a.Warnings, fmt.Sprintf("`command` names ~/%s, and the seed has it at ~/%s; check `strip_prefix`", file, seeded))
+				a.findings.Add(finding.ArgumentNotSeeded, "`command` names ~/%s, and the seed has it at ~/%s; check `strip_prefix`", file, seeded)
 				break
 			}
 		}

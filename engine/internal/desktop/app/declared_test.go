@@ -59,9 +59,9 @@ func TestDeclaredWarnings(t *testing.T) {
 	spec.Command = append(spec.Command, "~/Art/a.svg", "~/Art/new.svg")
 	a, err := declare(t, spec, map[string]string{"home/Art/a.svg": "", "home/Art/.~lock.a.svg#": ""})
 	require.NoError(t, err)
-	require.Len(t, a.Warnings, 2)
-	require.Contains(t, a.Warnings[0], "looks like a lock file")
-	require.Contains(t, a.Warnings[1], "check `strip_prefix`")
+	require.Len(t, a.findings.Warnings(), 2)
+	require.Contains(t, a.findings.Warnings()[0], "looks like a lock file")
+	require.Contains(t, a.findings.Warnings()[1], "check `strip_prefix`")
 }
 
 func TestDeclaredRefusals(t *testing.T) {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
@@ -27,6 +27,8 @@ type CaptureSpec struct {
 	AllowSecrets   tree.Patterns `json:"allow_secrets"`
 
 	Style hint.Style `json:"-"`
+	// Findings takes the warnings. If it is nil, they are dropped.
+	Findings *finding.List `json:"-"`
 }
 
 // FromCapture turns a recording into an application. One that was installed
@@ -59,10 +61,12 @@ func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*Ap
 	}
 	for _, file := range a.Launch.homeFiles() {
 		if _, excluded := spec.Exclude.Match(file); excluded {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("~/%s is excluded, but the recorded command still names it", file))
+			a.findings.Add(finding.ArgumentNotSeeded, "~/%s is excluded, but the recorded command still names it", file)
 		}
 	}
-	return a, a.Screen(ctx, spec.AllowSecrets, spec.Style)
+	err = a.Screen(ctx, spec.AllowSecrets, spec.Style)
+	a.Warnings = a.findings.Warnings()
+	return a, err
 }
 
 func (a *App) recordLaunch(c *capture.Capture, entry *capture.DesktopEntry) {

@@ -158,7 +158,7 @@ func TestWhatCannotBeScrubbedIsNamed(t *testing.T) {
 	r.Limitations = []string{"/home/ada/x was busy"}
 	a := recorded(t, r, CaptureSpec{})
 	require.Equal(t, []string{".config/sketch/adas-laptop.conf", settings}, a.Unscrubbed)
-	require.Len(t, a.Warnings, 1)
+	require.Len(t, a.findings.Warnings(), 1)
 	require.Contains(t, a.Limitations, "/home/user/x was busy")
 	require.Empty(t, recorded(t, r, CaptureSpec{KeepHostName: true}).Scrubbed)
 }
@@ -172,9 +172,9 @@ func TestExclude(t *testing.T) {
 	require.Equal(t, []string{"Art/a.svg"}, a.Seed.Paths())
 	require.Empty(t, a.Unseeded)
 	require.Empty(t, a.Limitations, "what is excluded is not named either")
-	require.Equal(t, []string{"~/Diary/may.txt is excluded, but the recorded command still names it"}, a.Warnings)
+	require.Equal(t, []string{"~/Diary/may.txt is excluded, but the recorded command still names it [argument-not-seeded]"}, a.findings.Warnings())
 
-	require.Contains(t, recorded(t, r, CaptureSpec{Exclude: tree.Patterns{"*.tmp"}}).Warnings[0], "matches nothing")
+	require.Contains(t, recorded(t, r, CaptureSpec{Exclude: tree.Patterns{"*.tmp"}}).findings.Warnings()[0], "matches nothing")
 	for pattern, want := range map[string]string{"Dairy": "matches nothing", "/home/ada/Diary": "must be relative"} {
 		_, err := FromCapture(t.Context(), r.Capture(t), CaptureSpec{Exclude: tree.Patterns{pattern}})
 		require.ErrorContains(t, err, want)

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
@@ -42,6 +43,7 @@ type homeFile struct {
 func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State, error) {
 	r := &recordedState{capture: c, spec: spec, excluded: map[string]bool{}, State: &State{
 		Identity: scrub.Identity{Home: c.Host.Home, User: c.Host.User, Host: c.Host.Hostname, KeepHost: spec.KeepHostName},
+		findings: cmp.Or(spec.Findings, new(finding.List)),
 	}}
 	err := spec.Exclude.Check(spec.Style.Option("exclude"))
 	if err != nil {
@@ -110,7 +112,7 @@ func (r *recordedState) checkExcludes() error {
 		if !strings.ContainsAny(pattern, "*?") {
 			return errors.New(problem)
 		}
-		r.Warnings = append(r.Warnings, problem)
+		r.findings.Add(finding.SeedExcludeUnused, "%s", problem)
 	}
 	return nil
 }
@@ -146,11 +148,11 @@ func (r *recordedState) placeFiles() {
 			r.files[at], placed = placed, r.files[at]
 		}
 		if isOwner(file) || isOwner(r.files[at].File) {
-			r.warn("Two recorded files map to %q, and %q is left out.", placed.path, r.Identity.Text(placed.Path))
+			r.warn(finding.FileNotSeeded, "Two recorded files map to %q, and %q is left out.", placed.path, r.Identity.Text(placed.Path))
 		}
 	}
 	if len(outside) > 0 {
-		r.warn("The application used files outside the home, which are not seeded: %s.", text.List(outside))
+		r.warn(finding.FileNotSeeded, "The application used files outside the home, which are not seeded: %s.", text.List(outside))
 	}
 }
 
@@ -295,6 +297,6 @@ func (r *recordedState) noteGaps() {
 		r.limit("The application had files open in folders whose starting content was not recorded: %s.", text.List(folders))
 	}
 	if baseline := r.capture.State.Checkpoints[0]; baseline.Truncated || baseline.UnreadableDirectories > 0 {
-		r.warn("The recording's first walk did not see every file, so the seed may lack some.")
+		r.warn(finding.FileNotSeeded, "The recording's first walk did not see every file, so the seed may lack some.")
 	}
 }

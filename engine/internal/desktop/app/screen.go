@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -39,11 +40,11 @@ func (a *App) Screen(ctx context.Context, allow tree.Patterns, style hint.Style)
 		return secret.Refusal(findings, style.Option("allow_secrets"))
 	}
 	names := make([]string, len(findings))
-	for i, finding := range findings {
-		names[i] = finding.Path
+	for i, found := range findings {
+		names[i] = found.Path
 	}
 	if len(names) > 0 {
-		a.warn("These seem to hold a private key or a token, which the agent and anybody who gets the bundle can read: %s.", text.List(names))
+		a.warn(finding.PrivateSeedSecret, "These seem to hold a private key or a token, which the agent and anybody who gets the bundle can read: %s.", text.List(names))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
@@ -37,8 +38,9 @@ type State struct {
 	Scrubbed, Unscrubbed, Recompressed []string
 
 	Limitations []string // sentences, for the bundle's README and the report
-	Warnings    []string // for whoever builds it
+	Warnings    []string // for the importer
 
+	findings *finding.List
 	scrubber *scrub.Scrubber
 }
 
@@ -96,7 +98,7 @@ func (s *State) setSeed(ctx context.Context, files *tree.Plan) (err error) {
 		}
 	})
 	if len(s.Unscrubbed) > 0 {
-		s.warn("These files may still hold the original home path or host name, where it could not be replaced safely: %s.", text.List(s.Unscrubbed))
+		s.warn(finding.SeedNotScrubbed, "These files may still hold the original home path or host name, where it could not be replaced safely: %s.", text.List(s.Unscrubbed))
 	}
 	s.reportUnseeded()
 	return err
@@ -113,11 +115,13 @@ func (s *State) reportUnseeded() {
 		paths[omission.Reason] = append(paths[omission.Reason], omission.Path)
 	}
 	for _, reason := range reasons {
-		report := s.warn
-		if reason == lockReason { // nobody wants those
-			report = s.limit
+		message := fmt.Sprintf("Not seeded (%s): %s.", reason, text.List(paths[reason]))
+		if reason == lockReason {
+			// Nobody wants a lock file in a seed, so leaving one out needs no warning.
+			s.limit("%s", message)
+		} else {
+			s.warn(finding.FileNotSeeded, "%s", message)
 		}
-		report("Not seeded (%s): %s.", reason, text.List(paths[reason]))
 	}
 }
 
@@ -126,9 +130,9 @@ func (s *State) limit(format string, args ...any) {
 }
 
 // warn adds a limitation that the user should also see at once.
-func (s *State) warn(format string, args ...any) {
+func (s *State) warn(kind *finding.Kind, format string, args ...any) {
 	s.limit(format, args...)
-	s.Warnings = append(s.Warnings, s.Limitations[len(s.Limitations)-1])
+	s.findings.Add(kind, format, args...)
 }
 
 const (

@@ -1,4 +1,4 @@
-package agentenv
+package environment
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
@@ -14,22 +15,21 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
 
-// ruleSpec is what rules/private/desktop_env.bzl sends. One of Declared and
-// Recorded is set.
-type ruleSpec struct {
+// Spec is DesktopEnvInfo.spec of rules/private/desktop_env.bzl. One of Declared
+// and Recorded is set.
+type Spec struct {
+	Label      string           `json:"label"`
 	EnvName    string           `json:"env_name"`
 	Declared   *app.Spec        `json:"declared"`
 	Recorded   *app.CaptureSpec `json:"recorded"`
+	AppPolicy  finding.Policy   `json:"app_policy"`
 	PackageURL *apt.URLSpec     `json:"package_url"`
 	Tasks      []task.Spec      `json:"tasks"`
 }
 
-// Build is the builder of desktop_env.
-func Build(ctx context.Context, request *action.Request) (*action.Result, error) {
-	var spec ruleSpec
-	if err := request.Spec(&spec); err != nil {
-		return nil, err
-	}
+// FromRule makes the environment of a desktop_env. request has its file sets, by
+// the ids that DesktopEnvInfo gives them.
+func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environment, error) {
 	application, err := spec.application(ctx, request)
 	if err != nil {
 		return nil, err
@@ -38,14 +38,18 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	return Plan(ctx, application, Options{Name: spec.EnvName, Tasks: tasks})
+	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Findings: request.Findings})
 }
 
-func (s *ruleSpec) application(ctx context.Context, request *action.Request) (*app.App, error) {
+func (s *Spec) application(ctx context.Context, request *action.Request) (*app.App, error) {
 	set := request.Set("app")
 	files, err := set.Plan()
 	if err != nil {
 		return nil, err
+	}
+	findings, err := request.Findings.For(set.Owner, s.AppPolicy)
+	if err != nil {
+		return nil, action.Blame(set.Owner, err)
 	}
 	if deb := request.Set("deb").Inputs; len(deb) > 0 && s.PackageURL != nil {
 		source := deb[0].Source()
@@ -53,6 +57,7 @@ func (s *ruleSpec) application(ctx context.Context, request *action.Request) (*a
 	}
 	switch {
 	case s.Recorded != nil:
+		s.Recorded.Findings = findings
 		return s.recorded(ctx, files, set.Owner)
 	case s.Declared == nil:
 		return nil, errors.New("the action names no application; use the engine of the same release as the rules")
@@ -62,11 +67,12 @@ func (s *ruleSpec) application(ctx context.Context, request *action.Request) (*a
 			s.Declared.Sources[i].Key = key.Source()
 		}
 	}
+	s.Declared.Findings = findings
 	application, err := app.Declare(ctx, *s.Declared, files, s.PackageURL)
 	return application, action.Blame(set.Owner, err)
 }
 
-func (s *ruleSpec) recorded(ctx context.Context, files *tree.Plan, label string) (*app.App, error) {
+func (s *Spec) recorded(ctx context.Context, files *tree.Plan, label string) (*app.App, error) {
 	recording, err := capture.Read(files)
 	if err != nil {
 		return nil, action.Blame(label, err)
