@@ -6,7 +6,7 @@ func sessionOffCommand(term *terminal) *cobra.Command {
 	var flags sessionFlags
 	cmd := &cobra.Command{
 		Use:   "off",
-		Short: "Record that the instructions no longer apply",
+		Short: "Note that the instructions no longer apply",
 		Args:  cobra.NoArgs,
 		RunE: failingWithTwo(func(cmd *cobra.Command, _ []string) error {
 			conversation, err := flags.open(cmd, false)

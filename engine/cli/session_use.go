@@ -13,7 +13,7 @@ func sessionUseCommand(term *terminal) *cobra.Command {
 	var expected string
 	cmd := &cobra.Command{
 		Use:   "use",
-		Short: "Print the selected instructions, and record the delivery",
+		Short: "Print the selected instructions, and keep a receipt",
 		Args:  cobra.NoArgs,
 		RunE: failingWithTwo(func(cmd *cobra.Command, _ []string) error {
 			conversation, request, err := flags.openWithRequest(cmd)

@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
@@ -47,7 +46,7 @@ func (f *hostFlags) noteOtherHost(cmd *cobra.Command, term *terminal, name strin
 	statuses, _ := register.List(dir, register.Hosts)
 	for _, status := range statuses {
 		if status.Name == name && status.Host != chosen {
-			term.warn(fmt.Sprintf("%s is registered for %s, not for %s; pass --host %[2]s", name, status.Host, chosen))
+			term.findings.Add(finding.SkillOnOtherHost, "%s is registered for %s, not for %s; pass --host %[2]s", name, status.Host, chosen)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
@@ -23,12 +24,14 @@ func skillRegisterCommand(term *terminal) *cobra.Command {
 			if options.Engine, err = os.Executable(); err != nil {
 				return err
 			}
+			options.Findings = term.findings
 			result, err := skills.Register(cmd.Context(), args[0], options)
 			if err != nil {
 				return err
 			}
-			term.warn(result.Warnings...)
-			term.warn(result.NeedsAction...)
+			for _, problem := range result.NeedsAction {
+				term.findings.Add(finding.SkillNeedsAction, "%s", problem)
+			}
 			if options.Refresh && !result.Registered {
 				flags.noteOtherHost(cmd, term, result.Name)
 			}

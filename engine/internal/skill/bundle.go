@@ -43,7 +43,6 @@ func (s *Skill) Report() Report {
 func (s *Skill) Result() *action.Result {
 	return &action.Result{
 		Artifact: tree.Artifact{Folder: s.Files},
-		Warnings: s.Warnings,
 		NextStep: "install it with `agentpack skill register`",
 		Report:   func() any { return s.Report() },
 	}
@@ -62,7 +61,7 @@ func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	if err != nil {
 		return nil, err
 	}
-	skill, err := Load(files, spec.ExplicitOnly)
+	skill, err := Load(files, spec.ExplicitOnly, request.Findings)
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +72,7 @@ func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	if err := errors.Join(portable.Twins(skill.Files.Entries())...); err != nil {
 		return nil, err
 	}
-	if err := skill.checkLinks(spec.AllowMissingLinks); err != nil {
-		return nil, err
-	}
+	skill.checkLinks(spec.AllowMissingLinks, request.Findings)
 	findings, unsearched, err := secret.Search(ctx, skill.Files, spec.AllowSecrets)
 	if err != nil {
 		return nil, err

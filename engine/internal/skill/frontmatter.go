@@ -31,7 +31,9 @@ type document struct {
 
 	name, description string
 	disabled          *bool // claudeSwitch, when it is set
-	warnings          []string
+
+	descriptionComment string // What YAML cut from an unquoted description.
+	unknownKeys        []string
 }
 
 func (d *document) String() string { return d.front + "---\n" + d.body }
@@ -98,10 +100,8 @@ func (d *document) readKey(key string, value *yaml.Node) error {
 		}
 	case "description":
 		d.description, err = boundedString(value, maxDescription)
-		if value.Style == 0 && value.LineComment != "" {
-			d.warnings = append(d.warnings, fmt.Sprintf(
-				"%s: YAML takes %q for a comment, so hosts get the description without it; put quotes around the description",
-				MainFile, value.LineComment))
+		if value.Style == 0 {
+			d.descriptionComment = value.LineComment
 		}
 	case "compatibility":
 		_, err = boundedString(value, maxCompatibility)
@@ -113,8 +113,7 @@ func (d *document) readKey(key string, value *yaml.Node) error {
 		d.disabled, err = boolOf(value)
 	default:
 		if !slices.Contains(claudeCodeKeys, key) {
-			d.warnings = append(d.warnings, fmt.Sprintf(
-				"%s: the front matter key %q is not one that hosts are known to read; mend it or move it below metadata", MainFile, key))
+			d.unknownKeys = append(d.unknownKeys, key)
 		}
 	}
 	return err

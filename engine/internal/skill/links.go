@@ -1,8 +1,6 @@
 package skill
 
 import (
-	"errors"
-	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	markdown "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
@@ -27,17 +26,16 @@ type link struct {
 // checkLinks follows the links from SKILL.md through the skill's Markdown, as an
 // agent would, and reports all that lead nowhere. Files below assets/ are not
 // read: they are templates, whose links are meant for another place.
-func (s *Skill) checkLinks(allowed tree.Patterns) error {
-	var problems []error
+func (s *Skill) checkLinks(allowed tree.Patterns, findings *finding.List) {
 	seen := map[string]bool{MainFile: true}
 	for queue := []string{MainFile}; len(queue) > 0; queue = queue[1:] {
 		file := queue[0]
 		for _, link := range localLinks(s.markdownOf(file)) {
 			found, ok := s.resolve(file, link.target)
-			if _, excused := allowed.Match(excuse(link.target)); !ok && !excused {
-				problems = append(problems, fmt.Errorf(
+			if _, isAllowed := allowed.Match(asPattern(link.target)); !ok && !isAllowed {
+				findings.Add(finding.SkillLinkMissing,
 					"%s: line %d links to %q, which is not in the skill; add the file, mend the link, or list %q in allow_missing_links",
-					file, link.line, link.target, excuse(link.target)))
+					file, link.line, link.target, asPattern(link.target))
 			}
 			if ok && isMarkdown(found) && !tree.Within(found, "assets") && !seen[found] {
 				seen[found] = true
@@ -45,11 +43,10 @@ func (s *Skill) checkLinks(allowed tree.Patterns) error {
 			}
 		}
 	}
-	return errors.Join(problems...)
 }
 
-// excuse is a link's target in the form that a pattern can have.
-func excuse(target string) string { return strings.TrimPrefix(path.Join("/", target), "/") }
+// asPattern is a link's target in the form that a pattern can have.
+func asPattern(target string) string { return strings.TrimPrefix(path.Join("/", target), "/") }
 
 func (s *Skill) markdownOf(file string) []byte {
 	if file == MainFile {
@@ -61,8 +58,8 @@ func (s *Skill) markdownOf(file string) []byte {
 	return content
 }
 
-// resolve tries the linking file's folder, as Markdown has it, and then the top
-// of the skill, as the format has it.
+// resolve looks for a link's target in the linking file's folder, which is Markdown's
+// rule, and then at the top of the skill, which is the rule of the Agent Skills format.
 func (s *Skill) resolve(from, target string) (string, bool) {
 	if path.IsAbs(target) {
 		return "", false

@@ -1,4 +1,12 @@
-// Package skill validates and builds Agent Skills folders.
+// Package skill checks and builds Agent Skills folders.
+//
+// Load reads a plan of files as a Skill: it checks the front matter and Codex's
+// settings, and cleans what an editor did to the text. BuildBundle adds the checks
+// that only a build makes, of links, file names and secrets.
+//
+// The packages below build on that. register installs a skill for one user,
+// instructions builds a library of Markdown, and receipt delivers part of a
+// library to one session. statedir is where register and receipt keep their files.
 package skill
 
 import (
@@ -9,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -27,7 +36,6 @@ type Skill struct {
 	Description string
 	Files       *tree.Plan
 	LeftOut     []string // see IsLitter
-	Warnings    []string
 
 	// Whether each host may load the skill without being asked to.
 	ImplicitOnCodex      bool
@@ -46,7 +54,7 @@ func IsLitter(file string) bool {
 
 // Load checks files as a skill. With explicitOnly it sets both hosts' switches.
 // Loading the files of a loaded skill changes nothing.
-func Load(files *tree.Plan, explicitOnly bool) (*Skill, error) {
+func Load(files *tree.Plan, explicitOnly bool, findings *finding.List) (*Skill, error) {
 	main, err := readMain(files)
 	if err != nil {
 		return nil, err
@@ -74,7 +82,7 @@ func Load(files *tree.Plan, explicitOnly bool) (*Skill, error) {
 	if err := skill.place(files, rewritten); err != nil {
 		return nil, err
 	}
-	skill.advise()
+	skill.advise(findings)
 	return skill, nil
 }
 
@@ -103,15 +111,21 @@ func (s *Skill) place(files *tree.Plan, rewritten map[string]string) error {
 	return nil
 }
 
-func (s *Skill) advise() {
-	s.Warnings = slices.Clone(s.main.warnings)
+func (s *Skill) advise(findings *finding.List) {
+	if comment := s.main.descriptionComment; comment != "" {
+		findings.Add(finding.SkillDescriptionCut,
+			"%s: YAML takes %q for a comment, so hosts get the description without it; put quotes around the description", MainFile, comment)
+	}
+	for _, key := range s.main.unknownKeys {
+		findings.Add(finding.SkillUnknownKey,
+			"%s: the front matter key %q is not one that hosts are known to read; mend it or move it below metadata", MainFile, key)
+	}
 	if lines := strings.Count(s.main.String(), "\n"); lines >= advisedLines {
-		s.Warnings = append(s.Warnings, fmt.Sprintf(
-			"%s has %d lines, and hosts load all of them; the format advises fewer than %d, with details in linked files",
-			MainFile, lines, advisedLines))
+		findings.Add(finding.SkillLong,
+			"%s has %d lines, and hosts load all of them; the format advises fewer than %d, with details in linked files", MainFile, lines, advisedLines)
 	}
 	if s.ImplicitOnCodex != s.ImplicitOnClaudeCode {
-		s.Warnings = append(s.Warnings,
+		findings.Add(finding.SkillExplicitOnOneHost,
 			"the skill is explicit-only on just one of Codex and Claude Code; explicit_only = True sets both switches")
 	}
 }
@@ -166,8 +180,9 @@ func ReadText(source tree.Source) (string, error) {
 
 func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }
 
-// cleanSource undoes what an editor or a Windows checkout does to Markdown, and
-// to scripts, which do not start with a mark before "#!" or a CR after it.
+// cleanSource removes the byte order mark and the CRs that an editor or a Windows
+// checkout adds to Markdown. It does so for a script too if they are in its "#!"
+// line, because the script would not start.
 func cleanSource(entry tree.Entry) (tree.Source, error) {
 	if !isMarkdown(entry.Path) {
 		if broken, err := hasBrokenShebang(entry.Source); err != nil || !broken {
@@ -176,7 +191,7 @@ func cleanSource(entry tree.Entry) (tree.Source, error) {
 	}
 	content, err := ReadText(entry.Source)
 	if err != nil {
-		// Not text after all, or too long to be: it ships as it is.
+		// A file that is not text, or is too long to read as text, ships unchanged.
 		return entry.Source, nil
 	}
 	return tree.Text(content), nil

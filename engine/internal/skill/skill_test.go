@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
@@ -57,7 +58,7 @@ func TestFrontMatterIsRefused(t *testing.T) {
 		{withKeys(`disable-model-invocation: "true"`), "true or false"},
 		{header + "caf\xe9", "not UTF-8"},
 	} {
-		_, err := Load(planOf(t, map[string]string{MainFile: c[0]}), false)
+		_, err := Load(planOf(t, map[string]string{MainFile: c[0]}), false, new(finding.List))
 		assert.ErrorContains(t, err, c[1], "%q", c[0])
 	}
 }
@@ -73,7 +74,7 @@ func TestNames(t *testing.T) {
 
 func TestMisplacedMainFileIsPointedOut(t *testing.T) {
 	for path, want := range map[string]string{"skill.md": "rename skill.md", "demo/SKILL.md": "strip_prefix", "a.md": "there is no SKILL.md"} {
-		_, err := Load(planOf(t, map[string]string{path: header}), false)
+		_, err := Load(planOf(t, map[string]string{path: header}), false, new(finding.List))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -90,7 +91,7 @@ func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
 		clean[path], saved[path] = content, content
 	}
 	clean["references/cr.md"], saved["references/cr.md"] = "a\nb\n", "a\rb\r"
-	skill, err := Load(planOf(t, saved), false)
+	skill, err := Load(planOf(t, saved), false, new(finding.List))
 	require.NoError(t, err)
 	assert.Equal(t, clean, contents(t, skill))
 	assert.Equal(t, []string{".DS_Store", "scripts/__pycache__/a.pyc"}, skill.LeftOut)
@@ -105,13 +106,12 @@ func TestExplicitOnlySetsBothSwitches(t *testing.T) {
 		"policy:\n  products: [a]\n": "policy:\n  products: [a]\n  allow_implicit_invocation: false\n",
 		"# ours\ninterface:\n  display_name: D\n": "# ours\ninterface:\n  display_name: D\n" + policy,
 	} {
-		skill, err := Load(planOf(t, map[string]string{MainFile: withKeys("# a comment") + "body\n---\n", codexFile: settings}), true)
+		skill, err := Load(planOf(t, map[string]string{MainFile: withKeys("# a comment") + "body\n---\n", codexFile: settings}), true, new(finding.List))
 		require.NoError(t, err)
 		assert.Equal(t, map[string]string{
 			MainFile: withKeys("# a comment\ndisable-model-invocation: true") + "body\n---\n", codexFile: want,
 		}, contents(t, skill))
 		assert.True(t, skill.Report().ExplicitOnly)
-		assert.Empty(t, skill.Warnings)
 	}
 }
 
@@ -122,7 +122,7 @@ func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
 		"policy must be a map":              {MainFile: header, codexFile: "policy: strict"},
 		"to true in it yourself":            {MainFile: "---\n{name: demo, description: d}\n---\n"},
 	} {
-		_, err := Load(planOf(t, files), true)
+		_, err := Load(planOf(t, files), true, new(finding.List))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -134,10 +134,11 @@ func TestAdviceIsAWarning(t *testing.T) {
 		withKeys("disable-model-invocation: true"): "on just one of Codex and Claude Code",
 		header + strings.Repeat("line\n", 500):     "has 504 lines",
 	} {
-		skill, err := Load(planOf(t, map[string]string{MainFile: content}), false)
+		findings := new(finding.List)
+		_, err := Load(planOf(t, map[string]string{MainFile: content}), false, findings)
 		require.NoError(t, err)
-		require.Len(t, skill.Warnings, 1)
-		assert.Contains(t, skill.Warnings[0], want)
+		require.Len(t, findings.Warnings(), 1)
+		assert.Contains(t, findings.Warnings()[0], want)
 	}
 }
 
@@ -149,9 +150,11 @@ func TestLinks(t *testing.T) {
 			"references/stale.md": "# Title\n\n[gone](gone.md)",
 			"assets/template.md":  "[fill in](somewhere.md)",
 			"scripts/run.sh":      "",
-		}), false)
+		}), false, new(finding.List))
 		require.NoError(t, err)
-		return skill.checkLinks(allowed)
+		findings := new(finding.List)
+		skill.checkLinks(allowed, findings)
+		return findings.Err()
 	}
 	assert.NoError(t, check("[a](references/a%20b.md#top) [b](<./references/a b.md>) [c](scripts/) [d](assets/template.md)\n"+
 		"[e](https://example.com/x) [f](#anchor) [g](mailto:a@example.com) [h](${CLAUDE_SKILL_DIR}/scripts/run.sh)\n"+
@@ -176,15 +179,15 @@ func FuzzLoad(f *testing.F) {
 	f.Add(withKeys("metadata: {a: b}"), "interface: {}\n", false)
 	f.Add(header+"a\r\r\nb", "\ufeff\ufeff", false)
 	f.Fuzz(func(t *testing.T, main, codex string, explicitOnly bool) {
-		built, err := Load(planOf(t, map[string]string{MainFile: main, codexFile: codex}), explicitOnly)
+		built, err := Load(planOf(t, map[string]string{MainFile: main, codexFile: codex}), explicitOnly, new(finding.List))
 		if err != nil {
 			return
 		}
-		_ = built.checkLinks(nil)
+		built.checkLinks(nil, new(finding.List))
 		if explicitOnly {
 			require.True(t, built.Report().ExplicitOnly)
 		}
-		again, err := Load(built.Files, false)
+		again, err := Load(built.Files, false, new(finding.List))
 		require.NoError(t, err)
 		require.Equal(t, contents(t, built), contents(t, again))
 	})

@@ -25,7 +25,7 @@ type Unavailable struct {
 	Reason string `json:"reason"`
 }
 
-// Ref is the content ref.
+// Ref is the content ref: the SHA-256 of the text, in hex.
 func (s *Snapshot) Ref() string { return tree.SumOf([]byte(s.Text)).Hex() }
 
 // Compose joins the core items and those of the domains, or of the default

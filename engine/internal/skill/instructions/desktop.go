@@ -76,7 +76,6 @@ func BuildMCPB(ctx context.Context, request *action.Request) (*action.Result, er
 	if err != nil {
 		return nil, err
 	}
-	result.Warnings = append(result.Warnings, library.warnings()...)
 	bundleReport := result.Report
 	result.Report = func() any {
 		return struct {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
@@ -57,6 +58,10 @@ func gather(ctx context.Context, request *action.Request, spec librarySpec) (*Li
 	var err error
 	if library.DefaultDomains, err = library.selection(spec.DefaultDomains); err != nil {
 		return nil, nil, fmt.Errorf("default_domains: %w", err)
+	}
+	if len(library.DefaultDomains) == 0 && !slices.ContainsFunc(library.Items, func(item Item) bool { return item.Core }) {
+		request.Findings.Add(finding.InstructionsNoDefault,
+			"a request that names no domain gets nothing; set default_domains, or core = True on some instructions")
 	}
 	content, err := text.JSON(library)
 	if len(content) > maxLibraryBytes {
@@ -112,7 +117,7 @@ func trimBlankLines(content string) string {
 	return strings.TrimRight(content[strings.LastIndexByte(leading, '\n')+1:], blank) + "\n"
 }
 
-// checked returns the scope in its one spelling, or says what is wrong with it.
+// checked validates the scope, and sorts its lists so that equal scopes give equal bytes.
 func (s Scope) checked() (Scope, error) {
 	if !s.Core && len(s.Domains) == 0 {
 		return s, errors.New("nothing would ever select it; give it domains, or core = True")
@@ -182,11 +187,4 @@ func (l *Library) report() libraryReport {
 		report.Items = append(report.Items, reportedItem{Path: item.Path, Scope: item.Scope, Bytes: len(item.Text)})
 	}
 	return report
-}
-
-func (l *Library) warnings() []string {
-	if len(l.DefaultDomains) > 0 || slices.ContainsFunc(l.Items, func(item Item) bool { return item.Core }) {
-		return nil
-	}
-	return []string{"a request that names no domain gets nothing; set default_domains, or core = True on some instructions"}
 }

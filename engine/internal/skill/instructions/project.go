@@ -11,7 +11,7 @@ import (
 // workspaceMarkers are the files by which Bazel knows the top of a workspace.
 var workspaceMarkers = []string{"MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE"}
 
-// workingFolder is where a conversation runs. A library records no checkout's
+// workingFolder is where a session runs. A library holds no checkout's
 // location, so the workspace is looked for above this folder.
 type workingFolder struct {
 	path   string

@@ -57,12 +57,11 @@ func BuildSkill(ctx context.Context, request *action.Request) (*action.Result, e
 	); err != nil {
 		return nil, err
 	}
-	built, err := skill.Load(files, true)
+	built, err := skill.Load(files, true, request.Findings)
 	if err != nil {
 		return nil, err
 	}
 	result := built.Result()
-	result.Warnings = append(result.Warnings, library.warnings()...)
 	result.Report = func() any {
 		return struct {
 			skill.Report

@@ -47,8 +47,8 @@ type Delivery struct {
 
 func (s *Session) receiptPath() string { return s.state.Path("sessions", string(s.host), s.id+".json") }
 
-// read never repairs: a receipt that is not as we write it may be the only
-// record of a delivery.
+// read refuses a damaged receipt and does not repair it, because it may be the only
+// evidence of a delivery.
 func (s *Session) read() (*Receipt, error) {
 	path := s.receiptPath()
 	data, err := readRegular(path)

@@ -14,8 +14,8 @@ const (
 	noProjectScope = "none"
 )
 
-// View is a receipt and what follows from it. Its constant fields state what a
-// receipt can never show.
+// View is a receipt and what follows from it. NativeActivation, HostLoading and
+// ContextRetracted never change: they tell the reader what a receipt cannot show.
 type View struct {
 	*Receipt
 	EverDelivered                    bool    `json:"ever_delivered"`

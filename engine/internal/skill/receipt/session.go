@@ -16,7 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
-// Session is one conversation on one host. Each starts off.
+// Session is one conversation on one host. Instructions are off until Use delivers some.
 type Session struct {
 	state statedir.Dir
 	host  agent.Host
@@ -71,7 +71,7 @@ func workingDirectory(chosen string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// Preview writes nothing.
+// Preview says what Use would deliver, and writes nothing.
 func (s *Session) Preview(request Request) (*Preview, error) {
 	preview := &Preview{SessionID: s.id, SelectionMode: request.mode(), Delivery: "preview-only"}
 	if request.Library == nil {
@@ -91,7 +91,7 @@ func (s *Session) Preview(request Request) (*Preview, error) {
 	return preview, nil
 }
 
-// Use records a delivery and then returns its text, so no text leaves without
+// Use writes a delivery to the receipt and then returns its text, so no text leaves without
 // a receipt. expectedRef, unless nil, is the content ref that it must have.
 func (s *Session) Use(ctx context.Context, request Request, expectedRef *string) (*Outcome, error) {
 	if request.Library == nil {
@@ -132,7 +132,7 @@ func (s *Session) Use(ctx context.Context, request Request, expectedRef *string)
 	return outcome, nil
 }
 
-// Off records that the instructions no longer apply, and keeps the history.
+// Off notes in the receipt that the instructions no longer apply, and keeps the history.
 func (s *Session) Off(ctx context.Context) (View, error) {
 	receipt, err := s.update(ctx, func(receipt *Receipt) error {
 		*receipt.Enabled = false

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
@@ -22,11 +23,11 @@ type candidate struct {
 	engine tree.Source
 }
 
-func loadSkill(folder string) (*skill.Skill, error) {
+func loadSkill(folder string, findings *finding.List) (*skill.Skill, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; build the skill, and name the folder that holds its %s", folder, skill.MainFile)
 	}
-	// Before the walk, which could take long in a folder that was named by mistake.
+	// This comes before the walk, which could take long in a folder that was named by mistake.
 	if _, err := os.Lstat(filepath.Join(folder, skill.MainFile)); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s in %s; name the folder that holds it", skill.MainFile, folder)
 	}
@@ -34,7 +35,7 @@ func loadSkill(folder string) (*skill.Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := skill.Load(files, false)
+	loaded, err := skill.Load(files, false, findings)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", folder, err)
 	}
@@ -54,8 +55,8 @@ func (r *Registry) plan(loaded *skill.Skill, engine string) (*candidate, error) 
 		}
 		listing = append(listing, tree.Item{Path: entry.Path, Sum: sum})
 	}
-	c.record = record{
-		SchemaVersion: recordVersion, Name: loaded.Name, SkillDigest: listing.Digest().String(),
+	c.entry = entry{
+		SchemaVersion: entryVersion, Name: loaded.Name, SkillDigest: listing.Digest().String(),
 		SkillsFolder: resolve(r.folder), StateRoot: string(r.state),
 	}
 	if library, callsEngine := loaded.Files.Get(instructions.LibraryFile); callsEngine {
@@ -63,8 +64,8 @@ func (r *Registry) plan(loaded *skill.Skill, engine string) (*candidate, error) 
 			return nil, err
 		}
 	}
-	encoded, err := text.JSON(c.record)
-	if err := errors.Join(err, c.files.Add(recordFile, tree.Bytes(encoded), recordFile)); err != nil {
+	encoded, err := text.JSON(c.entry)
+	if err := errors.Join(err, c.files.Add(entryFile, tree.Bytes(encoded), entryFile)); err != nil {
 		return nil, err
 	}
 	listing, err = tree.Artifact{Folder: c.files}.List()
@@ -82,7 +83,7 @@ func (c *candidate) addEngine(engine string, library tree.Source) error {
 	if err != nil {
 		return err
 	}
-	c.engine, c.record.Engine = source, sum.Hex()
+	c.engine, c.entry.Engine = source, sum.Hex()
 	return c.files.Add(enginePointer, tree.Text(sum.Hex()+"\n"), enginePointer)
 }
 
@@ -98,7 +99,7 @@ func freeze(source tree.Source, origin string) (tree.Source, tree.Sum, error) {
 // place of the engine or the generation is an error.
 func (c *candidate) missing() (map[string]tree.Artifact, error) {
 	missing := map[string]tree.Artifact{}
-	if sum := c.record.Engine; sum != "" {
+	if sum := c.entry.Engine; sum != "" {
 		if err := checkEngine(c.State(), sum); errors.Is(err, fs.ErrNotExist) {
 			missing[enginePath(c.State(), sum)] = tree.Artifact{File: c.engine}
 		} else if err != nil {

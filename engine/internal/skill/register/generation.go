@@ -18,14 +18,14 @@ const (
 	generationsFolder = "generations"
 	enginesFolder     = "engines"
 	engineName        = "agentpack"
-	recordFile        = "registration.json"
+	entryFile         = "registration.json"
 	enginePointer     = "engine.sha256"
 
-	recordVersion = 1
+	entryVersion = 1
 )
 
-// record is a generation's recordFile.
-type record struct {
+// entry is the content of a generation's entryFile: what was registered, and where.
+type entry struct {
 	SchemaVersion int    `json:"schema_version"`
 	Name          string `json:"name"`
 	SkillDigest   string `json:"skill_digest"`
@@ -37,12 +37,12 @@ type record struct {
 // Generation is a registered copy that has been found unchanged. The skill is
 // one level down, so that its folder has its name however a host reaches it.
 type Generation struct {
-	dir    string
-	record record
+	dir   string
+	entry entry
 }
 
 // SkillDir is the folder that holds SKILL.md.
-func (g *Generation) SkillDir() string { return filepath.Join(g.dir, g.record.Name) }
+func (g *Generation) SkillDir() string { return filepath.Join(g.dir, g.entry.Name) }
 
 // State is the state folder that holds the generation.
 func (g *Generation) State() statedir.Dir { return statedir.Dir(filepath.Dir(filepath.Dir(g.dir))) }
@@ -66,12 +66,12 @@ func (g *Generation) verify() error {
 	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(filepath.Join(g.dir, recordFile))
+	data, err := os.ReadFile(filepath.Join(g.dir, entryFile))
 	if err == nil {
-		err = statedir.ParseVersioned(data, recordVersion, &g.record)
+		err = statedir.ParseVersioned(data, entryVersion, &g.entry)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", recordFile, err)
+		return fmt.Errorf("%s: %w", entryFile, err)
 	}
 	listing, err := tree.Artifact{Folder: files}.List()
 	switch {
@@ -79,25 +79,25 @@ func (g *Generation) verify() error {
 		return err
 	case listing.Digest().Hex() != filepath.Base(g.dir):
 		return errors.New("its files no longer have the digest that names it")
-	case resolve(g.record.StateRoot) != resolve(string(g.State())):
-		return fmt.Errorf("it was written for the state folder %s", g.record.StateRoot)
+	case resolve(g.entry.StateRoot) != resolve(string(g.State())):
+		return fmt.Errorf("it was written for the state folder %s", g.entry.StateRoot)
 	}
-	return skill.CheckName(g.record.Name)
+	return skill.CheckName(g.entry.Name)
 }
 
 // readWithoutLinks lists a generation. Litter does not count as an edit: running
 // a skill's Python scripts, or looking at it in the Finder, leaves some.
 func readWithoutLinks(dir string) (*tree.Plan, error) {
 	files := new(tree.Plan)
-	return files, filepath.WalkDir(dir, func(onDisk string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	return files, filepath.WalkDir(dir, func(onDisk string, found fs.DirEntry, err error) error {
+		if err != nil || found.IsDir() {
 			return err
 		}
 		path, err := filepath.Rel(dir, onDisk)
 		if path = filepath.ToSlash(path); err != nil || skill.IsLitter(path) {
 			return err
 		}
-		if !entry.Type().IsRegular() {
+		if !found.Type().IsRegular() {
 			return fmt.Errorf("%s is a link or a special file", onDisk)
 		}
 		return files.Add(path, tree.File(onDisk), onDisk)

@@ -39,9 +39,9 @@ func (r *Registry) owned(name string) (*Generation, error) {
 		return nil, fmt.Errorf("%s is left alone: %w", link, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s is left alone: %w, remove the link and register the skill again", link, err)
-	case generation.record.Name != name || resolve(generation.record.SkillsFolder) != resolve(r.folder):
+	case generation.entry.Name != name || resolve(generation.entry.SkillsFolder) != resolve(r.folder):
 		return nil, fmt.Errorf("%s leads to a generation that was registered as %s, so it is left alone; remove the link and register the skill again",
-			link, filepath.Join(generation.record.SkillsFolder, generation.record.Name))
+			link, filepath.Join(generation.entry.SkillsFolder, generation.entry.Name))
 	}
 	return generation, nil
 }

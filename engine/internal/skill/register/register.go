@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
@@ -17,6 +18,8 @@ type Options struct {
 	Engine  string // the program to copy for a skill that calls it
 	DryRun  bool
 	Refresh bool // update a registration, never create one, and report one that is not ours
+
+	Findings *finding.List
 }
 
 // Registration is the result of Register. After a dry run, Status is the present one.
@@ -25,8 +28,6 @@ type Registration struct {
 	DryRun            bool   `json:"dry_run"`
 	Changed           bool   `json:"changed"`
 	PlannedGeneration string `json:"planned_generation,omitempty"`
-
-	Warnings []string `json:"-"`
 }
 
 // Register makes the skill in folder the one that the host finds under its name.
@@ -34,15 +35,15 @@ func (r *Registry) Register(ctx context.Context, folder string, options Options)
 	if err := checkSystem(); err != nil {
 		return nil, err
 	}
-	loaded, err := loadSkill(folder)
-	if err != nil {
+	loaded, err := loadSkill(folder, options.Findings)
+	if err = errors.Join(err, options.Findings.Err()); err != nil {
 		return nil, err
 	}
 	next, err := r.plan(loaded, options.Engine)
 	if err != nil {
 		return nil, err
 	}
-	result := &Registration{DryRun: options.DryRun, Warnings: loaded.Warnings}
+	result := &Registration{DryRun: options.DryRun}
 	// The first look takes no lock, so that a refusal creates nothing.
 	current, proceed, err := r.admit(loaded.Name, options.Refresh, result)
 	if !proceed {
@@ -89,7 +90,7 @@ func (c *candidate) is(other *Generation) bool {
 
 // point sets the link in one step, unless somebody else has changed it meanwhile.
 func (r *Registry) point(from, to *Generation) error {
-	link := r.link(to.record.Name)
+	link := r.link(to.entry.Name)
 	if from == nil {
 		if err := os.MkdirAll(r.folder, 0o777); err != nil {
 			return err
@@ -102,7 +103,7 @@ func (r *Registry) point(from, to *Generation) error {
 		}
 		return r.sync()
 	}
-	staged := r.stagedLink(to.record.Name)
+	staged := r.stagedLink(to.entry.Name)
 	if err := os.Symlink(to.SkillDir(), staged); err != nil {
 		return err
 	}
@@ -140,7 +141,7 @@ func (r *Registry) sync() error {
 	return folder.Sync()
 }
 
-// Removal is the result of Unregister. After a dry run, Registered is the present state.
+// Removal is the result of Unregister. After a dry run, Registered says whether the link is still there.
 type Removal struct {
 	Name                       string     `json:"name"`
 	Host                       agent.Host `json:"host"`

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
@@ -48,6 +49,7 @@ func demoSkill(t *testing.T, body string) string {
 
 func (u *user) register(folder string, options Options) *Registration {
 	u.t.Helper()
+	options.Findings = new(finding.List)
 	result, err := u.Register(u.t.Context(), folder, options)
 	require.NoError(u.t, err)
 	return result
@@ -155,7 +157,7 @@ func TestWhatIsNotOursIsPreservedAndExplained(t *testing.T) {
 		"link to another host's generation": {func(u *user, link, _ string) error {
 			claude, err := Open(u.state, agent.ClaudeCode)
 			require.NoError(u.t, err)
-			result, err := claude.Register(u.t.Context(), link, Options{})
+			result, err := claude.Register(u.t.Context(), link, Options{Findings: new(finding.List)})
 			require.NoError(u.t, err)
 			return relink(link, filepath.Join(*result.Generation, "demo"))
 		}, "was registered as"},
@@ -179,7 +181,7 @@ func TestWhatIsNotOursIsPreservedAndExplained(t *testing.T) {
 			return os.Symlink(filepath.Join(u.home, "moved"), generation)
 		}, "is a link or a special file"},
 		"newer format": {func(_ *user, _, generation string) error {
-			return write(filepath.Join(generation, recordFile), `{"schema_version": 2, "name": ["demo"]}`)
+			return write(filepath.Join(generation, entryFile), `{"schema_version": 2, "name": ["demo"]}`)
 		}, "a newer agentpack wrote it (format 2, where this one reads 1); upgrade agentpack"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -189,7 +191,7 @@ func TestWhatIsNotOursIsPreservedAndExplained(t *testing.T) {
 			before := u.everything()
 
 			for _, dryRun := range []bool{false, true} {
-				_, err := u.Register(t.Context(), update, Options{DryRun: dryRun})
+				_, err := u.Register(t.Context(), update, Options{DryRun: dryRun, Findings: new(finding.List)})
 				assert.ErrorContains(t, err, c.want)
 				_, err = u.Unregister(t.Context(), "demo", dryRun)
 				assert.ErrorContains(t, err, c.want)
@@ -212,7 +214,7 @@ func TestEditedGenerationIsNotLinkedAgain(t *testing.T) {
 	testkit.WriteFiles(t, first.DiscoveryPath, map[string]string{"SKILL.md": "edited"})
 	require.NoError(t, os.Remove(first.DiscoveryPath))
 
-	_, err := u.Register(t.Context(), source, Options{})
+	_, err := u.Register(t.Context(), source, Options{Findings: new(finding.List)})
 	assert.ErrorContains(t, err, "move that folder away and register the skill again")
 	require.NoError(t, os.Rename(*first.Generation, filepath.Join(u.home, "saved")))
 	assert.True(t, u.register(source, Options{}).Changed)
@@ -239,7 +241,7 @@ func TestHostsThatShareOneSkillsFolder(t *testing.T) {
 	require.NoError(t, os.Symlink(".agents", filepath.Join(u.home, ".claude")))
 	claude, err := Open(u.state, agent.ClaudeCode)
 	require.NoError(t, err)
-	result, err := claude.Register(t.Context(), source, Options{})
+	result, err := claude.Register(t.Context(), source, Options{Findings: new(finding.List)})
 	require.NoError(t, err)
 	assert.True(t, result.Registered && !result.Changed)
 }
@@ -255,7 +257,7 @@ func TestClaudeConfigDirIsHonoured(t *testing.T) {
 func TestEngineIsCopiedOnceAndChecked(t *testing.T) {
 	u, tools := newUser(t), t.TempDir()
 	testkit.WriteFiles(t, tools, map[string]string{"engine": "#!/bin/sh\n"})
-	options := Options{Engine: filepath.Join(tools, "engine")}
+	options := Options{Engine: filepath.Join(tools, "engine"), Findings: new(finding.List)}
 	var source string
 	for _, body := range []string{"one", "two"} {
 		source = demoSkill(t, body)

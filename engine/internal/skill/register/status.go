@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
@@ -44,14 +45,14 @@ func (r *Registry) unregistered(name string, obstacle error) Status {
 	return status
 }
 
-// describe takes nil for a skill that is not registered.
+// describe gives the status of a generation, which is nil if the skill is not registered.
 func (r *Registry) describe(name string, generation *Generation) Status {
 	status := r.unregistered(name, nil)
 	if generation == nil {
 		return status
 	}
-	status.Registered, status.Generation, status.SkillDigest = true, &generation.dir, generation.record.SkillDigest
-	loaded, err := loadSkill(generation.SkillDir())
+	status.Registered, status.Generation, status.SkillDigest = true, &generation.dir, generation.entry.SkillDigest
+	loaded, err := loadSkill(generation.SkillDir(), new(finding.List))
 	if err != nil {
 		status.NeedsAction = []string{err.Error()}
 		return status
@@ -80,7 +81,7 @@ func (r *Registry) status(name string) Status {
 		return r.unregistered(name, err)
 	}
 	status := r.describe(name, generation)
-	if sum := generation.record.Engine; sum != "" {
+	if sum := generation.entry.Engine; sum != "" {
 		err = checkEngine(r.state, sum)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("the engine %s is gone; register the skill again", enginePath(r.state, sum))
@@ -136,7 +137,7 @@ func (r *Registry) InstructionsSkill() (string, error) {
 	var links []string
 	var folder string
 	for _, name := range names {
-		if generation, _ := r.owned(name); generation != nil && generation.record.Engine != "" {
+		if generation, _ := r.owned(name); generation != nil && generation.entry.Engine != "" {
 			links, folder = append(links, r.link(name)), generation.SkillDir()
 		}
 	}
