@@ -35,6 +35,7 @@ and await-idle on its PATH, and the recording ends with it.`,
 			if err := checkRecordOptions(options); err != nil {
 				return err
 			}
+			options.Findings = term.findings
 			options.Progress = func(event record.Event) { printRecordEvent(term, options, event) }
 			ctx, stop := untilHangUp(cmd.Context())
 			defer stop()
@@ -42,7 +43,6 @@ and await-idle on its PATH, and the recording ends with it.`,
 			if summary == nil {
 				return err
 			}
-			term.warn(summary.Warnings...)
 			if printErr := term.result(summary, func() {
 				term.linef("Recorded %s with the checkpoints %s.", summary.Output, strings.Join(summary.Checkpoints, ", "))
 			}); err == nil {

@@ -18,7 +18,7 @@ func addDesktopFlags(cmd *cobra.Command, headless *bool, script *string, limit *
 	cmd.Flags().DurationVar(limit, "max-duration", record.DefaultLimits.Duration, "end after this `TIME`, such as 90s or 2h")
 }
 
-// untilHangUp makes a closed terminal end a desktop session in order, as Ctrl-C does.
+// untilHangUp makes a closed terminal end the application and its display in order, as Ctrl-C does.
 func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
 	if signal.Ignored(syscall.SIGHUP) {
 		return context.WithCancel(ctx)

@@ -9,11 +9,11 @@ import (
 
 func taskTryCommand(term *terminal) *cobra.Command {
 	options := tryout.Options{ScriptOutput: term.stderr, Notef: term.notef}
-	options.Opened = func(prompt string, session *x11.Session) {
+	options.Opened = func(prompt string, desktop *x11.Desktop) {
 		term.notef("%s", prompt)
 		if options.Script == "" {
 			term.notef("\nClose the application's window when you are done.")
-			noteHeadless(term, session.Display, session.Authority)
+			noteHeadless(term, desktop.Display, desktop.Authority)
 		}
 	}
 	cmd := &cobra.Command{
@@ -24,7 +24,7 @@ func taskTryCommand(term *terminal) *cobra.Command {
 			if options.Limit <= 0 {
 				return usagef("--max-duration must be above zero")
 			}
-			options.Bundle = args[0]
+			options.Bundle, options.Findings = args[0], term.findings
 			ctx, stop := untilHangUp(cmd.Context())
 			defer stop()
 			grade, err := tryout.Try(ctx, options)

@@ -38,8 +38,8 @@ func newContent(dir string, limits Limits) *content {
 
 func (c *content) path(sum string) string { return filepath.Join(c.dir, sum) }
 
-// keepFile stores the file that n describes. One that is being written is
-// tried again, and n then follows it.
+// keepFile stores the file that n describes. If the file changes meanwhile, it
+// updates n to the new version and tries again.
 func (c *content) keepFile(path string, n *node) (err error) {
 	for range 3 {
 		if n.sum, err = c.keepVersion(path, n.version); !errors.Is(err, changedSinceWalk) && !errors.Is(err, changedDuringRead) {
@@ -55,7 +55,7 @@ func (c *content) keepFile(path string, n *node) (err error) {
 }
 
 func (c *content) keepVersion(path string, walked version) (string, error) {
-	// Without O_NONBLOCK, a pipe put there since the walk would hold us for ever.
+	// Without O_NONBLOCK, a pipe put there since the walk would block the call for ever.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if isAbsent(err) {
 		return "", changedSinceWalk
@@ -82,7 +82,8 @@ func (c *content) keepVersion(path string, walked version) (string, error) {
 	})
 }
 
-// readFaults tells a file that cannot be read from a disk that is full.
+// readFaults turns a read error into `unreadable`, which only omits the file. A
+// write error, such as a full disk, must still fail the recording.
 type readFaults struct{ io.Reader }
 
 func (r readFaults) Read(p []byte) (int, error) {

@@ -13,12 +13,13 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// history takes checkpoints, and builds the capture's state from them.
+// history takes checkpoints, and collects them in the form that a capture stores.
 type history struct {
-	state   capture.State
+	stored  capture.State
 	scope   scope
 	content *content
-	// scratch is the home when it is ours: all of it is kept, and it can be rewound.
+	// scratch is the path of a scratch home, or empty for the real one. Every file
+	// of a scratch home is kept, so that it can be rewound.
 	scratch   string
 	last      *walkResult
 	snapshots map[string]*walkResult // by checkpoint, for a scratch home
@@ -26,7 +27,7 @@ type history struct {
 }
 
 func (h *history) has(name string) bool {
-	return slices.ContainsFunc(h.state.Checkpoints, func(c capture.Checkpoint) bool { return c.Name == name })
+	return slices.ContainsFunc(h.stored.Checkpoints, func(c capture.Checkpoint) bool { return c.Name == name })
 }
 
 func (h *history) take(ctx context.Context, name, trigger string, atMS int64, opened func(string) bool) (capture.Checkpoint, error) {
@@ -50,22 +51,22 @@ func (h *history) take(ctx context.Context, name, trigger string, atMS int64, op
 	for i := range checkpoint.Changes {
 		change := &checkpoint.Changes[i]
 		change.Before, change.After = h.last.nodes[change.Path].facts(), now.nodes[change.Path].facts()
-		change.InStateDirectory, change.OpenedByApplication = withinAny(change.Path, h.state.StateDirectories), opened(change.Path)
+		change.InStateDirectory, change.OpenedByApplication = withinAny(change.Path, h.stored.StateDirectories), opened(change.Path)
 	}
 	h.last, h.skipped = now, append(h.skipped, now.skipped...)
 	if h.scratch != "" {
 		h.snapshots[name] = now
 	}
-	h.state.Checkpoints = append(h.state.Checkpoints, checkpoint)
+	h.stored.Checkpoints = append(h.stored.Checkpoints, checkpoint)
 	return checkpoint, nil
 }
 
 // noteBaseline returns the paths whose starting content is kept.
 func (h *history) noteBaseline(now *walkResult) (wanted []string) {
-	h.state.BaselineNonFiles = []capture.NonFile{}
+	h.stored.BaselineNonFiles = []capture.NonFile{}
 	for _, path := range now.paths() {
 		if n := now.nodes[path]; !n.mode.IsRegular() {
-			h.state.BaselineNonFiles = append(h.state.BaselineNonFiles, capture.NonFile{Path: path, Type: n.kind()})
+			h.stored.BaselineNonFiles = append(h.stored.BaselineNonFiles, capture.NonFile{Path: path, Type: n.kind()})
 		} else if h.knowsStartOf(path) {
 			wanted = append(wanted, path)
 		}
@@ -74,7 +75,7 @@ func (h *history) noteBaseline(now *walkResult) (wanted []string) {
 }
 
 func (h *history) knowsStartOf(path string) bool {
-	return h.scratch != "" && tree.Within(path, h.scratch) || withinAny(path, h.state.ContentRoots)
+	return h.scratch != "" && tree.Within(path, h.scratch) || withinAny(path, h.stored.ContentRoots)
 }
 
 func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, now *walkResult, paths []string) error {
@@ -82,12 +83,12 @@ func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, no
 	for _, named := range []bool{true, false} {
 		for _, path := range paths {
 			n := now.nodes[path]
-			if n == nil || !n.mode.IsRegular() || withinAny(path, h.state.ContentRoots) != named {
+			if n == nil || !n.mode.IsRegular() || withinAny(path, h.stored.ContentRoots) != named {
 				continue
 			}
 			err := h.content.keepFile(path, n)
 			if reason, ok := errors.AsType[omitted](err); ok {
-				h.state.OmittedContent = append(h.state.OmittedContent, capture.Omission{Path: path, Reason: string(reason)})
+				h.stored.OmittedContent = append(h.stored.OmittedContent, capture.Omission{Path: path, Reason: string(reason)})
 				continue
 			}
 			if err = errors.Join(err, ctx.Err()); err != nil {
@@ -127,7 +128,7 @@ func (h *history) rewind(name string) error {
 		return old != nil && n != nil && (old.version == n.version || old.mode.IsDir() && n.mode.IsDir())
 	}
 	for _, path := range now.paths() {
-		// Below a folder that went already, this finds nothing.
+		// A path whose folder has just been removed is gone too, which RemoveAll accepts.
 		if !same(path) {
 			if err := x11.RemoveAll(path); err != nil {
 				return err

@@ -25,7 +25,7 @@ func watchHome(t *testing.T, files map[string]string, adjust func(*watchedHome))
 	dir := t.TempDir()
 	roots := []string{dir + "/app"}
 	w := &watchedHome{t: t, dir: dir, history: &history{
-		state:   capture.State{ContentRoots: roots, StateDirectories: roots},
+		stored:  capture.State{ContentRoots: roots, StateDirectories: roots},
 		scope:   scope{roots: []string{dir}, first: roots, excluded: []string{dir + "/excluded"}, limit: 100},
 		content: newContent(t.TempDir(), DefaultLimits),
 	}}
@@ -56,7 +56,7 @@ func (w *watchedHome) checkpoint(name string) map[string]string {
 
 func (w *watchedHome) retained(checkpoint int) map[string]string {
 	contents := map[string]string{}
-	for _, file := range w.state.Checkpoints[checkpoint].Retained {
+	for _, file := range w.stored.Checkpoints[checkpoint].Retained {
 		contents[strings.TrimPrefix(file.Path, w.dir+"/")] = testkit.ReadFile(w.t, w.content.path(file.SHA256))
 	}
 	return contents
@@ -74,7 +74,7 @@ func TestARealHomeKeepsOnlyContentRootsAndChanges(t *testing.T) {
 		"app/rc": "modified", "old": "deleted", "old/a": "deleted", "turns": "type_changed", "turns/b": "created", "link": "created",
 	}, w.checkpoint("next"))
 	assert.Equal(t, map[string]string{"app/rc": "22", "turns/b": "b"}, w.retained(1))
-	change := w.state.Checkpoints[1].Changes[0]
+	change := w.stored.Checkpoints[1].Changes[0]
 	assert.True(t, change.InStateDirectory)
 	assert.Equal(t, tree.SumOf([]byte("1")).Hex(), *change.Before.SHA256)
 	assert.Equal(t, []string{w.dir + "/bad\xff"}, w.skipped)
@@ -86,8 +86,8 @@ func TestATruncatedWalkInventsNoChangeAndStillSeesTheApplication(t *testing.T) {
 	w := watchHome(t, map[string]string{"app/rc": "1", "a/1": "", "a/2": "", "a/3": ""}, func(w *watchedHome) { w.scope.limit = 6 })
 	w.write(map[string]string{"app/new": "2"})
 	assert.Equal(t, map[string]string{"app/new": "created"}, w.checkpoint("next"))
-	assert.True(t, w.state.Checkpoints[1].Truncated)
-	assert.Equal(t, 1, w.state.Checkpoints[1].UnconfirmedChanges)
+	assert.True(t, w.stored.Checkpoints[1].Truncated)
+	assert.Equal(t, 1, w.stored.Checkpoints[1].UnconfirmedChanges)
 }
 
 func TestLimitsOmitContentAndNamedFilesComeFirst(t *testing.T) {
@@ -97,7 +97,7 @@ func TestLimitsOmitContentAndNamedFilesComeFirst(t *testing.T) {
 		w.content.fileLimit, w.content.budget = 6, 8
 	})
 	assert.Equal(t, map[string]string{"app/one": "123456", "same": "123456"}, w.retained(0))
-	assert.Equal(t, []capture.Omission{{Path: w.dir + "/app/big", Reason: "too_large"}, {Path: w.dir + "/a-cache", Reason: "budget_exhausted"}}, w.state.OmittedContent)
+	assert.Equal(t, []capture.Omission{{Path: w.dir + "/app/big", Reason: "too_large"}, {Path: w.dir + "/a-cache", Reason: "budget_exhausted"}}, w.stored.OmittedContent)
 	stored, err := os.ReadDir(w.content.dir)
 	require.NoError(t, err)
 	assert.Len(t, stored, 1)
@@ -147,7 +147,7 @@ func TestStateDirectoryGuesses(t *testing.T) {
 		return map[string]string{"XDG_DATA_HOME": "/data", "XDG_STATE_HOME": "relative"}[name]
 	}
 	exists := map[string]bool{}
-	for _, guess := range guessStateDirectories(home, getenv, []string{"gimp", "", "a/b", "gimp"}, capture.Package{Kind: "snap", Name: new("gimp")}) {
+	for _, guess := range guessApplicationFolders(home, getenv, []string{"gimp", "", "a/b", "gimp"}, capture.Package{Kind: "snap", Name: new("gimp")}) {
 		exists[strings.Replace(guess.Path, home, "~", 1)] = *guess.ExistsAtStart
 	}
 	assert.Equal(t, map[string]bool{

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
@@ -14,7 +15,7 @@ import (
 // caveats hold for every recording.
 var caveats = []string{
 	"A file counts as changed when its size, time, inode or mode differs between two checkpoints; an edit that is undone in between leaves no trace.",
-	"The recording does not know which process changed a file. State directories, open files and window titles are only clues to that.",
+	"The recording does not know which process changed a file. Folder names, open files and window titles are only clues to that.",
 }
 
 // listSome names the first few items and counts the rest.
@@ -36,17 +37,23 @@ func (r *recorder) unretainedFolders() []string {
 	return unique(folders)
 }
 
-func (r *recorder) limitations() (all []string) {
+func (r *recorder) warn(kind *finding.Kind, format string, args ...any) {
+	r.limitations = append(r.limitations, fmt.Sprintf(format, args...))
+	r.Findings.Add(kind, format, args...)
+}
+
+// warnOfGaps says what the finished recording may have missed.
+func (r *recorder) warnOfGaps() {
 	result := &r.result
-	add := func(holds bool, format string, args ...any) {
+	add := func(holds bool, kind *finding.Kind, format string, args ...any) {
 		if holds {
-			all = append(all, fmt.Sprintf(format, args...))
+			r.warn(kind, format, args...)
 		}
 	}
 	list := func(paths []string) string {
 		short := make([]string, len(paths))
 		for i, path := range paths {
-			short[i] = strings.ToValidUTF8(strings.Replace(path, r.session.Home+"/", "~/", 1), "?")
+			short[i] = strings.ToValidUTF8(strings.Replace(path, r.desktop.Home+"/", "~/", 1), "?")
 		}
 		return listSome(unique(short), 8)
 	}
@@ -58,16 +65,17 @@ func (r *recorder) limitations() (all []string) {
 		return slices.ContainsFunc(result.State.Checkpoints, holds)
 	}
 
-	add(result.Session.EndReason == string(x11.TimeLimit), "The recording ended at its limit of %s; --max-duration raises it.", r.Duration)
-	add(result.Session.EndReason == string(x11.Cancelled), "The recording was interrupted, so it lacks whatever changed after its last checkpoint.")
-	add(result.Session.WindowMatch == nil, "No window of the application has a class, so a computer could not tell when it is ready.")
-	add(anyWalk(func(c capture.Checkpoint) bool { return c.Truncated }),
+	add(result.Session.EndReason == string(x11.TimeLimit), finding.TimeLimitReached, "The recording ended at its limit of %s; --max-duration raises it.", r.Duration)
+	add(result.Session.EndReason == string(x11.Cancelled), finding.RecordingCutShort, "The recording was interrupted, so it lacks whatever changed after its last checkpoint.")
+	add(result.Session.WindowMatch == nil, finding.WindowWithoutClass, "No window of the application has a class, so a computer could not tell when it is ready.")
+	add(anyWalk(func(c capture.Checkpoint) bool { return c.Truncated }), finding.WalkIncomplete,
 		"A walk stopped at %d paths and may have missed changes; --exclude large folders, or raise --max-entries.", r.Entries)
-	add(anyWalk(func(c capture.Checkpoint) bool { return c.UnreadableDirectories > 0 }), "Some folders could not be read, so changes in them are unknown.")
-	add(len(r.history.skipped) > 0, "These were not walked, being on another file system or not named in UTF-8: %s.", list(r.history.skipped))
-	add(len(omissions) > 0, "The content of these files was not kept: %s. --max-file-bytes and --max-content-bytes set the limits.", list(omissions))
-	add(len(result.State.UnretainedOpenedDirectories) > 0,
+	add(anyWalk(func(c capture.Checkpoint) bool { return c.UnreadableDirectories > 0 }), finding.WalkIncomplete,
+		"Some folders could not be read, so changes in them are unknown.")
+	add(len(r.history.skipped) > 0, finding.WalkIncomplete, "These were not walked, being on another file system or not named in UTF-8: %s.", list(r.history.skipped))
+	add(len(omissions) > 0, finding.ContentNotKept,
+		"The content of these files was not kept: %s. --max-file-bytes and --max-content-bytes set the limits.", list(omissions))
+	add(len(result.State.UnretainedOpenedDirectories) > 0, finding.OpenedFolderNotKept,
 		"The application opened files in folders whose starting content was not kept: %s. If it needs them, record again with --state-path.",
 		list(result.State.UnretainedOpenedDirectories))
-	return all
 }

@@ -1,9 +1,16 @@
 // Package record runs a desktop application and writes a capture of it.
+//
+// Record first learns how the application is installed and started. It then walks
+// the home for the baseline, launches the application on an x11.Desktop, and walks
+// the home again at each checkpoint. The content of changed files goes to a staging
+// folder, which becomes the capture in one step at the end.
 package record
 
 import (
 	"io"
 	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
 
 // Options is what `capture record` was asked.
@@ -25,6 +32,8 @@ type Options struct {
 	Commands     io.Reader // a person's lines
 	ScriptOutput io.Writer
 	Progress     func(Event)
+	// Findings takes the warnings. They never keep the capture from being written.
+	Findings *finding.List
 }
 
 // Limits bound a recording.
@@ -59,6 +68,6 @@ type Summary struct {
 	Checkpoints []string `json:"checkpoints"`
 	Files       int      `json:"content_files"`
 	Bytes       int64    `json:"content_bytes"`
-	// Warnings are the limitations peculiar to this recording.
+	// Warnings are the findings of this recording that were not allowed.
 	Warnings []string `json:"warnings"`
 }

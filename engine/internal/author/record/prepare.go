@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/dpkg"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
@@ -42,7 +43,7 @@ func (r *recorder) commandLine() (*x11.Entry, []string, error) {
 
 // prepare fills the home and learns all that can be known before the launch.
 func (r *recorder) prepare(ctx context.Context, entry *x11.Entry, argv []string) error {
-	home := r.session.Home
+	home := r.desktop.Home
 	starting, err := r.fillHome(ctx)
 	if err != nil {
 		return err
@@ -64,7 +65,7 @@ func (r *recorder) prepare(ctx context.Context, entry *x11.Entry, argv []string)
 	if err := r.refuseCallersFiles(arguments); err != nil {
 		return err
 	}
-	command, err := r.session.Resolve(application.Argv, application.WorkingDirectory)
+	command, err := r.desktop.Resolve(application.Argv, application.WorkingDirectory)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func (r *recorder) prepare(ctx context.Context, entry *x11.Entry, argv []string)
 		return err
 	}
 	names := namesOf(application)
-	application.StateDirectories = guessStateDirectories(home, command.Getenv, names, application.Package)
+	application.StateDirectories = guessApplicationFolders(home, command.Getenv, names, application.Package)
 	r.app = x11.App{
 		Argv: application.Argv, Program: command.Launcher, Dir: application.WorkingDirectory,
 		Classes: names, Sandboxed: application.Package.Kind == "flatpak",
@@ -87,7 +88,7 @@ func (r *recorder) fillHome(ctx context.Context) ([]string, error) {
 	}
 	files, err := tree.ReadFolder(r.Home)
 	if err == nil {
-		err = r.session.Fill(ctx, files)
+		err = r.desktop.Fill(ctx, files)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--home: %w", err)
@@ -97,13 +98,13 @@ func (r *recorder) fillHome(ctx context.Context) ([]string, error) {
 		for parent := path.Dir(file); !app.IsSharedFolder(parent); parent = path.Dir(parent) {
 			file = parent
 		}
-		places = append(places, filepath.Join(r.session.Home, file))
+		places = append(places, filepath.Join(r.desktop.Home, file))
 	}
 	return unique(places), nil
 }
 
-// inHome gives ~ its meaning. A shell turns an unquoted ~ into the real home,
-// which a scratch recording must not touch.
+// inHome expands ~ to the application's home. A shell turns an unquoted ~ into the
+// real home, which a scratch recording must not touch, so such a path is moved too.
 func (r *recorder) inHome(flag string, words []string) ([]string, error) {
 	spellings := []string{filepath.Clean(os.Getenv("HOME"))}
 	if real, err := x11.RealHome(); err == nil {
@@ -111,23 +112,24 @@ func (r *recorder) inHome(flag string, words []string) ([]string, error) {
 	}
 	expanded := make([]string, len(words))
 	for i, word := range words {
-		expanded[i] = x11.ExpandHome(word, r.session.Home)
+		expanded[i] = x11.ExpandHome(word, r.desktop.Home)
 		option, value := x11.SplitOption(word)
 		real := slices.IndexFunc(spellings, func(home string) bool { return filepath.IsAbs(home) && tree.Within(filepath.Clean(value), home) })
 		if r.RealHome || real < 0 {
 			continue
 		}
 		rest := strings.TrimPrefix(filepath.Clean(value), spellings[real])
-		if _, err := os.Lstat(r.session.Home + rest); err != nil {
+		if _, err := os.Lstat(r.desktop.Home + rest); err != nil {
 			return nil, fmt.Errorf("%s %s is in your real home, and the application gets a scratch one; put the file in the folder that --home names, "+
 				"quote it as '~%s' if the application is to create it, or pass --real-home", flag, word, rest)
 		}
-		expanded[i] = option + r.session.Home + rest
+		expanded[i] = option + r.desktop.Home + rest
 	}
 	return expanded, nil
 }
 
-// refuseCallersFiles catches a relative argument that names a file here, where the application does not start.
+// refuseCallersFiles refuses a relative argument that names a file in the current
+// folder. The application starts in another folder, and would not find it.
 func (r *recorder) refuseCallersFiles(arguments []string) error {
 	dir := r.result.Application.WorkingDirectory
 	for _, argument := range arguments {
@@ -149,11 +151,15 @@ func (r *recorder) describeProgram(ctx context.Context, command x11.Command) err
 	if application.DesktopEntry != nil {
 		query.Entry = application.DesktopEntry.Path
 	}
-	application.Package, r.notes = dpkg.Describe(ctx, query)
+	var notes []string
+	application.Package, notes = dpkg.Describe(ctx, query)
+	for _, note := range notes {
+		r.warn(finding.PackageSourcesUnknown, "%s", note)
+	}
 	if r.PackageFile == "" {
 		return ctx.Err()
 	}
-	// Refused now, since nobody wants to learn it after an hour of recording.
+	// A wrong file is refused before the launch, so that no recording is wasted.
 	file, err := dpkg.PackageFile(r.PackageFile, application.Package)
 	if err != nil {
 		return fmt.Errorf("--package-file: %w", err)
@@ -177,7 +183,7 @@ func namesOf(application *capture.Application) []string {
 
 // chooseRoots decides what is walked, and whose starting content is kept.
 func (r *recorder) chooseRoots(starting, arguments []string) error {
-	home, state := r.session.Home, &r.history.state
+	home, stored := r.desktop.Home, &r.history.stored
 	statePaths, err := r.pathsInHome("--state-path", r.StatePaths)
 	if err != nil {
 		return err
@@ -187,12 +193,12 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 		return err
 	}
 	for _, excluded := range excludes {
-		state.Excluded = append(state.Excluded, physical(excluded))
+		stored.Excluded = append(stored.Excluded, physical(excluded))
 	}
 	for _, directory := range r.result.Application.StateDirectories {
-		state.StateDirectories = append(state.StateDirectories, physical(directory.Path))
+		stored.StateDirectories = append(stored.StateDirectories, physical(directory.Path))
 	}
-	roots := slices.Clone(state.StateDirectories)
+	roots := slices.Clone(stored.StateDirectories)
 	named := slices.Concat(statePaths, starting)
 	for _, argument := range arguments {
 		if _, value := x11.SplitOption(argument); filepath.IsAbs(value) {
@@ -216,11 +222,11 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 				roots = append(roots, selected.Physical+suffix)
 			}
 		}
-		state.SelectedPaths = append(state.SelectedPaths, selected)
+		stored.SelectedPaths = append(stored.SelectedPaths, selected)
 	}
-	state.ContentRoots = slices.DeleteFunc(unique(roots), func(root string) bool { return holdsHome(root, home) })
-	state.Roots = append([]string{home}, slices.DeleteFunc(slices.Clone(state.ContentRoots), func(root string) bool { return tree.Within(root, home) })...)
-	r.history.scope = scope{roots: state.Roots, first: state.ContentRoots, excluded: append(slices.Clone(state.Excluded), r.stage), limit: r.Entries}
+	stored.ContentRoots = slices.DeleteFunc(unique(roots), func(root string) bool { return holdsHome(root, home) })
+	stored.Roots = append([]string{home}, slices.DeleteFunc(slices.Clone(stored.ContentRoots), func(root string) bool { return tree.Within(root, home) })...)
+	r.history.scope = scope{roots: stored.Roots, first: stored.ContentRoots, excluded: append(slices.Clone(stored.Excluded), r.stage), limit: r.Entries}
 	if !r.RealHome {
 		r.history.scratch, r.history.snapshots = home, map[string]*walkResult{}
 	}
@@ -234,7 +240,7 @@ func (r *recorder) pathsInHome(flag string, typed []string) ([]string, error) {
 	paths, err := r.inHome(flag, typed)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		if !r.RealHome && !filepath.IsAbs(paths[i]) {
-			paths[i] = filepath.Join(r.session.Home, paths[i])
+			paths[i] = filepath.Join(r.desktop.Home, paths[i])
 		}
 		paths[i], err = filepath.Abs(paths[i])
 	}

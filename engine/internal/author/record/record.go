@@ -29,11 +29,12 @@ const (
 
 type recorder struct {
 	Options
-	session *x11.Session
+	desktop *x11.Desktop
 	app     x11.App
 	history history
 	result  capture.Result
-	notes   []string
+	// limitations holds the warnings, for the capture to keep even if they are allowed.
+	limitations []string
 	// stage holds the content until the capture is published at Output.
 	stage string
 
@@ -60,10 +61,10 @@ func Record(ctx context.Context, options Options) (summary *Summary, err error) 
 		return nil, err
 	}
 	defer os.RemoveAll(r.stage)
-	if r.session, err = x11.Open(ctx, x11.Options{Headless: r.Headless, RealHome: r.RealHome}); err != nil {
+	if r.desktop, err = x11.Open(ctx, x11.Options{Headless: r.Headless, RealHome: r.RealHome}); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, r.session.Close()) }()
+	defer func() { err = errors.Join(err, r.desktop.Close()) }()
 	if err := r.prepare(ctx, entry, argv); err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func Record(ctx context.Context, options Options) (summary *Summary, err error) 
 	if err != nil {
 		return nil, err
 	}
-	cleanup := r.session.Quit()
+	cleanup := r.desktop.Quit()
 	if end != x11.Cancelled {
 		if err := r.checkpoint(context.WithoutCancel(ctx), exit, exit); err != nil {
 			return nil, err
@@ -97,7 +98,7 @@ func (r *recorder) makeStage() error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", r.Output, err)
 	}
-	r.history.state.Excluded = []string{output}
+	r.history.stored.Excluded = []string{output}
 	r.history.content = newContent(r.stage, r.Limits)
 	return nil
 }
@@ -106,19 +107,19 @@ func (r *recorder) run(ctx context.Context, driver x11.Driver) (x11.End, error) 
 	if err := r.checkpoint(ctx, baseline, baseline); err != nil {
 		return "", err
 	}
-	if err := r.session.Launch(ctx, r.app); err != nil {
+	if err := r.desktop.Launch(ctx, r.app); err != nil {
 		return "", err
 	}
 	r.Progress(Event{
-		Kind: "window_open", Message: fmt.Sprintf("%s is open on the display %s", filepath.Base(r.result.Application.Executable.Path), r.session.Display),
-		Display: r.session.Display, Authority: r.session.Authority, Home: r.session.Home,
+		Kind: "window_open", Message: fmt.Sprintf("%s is open on the display %s", filepath.Base(r.result.Application.Executable.Path), r.desktop.Display),
+		Display: r.desktop.Display, Authority: r.desktop.Authority, Home: r.desktop.Home,
 	})
 	driver.Checkpoint = func(name string) error { return r.requestCheckpoint(ctx, name) }
 	driver.Rewind = func(name string) error { return r.rewind(ctx, name) }
 	driver.Refused = func(name, reason string) {
 		r.Progress(Event{Kind: "refused", Name: name, Message: "refused: " + reason})
 	}
-	end, err := r.session.Run(ctx, driver)
+	end, err := r.desktop.Run(ctx, driver)
 	if name := map[x11.End]string{x11.Stopped: stop, x11.TimeLimit: timeLimit}[end]; err == nil && name != "" {
 		err = r.checkpoint(context.WithoutCancel(ctx), name, stop)
 	}
@@ -126,7 +127,7 @@ func (r *recorder) run(ctx context.Context, driver x11.Driver) (x11.End, error) 
 }
 
 func (r *recorder) requestCheckpoint(ctx context.Context, name string) error {
-	name = cmp.Or(name, fmt.Sprintf("checkpoint-%d", r.session.Elapsed()))
+	name = cmp.Or(name, fmt.Sprintf("checkpoint-%d", r.desktop.Elapsed()))
 	switch {
 	case slices.Contains([]string{baseline, stop, timeLimit, exit}, name):
 		return x11.Refusef("%q is a checkpoint that the recording takes by itself; choose another name, or end the recording with `stop`", name)
@@ -139,7 +140,7 @@ func (r *recorder) requestCheckpoint(ctx context.Context, name string) error {
 }
 
 func (r *recorder) checkpoint(ctx context.Context, name, trigger string) error {
-	taken, err := r.history.take(ctx, name, trigger, r.session.Elapsed(), r.session.Opened)
+	taken, err := r.history.take(ctx, name, trigger, r.desktop.Elapsed(), r.desktop.Opened)
 	if err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (r *recorder) checkpoint(ctx context.Context, name, trigger string) error {
 func (r *recorder) describe(taken capture.Checkpoint) Event {
 	var documents, others []string
 	for _, change := range taken.Changes {
-		switch name := strings.TrimPrefix(change.Path, r.session.Home+"/"); {
+		switch name := strings.TrimPrefix(change.Path, r.desktop.Home+"/"); {
 		case !change.Before.IsFile() && !change.After.IsFile():
 		case strings.HasPrefix(name, "."):
 			others = append(others, name)
@@ -183,35 +184,35 @@ func (r *recorder) rewind(ctx context.Context, name string) error {
 	if err := r.history.checkRewind(name); err != nil {
 		return err
 	}
-	if err := r.session.Relaunch(ctx, func() error { return r.history.rewind(name) }); err != nil {
+	if err := r.desktop.Relaunch(ctx, func() error { return r.history.rewind(name) }); err != nil {
 		return err
 	}
 	r.rewoundTo = name
 	r.Progress(Event{Kind: "rewound", Name: name, Message: "rewound to " + name})
-	return r.session.AwaitIdle(ctx)
+	return r.desktop.AwaitIdle(ctx)
 }
 
 func (r *recorder) publish(ctx context.Context, end x11.End, cleanup error) (*Summary, error) {
 	result, kept := &r.result, r.history.content
-	result.Host = describeHost(r.session)
-	result.Session = r.session.Observed(func(path string) bool {
+	result.Host = describeMachine(r.desktop)
+	result.Session = r.desktop.Observed(func(path string) bool {
 		return withinAny(path, r.history.scope.roots) && !withinAny(path, r.history.scope.excluded) && utf8.ValidString(path)
 	})
 	result.Session.EndReason, result.Session.Cleanup.Verified = string(end), cleanup == nil
 	if cleanup != nil {
 		result.Session.Cleanup.Reason = new(cleanup.Error())
 	}
-	result.State = r.history.state
+	result.State = r.history.stored
 	result.State.ContentFiles, result.State.ContentBytes = len(kept.sums), kept.bytes
 	result.State.UnretainedOpenedDirectories = r.unretainedFolders()
-	warnings := append(r.notes, r.limitations()...)
-	result.Limitations = slices.Concat(caveats, warnings)
+	r.warnOfGaps()
+	result.Limitations = slices.Concat(caveats, r.limitations)
 
 	sealed, err := capture.Seal(*result, r.parameters())
 	if err != nil {
 		return nil, err
 	}
-	record, err := capture.Parse(sealed)
+	envelope, err := capture.Parse(sealed)
 	if err != nil {
 		return nil, err
 	}
@@ -226,7 +227,7 @@ func (r *recorder) publish(ctx context.Context, end x11.End, cleanup error) (*Su
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Output: r.Output, ID: record.ID, EndReason: string(end), Files: len(kept.sums), Bytes: kept.bytes, Warnings: append([]string{}, warnings...)}
+	summary := &Summary{Output: r.Output, ID: envelope.ID, EndReason: string(end), Files: len(kept.sums), Bytes: kept.bytes, Warnings: r.Findings.Warnings()}
 	for _, checkpoint := range result.State.Checkpoints {
 		summary.Checkpoints = append(summary.Checkpoints, checkpoint.Name)
 	}
@@ -244,12 +245,12 @@ func (r *recorder) parameters() map[string]any {
 	}
 }
 
-func describeHost(session *x11.Session) capture.Host {
+func describeMachine(desktop *x11.Desktop) capture.Host {
 	nodeSpelling := map[string]string{"amd64": "x64", "386": "ia32", "ppc64le": "ppc64"}
-	host := capture.Host{Platform: "linux", Architecture: cmp.Or(nodeSpelling[runtime.GOARCH], runtime.GOARCH), Display: session.Display, Home: session.Home}
-	host.Hostname, _ = os.Hostname()
+	machine := capture.Host{Platform: "linux", Architecture: cmp.Or(nodeSpelling[runtime.GOARCH], runtime.GOARCH), Display: desktop.Display, Home: desktop.Home}
+	machine.Hostname, _ = os.Hostname()
 	if account, err := user.Current(); err == nil {
-		host.User = account.Username
+		machine.User = account.Username
 	}
-	return host
+	return machine
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// version is what tells one state of a path from another without reading it.
+// version is what shows that a path has changed, without reading its content.
 type version struct {
 	mode        fs.FileMode
 	size, mtime int64
@@ -97,7 +97,8 @@ func (sc scope) walk() *walkResult {
 	return s
 }
 
-// visit reports whether the walk now says if the path exists.
+// visit adds a path and all below it to the walk. It returns false if it could
+// not find out whether the path exists.
 func (sc scope) visit(s *walkResult, name string, parentDevice *uint64) bool {
 	if s.nodes[name] != nil || slices.Contains(sc.excluded, name) {
 		return true

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
@@ -31,14 +32,15 @@ type Options struct {
 
 	ScriptOutput io.Writer
 	// Opened is called once the application's window is there.
-	Opened func(prompt string, session *x11.Session)
-	Notef  func(format string, args ...any)
+	Opened   func(prompt string, desktop *x11.Desktop)
+	Notef    func(format string, args ...any)
+	Findings *finding.List
 }
 
 type trial struct {
 	bundle  *app.Bundle
 	task    *task.Built
-	session *x11.Session
+	desktop *x11.Desktop
 }
 
 // Try runs the installed application on a copy of the seed, and grades what it saved.
@@ -56,26 +58,27 @@ func Try(ctx context.Context, options Options) (grade task.Grade, err error) {
 			return grade, err
 		}
 	}
-	if t.session, err = x11.Open(ctx, x11.Options{Headless: options.Headless}); err != nil {
+	if t.desktop, err = x11.Open(ctx, x11.Options{Headless: options.Headless}); err != nil {
 		return grade, err
 	}
-	defer func() { err = errors.Join(err, t.session.Close()) }()
+	defer func() { err = errors.Join(err, t.desktop.Close()) }()
 	if err := t.start(ctx); err != nil {
 		return grade, err
 	}
-	options.Opened(t.task.Prompt, t.session)
-	end, err := t.session.Run(ctx, driver)
+	options.Opened(t.task.Prompt, t.desktop)
+	end, err := t.desktop.Run(ctx, driver)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return grade, err
 	}
 	if end == x11.TimeLimit {
-		options.Notef("The limit of %s has passed; --max-duration raises it.", options.Limit)
+		options.Findings.Add(finding.TimeLimitReached, "The limit of %s has passed; --max-duration raises it.", options.Limit)
 	}
 	// An application that still runs is not asked to quit first, as the verifier does not ask either.
 	return t.grade()
 }
 
-// driver gives a recording's script its meaning here, so that one script serves both.
+// driver lets the script that recorded a task also try it: a checkpoint prints
+// the score so far, and a rewind returns to the seed.
 func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 	return x11.Driver{
 		Output: options.ScriptOutput, Limit: options.Limit, UntilWindowsClose: true,
@@ -86,7 +89,7 @@ func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 			}
 			return err
 		},
-		Rewind: func(string) error { return t.session.Relaunch(ctx, func() error { return t.seed(ctx) }) },
+		Rewind: func(string) error { return t.desktop.Relaunch(ctx, func() error { return t.seed(ctx) }) },
 	}
 }
 
@@ -97,22 +100,22 @@ func (t *trial) start(ctx context.Context) error {
 	launch := t.bundle.Launch
 	// Only the computer's container and root need Electron's sandbox off.
 	launch.Electron = launch.Electron && os.Geteuid() == 0
-	argv, dir := launch.Argv(t.session.Home), launch.Directory(t.session.Home)
+	argv, dir := launch.Argv(t.desktop.Home), launch.Directory(t.desktop.Home)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		dir = t.session.Home
+		dir = t.desktop.Home
 	}
-	command, err := t.session.Resolve(argv, dir)
+	command, err := t.desktop.Resolve(argv, dir)
 	if err != nil {
 		return fmt.Errorf("%w (on Ubuntu: apt install %s)", err, t.bundle.Package)
 	}
-	return t.session.Launch(ctx, x11.App{Argv: argv, Program: command.Launcher, Dir: dir, Classes: []string{launch.WindowClass}})
+	return t.desktop.Launch(ctx, x11.App{Argv: argv, Program: command.Launcher, Dir: dir, Classes: []string{launch.WindowClass}})
 }
 
 func (t *trial) seed(ctx context.Context) error {
-	if err := t.session.Fill(ctx, t.bundle.Seed); err != nil {
+	if err := t.desktop.Fill(ctx, t.bundle.Seed); err != nil {
 		return err
 	}
-	if err := t.bundle.SetModes(t.session.Home); err != nil {
+	if err := t.bundle.SetModes(t.desktop.Home); err != nil {
 		return err
 	}
 	return t.writeDconf(ctx)
@@ -125,9 +128,9 @@ func (t *trial) writeDconf(ctx context.Context) error {
 	var keys strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(t.bundle.Dconf)) {
 		group, name := dconf.Split(key)
-		fmt.Fprintf(&keys, "[%s]\n%s=%s\n", group, name, strings.ReplaceAll(t.bundle.Dconf[key], scrub.ComputerHome+"/", t.session.Home+"/"))
+		fmt.Fprintf(&keys, "[%s]\n%s=%s\n", group, name, strings.ReplaceAll(t.bundle.Dconf[key], scrub.ComputerHome+"/", t.desktop.Home+"/"))
 	}
-	database := filepath.Join(t.session.Home, ".config/dconf/user")
+	database := filepath.Join(t.desktop.Home, ".config/dconf/user")
 	folder := database + ".d"
 	defer os.RemoveAll(folder)
 	if err := errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, "keys"), []byte(keys.String()), 0o600)); err != nil {
@@ -142,9 +145,9 @@ func (t *trial) writeDconf(ctx context.Context) error {
 }
 
 func (t *trial) grade() (task.Grade, error) {
-	files, err := t.task.Files(t.session.Home, t.bundle.Paths)
+	files, err := t.task.Files(t.desktop.Home, t.bundle.Paths)
 	if err == nil {
-		files, err = scrub.Move(files, t.session.Home, scrub.ComputerHome)
+		files, err = scrub.Move(files, t.desktop.Home, scrub.ComputerHome)
 	}
 	if err != nil {
 		return task.Grade{}, err

@@ -22,8 +22,8 @@ type Command struct {
 func (c Command) Getenv(name string) string { return lookupEnv(c.env, name) }
 
 // Resolve finds the programs of argv as a launch in dir would.
-func (s *Session) Resolve(argv []string, dir string) (Command, error) {
-	return resolve(argv, dir, s.Env())
+func (d *Desktop) Resolve(argv []string, dir string) (Command, error) {
+	return resolve(argv, dir, d.Env())
 }
 
 func resolve(argv []string, dir string, env []string) (c Command, err error) {

@@ -17,8 +17,8 @@ import (
 // Entry is a .desktop file.
 type Entry struct {
 	capture.DesktopEntry
-	Argv []string // Exec, without its file codes
-	Dir  string   // Path
+	Argv []string // The Exec line, without placeholders for files such as %f.
+	Dir  string   // The working directory, from the Path line.
 }
 
 // FindEntry reads the desktop entry with this id, or at this path.

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// role is the part that a process plays in a session.
+// role is the part that a process plays on a Desktop.
 type role string
 
 const (
@@ -29,16 +29,16 @@ const markVariable = "AGENTPACK_PROCESS"
 // stopGrace is how long a process has to exit after each signal.
 const stopGrace = 5 * time.Second
 
-// family is the processes that a session started, directly or not. No other is ever signalled.
+// family is the processes that a Desktop started, directly or not. No other process is ever signalled.
 type family struct {
-	mark     string
-	roles    map[processID]role // remembered, since a parent may exit
-	sessions map[int]role       // by the pid of each child, which leads a session
-	table    map[int]process
+	mark    string
+	roles   map[processID]role // Kept between refreshes, because an orphan no longer shows who started it.
+	leaders map[int]role       // By the pid of each direct child. See process.leader.
+	table   map[int]process
 }
 
 func newFamily() *family {
-	return &family{mark: rand.Text() + ":", roles: map[processID]role{}, sessions: map[int]role{}}
+	return &family{mark: rand.Text() + ":", roles: map[processID]role{}, leaders: map[int]role{}}
 }
 
 // child is a process that we started ourselves.
@@ -57,8 +57,8 @@ func (c *child) hasExited() bool {
 	}
 }
 
-// lastWords is the end of the child's stderr, ready to follow an error message.
-func (c *child) lastWords() string {
+// stderrNote is the end of the child's stderr, ready to follow an error message.
+func (c *child) stderrNote() string {
 	written, _ := c.stderr.text()
 	if written = strings.TrimSpace(written); written == "" {
 		return ""
@@ -69,7 +69,8 @@ func (c *child) lastWords() string {
 func (f *family) start(r role, cmd *exec.Cmd) (*child, error) {
 	c := &child{cmd: cmd, exited: make(chan struct{})}
 	if cmd.Stderr == nil {
-		// Our own pipe: exec's would make Wait depend on every process that inherits it.
+		// With a pipe made by exec, Wait would not return until every process that
+		// inherited the pipe had closed it. So we make the pipe ourselves.
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			return nil, err
@@ -82,7 +83,7 @@ func (f *family) start(r role, cmd *exec.Cmd) (*child, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	f.sessions[cmd.Process.Pid] = r
+	f.leaders[cmd.Process.Pid] = r
 	go func() {
 		_ = cmd.Wait()
 		close(c.exited)
@@ -98,12 +99,12 @@ func (f *family) refresh() {
 	inUse := map[int]bool{}
 	for _, p := range f.table {
 		f.roleOf(p, known)
-		inUse[p.session] = true
+		inUse[p.leader] = true
 	}
-	for leader := range f.sessions {
-		// Once a session is empty, its number may go to a stranger.
+	for leader := range f.leaders {
+		// Once no process has this leader, the system may give its pid to an unrelated process.
 		if !inUse[leader] {
-			delete(f.sessions, leader)
+			delete(f.leaders, leader)
 		}
 	}
 }
@@ -113,7 +114,7 @@ func (f *family) roleOf(p process, known map[processID]role) role {
 		return r
 	}
 	f.roles[p.processID] = roleNone
-	r := cmp.Or(known[p.processID], f.sessions[p.session])
+	r := cmp.Or(known[p.processID], f.leaders[p.leader])
 	if parent, ok := f.table[p.parent]; ok && r == roleNone {
 		r = f.roleOf(parent, known)
 	}
@@ -139,7 +140,7 @@ func (f *family) members(roles ...role) []process {
 	return found
 }
 
-// stop ends every process with the role, politely at first.
+// stop ends every process with the role, first with SIGTERM and then with SIGKILL.
 func (f *family) stop(r role) error {
 	var left []process
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {

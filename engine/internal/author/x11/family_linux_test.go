@@ -25,7 +25,7 @@ func TestStopEndsOurProcessesAndNoOthers(t *testing.T) {
 		return started
 	}
 	display := start(roleDisplay, "exec sleep 600")
-	// One orphan leaves the session, and one drops the mark.
+	// One orphan calls setsid, and the other clears its environment.
 	<-start(roleApp, "(setsid sleep 601 &); (env -i sleep 602 &)").exited
 
 	var orphans []process
@@ -50,5 +50,5 @@ func TestLastWordsMayArriveAfterTheExit(t *testing.T) {
 	started, err := newFamily().start(roleApp, cmd)
 	require.NoError(t, err)
 	<-started.exited
-	assert.Equal(t, "; it wrote:\nno such file", started.lastWords())
+	assert.Equal(t, "; it wrote:\nno such file", started.stderrNote())
 }

@@ -43,13 +43,13 @@ func Helper(ctx context.Context, verb string, args []string, stdout, stderr io.W
 func ask(ctx context.Context, r request) error {
 	conn, err := net.Dial("unix", os.Getenv(socketVariable))
 	if err != nil {
-		return fmt.Errorf("%s works only in a --script, while its session lasts", r.Verb)
+		return fmt.Errorf("%s works only in a --script, while agentpack runs it", r.Verb)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	var refusal string
 	if json.NewEncoder(conn).Encode(r) != nil || json.NewDecoder(conn).Decode(&refusal) != nil {
-		return fmt.Errorf("%s: the session ended", r.Verb)
+		return fmt.Errorf("%s: agentpack has stopped running the script", r.Verb)
 	}
 	if refusal != "" {
 		return fmt.Errorf("%s: %s", r.Verb, refusal)

@@ -10,19 +10,19 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-func (s *Session) makeHome() error {
-	s.Home = filepath.Join(s.dir, "home")
-	runtimeDir := filepath.Join(s.dir, "run")
-	s.env = withoutEnv(s.env, "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_STATE_HOME=", "XDG_CACHE_HOME=")
-	s.setenv("HOME", s.Home)
-	s.setenv("XDG_RUNTIME_DIR", runtimeDir)
-	return errors.Join(os.Mkdir(runtimeDir, 0o700), s.makeStandardFolders())
+func (d *Desktop) makeHome() error {
+	d.Home = filepath.Join(d.dir, "home")
+	runtimeDir := filepath.Join(d.dir, "run")
+	d.env = withoutEnv(d.env, "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_STATE_HOME=", "XDG_CACHE_HOME=")
+	d.setenv("HOME", d.Home)
+	d.setenv("XDG_RUNTIME_DIR", runtimeDir)
+	return errors.Join(os.Mkdir(runtimeDir, 0o700), d.makeStandardFolders())
 }
 
 // makeStandardFolders gives the home the folders that agentenv's computer has.
-func (s *Session) makeStandardFolders() error {
+func (d *Desktop) makeStandardFolders() error {
 	for _, folder := range []string{"Desktop", "Documents", "Downloads", "Music", "Pictures", "Videos"} {
-		if err := os.MkdirAll(filepath.Join(s.Home, folder), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Join(d.Home, folder), 0o755); err != nil {
 			return err
 		}
 	}
@@ -31,17 +31,17 @@ func (s *Session) makeStandardFolders() error {
 
 // Fill writes files into the scratch home. Where they mention the computer's
 // home, as a seed does, they come to mention this one.
-func (s *Session) Fill(ctx context.Context, files *tree.Plan) error {
-	moved, err := scrub.Move(files, scrub.ComputerHome, s.Home)
+func (d *Desktop) Fill(ctx context.Context, files *tree.Plan) error {
+	moved, err := scrub.Move(files, scrub.ComputerHome, d.Home)
 	if err != nil {
 		return err
 	}
 	// The standard folders are empty, and Write wants to make its own.
-	if err := RemoveAll(s.Home); err != nil {
+	if err := RemoveAll(d.Home); err != nil {
 		return err
 	}
-	if _, err := tree.Write(ctx, tree.Artifact{Folder: moved}, s.Home, tree.Options{}); err != nil {
+	if _, err := tree.Write(ctx, tree.Artifact{Folder: moved}, d.Home, tree.Options{}); err != nil {
 		return err
 	}
-	return s.makeStandardFolders()
+	return d.makeStandardFolders()
 }

@@ -18,8 +18,9 @@ type processID struct {
 // process is one line of the system's process table.
 type process struct {
 	processID
-	state           byte
-	parent, session int
+	status byte // The letter that ps shows, such as R or Z.
+	parent int
+	leader int // The pid of the ancestor that last called setsid.
 }
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
@@ -31,10 +32,10 @@ func parseStat(stat []byte) (process, bool) {
 	if len(fields) < 20 {
 		return process{}, false
 	}
-	p := process{state: fields[0][0]}
+	p := process{status: fields[0][0]}
 	p.pid, _ = strconv.Atoi(string(pid))
 	p.parent, _ = strconv.Atoi(fields[1])
-	p.session, _ = strconv.Atoi(fields[3])
+	p.leader, _ = strconv.Atoi(fields[3])
 	p.started, _ = strconv.ParseUint(fields[19], 10, 64)
 	return p, p.pid > 0
 }
@@ -43,7 +44,7 @@ func parseStat(stat []byte) (process, bool) {
 func findProcess(pid int) (process, bool) {
 	stat, _ := os.ReadFile(procPath(pid, "stat"))
 	p, ok := parseStat(stat)
-	return p, ok && p.state != 'Z' && p.state != 'X'
+	return p, ok && p.status != 'Z' && p.status != 'X'
 }
 
 func processTable() map[int]process {
@@ -91,7 +92,7 @@ func (id processID) busy() bool {
 	threads, _ := filepath.Glob(procPath(id.pid, "task/*/stat"))
 	for _, thread := range threads {
 		stat, _ := os.ReadFile(thread)
-		if p, ok := parseStat(stat); ok && (p.state == 'R' || p.state == 'D') {
+		if p, ok := parseStat(stat); ok && (p.status == 'R' || p.status == 'D') {
 			return true
 		}
 	}
@@ -99,7 +100,8 @@ func (id processID) busy() bool {
 }
 
 func (id processID) signal(signal syscall.Signal) {
-	// The handle pins the process, so the check below cannot be overtaken by a reuse of its pid.
+	// The handle refers to one process for good. So if the check below passes, the
+	// signal cannot reach a later process that has been given the same pid.
 	handle, err := os.FindProcess(id.pid)
 	if err != nil {
 		return

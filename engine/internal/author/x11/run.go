@@ -34,7 +34,7 @@ type Driver struct {
 
 	Checkpoint func(name string) error
 	Rewind     func(name string) error
-	Refused    func(argument, reason string) // tells a person
+	Refused    func(argument, reason string) // Tells a person why a request was turned down.
 }
 
 // Refusal is a request that was turned down. A person may go on; a script fails.
@@ -54,11 +54,11 @@ type request struct {
 const windowGap = 3 * time.Second
 
 // Run watches the launched application until its use ends. It leaves the application running.
-func (s *Session) Run(ctx context.Context, driver Driver) (End, error) {
+func (d *Desktop) Run(ctx context.Context, driver Driver) (End, error) {
 	timed, cancel := context.WithTimeout(ctx, driver.Limit)
 	defer cancel()
-	end, err := s.run(timed, driver)
-	err = errors.Join(err, s.family.stop(roleScript))
+	end, err := d.run(timed, driver)
+	err = errors.Join(err, d.family.stop(roleScript))
 	switch {
 	case ctx.Err() != nil:
 		return Cancelled, nil
@@ -68,13 +68,13 @@ func (s *Session) Run(ctx context.Context, driver Driver) (End, error) {
 	return end, err
 }
 
-func (s *Session) run(ctx context.Context, driver Driver) (End, error) {
+func (d *Desktop) run(ctx context.Context, driver Driver) (End, error) {
 	requests := make(chan request)
 	var script *child
 	var scriptExited <-chan struct{}
 	if driver.Script != nil {
 		var err error
-		if script, err = s.startScript(ctx, driver, requests); err != nil {
+		if script, err = d.startScript(ctx, driver, requests); err != nil {
 			return "", err
 		}
 		scriptExited = script.exited
@@ -88,36 +88,36 @@ func (s *Session) run(ctx context.Context, driver Driver) (End, error) {
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-scriptExited:
-			if state := script.cmd.ProcessState; !state.Success() {
-				return "", fmt.Errorf("the script %s failed (%s); %s", driver.Script.name, state, s.describeWindows())
+			if exit := script.cmd.ProcessState; !exit.Success() {
+				return "", fmt.Errorf("the script %s failed (%s); %s", driver.Script.name, exit, d.describeWindows())
 			}
-			return s.finish(ctx)
+			return d.finish(ctx)
 		case r := <-requests:
 			if r.Verb == "stop" {
-				return s.finish(ctx)
+				return d.finish(ctx)
 			}
-			if err := s.serve(ctx, driver, r); err != nil {
+			if err := d.serve(ctx, driver, r); err != nil {
 				return "", err
 			}
 		case <-ticker.C:
-			if err := s.sample(); err != nil {
+			if err := d.sample(); err != nil {
 				return "", err
 			}
 			// A script may close the application and still take a checkpoint or rewind.
-			if script == nil && s.closed(driver) {
+			if script == nil && d.closed(driver) {
 				return Exited, nil
 			}
 		}
 	}
 }
 
-func (s *Session) closed(driver Driver) bool {
-	return s.gone() && time.Since(s.lastAlive) > 3*sampleEvery || driver.UntilWindowsClose && time.Since(s.lastShown) > windowGap
+func (d *Desktop) closed(driver Driver) bool {
+	return d.gone() && time.Since(d.lastAlive) > 3*sampleEvery || driver.UntilWindowsClose && time.Since(d.lastShown) > windowGap
 }
 
-func (s *Session) finish(ctx context.Context) (End, error) {
-	err := s.AwaitIdle(ctx)
-	if s.gone() {
+func (d *Desktop) finish(ctx context.Context) (End, error) {
+	err := d.AwaitIdle(ctx)
+	if d.gone() {
 		return Exited, err
 	}
 	return Stopped, err
@@ -150,9 +150,9 @@ func parseCommand(line string) request {
 	return request{Verb: "checkpoint", Argument: line}
 }
 
-func (s *Session) serve(ctx context.Context, driver Driver, r request) error {
+func (d *Desktop) serve(ctx context.Context, driver Driver, r request) error {
 	refusal := ""
-	if err := s.perform(ctx, driver, r); errors.As(err, new(Refusal)) {
+	if err := d.perform(ctx, driver, r); errors.As(err, new(Refusal)) {
 		refusal = err.Error()
 	} else if err != nil {
 		return err
@@ -165,33 +165,33 @@ func (s *Session) serve(ctx context.Context, driver Driver, r request) error {
 	return nil
 }
 
-func (s *Session) perform(ctx context.Context, driver Driver, r request) error {
+func (d *Desktop) perform(ctx context.Context, driver Driver, r request) error {
 	switch r.Verb {
 	case "checkpoint":
-		if err := s.AwaitIdle(ctx); err != nil {
+		if err := d.AwaitIdle(ctx); err != nil {
 			return err
 		}
 		return driver.Checkpoint(r.Argument)
 	case "rewind":
 		return driver.Rewind(r.Argument)
 	case "await-idle":
-		return s.AwaitIdle(ctx)
+		return d.AwaitIdle(ctx)
 	case "await-window", "await-no-window":
 		title, err := regexp.Compile(r.Argument)
 		if err != nil {
 			return Refusal{err}
 		}
 		if r.Verb == "await-window" {
-			return s.awaitWindow(ctx, title)
+			return d.awaitWindow(ctx, title)
 		}
-		return s.awaitNoWindow(ctx, title)
+		return d.awaitNoWindow(ctx, title)
 	}
 	return Refusef("there is no command %q", r.Verb)
 }
 
 // titled finds the newest window whose title matches.
-func (s *Session) titled(title *regexp.Regexp) (window, bool) {
-	for _, w := range slices.Backward(s.open) {
+func (d *Desktop) titled(title *regexp.Regexp) (window, bool) {
+	for _, w := range slices.Backward(d.open) {
 		if w.kind != "splash" && title.MatchString(w.title) {
 			return w, true
 		}
@@ -199,39 +199,39 @@ func (s *Session) titled(title *regexp.Regexp) (window, bool) {
 	return window{}, false
 }
 
-func (s *Session) awaitWindow(ctx context.Context, title *regexp.Regexp) error {
+func (d *Desktop) awaitWindow(ctx context.Context, title *regexp.Regexp) error {
 	var found window
-	err := s.await(ctx, patience, func() (ok bool) {
-		found, ok = s.titled(title)
-		return ok && s.x.focus(found.id) || s.gone()
+	err := d.await(ctx, patience, func() (ok bool) {
+		found, ok = d.titled(title)
+		return ok && d.x.focus(found.id) || d.gone()
 	})
 	if errors.Is(err, errTimeout) || err == nil && found.id == 0 {
-		return Refusef("no window whose title matches %q took the keyboard; %s", title, s.describeWindows())
+		return Refusef("no window whose title matches %q took the keyboard; %s", title, d.describeWindows())
 	} else if err != nil {
 		return err
 	}
-	return s.AwaitIdle(ctx)
+	return d.AwaitIdle(ctx)
 }
 
-func (s *Session) awaitNoWindow(ctx context.Context, title *regexp.Regexp) error {
-	err := s.await(ctx, patience, func() bool {
-		_, open := s.titled(title)
+func (d *Desktop) awaitNoWindow(ctx context.Context, title *regexp.Regexp) error {
+	err := d.await(ctx, patience, func() bool {
+		_, open := d.titled(title)
 		return !open
 	})
 	if errors.Is(err, errTimeout) {
-		return Refusef("a window whose title matches %q stayed open; %s", title, s.describeWindows())
+		return Refusef("a window whose title matches %q stayed open; %s", title, d.describeWindows())
 	} else if err != nil {
 		return err
 	}
-	return s.AwaitIdle(ctx)
+	return d.AwaitIdle(ctx)
 }
 
-func (s *Session) describeWindows() string {
-	if len(s.open) == 0 {
+func (d *Desktop) describeWindows() string {
+	if len(d.open) == 0 {
 		return "the application has no window open"
 	}
-	titles := make([]string, len(s.open))
-	for i, w := range s.open {
+	titles := make([]string, len(d.open))
+	for i, w := range d.open {
 		titles[i] = fmt.Sprintf("%q", w.title)
 	}
 	return "the application's windows are " + strings.Join(titles, ", ")

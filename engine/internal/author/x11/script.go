@@ -17,15 +17,15 @@ import (
 // HelperCommand is the hidden agentpack command behind a script's commands.
 const HelperCommand = "script-helper"
 
-// socketVariable tells a helper where its session listens.
-const socketVariable = "AGENTPACK_SESSION"
+// socketVariable tells a helper where the Desktop listens for requests.
+const socketVariable = "AGENTPACK_SCRIPT_SOCKET"
 
 // Script is a program that drives the application.
 type Script struct {
-	name    string // as the user typed it
-	argv    []string
-	mended  []byte // the text to run, when the file has CRLF or a byte order mark
-	program string
+	name       string // as the user typed it
+	argv       []string
+	normalized []byte // the text to run, when the file has CRLF or a byte order mark
+	program    string
 }
 
 // LoadScript checks a script before anything is started for it. A text file is
@@ -48,7 +48,7 @@ func LoadScript(name string) (*Script, error) {
 		source = text.Newlines(string(decoded))
 	}
 	if source != string(content) {
-		script.mended = []byte(source)
+		script.normalized = []byte(source)
 	}
 	interpreter := []string{"sh"}
 	first, _, _ := strings.Cut(source, "\n")
@@ -62,8 +62,8 @@ func LoadScript(name string) (*Script, error) {
 	return script, nil
 }
 
-func (s *Session) startScript(ctx context.Context, driver Driver, requests chan<- request) (*child, error) {
-	helpers, socket := filepath.Join(s.dir, "bin"), filepath.Join(s.dir, "control")
+func (d *Desktop) startScript(ctx context.Context, driver Driver, requests chan<- request) (*child, error) {
+	helpers, socket := filepath.Join(d.dir, "bin"), filepath.Join(d.dir, "control")
 	if err := writeHelpers(helpers); err != nil {
 		return nil, err
 	}
@@ -79,20 +79,20 @@ func (s *Session) startScript(ctx context.Context, driver Driver, requests chan<
 	}()
 
 	argv := append([]string{}, driver.Script.argv...)
-	if driver.Script.mended != nil {
+	if driver.Script.normalized != nil {
 		argv[len(argv)-1] = filepath.Join(helpers, "script")
-		if err := os.WriteFile(argv[len(argv)-1], driver.Script.mended, 0o600); err != nil {
+		if err := os.WriteFile(argv[len(argv)-1], driver.Script.normalized, 0o600); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.AwaitIdle(ctx); err != nil {
+	if err := d.AwaitIdle(ctx); err != nil {
 		return nil, err
 	}
 	cmd := &exec.Cmd{
 		Path: driver.Script.program, Args: argv, Stdout: driver.Output, Stderr: driver.Output, WaitDelay: sampleEvery,
-		Env: append(s.Env(), socketVariable+"="+socket, "PATH="+helpers+":"+lookupEnv(s.env, "PATH")),
+		Env: append(d.Env(), socketVariable+"="+socket, "PATH="+helpers+":"+lookupEnv(d.env, "PATH")),
 	}
-	script, err := s.family.start(roleScript, cmd)
+	script, err := d.family.start(roleScript, cmd)
 	if err != nil {
 		return nil, fmt.Errorf("cannot run the script %s: %w", driver.Script.name, err)
 	}

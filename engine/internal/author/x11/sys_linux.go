@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// detached keeps a child from the terminal's Ctrl-C, so that the session ends
-// in order, and ends the child if this process is killed outright.
+// detached keeps a child from the terminal's Ctrl-C, so that Close can end
+// the processes in order. It also ends the child if this process is killed outright.
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 }

@@ -46,7 +46,7 @@ func (t *tail) drain(from *os.File) {
 	}
 }
 
-// text waits for the stream to end: a program's exit can be seen before its last words are read.
+// text waits for the stream to end: a program's exit can be seen before all of its output has been read.
 func (t *tail) text() (string, bool) {
 	select {
 	case <-t.ended:

@@ -22,7 +22,7 @@ const (
 
 var errTimeout = errors.New("timed out")
 
-// watch is what the samples of a session have shown.
+// watch is what the samples of a Desktop have shown.
 type watch struct {
 	started     time.Time
 	launchPID   int
@@ -48,110 +48,110 @@ func (w *watch) begin(pid int) {
 }
 
 // Elapsed is the milliseconds since the first launch, or 0 before it.
-func (s *Session) Elapsed() int64 {
-	if s.started.IsZero() {
+func (d *Desktop) Elapsed() int64 {
+	if d.started.IsZero() {
 		return 0
 	}
-	return time.Since(s.started).Milliseconds()
+	return time.Since(d.started).Milliseconds()
 }
 
 // Opened reports whether the application was seen to hold the file open.
-func (s *Session) Opened(path string) bool {
-	_, ok := s.opened[path]
+func (d *Desktop) Opened(path string) bool {
+	_, ok := d.opened[path]
 	return ok
 }
 
-func (s *Session) sample() error {
-	now := s.Elapsed()
+func (d *Desktop) sample() error {
+	now := d.Elapsed()
 	// Windows come first: the process behind each is then in the table.
-	windows, err := s.x.windows()
+	windows, err := d.x.windows()
 	if err != nil {
-		return fmt.Errorf("the display %s went away: %w", s.Display, err)
+		return fmt.Errorf("the display %s went away: %w", d.Display, err)
 	}
-	s.family.refresh()
-	s.running = s.family.members(roleApp)
-	s.noteWindows(windows, now)
-	for _, p := range s.running {
-		s.noteProcess(p, now)
+	d.family.refresh()
+	d.running = d.family.members(roleApp)
+	d.noteWindows(windows, now)
+	for _, p := range d.running {
+		d.noteProcess(p, now)
 	}
-	if len(s.running) > 0 || len(s.open) > 0 {
-		s.lastAlive = time.Now()
+	if len(d.running) > 0 || len(d.open) > 0 {
+		d.lastAlive = time.Now()
 	}
-	if s.showing() {
-		s.lastShown = time.Now()
+	if d.showing() {
+		d.lastShown = time.Now()
 	}
 	return nil
 }
 
-// noteWindows keeps the application's windows only; the titles of others are none of our business.
-func (s *Session) noteWindows(windows []window, now int64) {
-	known := s.windowIndex
-	s.open, s.windowIndex = nil, map[xproto.Window]int{}
+// noteWindows keeps the application's windows only; the titles of other programs' windows may be private.
+func (d *Desktop) noteWindows(windows []window, now int64) {
+	known := d.windowIndex
+	d.open, d.windowIndex = nil, map[xproto.Window]int{}
 	for _, w := range windows {
-		owner, alive := s.family.table[w.pid]
-		alive = alive && !s.app.Sandboxed
-		byProcess := alive && s.family.roles[owner.processID] == roleApp
-		if !byProcess && !s.hasClass(w) {
+		owner, alive := d.family.table[w.pid]
+		alive = alive && !d.app.Sandboxed
+		byProcess := alive && d.family.roles[owner.processID] == roleApp
+		if !byProcess && !d.hasClass(w) {
 			continue
 		}
 		// The launch may have been handed to a process that the bus started.
-		if alive && !slices.Contains(s.running, owner) {
-			s.running = append(s.running, owner)
+		if alive && !slices.Contains(d.running, owner) {
+			d.running = append(d.running, owner)
 		}
 		index, seen := known[w.id]
 		if !seen {
-			index = len(s.windows)
-			s.windows = append(s.windows, capture.Window{ID: fmt.Sprintf("%#x", uint32(w.id)), Titles: []string{}, Application: true, FirstSeenMS: now})
+			index = len(d.windows)
+			d.windows = append(d.windows, capture.Window{ID: fmt.Sprintf("%#x", uint32(w.id)), Titles: []string{}, Application: true, FirstSeenMS: now})
 		}
-		record := &s.windows[index]
-		record.Instance, record.Class, record.WindowType, record.PID = capture.OrNull(w.instance), capture.OrNull(w.class), capture.OrNull(w.kind), capture.OrNull(w.pid)
-		record.LastSeenMS = now
-		if n := len(record.Titles); w.title != "" && (n == 0 || record.Titles[n-1] != w.title) {
-			record.Titles = append(record.Titles, w.title)
+		noted := &d.windows[index]
+		noted.Instance, noted.Class, noted.WindowType, noted.PID = capture.OrNull(w.instance), capture.OrNull(w.class), capture.OrNull(w.kind), capture.OrNull(w.pid)
+		noted.LastSeenMS = now
+		if n := len(noted.Titles); w.title != "" && (n == 0 || noted.Titles[n-1] != w.title) {
+			noted.Titles = append(noted.Titles, w.title)
 		}
-		if s.firstWindow == nil {
-			s.firstWindow = &now
+		if d.firstWindow == nil {
+			d.firstWindow = &now
 		}
-		s.open, s.windowIndex[w.id] = append(s.open, w), index
+		d.open, d.windowIndex[w.id] = append(d.open, w), index
 	}
 }
 
-func (s *Session) noteProcess(p process, now int64) {
-	index, seen := s.processIndex[p.processID]
+func (d *Desktop) noteProcess(p process, now int64) {
+	index, seen := d.processIndex[p.processID]
 	if !seen {
-		index, s.processIndex[p.processID] = len(s.processes), len(s.processes)
-		ours := s.family.roles[p.processID] != roleNone
-		s.processes = append(s.processes, capture.Process{PID: p.pid, ParentPID: p.parent, StartedByCapture: ours, FirstSeenMS: now})
+		index, d.processIndex[p.processID] = len(d.processes), len(d.processes)
+		ours := d.family.roles[p.processID] != roleNone
+		d.processes = append(d.processes, capture.Process{PID: p.pid, ParentPID: p.parent, StartedByCapture: ours, FirstSeenMS: now})
 	}
-	s.processes[index].LastSeenMS = now
+	d.processes[index].LastSeenMS = now
 	if command := []rune(p.commandLine()); len(command) > 0 {
-		s.processes[index].Command = string(command[:min(len(command), commandLimit)])
+		d.processes[index].Command = string(command[:min(len(command), commandLimit)])
 	}
 	for _, path := range p.openFiles() {
-		if !s.Opened(path) {
-			s.opened[path] = now
+		if !d.Opened(path) {
+			d.opened[path] = now
 		}
 	}
 }
 
-func (s *Session) hasClass(w window) bool {
-	return slices.ContainsFunc(s.app.Classes, func(class string) bool {
+func (d *Desktop) hasClass(w window) bool {
+	return slices.ContainsFunc(d.app.Classes, func(class string) bool {
 		return class != "" && (strings.EqualFold(class, w.class) || strings.EqualFold(class, w.instance))
 	})
 }
 
-func (s *Session) showing() bool {
-	return slices.ContainsFunc(s.open, func(w window) bool { return w.kind != "splash" })
+func (d *Desktop) showing() bool {
+	return slices.ContainsFunc(d.open, func(w window) bool { return w.kind != "splash" })
 }
 
-func (s *Session) gone() bool {
-	return s.launched.hasExited() && len(s.running) == 0 && len(s.open) == 0
+func (d *Desktop) gone() bool {
+	return d.launched.hasExited() && len(d.running) == 0 && len(d.open) == 0
 }
 
 // await samples until done holds.
-func (s *Session) await(ctx context.Context, limit time.Duration, done func() bool) error {
+func (d *Desktop) await(ctx context.Context, limit time.Duration, done func() bool) error {
 	for deadline := time.Now().Add(limit); ; {
-		if err := s.sample(); err != nil {
+		if err := d.sample(); err != nil {
 			return err
 		}
 		if done() {
@@ -168,16 +168,16 @@ func (s *Session) await(ctx context.Context, limit time.Duration, done func() bo
 	}
 }
 
-// idleLimit is when an application that always draws or computes counts as idle.
+// idleLimit is how long AwaitIdle waits for an application that never stops drawing or computing.
 const idleLimit = 15 * time.Second
 
 // AwaitIdle returns once the application, its services and the display have
 // nothing to do. Unlike a pause, this lasts longer on a slower machine.
-func (s *Session) AwaitIdle(ctx context.Context) error {
+func (d *Desktop) AwaitIdle(ctx context.Context) error {
 	quiet := 0
-	err := s.await(ctx, idleLimit, func() bool {
+	err := d.await(ctx, idleLimit, func() bool {
 		quiet++
-		if slices.ContainsFunc(append(s.family.members(roleDisplay, roleBus), s.running...), process.busy) {
+		if slices.ContainsFunc(append(d.family.members(roleDisplay, roleBus), d.running...), process.busy) {
 			quiet = 0
 		}
 		return quiet == 3
@@ -188,33 +188,33 @@ func (s *Session) AwaitIdle(ctx context.Context) error {
 	return err
 }
 
-// Observed is the session so far, as a capture records it. The caller adds why
+// Observed is the run so far, in the form that a capture stores. The caller adds why
 // it ended and how the cleanup went. keep chooses among the opened files.
-func (s *Session) Observed(keep func(path string) bool) capture.Session {
+func (d *Desktop) Observed(keep func(path string) bool) capture.Session {
 	observed := capture.Session{
-		StartedAt:     s.started.UTC().Format("2006-01-02T15:04:05.000Z"),
-		DurationMS:    s.Elapsed(),
-		LaunchPID:     s.launchPID,
-		FirstWindowMS: s.firstWindow,
-		WindowMatch:   commonClass(s.windows),
-		Processes:     append([]capture.Process{}, s.processes...),
-		Windows:       append([]capture.Window{}, s.windows...),
+		StartedAt:     d.started.UTC().Format("2006-01-02T15:04:05.000Z"),
+		DurationMS:    d.Elapsed(),
+		LaunchPID:     d.launchPID,
+		FirstWindowMS: d.firstWindow,
+		WindowMatch:   commonClass(d.windows),
+		Processes:     append([]capture.Process{}, d.processes...),
+		Windows:       append([]capture.Window{}, d.windows...),
 		OpenedFiles:   []capture.OpenedFile{},
 	}
-	for _, path := range slices.Sorted(maps.Keys(s.opened)) {
+	for _, path := range slices.Sorted(maps.Keys(d.opened)) {
 		if keep(path) {
-			observed.OpenedFiles = append(observed.OpenedFiles, capture.OpenedFile{Path: path, FirstSeenMS: s.opened[path]})
+			observed.OpenedFiles = append(observed.OpenedFiles, capture.OpenedFile{Path: path, FirstSeenMS: d.opened[path]})
 		}
 	}
 	select {
-	case <-s.launched.exited:
-		observed.Exit = &capture.Exit{Code: new(s.launched.cmd.ProcessState.ExitCode())}
-		if status, ok := s.launched.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	case <-d.launched.exited:
+		observed.Exit = &capture.Exit{Code: new(d.launched.cmd.ProcessState.ExitCode())}
+		if status, ok := d.launched.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 			observed.Exit = &capture.Exit{Signal: new(signalName(status.Signal()))}
 		}
 	case <-time.After(time.Second):
 	}
-	observed.Stderr, observed.StderrTruncated = s.launched.stderr.text()
+	observed.Stderr, observed.StderrTruncated = d.launched.stderr.text()
 	return observed
 }
 

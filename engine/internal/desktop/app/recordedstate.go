@@ -42,7 +42,7 @@ type homeFile struct {
 // installed or started.
 func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State, error) {
 	r := &recordedState{capture: c, spec: spec, excluded: map[string]bool{}, State: &State{
-		Identity: scrub.Identity{Home: c.Host.Home, User: c.Host.User, Host: c.Host.Hostname, KeepHost: spec.KeepHostName},
+		Identity: scrub.Identity{Home: c.Host.Home, User: c.Host.User, HostName: c.Host.Hostname, KeepHostName: spec.KeepHostName},
 		findings: cmp.Or(spec.Findings, new(finding.List)),
 	}}
 	err := spec.Exclude.Check(spec.Style.Option("exclude"))

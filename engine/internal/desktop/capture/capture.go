@@ -15,8 +15,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// maxRecordSize is about twice what a walk of 250,000 retained files needs.
-const maxRecordSize = 128 << 20
+// maxEnvelopeSize is about twice what a walk of 250,000 retained files needs.
+const maxEnvelopeSize = 128 << 20
 
 // ErrDamaged marks content that is missing or is not what was recorded.
 var ErrDamaged = errors.New("the capture is damaged")
@@ -36,16 +36,16 @@ type Capture struct {
 
 // Open reads the capture in a folder.
 func Open(folder string) (*Capture, error) {
-	record := filepath.Join(folder, RecordFile)
+	file := filepath.Join(folder, RecordFile)
 	if info, err := os.Stat(folder); err != nil {
 		return nil, err
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; name the folder that holds %s and %s/", folder, RecordFile, ContentFolder)
 	}
-	if _, err := os.Stat(record); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s has no %s, so it is not a finished capture; name the folder that a recording wrote", folder, RecordFile)
 	}
-	return load(folder, tree.File(record), func(digest string) (tree.Source, bool) {
+	return load(folder, tree.File(file), func(digest string) (tree.Source, bool) {
 		stored := filepath.Join(folder, ContentFolder, digest)
 		info, err := os.Stat(stored)
 		return tree.File(stored), err == nil && info.Mode().IsRegular()
@@ -54,29 +54,29 @@ func Open(folder string) (*Capture, error) {
 
 // Read reads the one capture among files, at whatever depth it lies.
 func Read(files *tree.Plan) (*Capture, error) {
-	records := slices.DeleteFunc(files.Paths(), func(name string) bool { return path.Base(name) != RecordFile })
-	if len(records) != 1 {
-		return nil, fmt.Errorf(`srcs holds %d files named %s; list one whole capture, as in glob(["my-capture/**"])`, len(records), RecordFile)
+	found := slices.DeleteFunc(files.Paths(), func(name string) bool { return path.Base(name) != RecordFile })
+	if len(found) != 1 {
+		return nil, fmt.Errorf(`srcs holds %d files named %s; list one whole capture, as in glob(["my-capture/**"])`, len(found), RecordFile)
 	}
-	record, _ := files.Get(records[0])
-	return load(path.Dir(record.Origin), record.Source, func(digest string) (tree.Source, bool) {
-		entry, ok := files.Get(path.Join(path.Dir(record.Path), ContentFolder, digest))
+	file, _ := files.Get(found[0])
+	return load(path.Dir(file.Origin), file.Source, func(digest string) (tree.Source, bool) {
+		entry, ok := files.Get(path.Join(path.Dir(file.Path), ContentFolder, digest))
 		return entry.Source, ok
 	})
 }
 
 func load(folder string, source tree.Source, stored func(string) (tree.Source, bool)) (*Capture, error) {
-	data, err := source.Read(maxRecordSize)
-	var record *Record
+	data, err := source.Read(maxEnvelopeSize)
+	var envelope *Envelope
 	if err == nil {
-		record, err = Parse(data)
+		envelope, err = Parse(data)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", filepath.Join(folder, RecordFile), err)
 	}
 	c := &Capture{
-		Result: record.Result, ID: record.ID, Parameters: record.Parameters,
-		folder: folder, stored: stored, histories: indexHistories(&record.Result.State), links: linksOf(&record.Result),
+		Result: envelope.Result, ID: envelope.ID, Parameters: envelope.Parameters,
+		folder: folder, stored: stored, histories: indexHistories(&envelope.Result.State), links: linksOf(&envelope.Result),
 	}
 	c.files = sync.OnceValue(c.classifyFiles)
 	return c, nil

@@ -51,7 +51,7 @@ func (c *Capture) ApplicationKeys(digest string) (map[string]string, error) {
 func (c *Capture) probeDconf(file string) (isDconf, hasKeys bool) {
 	for _, version := range c.Versions(file) {
 		if version.SHA256 != "" && bytes.HasPrefix(c.Head(version.SHA256), []byte("GVariant")) {
-			keys, _ := c.ApplicationKeys(version.SHA256) // an unreadable database is no evidence
+			keys, _ := c.ApplicationKeys(version.SHA256) // A database that cannot be read counts as having no keys.
 			isDconf, hasKeys = true, hasKeys || len(keys) > 0
 		}
 	}

@@ -25,14 +25,14 @@ const (
 	providerVersion = "1"
 )
 
-// Record is the content of capture.json.
-type Record = evidence.Record[Result]
+// Envelope is the content of capture.json.
+type Envelope = evidence.Record[Result]
 
 // Seal wraps a result that we recorded, and returns the bytes of capture.json.
 // Required lists may be nil. What Parse would refuse is refused here.
 func Seal(result Result, parameters map[string]any) ([]byte, error) {
 	architecture := result.Host.Architecture
-	record := Record{
+	envelope := Envelope{
 		Provider:      evidence.Provider{ID: ownProvider, Name: "agentpack desktop application capture", Version: providerVersion},
 		PredicateType: predicateType,
 		Operation:     operation,
@@ -43,28 +43,28 @@ func Seal(result Result, parameters map[string]any) ([]byte, error) {
 		Environment:   &evidence.Environment{ID: "linux-" + architecture, Platform: "linux", Architecture: architecture, Isolation: "none"},
 		Limitations:   result.Limitations,
 	}
-	if err := validate(&record.Result); err != nil {
+	if err := validate(&envelope.Result); err != nil {
 		return nil, err
 	}
-	if err := record.Seal(); err != nil {
+	if err := envelope.Seal(); err != nil {
 		return nil, err
 	}
-	return text.JSON(record)
+	return text.JSON(envelope)
 }
 
 // Parse reads and verifies the bytes of capture.json.
-func Parse(data []byte) (*Record, error) {
-	record, err := evidence.Parse[Result](data, operation)
+func Parse(data []byte) (*Envelope, error) {
+	envelope, err := evidence.Parse[Result](data, operation)
 	if err != nil {
 		return nil, err
 	}
-	provider := record.Provider
+	provider := envelope.Provider
 	switch {
-	case record.PredicateType != predicateType:
-		return nil, fmt.Errorf("its predicate_type is %q, where %q is expected", record.PredicateType, predicateType)
+	case envelope.PredicateType != predicateType:
+		return nil, fmt.Errorf("its predicate_type is %q, where %q is expected", envelope.PredicateType, predicateType)
 	case provider.ID != ownProvider && provider.ID != reaProvider || provider.Version != providerVersion:
 		return nil, fmt.Errorf("it was written by %q version %q, and only version %s of %s and %s is supported",
 			provider.ID, provider.Version, providerVersion, ownProvider, reaProvider)
 	}
-	return record, validate(&record.Result)
+	return envelope, validate(&envelope.Result)
 }

@@ -12,17 +12,17 @@ import (
 // Presence says whether a regular file was at a path.
 type Presence int
 
-// A recording sees too little of some paths to tell.
+// The presence is unknown where the recording's walks did not cover the path.
 const (
 	Unknown Presence = iota
 	Absent
 	Present
 )
 
-// UnknownMode is the mode of a file that never changed: only changes carry one.
+// UnknownMode is the mode of a file that never changed. A capture stores modes only with changes.
 const UnknownMode = -1
 
-// Version is a path's state at a checkpoint.
+// Version is what a path held at a checkpoint.
 type Version struct {
 	Checkpoint int // index
 	Presence   Presence
@@ -79,7 +79,7 @@ func (c *Capture) historyOf(path string) *history {
 	return new(history)
 }
 
-// At is the state of any absolute path at the checkpoint with this index.
+// At says what any absolute path held at the checkpoint with this index.
 func (c *Capture) At(path string, checkpoint int) Version {
 	h := c.historyOf(path)
 	for _, change := range slices.Backward(h.changes) {
@@ -173,7 +173,7 @@ func (c *Capture) WhyUnretained(path string) string {
 }
 
 // Sidecars returns, by suffix, the sidecars that a SQLite database had at a
-// checkpoint. It fails when the recording cannot vouch for the database's state.
+// checkpoint. It fails if the recording may have missed a change to the database.
 func (c *Capture) Sidecars(database string, checkpoint int) (map[string]tree.Source, error) {
 	sidecars := map[string]tree.Source{}
 	for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {

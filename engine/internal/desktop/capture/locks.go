@@ -35,7 +35,7 @@ func (c *Capture) guardsSibling(lock string) bool {
 	case ".lck":
 		guarded = []string{stem, strings.TrimPrefix(stem, ".")}
 	case ".lock":
-		if strings.LastIndexByte(stem, '.') > 0 { // Cargo.lock and its like are no locks
+		if strings.LastIndexByte(stem, '.') > 0 { // The stem must be a file name, or Cargo.lock would count as a lock.
 			guarded = append(guarded, stem)
 		}
 		if visible, hidden := strings.CutPrefix(stem, "."); hidden {

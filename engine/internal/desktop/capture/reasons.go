@@ -34,8 +34,8 @@ var serviceFiles = []string{
 	".local/share/recently-used.xbel", ".local/share/gvfs-metadata", ".Xauthority", ".ICEauthority",
 }
 
-// untitled are folders whose files a window title never means.
-var untitled = []string{".cache", ".config/dconf"}
+// neverInTitles are folders whose files are not documents, even if a window title has their name.
+var neverInTitles = []string{".cache", ".config/dconf"}
 
 // clues is the recording's evidence, gathered once for all files.
 type clues struct {
@@ -110,14 +110,15 @@ func (k *clues) explain(file *File) {
 	}
 	add(InStateDirectory, inStateDirectory || file.StateDirectory != "")
 	add(OpenedByApplication, opened)
-	add(NamedInWindowTitle, !within(untitled...) && (k.titled(file.Path) || k.titled(k.spelling(file.Path))))
+	add(NamedInWindowTitle, !within(neverInTitles...) && (k.titled(file.Path) || k.titled(k.spelling(file.Path))))
 	add(Selected, withinAny(file.Path, k.selections))
 	add(DconfApplicationKeys, hasKeys)
 	add(DesktopService, within(serviceFiles...))
 	add(DesktopTrash, within(Trash))
 }
 
-// stateDirectoryOf prefers a directory as guessed to a versioned or recased one.
+// stateDirectoryOf finds the application's folder that holds a file. It tries the
+// names that the recording guessed first, and then those in another case or with a version.
 func (k *clues) stateDirectoryOf(file *File) string {
 	if file.HomePath == "" {
 		return ""

@@ -1,5 +1,14 @@
-// Package capture reads a recording of a desktop application, and works out
-// what it implies: each file's state at a checkpoint, and whose file it is.
+// Package capture reads the folder that a recording wrote, and works out what it implies.
+//
+// Open and Read verify capture.json and return a Capture. Its Result is what was
+// observed, member for member as the file stores it. Files lists the files that the
+// recording saw, each with a Role that says whose file it is. At says what a path
+// held at a checkpoint, and Content gives those bytes, verified. Seal is the way
+// back, from a Result to capture.json.
+//
+// The stored format is REA's, and fields are named after its members. There "host"
+// is the machine, "session" is the run of the application, "state" is what happened
+// to files, and a "state directory" is a folder named after the application.
 package capture
 
 // The types below are capture.json's normalized_result. A pointer may be null;
@@ -55,7 +64,7 @@ type Executable struct {
 	ElectronMarkers []string `json:"electron_markers"` // fuse-sentinel, app-asar
 }
 
-// StateDirectory is a guess at where the application keeps its state.
+// StateDirectory is a guess at where the application keeps its settings and data.
 type StateDirectory struct {
 	Path           string `json:"path"`
 	ExistsAtStart  *bool  `json:"exists_at_start"`

@@ -32,7 +32,7 @@ func (c *checker) absolute(member string, paths ...string) {
 	}
 }
 
-// walked checks a path that came from walking a tree, which has no reason to be odd.
+// walked checks a path that came from walking a tree, which must therefore be clean.
 func (c *checker) walked(member, path string) {
 	c.absolute(member, path)
 	closed := path + "/"

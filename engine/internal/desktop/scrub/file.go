@@ -53,7 +53,7 @@ func (s *Scrubber) File(name string, source tree.Source) (Outcome, error) {
 }
 
 func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcome, error) {
-	if unpack.IsPacked(look.head) && !look.telling {
+	if unpack.IsPacked(look.head) && !look.distinctive {
 		holds, err := s.mayHoldInside(source)
 		return Outcome{Source: source, Unscrubbed: holds}, err
 	}
@@ -62,7 +62,7 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 	}
 	kind, err := detect(name, source, look)
 	if err != nil || !kind.IsText() || kind.Compression != "" {
-		return Outcome{Source: source, Unscrubbed: look.telling}, err
+		return Outcome{Source: source, Unscrubbed: look.distinctive}, err
 	}
 	trial, err := s.rewrite(io.Discard, source, kind)
 	if err != nil || !trial.changed {
@@ -84,17 +84,17 @@ func (s *Scrubber) mayHoldInside(archive tree.Source) (bool, error) {
 	whole, err := unpack.Walk(archive, func(_ string, copyTo func(io.Writer)) {
 		look := newProbe(s.needles)
 		copyTo(look)
-		holds = holds || look.telling
+		holds = holds || look.distinctive
 	})
 	return holds || !whole, err
 }
 
-// detect parses the file only when its syntax matters, which is many times slower.
+// detect finds the kind of a file. Parsing is slow, so it does that only if a rule must tell names from values.
 func detect(name string, source tree.Source, look *probe) (view.Kind, error) {
-	if !look.host || look.size > view.MaxDetectBytes {
+	if !look.valuesOnly || look.size > view.MaxDetectBytes {
 		return view.DetectText(source, look.size)
 	}
-	// A buffer that has to grow leaves several times its size behind.
+	// The buffer is sized at once, because growing it would use several times the memory.
 	content := bytes.NewBuffer(make([]byte, 0, look.size))
 	err := source.Copy(content)
 	return view.DetectBytes(name, content.Bytes()), err

@@ -13,22 +13,22 @@ import (
 
 // The identity of the computer on which a bundle runs.
 const (
-	ComputerHome = "/home/user"
-	computerUser = "user"
-	computerHost = "localhost"
+	ComputerHome     = "/home/user"
+	computerUser     = "user"
+	computerHostName = "localhost"
 )
 
 // Identity is where files came from. Any field may be empty.
 type Identity struct {
-	Home, User, Host string
-	// KeepHost leaves the bare host name alone, for one that is a common word.
-	KeepHost bool
+	Home, User, HostName string
+	// KeepHostName leaves the bare host name alone, for one that is a common word.
+	KeepHostName bool
 }
 
 // rule is one spelling to replace.
 type rule struct {
 	from, to string
-	// fits judges the text on both sides of a match.
+	// fits reports whether a match should be replaced, given the text on both sides of it.
 	fits func(before, after []byte) bool
 	// valuesOnly keeps the rule out of JSON keys and XML names, which a
 	// program looks up and which match a host name only by accident.
@@ -43,23 +43,24 @@ func (id Identity) home() string {
 }
 
 func (id Identity) login() string {
-	if id.User == "" || id.Host == "" || id.User == computerUser && id.Host == computerHost {
+	if id.User == "" || id.HostName == "" || id.User == computerUser && id.HostName == computerHostName {
 		return ""
 	}
-	return id.User + "@" + id.Host
+	return id.User + "@" + id.HostName
 }
 
-// host is empty when it could be the user's name, which is never replaced.
-func (id Identity) host() string {
-	if id.KeepHost || id.Host == computerHost || id.Host == id.User {
+// hostName is the host name to replace, or empty. One that equals the user's name
+// stays, because a bare user name is never replaced.
+func (id Identity) hostName() string {
+	if id.KeepHostName || id.HostName == computerHostName || id.HostName == id.User {
 		return ""
 	}
-	return id.Host
+	return id.HostName
 }
 
 // Strings lists the texts that the computer will not have.
 func (id Identity) Strings() []string {
-	return slices.DeleteFunc([]string{id.home(), id.login(), id.host()}, func(s string) bool { return s == "" })
+	return slices.DeleteFunc([]string{id.home(), id.login(), id.hostName()}, func(s string) bool { return s == "" })
 }
 
 // homeSpellings are a path's forms in plain text, JSON, file URIs and query strings.
@@ -85,10 +86,10 @@ func (id Identity) rules() []rule {
 		}
 	}
 	if login := id.login(); login != "" {
-		rules = append(rules, rule{from: login, to: computerUser + "@" + computerHost, fits: isWholeWord, valuesOnly: true})
+		rules = append(rules, rule{from: login, to: computerUser + "@" + computerHostName, fits: isWholeWord, valuesOnly: true})
 	}
-	if host := id.host(); host != "" {
-		rules = append(rules, rule{from: host, to: computerHost, fits: isWholeWord, valuesOnly: true})
+	if name := id.hostName(); name != "" {
+		rules = append(rules, rule{from: name, to: computerHostName, fits: isWholeWord, valuesOnly: true})
 	}
 	return rules
 }
@@ -138,7 +139,7 @@ func isWholePath(before, after []byte) bool {
 	return endsPath(before, after) && !isContinuation(before, namePunctuation+"<")
 }
 
-// isWholeWord takes "host.local" for the host, but not "www.host".
+// isWholeWord takes "name.local" for the host name, but not "www.name".
 func isWholeWord(before, after []byte) bool {
 	return !isContinuation(before, "_-.") && !goesOn(after, "_-")
 }

@@ -6,8 +6,8 @@ import (
 	"unicode/utf16"
 )
 
-// shortestTellingHost keeps random bytes from being taken for a host name.
-const shortestTellingHost = 5
+// shortestDistinctive is the length from which a match in a binary file is unlikely to be chance.
+const shortestDistinctive = 5
 
 // probe is the quick first look, which lets most files pass without being decoded.
 type probe struct {
@@ -15,16 +15,16 @@ type probe struct {
 	reach   int
 	window  []byte
 
-	head     []byte // the first bytes
-	size     int64
-	host     bool // a rule occurs that must know values from names
-	mentions bool // some rule's text occurs, whatever surrounds it
-	telling  bool // and it is too long to be there by chance
+	head        []byte // the first bytes
+	size        int64
+	valuesOnly  bool // The text of a rule with valuesOnly occurs.
+	mentions    bool // The text of some rule occurs, whatever surrounds it.
+	distinctive bool // The text that occurs is too long to be there by chance.
 }
 
 type needle struct {
-	bytes         []byte
-	telling, host bool
+	bytes                   []byte
+	distinctive, valuesOnly bool
 }
 
 func needlesOf(rules []rule) []needle {
@@ -35,7 +35,7 @@ func needlesOf(rules []rule) []needle {
 			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
 		}
 		for _, encoded := range [][]byte{[]byte(rule.from), little, big} {
-			needles = append(needles, needle{encoded, len(rule.from) >= shortestTellingHost, rule.valuesOnly})
+			needles = append(needles, needle{encoded, len(rule.from) >= shortestDistinctive, rule.valuesOnly})
 		}
 	}
 	return needles
@@ -52,12 +52,12 @@ func newProbe(needles []needle) *probe {
 func (p *probe) Write(chunk []byte) (int, error) {
 	p.head = append(p.head, chunk[:min(len(chunk), gzipHeaderSize-len(p.head))]...)
 	p.size += int64(len(chunk))
-	// The window spans the seam with the previous chunk.
+	// The window joins the end of the previous chunk to the start of this one, for a match that spans both.
 	p.window = append(p.window, chunk[:min(len(chunk), p.reach)]...)
 	for _, needle := range p.needles {
-		news := !p.mentions || needle.telling && !p.telling || needle.host && !p.host
-		if news && (bytes.Contains(chunk, needle.bytes) || bytes.Contains(p.window, needle.bytes)) {
-			p.mentions, p.telling, p.host = true, p.telling || needle.telling, p.host || needle.host
+		wouldAdd := !p.mentions || needle.distinctive && !p.distinctive || needle.valuesOnly && !p.valuesOnly
+		if wouldAdd && (bytes.Contains(chunk, needle.bytes) || bytes.Contains(p.window, needle.bytes)) {
+			p.mentions, p.distinctive, p.valuesOnly = true, p.distinctive || needle.distinctive, p.valuesOnly || needle.valuesOnly
 		}
 	}
 	tail := p.window

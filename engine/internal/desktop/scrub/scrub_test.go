@@ -16,7 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
-var ada = Identity{Home: "/home/ada", User: "ada", Host: "adas-laptop"}
+var ada = Identity{Home: "/home/ada", User: "ada", HostName: "adas-laptop"}
 
 func TestBoundaries(t *testing.T) {
 	const same = ""
@@ -34,9 +34,9 @@ func TestBoundaries(t *testing.T) {
 		{Identity{Home: "/home/josé"}, "/home/josé/a file:///home/jos%C3%A9/a", "/home/user/a file:///home/user/a"},
 		{Identity{Home: "/root"}, `/root/a file:///root "\n/root"`, `/home/user/a file:///home/user "\n/home/user"`},
 		{Identity{Home: "/root"}, "<root></root> /var/root/a", same},
-		{Identity{Home: "/home/pi", User: "pi", Host: "pi"}, "pi@pi has pi", "user@localhost has pi"},
-		{Identity{User: "ada", Host: "ubuntu", KeepHost: true}, "ada@ubuntu runs ubuntu", "user@localhost runs ubuntu"},
-		{Identity{Home: "/home/ada", Host: "user"}, "/home/ada", "/home/user"},
+		{Identity{Home: "/home/pi", User: "pi", HostName: "pi"}, "pi@pi has pi", "user@localhost has pi"},
+		{Identity{User: "ada", HostName: "ubuntu", KeepHostName: true}, "ada@ubuntu runs ubuntu", "user@localhost runs ubuntu"},
+		{Identity{Home: "/home/ada", HostName: "user"}, "/home/ada", "/home/user"},
 	} {
 		if test.want == same {
 			test.want = test.text
@@ -47,7 +47,7 @@ func TestBoundaries(t *testing.T) {
 
 func TestTheComputersOwnIdentityIsNone(t *testing.T) {
 	require.Equal(t, []string{"/home/ada", "ada@adas-laptop", "adas-laptop"}, ada.Strings())
-	require.Empty(t, Identity{Home: ComputerHome, User: "user", Host: "localhost"}.Strings())
+	require.Empty(t, Identity{Home: ComputerHome, User: "user", HostName: "localhost"}.Strings())
 }
 
 // inPieces makes every seam between two writes occur.

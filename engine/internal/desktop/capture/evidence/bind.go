@@ -35,7 +35,8 @@ func membersOf(structType reflect.Type) []member {
 	return members
 }
 
-// memberError grows its path on the way out, so that success builds no strings.
+// memberError is a fault in one member. Each caller adds its part of the path as
+// the error returns, so that no path is built when there is no fault.
 type memberError struct{ path, problem string }
 
 func (e *memberError) Error() string { return strings.TrimPrefix(e.path, ".") + " " + e.problem }

@@ -1,5 +1,5 @@
-// Package evidence reads and writes Evidence records: JSON documents that carry
-// a hash of their own content. Captures and export reports are such records.
+// Package evidence reads and writes Evidence envelopes: JSON documents that carry
+// a hash of their own content. Captures and export reports are such envelopes.
 package evidence
 
 import (
@@ -40,7 +40,7 @@ type Record[T any] struct {
 	Links                []string       `json:"evidence_links"`
 }
 
-// Provider names the program that wrote a record.
+// Provider names the program that wrote an envelope.
 type Provider struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
@@ -55,10 +55,10 @@ type Environment struct {
 	Isolation    string `json:"isolation"`
 }
 
-// callerMembers are legal in any record, and mean nothing to us.
+// callerMembers are legal in any envelope, and mean nothing to us.
 var callerMembers = []string{"caller_input_path", "caller_input_paths", "provider_selection"}
 
-// Seal completes the record: the format, an unknown subject, empty lists in
+// Seal completes the envelope: the format, an unknown subject, empty lists in
 // place of nil ones that are required, and the id.
 func (r *Record[T]) Seal() error {
 	r.Format = currentFormat
@@ -77,7 +77,7 @@ func (r *Record[T]) Seal() error {
 	return err
 }
 
-// Parse reads a record of one operation, in either envelope, and verifies its id.
+// Parse reads the envelope of one operation, in either format, and verifies its id.
 func Parse[T any](data []byte, operation string) (*Record[T], error) {
 	document, err := parseSaved(data)
 	if err != nil {
@@ -96,14 +96,14 @@ func Parse[T any](data []byte, operation string) (*Record[T], error) {
 	for _, name := range callerMembers {
 		delete(document, name)
 	}
-	record := new(Record[T])
-	if err := bind(document, reflect.ValueOf(record).Elem()); err != nil {
+	envelope := new(Record[T])
+	if err := bind(document, reflect.ValueOf(envelope).Elem()); err != nil {
 		return nil, err
 	}
-	return record, nil
+	return envelope, nil
 }
 
-// ID computes the id that the record in data ought to carry.
+// ID computes the id that the envelope in data ought to carry.
 func ID(data []byte) (string, error) {
 	document, err := parseSaved(data)
 	if err != nil {
@@ -128,7 +128,7 @@ func verifyID(document object) error {
 	if idOf(document) == claimed {
 		return nil
 	}
-	// One release of the reference wrote this null member without hashing it.
+	// One release of REA wrote this null member without hashing it.
 	if coverage, present := document["relationship_coverage"]; present && coverage == nil {
 		without := maps.Clone(document)
 		delete(without, "relationship_coverage")

@@ -12,8 +12,8 @@ import (
 // shortestStem is the shortest name that may be a mere prefix of a file's name.
 const shortestStem = 3
 
-// guessStateDirectories lists where an application of these names would keep its settings and data.
-func guessStateDirectories(home string, getenv func(string) string, written []string, installedAs capture.Package) []capture.StateDirectory {
+// guessApplicationFolders lists where an application of these names would keep its settings and data.
+func guessApplicationFolders(home string, getenv func(string) string, written []string, installedAs capture.Package) []capture.StateDirectory {
 	var bases []string
 	for _, xdg := range [][2]string{{"CONFIG", ".config"}, {"DATA", ".local/share"}, {"STATE", ".local/state"}, {"CACHE", ".cache"}} {
 		base := getenv("XDG_" + xdg[0] + "_HOME")

@@ -1,0 +1,12 @@
+package finding
+
+// The findings of recording an application, and of running one in a test.
+var (
+	TimeLimitReached      = warning("time-limit-reached", "A recording or `task try` was ended by `--max-duration`.")
+	RecordingCutShort     = warning("recording-cut-short", "A recording was interrupted or its script failed, so the capture ends at the last checkpoint before that.")
+	WindowWithoutClass    = warning("window-without-class", "No window of the recorded application has a class, so nothing can tell when it is ready.")
+	WalkIncomplete        = warning("walk-incomplete", "A checkpoint did not see every file, so the capture may lack changes.")
+	ContentNotKept        = warning("content-not-kept", "A file was too large, unreadable or still being written, so the capture lacks its content.")
+	OpenedFolderNotKept   = warning("opened-folder-not-kept", "The application read files whose starting content the capture lacks. `--state-path` keeps it.")
+	PackageSourcesUnknown = warning("package-sources-unknown", "apt could not say where the recorded application's package came from.")
+)
