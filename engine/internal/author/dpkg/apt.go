@@ -9,36 +9,9 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 )
-
-// stanza is a paragraph of a deb822 file, by lowercased field name.
-type stanza map[string]string
-
-func parseStanzas(content string) []stanza {
-	var all []stanza
-	field := ""
-	for line := range strings.Lines(content) {
-		trimmed := strings.TrimSpace(line)
-		switch {
-		case trimmed == "":
-			field = ""
-		case line[0] == '#':
-		case line[0] == ' ' || line[0] == '\t':
-			if field != "" {
-				all[len(all)-1][field] += "\n" + trimmed
-			}
-		default:
-			if field == "" {
-				all = append(all, stanza{})
-			}
-			name, value, _ := strings.Cut(trimmed, ":")
-			field = cmp.Or(strings.ToLower(name), ":")
-			all[len(all)-1][field] = strings.TrimSpace(value)
-		}
-	}
-	return all
-}
 
 // withoutCredentials removes the user and password from a text that starts with a URI.
 func withoutCredentials(text string) string {
@@ -51,18 +24,19 @@ func withoutCredentials(text string) string {
 }
 
 // packageLists is apt's downloaded indexes, by the line that `apt-cache policy` names them with.
-type packageLists map[string]stanza
+type packageLists map[string]deb.Stanza
 
 func readPackageLists(ctx context.Context) (packageLists, error) {
 	printed, err := output(ctx, "apt-get", "indextargets", "Created-By: Packages")
 	lists := packageLists{}
-	for _, index := range parseStanzas(printed) {
+	indexes, _ := deb.ParseStanzas(printed)
+	for _, index := range indexes {
 		lists[withoutCredentials(index["description"])] = index
 	}
 	return lists, err
 }
 
-// offer is where apt could get a package.
+// offer lists the sources from which apt could get a package: the installed version, or any.
 type offer struct{ installed, anyVersion []string }
 
 func readOffers(ctx context.Context, packages ...string) (map[string]*offer, error) {
@@ -133,7 +107,7 @@ func addSources(ctx context.Context, facts *capture.Package, owner string, query
 			facts.AptRepositories = append(facts.AptRepositories, lists.repository(ctx, source, query.KeepKey))
 		}
 	}
-	// A distribution's declared dependencies are trusted; a vendor's are often incomplete.
+	// A vendor's Depends field is often incomplete, so its program's libraries are looked up.
 	var libraries []string
 	if !slices.ContainsFunc(facts.Sources, lists.isDistribution) {
 		libraries = findLibraries(ctx, facts, query.Program)
@@ -168,7 +142,8 @@ func (lists packageLists) sortByAvailability(ctx context.Context, facts *capture
 	return nil
 }
 
-// supply reports whether a package can be installed, and notes which vendors it depends on.
+// supply reports whether the archive or a verified repository offers a package. It
+// adds the package to the Supplies of each such repository.
 func (lists packageLists) supply(facts *capture.Package, name string, sources []string) (installable bool) {
 	if slices.ContainsFunc(sources, lists.isArchive) {
 		return true
@@ -183,6 +158,6 @@ func (lists packageLists) supply(facts *capture.Package, name string, sources []
 	return installable
 }
 
-func sameEntry(a, b stanza) bool {
+func sameEntry(a, b deb.Stanza) bool {
 	return a["sourcesentry"] == b["sourcesentry"] && a["repo-uri"] == b["repo-uri"] && a["release"] == b["release"]
 }

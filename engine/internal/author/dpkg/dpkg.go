@@ -20,7 +20,7 @@ import (
 // Query names an installed application.
 type Query struct {
 	Program string   // absolute
-	Args    []string // tell a flatpak's id
+	Args    []string // A flatpak's id is among them.
 	Entry   string   // its .desktop file, or ""
 	// KeepKey stores a verified signing key and returns its SHA-256.
 	KeepKey func(key []byte) (string, error)
@@ -36,7 +36,8 @@ func Describe(ctx context.Context, query Query) (facts capture.Package, notes []
 	if err != nil {
 		return facts, []string{fmt.Sprintf("The application's package is unknown: %v.", err)}
 	}
-	// Writer's entry is in libreoffice-writer, but its program in a package that does not bring Writer.
+	// The desktop entry's owner comes first. Writer's entry is in libreoffice-writer, but
+	// its program is in libreoffice-common, which does not install Writer.
 	owner := cmp.Or(owners[query.Entry], owners[query.Program])
 	if owner == "" {
 		return facts, []string{fmt.Sprintf("No Debian package owns %s, so the recording does not say how to install it.", query.Program)}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -183,7 +184,7 @@ func FuzzParsers(f *testing.F) {
 	f.Add("\x99\x00\x01a\xc6\xc0\x00\xcd\xff\x00\x00\x00\x01a")
 	f.Fuzz(func(t *testing.T, input string) {
 		parsePolicy(input)
-		parseStanzas(input)
+		_, _ = deb.ParseStanzas(input)
 		parseListLine(input)
 		ring, _ := dearmor([]byte(input))
 		total := 0

@@ -11,7 +11,8 @@ import (
 
 // PackageFile describes a .deb file, which must hold the installed package.
 func PackageFile(path string, facts capture.Package) (*capture.PackageFile, error) {
-	file, err := deb.Read(tree.File(path))
+	source := tree.File(path)
+	file, err := deb.Read(source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -22,8 +23,9 @@ func PackageFile(path string, facts capture.Package) (*capture.PackageFile, erro
 	if has := fmt.Sprintf("%s %s (%s)", *facts.Name, *facts.Version, *facts.Architecture); holds != has {
 		return nil, fmt.Errorf("%s holds %s, but the application is from %s; name the file that it was installed from", path, holds, has)
 	}
+	size, _ := source.KnownSize()
 	return &capture.PackageFile{
-		Name: filepath.Base(path), SHA256: file.Sum.Hex(), Size: file.Size,
+		Name: filepath.Base(path), SHA256: file.Sum.Hex(), Size: size,
 		Package: file.Name, Version: file.Version, Architecture: file.Architecture, Depends: file.Depends, PreDepends: file.PreDepends,
 	}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 )
 
@@ -21,9 +22,9 @@ type keyring struct {
 	content []byte
 }
 
-// findSigningKey returns the one key that verifies the repository's release,
-// so that the computer trusts nothing else that shares its keyring.
-func findSigningKey(ctx context.Context, index stanza, signedBy string, keep func([]byte) (string, error)) (*capture.SigningKey, error) {
+// findSigningKey returns only the key that verifies the repository's release. Its
+// keyring may hold other keys, which the computer has no reason to trust.
+func findSigningKey(ctx context.Context, index deb.Stanza, signedBy string, keep func([]byte) (string, error)) (*capture.SigningKey, error) {
 	if _, err := exec.LookPath("gpgv"); err != nil {
 		return nil, errors.New("gpgv is not installed (apt install gpgv)")
 	}
@@ -58,7 +59,7 @@ func findSigningKey(ctx context.Context, index stanza, signedBy string, keep fun
 }
 
 // signedRelease finds the release files beside an index, as gpgv takes them.
-func signedRelease(index stanza) []string {
+func signedRelease(index deb.Stanza) []string {
 	// apt names a list after its URI, with "_" for each "/".
 	parts := strings.Split(index["filename"], "_")
 	prefix := strings.Join(parts[:max(len(parts)-1-strings.Count(index["metakey"], "/"), 0)], "_") + "_"
@@ -70,7 +71,7 @@ func signedRelease(index stanza) []string {
 	return nil
 }
 
-func candidateKeyrings(ctx context.Context, index stanza, signedBy string) []keyring {
+func candidateKeyrings(ctx context.Context, index deb.Stanza, signedBy string) []keyring {
 	if start := strings.Index(signedBy, armorStart); start >= 0 {
 		// Within a stanza, an empty line is written as a full stop.
 		embedded := strings.ReplaceAll(signedBy[start:], "\n.\n", "\n\n") + "\n"
@@ -176,7 +177,7 @@ func verify(ctx context.Context, scratch string, key []byte, signed []string) st
 	if os.WriteFile(ring, key, 0o600) != nil {
 		return ""
 	}
-	// The exit status says nothing: gpgv fails when another key signed the release too.
+	// The exit status is ignored, because gpgv fails when another key signed the release too.
 	status, _ := output(ctx, "gpgv", append([]string{"--homedir", scratch, "--keyring", ring, "--status-fd", "1"}, signed...)...)
 	fingerprint := ""
 	for line := range strings.Lines(status) {

@@ -66,7 +66,7 @@ func findLibraries(ctx context.Context, facts *capture.Package, program string) 
 		facts.LibraryPackagesReason = "the program is not an ELF file, so the libraries that it loads are unknown"
 		return nil
 	}
-	// ldd is the loader itself, so it searches exactly as the launch will. It fails for a static program.
+	// ldd runs the dynamic loader, so it finds the libraries that a launch would. It fails for a static program.
 	listed, err := output(ctx, "ldd", resolved)
 	if err != nil && listed == "" {
 		facts.LibraryPackagesReason = err.Error()

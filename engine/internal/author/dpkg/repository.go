@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 )
 
@@ -43,14 +44,14 @@ func (lists packageLists) repository(ctx context.Context, source string, keep fu
 }
 
 // readEntry reads what apt calls "<file>:<n>": a line of a .list file or a stanza of a .sources file.
-func readEntry(place string) (string, stanza, error) {
+func readEntry(place string) (string, deb.Stanza, error) {
 	colon := max(strings.LastIndexByte(place, ':'), 0)
 	file := place[:colon]
 	n, _ := strconv.Atoi(strings.TrimPrefix(place[colon:], ":"))
 	content, _ := os.ReadFile(file)
-	var entries []stanza
+	var entries []deb.Stanza
 	if strings.HasSuffix(file, ".sources") {
-		entries = parseStanzas(string(content))
+		entries, _ = deb.ParseStanzas(string(content)) // apt has accepted the file.
 	} else {
 		for line := range strings.Lines(string(content)) {
 			entries = append(entries, parseListLine(line))
@@ -63,13 +64,13 @@ func readEntry(place string) (string, stanza, error) {
 }
 
 // parseListLine reads `deb [option=a,b ...] uri suite component...`.
-func parseListLine(line string) stanza {
+func parseListLine(line string) deb.Stanza {
 	line, _, _ = strings.Cut(line, "#")
 	rest, ok := strings.CutPrefix(strings.TrimSpace(line), "deb")
 	if !ok {
 		return nil
 	}
-	entry := stanza{}
+	entry := deb.Stanza{}
 	if bracketed, ok := strings.CutPrefix(strings.TrimSpace(rest), "["); ok {
 		var options string
 		options, rest, _ = strings.Cut(bracketed, "]")

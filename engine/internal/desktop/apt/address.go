@@ -7,12 +7,12 @@ import (
 	"unicode"
 )
 
-// None of these quotes the address, which may hold a password in a place that
+// These errors do not quote the address, which may hold a password in a place that
 // we do not recognise.
 var (
 	errCredentials = errors.New("holds a user name or password, which a bundle would publish")
 	errScheme      = errors.New("does not start with http:// or https://")
-	errMalformed   = errors.New("is not a valid URL with a host and without white space")
+	errMalformed   = errors.New("is not a valid URL with a host name and without white space")
 )
 
 // checkAddress accepts what the computer can fetch without credentials.

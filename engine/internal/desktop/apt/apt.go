@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 )
 
@@ -20,9 +21,23 @@ type Install struct {
 	Sources       []Source // the first names the release to take Package from
 	File          *File
 	Architectures []string
+
+	warnings []warning
 }
 
-// Apt is what apt is asked for, in order.
+type warning struct {
+	kind    *finding.Kind
+	message string
+}
+
+// Warn adds what the installation is known to lack to findings.
+func (in *Install) Warn(findings *finding.List) {
+	for _, w := range in.warnings {
+		findings.Add(w.kind, "%s", w.message)
+	}
+}
+
+// Apt lists the arguments of `apt-get install`, in order.
 func (in *Install) Apt() []string {
 	names := []string{in.Package}
 	if in.File != nil {
@@ -33,7 +48,8 @@ func (in *Install) Apt() []string {
 	case in.File != nil:
 		return slices.DeleteFunc(names, func(name string) bool { return name == in.Package })
 	case len(in.Sources) > 0 && in.Sources[0].Release != "":
-		// The archive may offer a higher version, as its transitional packages do.
+		// Without the release, a higher version in the archive would win, such as that of
+		// a transitional package that installs a snap.
 		names[0] += "/" + in.Sources[0].Release
 	}
 	return names

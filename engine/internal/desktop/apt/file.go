@@ -86,8 +86,8 @@ func (s *URLSpec) fileName() string {
 	return ""
 }
 
-// Locate says where a recorded .deb file is downloaded from. spec may be nil,
-// and must be exactly when the package comes from a repository.
+// Locate sets the address of the .deb file. spec must be nil if, and only if, the
+// package comes from a repository.
 func (in *Install) Locate(spec *URLSpec, style hint.Style) error {
 	option := style.Option("package_url")
 	switch {
@@ -111,8 +111,8 @@ func (in *Install) Locate(spec *URLSpec, style hint.Style) error {
 	return nil
 }
 
-// Describe takes what a package_url says about the file. A recording's own facts
-// stand, and must agree.
+// Describe takes a declared application's file from a package_url. A recorded one
+// keeps the file of its capture, and the package_url must not contradict it.
 func (in *Install) Describe(spec *URLSpec, declared bool) error {
 	file, err := spec.file(in.Package)
 	switch {

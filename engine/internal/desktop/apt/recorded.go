@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -15,7 +16,7 @@ import (
 
 // FromCapture works out how to install what was recorded, and lists what that
 // leaves out. A non-empty archivePackage is installed in its place. For a .deb
-// file, the result waits for Locate.
+// file, the caller must still call Locate.
 func FromCapture(c *capture.Capture, archivePackage string, style hint.Style) (Install, []string, error) {
 	r := recorded{Capture: c, pkg: &c.Application.Package, style: style}
 	err := r.decide(archivePackage)
@@ -29,11 +30,17 @@ type recorded struct {
 
 	install     Install
 	limitations []string
-	stranded    []string // packages that only the repositories left out supply
+	unavailable []string // Packages that only an unusable repository supplies.
 }
 
 func (r *recorded) limit(format string, args ...any) {
 	r.limitations = append(r.limitations, fmt.Sprintf(format, args...))
+}
+
+// warn adds a limitation that the user should also see at once.
+func (r *recorded) warn(kind *finding.Kind, format string, args ...any) {
+	r.limit(format, args...)
+	r.install.warnings = append(r.install.warnings, warning{kind, fmt.Sprintf(format, args...)})
 }
 
 func (r *recorded) orArchive() string {
@@ -80,8 +87,9 @@ var (
 	nobleSource = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(` noble(-updates|-security|-backports)?/(main|restricted|universe|multiverse) `)
 	})
-	canonicalHost = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^https?://([a-z]{2}\.)?(archive|ports|security)\.ubuntu\.com/`)
+	canonicalAddress = sync.OnceValue(func() *regexp.Regexp {
+		// Canonical has hosts for countries and for clouds, such as de., azure. and us-east-1.ec2.
+		return regexp.MustCompile(`^https?://([a-z0-9-]+\.)*(archive|ports|security)\.ubuntu\.com/`)
 	})
 )
 
@@ -96,7 +104,7 @@ func fromArchive(pkg *capture.Package) bool {
 		var origin string
 		if i < len(pkg.SourceOrigins) {
 			origin = capture.Text(pkg.SourceOrigins[i])
-		} else if pkg.SourceOrigins == nil && canonicalHost().MatchString(source) {
+		} else if pkg.SourceOrigins == nil && canonicalAddress().MatchString(source) {
 			origin = "Ubuntu" // older captures have no origins
 		}
 		if IsArchiveSource(source, origin) {
@@ -114,7 +122,7 @@ func (r *recorded) findSupplier() error {
 	}
 	if len(r.install.Sources) > 0 || r.pkg.PackageFile != nil {
 		for _, refusal := range refusals {
-			r.limit("Left out: %s.", refusal)
+			r.warn(finding.RepositoryUnusable, "Left out: %s.", refusal)
 		}
 	}
 	switch {
@@ -158,30 +166,31 @@ func (r *recorded) addProgram() error {
 	if program == "" {
 		return nil
 	}
-	if slices.Contains(r.stranded, program) {
+	if slices.Contains(r.unavailable, program) {
 		return fmt.Errorf("the program belongs to %s, which only a repository that the computer cannot use supplies; %s", program, r.orArchive())
 	}
 	return r.install.Add("the recorded program package", program)
 }
 
-// addLibraries names what the program loads, since vendors often leave that out of Depends.
+// addLibraries adds the packages of the libraries that the program loads, since
+// vendors often leave them out of Depends.
 func (r *recorded) addLibraries() error {
 	unavailable := slices.Clone(r.pkg.UninstallableLibraries)
 	for _, library := range r.pkg.LibraryPackages {
-		if library = withoutArchitecture(library); slices.Contains(r.stranded, library) {
+		if library = withoutArchitecture(library); slices.Contains(r.unavailable, library) {
 			unavailable = append(unavailable, library)
 		} else if err := r.install.Add("a recorded library package", library); err != nil {
 			return err
 		}
 	}
 	if len(unavailable) > 0 {
-		r.limit("Neither Ubuntu 24.04 nor a declared repository has these library packages, so they are left out: %s.", text.List(unavailable))
+		r.warn(finding.LibraryMissing, "Neither Ubuntu 24.04 nor a declared repository has these library packages, so they are left out: %s.", text.List(unavailable))
 	}
 	if missing := slices.Concat(r.pkg.MissingLibraries, r.pkg.UnpackagedLibraries); len(missing) > 0 {
-		r.limit("No package provides these libraries of the program: %s.", text.List(missing))
+		r.warn(finding.LibraryMissing, "No package provides these libraries of the program: %s.", text.List(missing))
 	}
 	if reason := r.pkg.LibraryPackagesReason; reason != "" {
-		r.limit("The list of library packages may be incomplete: %s", Redact(reason))
+		r.warn(finding.LibraryMissing, "The list of library packages may be incomplete: %s", Redact(reason))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -57,6 +58,10 @@ func TestWhatCountsAsTheArchive(t *testing.T) {
 		{"http://de.archive" + canonical + "noble/multiverse amd64 Packages", nil, true},
 		{"https://ports" + canonical + "noble-security/main arm64 Packages", nil, true},
 		{"http://archive" + canonical + "noble/main amd64 Packages", []*string{nil}, false},
+		{"http://azure.archive.ubuntu.com/ubuntu noble/main amd64 Packages", nil, true},
+		{"http://us-east-1.ec2.archive.ubuntu.com/ubuntu noble-updates/universe amd64 Packages", nil, true},
+		{"http://eu-west-2.ec2.ports.ubuntu.com/ubuntu-ports noble/main arm64 Packages", nil, true},
+		{"http://old-archive.ubuntu.com/ubuntu noble/main amd64 Packages", nil, false},
 		{"http://archive.ubuntu.com.example.com/u noble/main amd64 Packages", nil, false},
 	} {
 		assert.Equal(t, test.counts, fromArchive(&capture.Package{Sources: []string{test.source}, SourceOrigins: test.origins}), test.source)
@@ -123,6 +128,9 @@ func TestUnusableRepositories(t *testing.T) {
 		require.Len(t, in.Sources, 1)
 		require.Contains(t, limitations, reason)
 		require.Contains(t, limitations, "libstranded1")
+		findings := new(finding.List)
+		in.Warn(findings)
+		require.Regexp(t, `(?s)\[repository-unusable\].*libstranded1.*\[library-missing\]`, strings.Join(findings.Warnings(), "\n"))
 		if spoiled.URICredentialsRemoved {
 			require.NotContains(t, limitations+err.Error(), "apt.example.com")
 		}

@@ -17,7 +17,7 @@ func (r *recorded) addRepositories() (refusals []string, err error) {
 	for i := range r.pkg.AptRepositories {
 		repository := &r.pkg.AptRepositories[i]
 		if slices.ContainsFunc([]string{capture.Text(repository.URI), repository.RepoURI, repository.Source}, hasCredentials) {
-			// Such a capture took the libraries of that repository for installable.
+			// Such a capture also lists that repository's libraries as installable, so it cannot be mended.
 			return nil, errors.New("the capture is from a time when a repository's user name and password were recorded, " +
 				"and it holds some; delete it and record again")
 		}
@@ -37,13 +37,14 @@ func (r *recorded) addRepositories() (refusals []string, err error) {
 			name = "the repository " + source.URI
 		}
 		refusals = append(refusals, fmt.Sprintf("%s is unusable, because %v", name, refusal))
-		r.stranded = append(r.stranded, repository.Supplies...)
+		r.unavailable = append(r.unavailable, repository.Supplies...)
 	}
-	r.stranded = slices.DeleteFunc(r.stranded, func(name string) bool { return slices.Contains(supplied, name) })
+	r.unavailable = slices.DeleteFunc(r.unavailable, func(name string) bool { return slices.Contains(supplied, name) })
 	return unique(refusals), nil
 }
 
-// sourceOf prefers what apt really used to what its sources file said.
+// sourceOf describes a repository, and says why the computer cannot use it, if so. Where
+// the capture has both, the address that apt used wins over the one in its sources file.
 func (r *recorded) sourceOf(repository *capture.AptRepository) (Source, error) {
 	source := Source{
 		URI:        cmp.Or(repository.RepoURI, capture.Text(repository.URI)),
@@ -65,15 +66,17 @@ func (r *recorded) sourceOf(repository *capture.AptRepository) (Source, error) {
 		return source, errors.New("the recording found no sources entry for it")
 	case repository.SigningKey == nil:
 		return source, fmt.Errorf("its signing key was not verified (%s)", Redact(cmp.Or(repository.SigningKeyReason, "no reason was recorded")))
-	case !r.admitsHost(repository.Architectures):
+	case !r.admitsMachine(repository.Architectures):
 		return source, fmt.Errorf("its arch= option leaves out %s", r.Host.DebianArchitecture())
 	}
 	return source, source.check()
 }
 
-// admitsHost leaves a host that the computer does not come in to a later, clearer refusal.
-func (r *recorded) admitsHost(filter []string) bool {
-	host := r.Host.DebianArchitecture()
-	return len(filter) == 0 || host == "" || slices.Contains(filter, host) ||
+// admitsMachine reports whether a repository's arch= option includes the recording
+// machine. A machine that is neither amd64 nor arm64 passes, since findSupplier
+// refuses it with a clearer message.
+func (r *recorded) admitsMachine(filter []string) bool {
+	machine := r.Host.DebianArchitecture()
+	return len(filter) == 0 || machine == "" || slices.Contains(filter, machine) ||
 		slices.Contains(filter, "all") && capture.Text(r.pkg.Architecture) == "all"
 }

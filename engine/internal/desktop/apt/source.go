@@ -78,8 +78,8 @@ func (k Key) Extension() string {
 	return ".gpg"
 }
 
-// readKey undoes what an editor does to an armored key: behind a byte order
-// mark, agentenv would take it for a binary one.
+// readKey removes the byte order mark and CRLFs that an editor may add to an armored
+// key. With the mark, agentenv would take the key for a binary one.
 func readKey(source tree.Source) (Key, error) {
 	data, err := source.Read(maxKeySize)
 	if err != nil {

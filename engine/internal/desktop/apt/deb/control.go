@@ -2,6 +2,7 @@ package deb
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,22 +53,13 @@ func FirstAlternatives(relations []string) ([]string, error) {
 }
 
 func parseControl(control string) (Package, error) {
-	lines := map[string][]string{}
-	name := ""
-	for line := range strings.Lines(strings.TrimSpace(control)) {
-		if strings.TrimSpace(line) == "" {
-			break
-		}
-		if line[0] != ' ' && line[0] != '\t' {
-			field, value, ok := strings.Cut(line, ":")
-			if name = strings.ToLower(strings.TrimSpace(field)); !ok || lines[name] != nil {
-				return Package{}, fmt.Errorf("the package's control file has the stray or repeated line %.60q", strings.TrimSpace(line))
-			}
-			line = value
-		}
-		lines[name] = append(lines[name], line)
+	stanzas, err := ParseStanzas(strings.TrimSpace(control))
+	if err != nil {
+		return Package{}, fmt.Errorf("the package's control file has %w", err)
+	} else if len(stanzas) == 0 {
+		return Package{}, errors.New("the package's control file must have one word as its Package")
 	}
-	field := func(name string) string { return strings.TrimSpace(strings.Join(lines[strings.ToLower(name)], "")) }
+	field := func(name string) string { return strings.TrimSpace(stanzas[0][strings.ToLower(name)]) }
 	for _, required := range []string{"Package", "Version", "Architecture"} {
 		if len(strings.Fields(field(required))) != 1 {
 			return Package{}, fmt.Errorf("the package's control file must have one word as its %s", required)
@@ -77,6 +69,6 @@ func parseControl(control string) (Package, error) {
 		Name: strings.ToLower(field("Package")), Version: field("Version"), Architecture: field("Architecture"),
 		Depends: Relations(field("Depends")), PreDepends: Relations(field("Pre-Depends")),
 	}
-	_, err := FirstAlternatives(slices.Concat(pkg.Depends, pkg.PreDepends))
+	_, err = FirstAlternatives(slices.Concat(pkg.Depends, pkg.PreDepends))
 	return pkg, cmp.Or(CheckName(pkg.Name), err)
 }

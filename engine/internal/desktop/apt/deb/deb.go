@@ -1,11 +1,11 @@
-// Package deb reads what a Debian package file says about itself.
+// Package deb reads Debian's formats: what a .deb file says about itself, and the
+// deb822 stanzas in which dpkg and apt write nearly everything.
 package deb
 
 import (
 	"archive/tar"
 	"bufio"
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +36,6 @@ type Package struct {
 	Name, Version, Architecture string
 	// Depends and PreDepends have one item per relation, with its alternatives and versions.
 	Depends, PreDepends []string
-	Size                int64
 	Sum                 tree.Sum
 }
 
@@ -44,27 +43,23 @@ var errTruncated = errors.New("the package ends early; download it again")
 
 // Read streams a package once. Its data archive is hashed but never unpacked.
 func Read(source tree.Source) (Package, error) {
-	file, err := source.Open()
+	var sum tree.Sum
+	file, err := tree.Stream(func(w io.Writer) (err error) {
+		sum, err = source.CopyAndSum(w)
+		return err
+	}).Open()
 	if err != nil {
 		return Package{}, err
 	}
 	defer file.Close()
-	hash, size := sha256.New(), new(counter)
-	pkg, err := readArchive(bufio.NewReaderSize(io.TeeReader(file, io.MultiWriter(hash, size)), 128<<10))
+	pkg, err := readArchive(bufio.NewReaderSize(file, 128<<10))
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return Package{}, errTruncated
 	} else if err != nil {
 		return Package{}, err
 	}
-	pkg.Size, pkg.Sum = int64(*size), tree.Sum(hash.Sum(nil))
+	pkg.Sum = sum // readArchive has read to the end, so the copy has finished.
 	return pkg, nil
-}
-
-type counter int64
-
-func (c *counter) Write(p []byte) (int, error) {
-	*c += counter(len(p))
-	return len(p), nil
 }
 
 func readArchive(archive *bufio.Reader) (pkg Package, err error) {

@@ -51,7 +51,7 @@ func TestReadsWhatDpkgDebBuilds(t *testing.T) {
 		assert.Equal(t, Package{
 			Name: "sketch", Version: "1:2.0~rc1-3", Architecture: "amd64", PreDepends: []string{"dpkg (>= 1.19)"},
 			Depends: []string{"libgtk-3-0 (>= 3.24) | libgtk-4-1", "python3:any", "libstdc++6(>=12)"},
-			Size:    int64(len(data)), Sum: tree.SumOf(data),
+			Sum:     tree.SumOf(data),
 		}, pkg, compression)
 		for size := 30; size < len(data)-1; size += 97 {
 			_, err := Read(tree.Bytes(data[:size]))
