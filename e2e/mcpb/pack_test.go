@@ -176,3 +176,14 @@ func TestSeventyThousandFilesPackAndUnpack(t *testing.T) {
 	assert.Equal(t, 70003, report(t, ours(t, "unpack", bundle.Path, unpacked)).Files)
 	assert.Equal(t, digest(t, dir), digest(t, unpacked))
 }
+
+func TestFindingsAreNamedAndShownWhenPackingFails(t *testing.T) {
+	t.Parallel()
+	dir, bundle := notes(t, files{"__pycache__/a.pyc": "", "nul": ""}), filepath.Join(t.TempDir(), "a.mcpb")
+	failed := testkit.Try(t, ours(t, "pack", dir, bundle))
+	assert.Equal(t, 1, failed.Status)
+	assert.Regexp(t, `(?s)warning: bytecode .*\[bytecode\].*\[name-not-portable\]`, failed.Stderr)
+	refused(t, ours(t, "pack", dir, bundle, "--allow=name-not-portable", "--fail-on-warning"), "[bytecode]")
+	assert.NoFileExists(t, bundle)
+	assert.Empty(t, pack(t, dir, "--allow=name-not-portable", "--allow=bytecode", "--fail-on-warning").Warnings)
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -75,9 +76,9 @@ func printSignature(term *terminal, verdict signature.Verdict) {
 
 func warnOfSignature(term *terminal, verdict signature.Verdict) {
 	if verdict.Status == signature.SelfSigned {
-		term.warn("anyone can make a self-signed certificate; to require this one, verify with --ca")
+		term.findings.Add(finding.SelfSigned, "anyone can make a self-signed certificate; to require this one, verify with --ca")
 	}
 	if verdict.Loose {
-		term.warn("the signature is not declared as the zip's comment, so strict installers refuse the bundle; sign it again with agentpack")
+		term.findings.Add(finding.SignatureNotDeclared, "the signature is not declared as the zip's comment, so strict installers refuse the bundle; sign it again with agentpack")
 	}
 }

@@ -22,7 +22,7 @@ func mcpbCheckCommand(term *terminal) *cobra.Command {
 	settings := cmd.Flags().StringArray("user-config", nil, "give a user_config option its value, as `KEY=VALUE` (repeatable)")
 	timeout := cmd.Flags().Duration("timeout", time.Minute, "how long the server may take to list its tools")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options := probe.Options{UserConfig: map[string][]string{}, Timeout: *timeout}
+		options := probe.Options{UserConfig: map[string][]string{}, Timeout: *timeout, Findings: term.findings}
 		if *timeout <= 0 {
 			return usagef("--timeout must be above zero")
 		}
@@ -42,7 +42,6 @@ func mcpbCheckCommand(term *terminal) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		term.warn(outcome.Warnings...)
 		return term.result(outcome, func() {
 			term.linef("%s %s started and offers %d tool%s", outcome.Server, outcome.Version, len(outcome.Tools), text.Plural(len(outcome.Tools)))
 			for _, tool := range outcome.Tools {

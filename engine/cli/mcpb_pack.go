@@ -19,12 +19,11 @@ func mcpbPackCommand(term *terminal) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			paths := []string{".", ""}
 			copy(paths, args)
-			options.PruneDevDependencies = !keepDevelopment
+			options.PruneDevDependencies, options.Findings = !keepDevelopment, term.findings
 			packed, err := mcpb.Pack(cmd.Context(), paths[0], paths[1], options, dryRun)
 			if err != nil {
 				return err
 			}
-			term.warn(packed.Warnings...)
 			return term.result(packed, func() { printPacked(term, packed) })
 		},
 	}

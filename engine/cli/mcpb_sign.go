@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/signature"
@@ -35,7 +36,10 @@ func mcpbSignCommand(term *terminal) *cobra.Command {
 			}
 			chosen.intermediates = append(chosen.intermediates, rest...)
 			if chosen.selfSigned && (cmd.Flags().Changed("cert") || cmd.Flags().Changed("key") || chosen.intermediates != nil) {
-				term.warn("--self-signed uses a certificate and key of its own, not those named")
+				term.findings.Add(finding.CertificateIgnored, "--self-signed uses a certificate and key of its own, not those named")
+			}
+			if err := term.findings.Err(); err != nil {
+				return err
 			}
 			return chosen.sign(cmd.Context(), term, path)
 		},

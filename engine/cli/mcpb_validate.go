@@ -18,12 +18,10 @@ func mcpbValidateCommand(term *terminal) *cobra.Command {
 	addAllowSecrets(cmd, &allowSecrets)
 	budget := addSizeBudget(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		warnings, err := mcpb.Validate(cmd.Context(), args[0], allowSecrets, int64(*budget))
-		term.warn(warnings...)
-		if err != nil {
+		if err := mcpb.Validate(cmd.Context(), args[0], allowSecrets, int64(*budget), term.findings); err != nil {
 			return explainBudget(err)
 		}
-		return term.result(map[string]any{"path": args[0], "warnings": append([]string{}, warnings...)}, func() {
+		return term.result(map[string]any{"path": args[0], "warnings": term.findings.Warnings()}, func() {
 			term.linef("%s is valid", args[0])
 		})
 	}

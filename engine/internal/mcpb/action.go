@@ -49,7 +49,7 @@ func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	result, err := Build(ctx, manifestText, files, Options{
 		Exclude: s.Exclude, Executables: s.Executables, AllowSecrets: s.AllowSecrets,
 		DefaultExcludes: s.DefaultExcludes, PruneDevDependencies: s.PruneDevDependencies, Store: !s.Compress,
-		Previous: request.Previous,
+		Findings: request.Findings, Previous: request.Previous,
 	})
 	if err == nil {
 		result.ChecksSums = true

@@ -3,6 +3,7 @@
 package mcpb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
@@ -27,6 +29,9 @@ type Options struct {
 	DefaultExcludes      bool // apply the built-in patterns and a .mcpbignore among the files
 	PruneDevDependencies bool
 	Store                bool // do not compress
+
+	// Findings takes the warnings, and the refusals that a user may overrule.
+	Findings *finding.List
 
 	// Previous is action.Request.Previous, and may be nil.
 	Previous func() *action.Previous
@@ -60,9 +65,10 @@ type bundle struct {
 
 // Build plans the bundle of a manifest and the files beside it; a manifest.json
 // among those is replaced. The checks end as the artifact is written, which may
-// fail or add to the result's Warnings, so that each file is read once.
+// fail or add to the findings, so that each file is read once.
 func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
 	b := &bundle{Options: options}
+	b.Findings = cmp.Or(b.Findings, new(finding.List))
 	if b.Previous != nil {
 		b.Previous = inBackground(b.Previous)
 	}
@@ -79,6 +85,16 @@ func inBackground[T any](work func() T) func() T {
 	return wait
 }
 
+// verdict reports what the checks have found so far, and returns what stops the work.
+func (b *bundle) verdict() error {
+	err := b.findings.Report(b.Findings)
+	if b.commandLine {
+		// A driver fails an action for its findings, but a command has to stop before it writes.
+		return errors.Join(err, b.Findings.Err())
+	}
+	return err
+}
+
 func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 	if err := errors.Join(
 		b.Exclude.Check("exclude"),
@@ -92,12 +108,13 @@ func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 	}
 	b.manifest.Check(&b.findings)
 	if err := b.choose(files); err != nil {
-		return err
+		return errors.Join(err, b.verdict())
 	}
 	if b.PruneDevDependencies {
 		b.pruneDevelopmentPackages()
 	}
 	b.checkReferences()
+	b.checkExecutables()
 
 	// A rebuild copies nearly every member on one core, which leaves another for these.
 	surveyor := *b
@@ -108,10 +125,10 @@ func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 		surveyor.checkLeftovers()
 		return surveyor.findings
 	})
-	if isRebuild := b.Previous != nil && b.Previous() != nil; b.findings.Faults != nil || !isRebuild && b.survey().Faults != nil {
+	if isRebuild := b.Previous != nil && b.Previous() != nil; !isRebuild || b.verdict() != nil || b.Findings.Failed() {
 		b.findings.Add(b.survey())
 	}
-	return b.findings.Err()
+	return b.verdict()
 }
 
 func (b *bundle) result(ctx context.Context) *action.Result {
@@ -119,7 +136,6 @@ func (b *bundle) result(ctx context.Context) *action.Result {
 	options := zipwrite.Options{Store: b.Store, NewInspector: newInspector}
 	var records []zipwrite.Record
 	result := &action.Result{
-		Warnings: slices.Clone(b.findings.Warnings),
 		NextStep: NextStep,
 		Report:   func() any { return b.report(records) },
 		Notes:    func() []byte { return zipwrite.Index(records, options) },
@@ -133,27 +149,25 @@ func (b *bundle) result(ctx context.Context) *action.Result {
 		if records, b.size, err = zipwrite.Write(ctx, out, members, options); err != nil {
 			return err
 		}
-		said := len(b.findings.Warnings)
-		err = b.checkContent(ctx, records)
-		result.Warnings = append(result.Warnings, b.findings.Warnings[said:]...)
-		return err
+		return b.checkContent(ctx, records)
 	})
 	return result
 }
 
 func (b *bundle) members() []zipwrite.Member {
 	members := make([]zipwrite.Member, len(b.entries))
-	used := map[string]bool{}
 	for i, entry := range b.entries {
-		pattern, declared := b.Executables.Match(entry.Path)
-		used[pattern] = true
+		_, declared := b.Executables.Match(entry.Path)
 		isCommand := slices.ContainsFunc(b.commands, func(c command) bool { return c.path == entry.Path })
 		members[i] = zipwrite.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand}
 	}
+	return members
+}
+
+func (b *bundle) checkExecutables() {
 	for _, pattern := range b.Executables {
-		if !used[pattern] && !b.covers(pattern) {
-			b.findings.Warnf("%s has %q, which matches no file of the bundle", b.spell("executables", "--executable"), pattern)
+		if !b.covers(pattern) {
+			b.findings.Notef(finding.ExecutableUnused, "%s has %q, which matches no file of the bundle", b.spell("executables", "--executable"), pattern)
 		}
 	}
-	return members
 }

@@ -3,7 +3,9 @@ package mcpb
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -51,7 +54,8 @@ func manifestWith(t testing.TB, fields string) []byte {
 
 type built struct {
 	*action.Result
-	bytes []byte
+	bytes    []byte
+	Warnings []string
 }
 
 func build(t testing.TB, fields string, content files, options Options) (built, error) {
@@ -62,12 +66,13 @@ func build(t testing.TB, fields string, content files, options Options) (built, 
 	for path, text := range content {
 		require.NoError(t, plan.Add(path, tree.Text(text).WithSum(tree.SumOf([]byte(text))), path))
 	}
+	options.Findings = cmp.Or(options.Findings, new(finding.List))
 	result, err := Build(t.Context(), manifestWith(t, fields), plan, options)
 	if err != nil {
-		return built{}, err
+		return built{}, errors.Join(err, options.Findings.Err())
 	}
 	archive, err := result.Artifact.File.Read(1 << 30)
-	return built{result, archive}, err
+	return built{result, archive, options.Findings.Warnings()}, errors.Join(err, options.Findings.Err())
 }
 
 func (b built) modes(t testing.TB) map[string]fs.FileMode {
@@ -248,7 +253,7 @@ func TestTheCommandIsExecutableWhateverItHolds(t *testing.T) {
 	result, err := build(t, binaryServer, files{"bin/s": "text", "tool": "", "script": "#!/bin/sh"}, Options{Executables: tree.Patterns{"tool", "typo"}})
 	require.NoError(t, err)
 	assert.Equal(t, map[string]fs.FileMode{"bin/s": 0o755, "tool": 0o755, "script": 0o755, "index.js": 0o644, "manifest.json": 0o644}, result.modes(t))
-	assert.Contains(t, result.Warnings, `executables has "typo", which matches no file of the bundle`)
+	assert.Contains(t, result.Warnings, `executables has "typo", which matches no file of the bundle [executable-unused]`)
 }
 
 func TestAReusedMemberIsJudgedLikeAFreshOne(t *testing.T) {
@@ -283,7 +288,7 @@ func TestAFileThatChangedSinceItWasHashedIsRefused(t *testing.T) {
 			}
 			require.NoError(t, plan.Add(path, tree.Text(content).WithSum(sum), path))
 		}
-		result, err := Build(t.Context(), manifestWith(t, `"icon": "i.png"`), plan, Options{DefaultExcludes: true})
+		result, err := Build(t.Context(), manifestWith(t, `"icon": "i.png"`), plan, Options{DefaultExcludes: true, Findings: new(finding.List)})
 		if changed == "index.js" {
 			require.NoError(t, err)
 			_, err = result.Artifact.List()

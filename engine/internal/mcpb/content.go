@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
@@ -83,7 +84,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 			}
 		}
 		if record.Size > largestMember {
-			b.findings.Warnf("%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
+			b.findings.Notef(finding.MemberTooLarge, "%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
 		}
 	}
 	hidden, unsearched, err := secret.Search(ctx, packed, b.AllowSecrets)
@@ -92,7 +93,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 	}
 	secrets = append(secrets, hidden...)
 	for _, path := range unsearched {
-		b.findings.Warnf("%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
+		b.findings.Notef(finding.SecretSearchIncomplete, "%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
 	}
 	for _, command := range b.commands {
 		if at, _ := b.search(command.path); command.platform != "" {
@@ -105,7 +106,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 	if kind := b.manifest.Server.Type; kind == "python" || kind == "uv" {
 		b.checkExtensionModules(binaries)
 	}
-	return errors.Join(secret.Refusal(secrets, b.spell("allow_secrets", "--allow-secrets")), b.findings.Err())
+	return errors.Join(secret.Refusal(secrets, b.spell("allow_secrets", "--allow-secrets")), b.verdict())
 }
 
 // BinaryFile is a member with machine code.
@@ -136,21 +137,21 @@ func (b *bundle) checkProgram(c command, found facts) {
 	const wayOut = "list only the platforms it runs on, or give the others their own command in platform_overrides"
 	switch {
 	case found.Binary.Platform != "" && found.Binary.Platform != c.platform:
-		b.findings.Faultf("the command %s is built for %s, but %s; %s", c.path, found.Binary, b.claim(c.platform), wayOut)
+		b.findings.Notef(finding.CommandWrongPlatform, "the command %s is built for %s, but %s; %s", c.path, found.Binary, b.claim(c.platform), wayOut)
 	case found.Script && c.platform == manifest.Windows:
-		b.findings.Faultf("the command %s is a #! script, which Windows cannot start, but %s; %s", c.path, b.claim(c.platform), wayOut)
+		b.findings.Notef(finding.CommandWrongPlatform, "the command %s is a #! script, which Windows cannot start, but %s; %s", c.path, b.claim(c.platform), wayOut)
 	case found.CRLF:
 		b.findings.Faultf("the command %s has CRLF line ends, so its #! line names no interpreter; save it with LF", c.path)
 	case found.Binary.Platform == "" && !found.Script && c.platform != manifest.Windows:
-		b.findings.Warnf("the command %s is neither a binary nor a #! script, so the system may refuse to start it", c.path)
+		b.findings.Notef(finding.CommandNotAProgram, "the command %s is neither a binary nor a #! script, so the system may refuse to start it", c.path)
 	}
 }
 
 // checkEntryBinary covers an entry point that some other command starts.
 func (b *bundle) checkEntryBinary(binaries []BinaryFile) {
 	for _, binary := range binaries {
-		if slices.Contains(b.commands, command{path: binary.Path}) && !b.manifest.RunsOn(binary.Platform) && b.findings.Faults == nil {
-			b.findings.Faultf("the entry point %s is built for %s, which is not among the manifest's platforms", binary.Path, binary.Binary)
+		if slices.Contains(b.commands, command{path: binary.Path}) && !b.manifest.RunsOn(binary.Platform) && !slices.ContainsFunc(b.commands, func(c command) bool { return c.path == binary.Path && c.platform != "" }) {
+			b.findings.Notef(finding.CommandWrongPlatform, "the entry point %s is built for %s, which is not among the manifest's platforms", binary.Path, binary.Binary)
 		}
 	}
 }
@@ -183,7 +184,7 @@ func (b *bundle) checkAddons(binaries []BinaryFile) {
 	if unserved := b.unserved(withExtension(binaries, ".node")); len(unserved) > 0 {
 		gap = ", and none is built for " + strings.Join(unserved, " or ")
 	}
-	b.findings.Warnf("the bundle has %d native add-on%s, such as %s%s; a host's own Node may have another ABI version, "+
+	b.findings.Notef(finding.NativeAddon, "the bundle has %d native add-on%s, such as %s%s; a host's own Node may have another ABI version, "+
 		"and on macOS may refuse libraries that others signed", len(addons), text.Plural(len(addons)), addons[0], gap)
 }
 
@@ -193,13 +194,13 @@ func (b *bundle) checkExtensionModules(binaries []BinaryFile) {
 		return
 	}
 	for _, platform := range b.unserved(withExtension(binaries, ".so", ".pyd", ".dylib", ".dll")) {
-		b.findings.Faultf("%s is built for %s and nothing like it for %s, but %s; "+
+		b.findings.Notef(finding.ExtensionWrongPlatform, "%s is built for %s and nothing like it for %s, but %s; "+
 			`list only the platforms that the wheels fit, or use the server type "uv", for which the host installs them`,
 			modules[0].Path, modules[0].Binary, platform, b.claim(platform))
 	}
 	for _, module := range modules {
 		if name := path.Base(module.Path); strings.Contains(name, ".cpython-3") || strings.Contains(name, ".cp3") {
-			b.findings.Warnf(`%s loads in one version of Python only, which the user may not have; the server type "uv" avoids that`, module.Path)
+			b.findings.Notef(finding.ExtensionOnePython, `%s loads in one version of Python only, which the user may not have; the server type "uv" avoids that`, module.Path)
 			return
 		}
 	}

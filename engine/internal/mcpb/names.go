@@ -3,6 +3,7 @@ package mcpb
 import (
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
@@ -27,13 +28,13 @@ func (b *bundle) checkNames() {
 			if len(name) > 255 {
 				b.findings.Faultf("%q has a name of over 255 bytes; shorten it", entry.Path[:end])
 			} else if fault := portable.WindowsFault(name); fault != "" && onWindows {
-				b.findings.Faultf("Windows cannot hold %q, since %s; rename it, or list the platforms without win32", entry.Path[:end], fault)
+				b.findings.Notef(finding.NameNotPortable, "Windows cannot hold %q, since %s; rename it, or list the platforms without win32", entry.Path[:end], fault)
 			}
 		}
 	}
 	if onWindows || b.manifest.RunsOn(manifest.Darwin) {
 		for _, fault := range portable.Twins(b.entries) {
-			b.findings.Faultf("%v", fault)
+			b.findings.Notef(finding.NameNotPortable, "%v", fault)
 		}
 	}
 }
@@ -42,12 +43,12 @@ func (b *bundle) checkNames() {
 func (b *bundle) checkLeftovers() {
 	const officialLimit = 0xffff
 	if len(b.entries) >= officialLimit {
-		b.findings.Warnf("with %d files the bundle needs zip64, which the official `mcpb unpack` and some hosts cannot read", len(b.entries))
+		b.findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` and some hosts cannot read", len(b.entries))
 	}
 	bytecode := ""
 	for _, entry := range b.entries {
 		if strings.HasSuffix(entry.Path, "/pyvenv.cfg") {
-			b.findings.Warnf("%s/ is a virtual environment, which points at this machine's Python; "+
+			b.findings.Notef(finding.VirtualEnvironment, "%s/ is a virtual environment, which points at this machine's Python; "+
 				`leave it out, and use "pip install --target" or the server type "uv"`, folderOf(entry.Path))
 		}
 		if bytecode == "" && strings.HasSuffix(folderOf(entry.Path), "__pycache__") {
@@ -55,9 +56,9 @@ func (b *bundle) checkLeftovers() {
 		}
 	}
 	if bytecode != "" {
-		b.findings.Warnf("bytecode such as %s records file times, so the digest will differ between machines; leave out __pycache__", bytecode)
+		b.findings.Notef(finding.Bytecode, "bytecode such as %s records file times, so the digest will differ between machines; leave out __pycache__", bytecode)
 	}
 	if b.manifest.Server.Type == "uv" && b.hasFolder("server/lib") {
-		b.findings.Warnf("a uv server gets its dependencies from the host; leave out server/lib/")
+		b.findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
 	}
 }

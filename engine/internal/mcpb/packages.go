@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -62,7 +63,7 @@ func (b *bundle) checkPackages() {
 	if b.packages == nil {
 		b.packages = b.readPackages()
 		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly(b.entryImports()))); len(folders) > 0 {
-			b.findings.Warnf("only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
+			b.findings.Notef(finding.DevDependenciesPacked, "only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
 				b.spell("set prune_dev_dependencies = True to leave them out", "`agentpack mcpb pack` leaves them out by default"))
 		}
 	}
@@ -71,12 +72,12 @@ func (b *bundle) checkPackages() {
 	user, needed, count := b.firstUnresolved()
 	switch {
 	case byPnpm && count > 0:
-		b.findings.Faultf("%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
+		b.findings.Notef(finding.PnpmLinks, "%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
 			store, user, needed, hoist)
 	case byPnpm && b.hasFolder(store):
-		b.findings.Warnf("%s shows a pnpm layout, whose packages are packed more than once; %s", store, hoist)
+		b.findings.Notef(finding.PnpmDuplicates, "%s shows a pnpm layout, whose packages are packed more than once; %s", store, hoist)
 	case count > 0:
-		b.findings.Warnf("%s depends on %s, which is not in the bundle (%d missing in all); the server fails if it imports that",
+		b.findings.Notef(finding.MissingDependency, "%s depends on %s, which is not in the bundle (%d missing in all); the server fails if it imports that",
 			user, needed, count)
 	}
 }
@@ -95,7 +96,7 @@ func (b *bundle) pruneDevelopmentPackages() {
 	maps.DeleteFunc(b.packages, func(folder string, _ *packageFile) bool { return development[folder] || within(development, folder) })
 	// The official packer keeps them, so a script that switches should hear of it.
 	if b.commandLine {
-		b.findings.Warnf("left out %d package%s that only devDependencies lead to, such as %s; --keep-dev-dependencies packs them",
+		b.findings.Notef(finding.DevDependenciesPruned, "left out %d package%s that only devDependencies lead to, such as %s; --keep-dev-dependencies packs them",
 			len(folders), text.Plural(len(folders)), folders[0])
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
 
@@ -24,7 +25,7 @@ func (b *bundle) checkReferences() {
 		for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 			// The server may well create what a variable names, so this is no fault.
 			for _, missing := range b.missingBelowDirname(launch.Env[name], ":;") {
-				b.findings.Warnf("env.%s names %s, which %s", name, missing, b.absence(missing))
+				b.findings.Notef(finding.EnvPathMissing, "env.%s names %s, which %s", name, missing, b.absence(missing))
 			}
 		}
 	}
@@ -40,7 +41,7 @@ func (b *bundle) checkReferences() {
 	if resources := m.Localization.Resources; resources != "" {
 		folder, _ := manifest.MemberPath(path.Dir(resources[:strings.Index(resources, "${")] + "x"))
 		if !b.hasFolder(folder) {
-			b.findings.Warnf("localization.resources is %q, but the bundle has no folder %s", resources, folder)
+			b.findings.Notef(finding.LocalesMissing, "localization.resources is %q, but the bundle has no folder %s", resources, folder)
 		}
 	}
 	if m.Server.Type == "uv" && !b.hasFile("pyproject.toml") {
@@ -91,7 +92,7 @@ func (b *bundle) checkCommand(platform, written string) {
 		return
 	case !inside:
 		if lower := strings.ToLower(member); strings.HasPrefix(lower, "/home/") || strings.Contains(lower, "/users/") {
-			b.findings.Warnf("the command %q lies in one person's home folder, which other machines lack", written)
+			b.findings.Notef(finding.CommandInHome, "the command %q lies in one person's home folder, which other machines lack", written)
 		}
 		return
 	}
@@ -105,7 +106,7 @@ func (b *bundle) checkCommand(platform, written string) {
 		b.findings.Faultf("the command %q is not split into words by hosts; move the rest to args", written)
 	case onPath && (b.manifest.Server.Type != "binary" || !b.hasFile(member)):
 	case !b.hasFile(member):
-		b.findings.Faultf("the command %s %s", member, b.absence(member))
+		b.findings.Notef(finding.CommandMissing, "the command %s %s", member, b.absence(member))
 	default:
 		b.commands = append(b.commands, command{member, platform})
 		if !anchored {
@@ -128,7 +129,7 @@ func (b *bundle) checkArguments(launch manifest.Launch) {
 			ends = " \"';&|)"
 		}
 		for _, missing := range b.missingBelowDirname(argument, ends) {
-			b.findings.Faultf("the argument %q names %s, which %s", argument, missing, b.absence(missing))
+			b.findings.Notef(finding.ArgumentMissing, "the argument %q names %s, which %s", argument, missing, b.absence(missing))
 		}
 		member, inside := manifest.MemberPath(argument)
 		isScript := i == 0 && !strings.HasPrefix(argument, "-") && slices.Contains([]string{".js", ".mjs", ".cjs", ".py"}, path.Ext(member))
@@ -137,13 +138,13 @@ func (b *bundle) checkArguments(launch manifest.Launch) {
 		case b.hasFile(member):
 			b.warnRelative("the argument", argument)
 		case isScript && launch.Command != "npx":
-			b.findings.Faultf("the argument %s %s", member, b.absence(member))
+			b.findings.Notef(finding.ArgumentMissing, "the argument %s %s", member, b.absence(member))
 		}
 	}
 }
 
 func (b *bundle) warnRelative(what, written string) {
-	b.findings.Warnf("%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
+	b.findings.Notef(finding.RelativePath, "%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
 		what, written, manifest.Dirname, strings.TrimPrefix(written, "./"))
 }
 
@@ -173,7 +174,7 @@ func (b *bundle) checkAsset(what, written string) (string, bool) {
 	}
 	member, ok := b.member(what, written)
 	if ok && !b.hasFile(member) {
-		b.findings.Faultf("%s %s %s", what, member, b.absence(member))
+		b.findings.Notef(finding.ImageMissing, "%s %s %s", what, member, b.absence(member))
 		return "", false
 	}
 	return member, ok
@@ -181,7 +182,7 @@ func (b *bundle) checkAsset(what, written string) (string, bool) {
 
 func (b *bundle) checkIcon() {
 	if isWebAddress(b.manifest.Icon) {
-		b.findings.Warnf("the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
+		b.findings.Notef(finding.IconIsURL, "the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
 	}
 	member, ok := b.checkAsset("the icon", b.manifest.Icon)
 	if !ok {

@@ -94,7 +94,7 @@ func pythonPackageOf(file string) (string, bool) {
 }
 
 func (b *bundle) report(records []zipwrite.Record) *Report {
-	report := &Report{Format: 1, Binaries: binariesOf(records), LeftOut: []LeftOut{}, Warnings: append([]string{}, b.findings.Warnings...)}
+	report := &Report{Format: 1, Binaries: binariesOf(records), LeftOut: []LeftOut{}, Warnings: b.Findings.Warnings()}
 	report.Summary = summarize(b.manifest, len(records), func(i int) (string, int64, int64) {
 		return records[i].Path, records[i].Size, records[i].PackedSize
 	})

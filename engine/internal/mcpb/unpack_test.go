@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -114,8 +115,7 @@ func TestUnpackLosesNothing(t *testing.T) {
 
 func TestValidateJudgesABundleOfAnotherTool(t *testing.T) {
 	validate := func(members ...zipMember) error {
-		_, err := Validate(t.Context(), foreignZip(t, members...), nil, DefaultMaxSize)
-		return err
+		return Validate(t.Context(), foreignZip(t, members...), nil, DefaultMaxSize, new(finding.List))
 	}
 	declared := zipMember{name: "manifest.json", content: string(manifestWith(t, binaryServer+","+linuxOnly))}
 	program := zipMember{"bin/s", elf, 0o755}

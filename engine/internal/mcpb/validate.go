@@ -6,16 +6,16 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
 
 // Validate checks a manifest, or that of a folder, with its icon; the server
-// need not be built yet. A bundle gets every check that packing makes. It
-// returns the warnings.
-func Validate(ctx context.Context, path string, allowSecrets tree.Patterns, maxSize int64) ([]string, error) {
-	b := &bundle{Options: Options{AllowSecrets: allowSecrets, commandLine: true}}
+// need not be built yet. A bundle gets every check that packing makes.
+func Validate(ctx context.Context, path string, allowSecrets tree.Patterns, maxSize int64, findings *finding.List) error {
+	b := &bundle{Options: Options{AllowSecrets: allowSecrets, Findings: findings, commandLine: true}}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -26,7 +26,7 @@ func Validate(ctx context.Context, path string, allowSecrets tree.Patterns, maxS
 	default:
 		err = b.validateManifest(path)
 	}
-	return b.findings.Warnings, err
+	return err
 }
 
 func (b *bundle) validateManifest(path string) error {
@@ -45,7 +45,7 @@ func (b *bundle) validateManifest(path string) error {
 		}
 		b.checkIcon()
 	}
-	return b.findings.Err()
+	return b.verdict()
 }
 
 func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64) error {

@@ -3,7 +3,6 @@ package zipwrite
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -45,30 +44,31 @@ func (w *writer) packLarge(ctx context.Context, record *Record) error {
 	}
 
 	w.writeHeader(record)
-	inspector, hash := w.inspector(), sha256.New()
-	promised, hasSum := record.Source.KnownSum()
+	inspector := w.inspector()
 	var crc uint32
 	var done int64
-	err = w.eachChunk(ctx, record, reader, func(part chunk) error {
-		if done == 0 {
-			record.looksExecutable = tree.LooksExecutable(part.raw)
-		}
-		done += int64(len(part.raw))
-		crc = crc32.Update(crc, crc32.IEEETable, part.raw)
-		_, _ = inspector.Write(part.raw)
-		if hasSum {
-			hash.Write(part.raw)
-		}
-		if packed := w.out.offset - record.dataOffset + int64(len(part.packed)); done > maxRatio*packed {
-			return writeStoredBlocks(&w.out, part)
-		}
-		_, err := w.out.Write(part.packed)
-		return err
+	content := tree.Stream(func(raw io.Writer) error {
+		return w.eachChunk(ctx, record, reader, func(part chunk) error {
+			if done == 0 {
+				record.looksExecutable = tree.LooksExecutable(part.raw)
+			}
+			done += int64(len(part.raw))
+			crc = crc32.Update(crc, crc32.IEEETable, part.raw)
+			_, _ = raw.Write(part.raw) // Neither a hash nor an inspector fails.
+			if packed := w.out.offset - record.dataOffset + int64(len(part.packed)); done > maxRatio*packed {
+				return writeStoredBlocks(&w.out, part)
+			}
+			_, err := w.out.Write(part.packed)
+			return err
+		})
 	})
-	if err != nil {
+	if sum, known := record.Source.KnownSum(); known {
+		content = content.Verified(sum, changedError(record.Member))
+	}
+	if err := content.Copy(inspector); err != nil {
 		return err
 	}
-	if w.Store && crc != record.crc || hasSum && promised != tree.Sum(hash.Sum(nil)) {
+	if w.Store && crc != record.crc {
 		return changedError(record.Member)
 	}
 	record.crc, record.Facts, record.PackedSize = crc, inspector.Finish(), w.out.offset-record.dataOffset

@@ -1,8 +1,12 @@
 package zipwrite
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"sync"
+
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 // How far workers may run ahead of the result that is due.
@@ -48,16 +52,25 @@ func inOrder[T any](ctx context.Context, count, workerCount int,
 				err = emit(index, taken.result)
 			}
 			mutex.Lock()
-			due, waiting, failure = due+1, waiting-taken.bytes, err
+			due, waiting, failure = due+1, waiting-taken.bytes, cmp.Or(failure, err)
 			moved.Broadcast()
 		}
 		emitting = false
 	}
-	run := func() {
+	run := func(int) {
 		worker := new(worker)
 		defer worker.release()
+		// After a panic in work or emit, the other workers must not wait for its result.
+		defer func() {
+			if cause := recover(); cause != nil {
+				mutex.Lock()
+				defer mutex.Unlock()
+				failure = errors.New("a worker panicked")
+				moved.Broadcast()
+				panic(cause)
+			}
+		}()
 		mutex.Lock()
-		defer mutex.Unlock()
 		for failure == nil && next < count {
 			if next-due >= len(slots) || waiting > maxWaitingBytes {
 				moved.Wait()
@@ -74,12 +87,8 @@ func inOrder[T any](ctx context.Context, count, workerCount int,
 				drain()
 			}
 		}
+		mutex.Unlock()
 	}
-	var group sync.WaitGroup
-	for range min(workerCount, count) - 1 {
-		group.Go(run)
-	}
-	run()
-	group.Wait()
+	parallel.Each(min(workerCount, count), workerCount, run)
 	return failure
 }

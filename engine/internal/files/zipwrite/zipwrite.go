@@ -36,9 +36,6 @@ type Inspector interface {
 	Finish() string
 }
 
-// Read at the start, since a build later asks Go for more processors than there are.
-var defaultWorkers = min(runtime.GOMAXPROCS(0), maxWorkers)
-
 // Options says how to pack. Only Store changes the bytes.
 type Options struct {
 	Store        bool // do not compress
@@ -86,7 +83,7 @@ type writer struct {
 
 func newWriter(out io.Writer, options Options) *writer {
 	if options.Workers <= 0 {
-		options.Workers = defaultWorkers
+		options.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
 	return &writer{Options: options, out: countingWriter{Writer: bufio.NewWriterSize(out, 256<<10)}, previous: openPrevious(options)}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
 
 // Check finds what has the right shape and still cannot work. It needs no other file.
@@ -35,19 +37,17 @@ func (m *Manifest) Check(findings *Findings) {
 	m.checkOverrides(findings)
 	for _, platform := range m.Platforms() {
 		if platform != Windows && m.LaunchOn(platform).Command == "python" {
-			findings.Warnf(`the command "python" does not exist on macOS and many Linux systems; ` +
+			findings.Notef(finding.CommandBarePython, `the command "python" does not exist on macOS and many Linux systems; `+
 				`use "python3" with an override for win32, or the server type "uv", for which the host provides Python`)
 		}
 	}
 }
 
 func (m *Manifest) checkVersion(findings *Findings) {
-	core, _, _ := strings.Cut("v"+m.Version, "+")
-	switch digits := strings.TrimPrefix(m.Version, "v"); {
-	case digits == "" || digits[0] < '0' || digits[0] > '9':
-		findings.Faultf("the version %q cannot be compared with another; write one such as 1.0.0", m.Version)
-	case semver.Canonical(core) != core:
-		findings.Warnf("the version %q is not a semantic version such as 1.0.0, so a host may not see updates", m.Version)
+	core, _, _ := strings.Cut("v"+strings.TrimPrefix(m.Version, "v"), "+")
+	if semver.Canonical(core) != core {
+		findings.Notef(finding.VersionNotSemantic, "the version %q is not a semantic version, on which Claude Desktop is reported to crash; "+
+			"write three numbers without leading zeros, such as 1.0.0", m.Version)
 	}
 }
 
@@ -61,7 +61,7 @@ func (m *Manifest) checkOverrides(findings *Findings) {
 		m.checkLaunch(findings, where, override)
 		for _, name := range slices.Sorted(maps.Keys(config.Env)) {
 			if _, kept := override.Env[name]; override.Env != nil && !kept {
-				findings.Warnf("%s.env replaces the whole env, so %s is unset there; repeat it in the override", where, name)
+				findings.Notef(finding.OverrideDropsEnv, "%s.env replaces the whole env, so %s is unset there; repeat it in the override", where, name)
 			}
 		}
 	}
@@ -75,17 +75,17 @@ func (o Option) check(findings *Findings, where string) {
 		return
 	}
 	if fault := o.defaultFault(); fault != "" {
-		findings.Faultf("%s has the default %#v, which %s", where, o.Default, fault)
+		findings.Notef(finding.DefaultDoesNotFit, "%s has the default %#v, which %s", where, o.Default, fault)
 	}
 	values := o.defaults()
 	if o.Required && len(values) > 0 && values[0] != "" {
-		findings.Warnf("%s is required, so the server does not start on its default until the user saves a value; drop `required`", where)
+		findings.Notef(finding.RequiredWithDefault, "%s is required, so the server does not start on its default until the user saves a value; drop `required`", where)
 	}
 	for _, variable := range variablesIn(strings.Join(values, " ")) {
 		if slices.Contains(hostVariables, variable) {
-			findings.Warnf("the default of %s uses ${%s}, which some hosts pass on unexpanded; let the server cope with that", where, variable)
+			findings.Notef(finding.DefaultHasVariable, "the default of %s uses ${%s}, which some hosts pass on unexpanded; let the server cope with that", where, variable)
 		} else {
-			findings.Faultf("the default of %s uses ${%s}, which no host defines", where, variable)
+			findings.Notef(finding.VariableUndefined, "the default of %s uses ${%s}, which no host defines", where, variable)
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -63,50 +62,6 @@ type Option struct {
 	Required, Multiple, Sensitive bool
 	Default                       any
 	Min, Max                      *float64
-}
-
-// Findings is what checks have to say, each thing once.
-type Findings struct{ Faults, Warnings []string }
-
-// Faultf records something that would fail for the bundle's user.
-func (f *Findings) Faultf(format string, args ...any) { f.Faults = appendNew(f.Faults, format, args) }
-
-// Warnf records something that may.
-func (f *Findings) Warnf(format string, args ...any) {
-	f.Warnings = appendNew(f.Warnings, format, args)
-}
-
-// Add takes over what other checks found.
-func (f *Findings) Add(other Findings) {
-	for _, fault := range other.Faults {
-		f.Faultf("%s", fault)
-	}
-	for _, warning := range other.Warnings {
-		f.Warnf("%s", warning)
-	}
-}
-
-func appendNew(list []string, format string, args []any) []string {
-	// Far more than are ever shown are not worth comparing.
-	if message := fmt.Sprintf(format, args...); len(list) > 1000 || !slices.Contains(list, message) {
-		return append(list, message)
-	}
-	return list
-}
-
-// Err lists the faults, or is nil.
-func (f *Findings) Err() error {
-	const shown = 20
-	switch count := len(f.Faults); {
-	case count == 0:
-		return nil
-	case count == 1:
-		return fmt.Errorf("%s", f.Faults[0])
-	case count > shown:
-		return fmt.Errorf("%d faults, of which the first are:\n  %s", count, strings.Join(f.Faults[:shown], "\n  "))
-	default:
-		return fmt.Errorf("%d faults:\n  %s", count, strings.Join(f.Faults, "\n  "))
-	}
 }
 
 // Parse reads a manifest that has the shape of its declared version. Check looks

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -42,7 +44,9 @@ func check(t testing.TB, fields string) ([]string, error) {
 	}
 	var findings Findings
 	m.Check(&findings)
-	return findings.Warnings, findings.Err()
+	var list finding.List
+	err = findings.Report(&list)
+	return list.Warnings(), errors.Join(err, list.Err())
 }
 
 func TestFaults(t *testing.T) {
@@ -63,7 +67,9 @@ func TestFaults(t *testing.T) {
 		`"tools": [{}]`:                                                "tools[0].name is missing",
 		`"tools": [{"name": "a"}, {"name": "a"}]`:                      `"a" is empty or repeated`,
 		`"name": " "`:                                                  "name is empty",
-		`"version": "banana"`:                                          `"banana" cannot be compared`,
+		`"version": "banana"`:                                          `"banana" is not a semantic version`,
+		`"version": "1.0"`:                                             "[version-not-semantic]",
+		`"version": "2024.03.31.01"`:                                   "[version-not-semantic]",
 		`"prompts": [{"name": "p", "text": "${arguments.x}"}]`:         `add "x" to its arguments`,
 		config(`"args": ["${__dirnam}/i.js"]`):                         "mcp_config.args uses ${__dirnam}, which no host defines",
 		config(`"args": ["${__dirname/i.js"]`):                         "never closed",
@@ -92,7 +98,6 @@ func TestEachSubstitutionTrapIsWarnedOf(t *testing.T) {
 		option(`"type": "directory", "default": "${HOME}/x"`):                             "pass on unexpanded",
 		option(`"type": "string", "default": "a$$b"`) + inEnv:                             "garble a value with $$",
 		config(`"command": "python"`):                                                     `the server type "uv"`,
-		`"version": "1.0"`:                                                                "not a semantic version",
 
 		`"version": "1.0.0-rc.1+7"`:                                          "",
 		option(`"type": "string", "default": ""`) + inEnv:                    "",

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
 
 // Dirname stands for the folder that a bundle is installed in.
@@ -52,7 +54,7 @@ func (m *Manifest) checkLaunch(findings *Findings, where string, launch Launch) 
 // checkVariables finds each way in which a host would pass on a literal ${...} or a damaged value.
 func (m *Manifest) checkVariables(findings *Findings, where, text string, isArgument bool) {
 	if strings.LastIndex(text, "${") > strings.LastIndex(text, "}") {
-		findings.Faultf("%s has a ${ that is never closed, in %q", where, text)
+		findings.Notef(finding.VariableUndefined, "%s has a ${ that is never closed, in %q", where, text)
 	}
 	for _, name := range variablesIn(text) {
 		key, isOption := strings.CutPrefix(name, "user_config.")
@@ -60,7 +62,7 @@ func (m *Manifest) checkVariables(findings *Findings, where, text string, isArgu
 		switch {
 		case slices.Contains(hostVariables, name):
 		case !isOption:
-			findings.Faultf("%s uses ${%s}, which no host defines; the variables are ${%s} and ${user_config.KEY}",
+			findings.Notef(finding.VariableUndefined, "%s uses ${%s}, which no host defines; the variables are ${%s} and ${user_config.KEY}",
 				where, name, strings.Join(hostVariables, "}, ${"))
 		case !declared:
 			findings.Faultf("%s uses ${%s}, but user_config has no %q; declare it or mend the name", where, name, key)
@@ -71,19 +73,19 @@ func (m *Manifest) checkVariables(findings *Findings, where, text string, isArgu
 }
 
 func (o Option) checkUse(findings *Findings, where, name string, wholeArgument bool) {
-	warn := func(trap string) { findings.Warnf("%s uses ${%s}, %s", where, name, trap) }
+	warn := func(kind *finding.Kind, trap string) { findings.Notef(kind, "%s uses ${%s}, %s", where, name, trap) }
 	switch {
 	case o.Multiple && !wholeArgument:
-		warn("a list, which hosts expand only as a whole argument; give it an argument of its own")
+		warn(finding.SettingStaysLiteral, "a list, which hosts expand only as a whole argument; give it an argument of its own")
 	case o.Default == nil && !o.Required:
-		warn("which reaches the server as that literal text when left unset; give it a default or make it required")
+		warn(finding.SettingStaysLiteral, "which reaches the server as that literal text when left unset; give it a default or make it required")
 	case o.Default == "" && !o.Required && wholeArgument:
-		warn("which stays literal as a whole argument while it is empty; join it to its flag, as in --flag=${" + name + "}")
+		warn(finding.SettingStaysLiteral, "which stays literal as a whole argument while it is empty; join it to its flag, as in --flag=${"+name+"}")
 	}
 	// Keys and tokens have no $ in them, so only what people choose is worth a warning.
 	defaults := strings.Join(o.defaults(), " ")
 	isPassword := strings.Contains(strings.ToLower(name+o.Title), "passw")
 	if !wholeArgument && (isPassword || strings.Contains(defaults, "$$") || strings.Contains(defaults, "$&")) {
-		warn("where hosts garble a value with $$ or $& in it; only a whole argument is safe from that")
+		warn(finding.SettingGarbled, "where hosts garble a value with $$ or $& in it; only a whole argument is safe from that")
 	}
 }

@@ -4,7 +4,6 @@ package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
@@ -21,6 +21,7 @@ import (
 type Options struct {
 	UserConfig map[string][]string
 	Timeout    time.Duration // for starting and listing the tools
+	Findings   *finding.List
 }
 
 // Outcome is what a server that agrees with its manifest said.
@@ -66,7 +67,9 @@ func Run(ctx context.Context, bundle *mcpb.Reader, options Options) (*Outcome, e
 	if err != nil {
 		return nil, err
 	}
-	return outcome, outcome.compare(m)
+	outcome.compare(m, options.Findings)
+	outcome.Warnings = options.Findings.Warnings()
+	return outcome, options.Findings.Err()
 }
 
 func isFile(path string) bool {
@@ -86,20 +89,18 @@ func hostVariables(installed string) map[string]string {
 	}
 }
 
-func (o *Outcome) compare(m *manifest.Manifest) error {
+func (o *Outcome) compare(m *manifest.Manifest, findings *finding.List) {
 	without := func(names, others []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 	}
-	var faults []error
 	if missing := without(m.ToolNames(), o.Tools); len(missing) > 0 {
-		faults = append(faults, fmt.Errorf("the manifest lists tools that the server lacks: %s; remove them from the manifest", strings.Join(missing, ", ")))
+		findings.Add(finding.ToolsDiffer, "the manifest lists tools that the server lacks: %s; remove them from the manifest", strings.Join(missing, ", "))
 	}
 	switch extra := without(o.Tools, m.ToolNames()); {
 	case len(extra) == 0 || m.ToolsGenerated:
 	case m.Tools == nil:
-		o.Warnings = append(o.Warnings, "the manifest lists no tools, so there was nothing to compare, and users see none before installing")
+		findings.Add(finding.ToolsNotListed, "the manifest lists no tools, so there was nothing to compare, and users see none before installing")
 	default:
-		faults = append(faults, fmt.Errorf("the server has tools that the manifest lacks: %s; list them, or set tools_generated", strings.Join(extra, ", ")))
+		findings.Add(finding.ToolsDiffer, "the server has tools that the manifest lacks: %s; list them, or set tools_generated", strings.Join(extra, ", "))
 	}
-	return errors.Join(faults...)
 }
