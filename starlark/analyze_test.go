@@ -33,7 +33,7 @@ print("note", 1)`,
 	assert.Equal(t, []string{"a/folder", "agentpack-bin/a/z"}, outer.Inputs)
 	assert.Equal(t, []string{"agentpack-bin/a/outer", "agentpack-bin/a/outer.digest", "agentpack-bin/a/outer.report.json"}, outer.Outputs)
 	assert.Contains(t, outer.Progress, "//a:outer")
-	assert.Contains(t, strings.Join(outer.Args, "\n"), "name=a/folder\nfile=a/folder\nas=\"inner\"\nname=a/z\nfolder=agentpack-bin/a/z")
+	assert.Contains(t, strings.Join(outer.Args, "\n"), "name=a/folder\nfile=a/folder\nas=[\"inner\",\"a\"]\nname=a/z\nfolder=agentpack-bin/a/z")
 }
 
 func TestWhatNeedsBazelIsSkippedByAWildcard(t *testing.T) {

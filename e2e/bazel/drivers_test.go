@@ -45,6 +45,9 @@ func TestBothDriversGiveTheSameBytes(t *testing.T) {
 
 			digest := testkit.Run(t, bazel.Command("run", "-c", "opt", "@rules_agentpack//:agentpack", "--", "digest", "bazel-bin/envs/mousepad"))
 			assert.Equal(t, want.Digests()["//envs:mousepad"]+"\n", digest.Stdout)
+			if flavor != "7-workspace" {
+				t.Run("inputs", func(t *testing.T) { checkInputs(t, w, bazel) })
+			}
 			if flavor == "9" {
 				checkConfigurations(t, w, bazel, want, reference)
 				checkDigestTests(t, w, bazel, want)

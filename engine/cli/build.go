@@ -71,8 +71,6 @@ func buildCommand(term *terminal) *cobra.Command {
 func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	began := time.Now()
 	b.pacer = paceCollector()
-	// With no idle processor of its own, Go interrupts the jobs thousands of times a second to look for one.
-	runtime.GOMAXPROCS(defaultJobs + 1)
 	store, err := cache.Locate(b.cacheDir)
 	if err != nil {
 		return err

@@ -1,5 +1,7 @@
 """The one way in which a rule calls the engine. engine/internal/action reads what this writes."""
 
+load(":agentpack_info.bzl", "AgentpackInfo", "generating_targets", "is_private", "privacy_marker")
+
 visibility("//rules/...")
 
 TOOLCHAIN_TYPE = Label("//rules:toolchain_type")
@@ -15,6 +17,9 @@ _SHAREABLE = _WORKER | {"supports-path-mapping": "1"}
 _UNCACHED = _WORKER | {"no-cache": "1"}
 _PRIVATE = _UNCACHED | {"no-remote": "1"}
 
+# A download runs in a process of its own, which gets the variables of --action_env.
+_NETWORK = {"requires-network": "1"}
+
 _ASCII = " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
 
 STRIP_PREFIX_ATTR = attr.string(
@@ -22,7 +27,7 @@ STRIP_PREFIX_ATTR = attr.string(
 )
 
 FILES_ATTR = attr.label_keyed_string_dict(
-    doc = "More files, each with the path it gets: for names that `glob` cannot carry and files of other packages. A path that ends in `/` is a folder to put the target's files in.",
+    doc = "More files, each with the path it gets: for names that `glob` cannot carry and files of other packages. A path that ends in `/` is a folder to put the target's files in, by their base names. With `/**` at its end they keep their paths below that target's package.",
     allow_files = True,
 )
 
@@ -43,8 +48,19 @@ def label_text(label):
     """Returns a label as its user writes it, for messages."""
     return "%s//%s:%s" % ("@" + label.repo_name if label.repo_name else "", label.package, label.name)
 
+def _lost_runfiles(target, taken):
+    """Returns the runfiles of a program that are not among the taken files."""
+    info = target[DefaultInfo]
+    runfiles = info.default_runfiles.files.to_list() if info.default_runfiles else []
+
+    # A filegroup does not say that it holds a program, but a program is one of its own runfiles.
+    own = {file: True for file in info.files.to_list() if not file.is_source}
+    return [file for file in runfiles if file not in taken] if any([file in own for file in runfiles]) else []
+
 def file_set(ctx, srcs, strip_prefix = "", files = {}):
     """Describes the files that a target takes in; the engine works out their paths.
+
+    The set is private if one of its files is, and it notes programs that would lose their runfiles.
 
     Args:
       ctx: The context of the rule that declares them.
@@ -55,12 +71,21 @@ def file_set(ctx, srcs, strip_prefix = "", files = {}):
     Returns:
       A value for `engine_action`, which may travel in a provider.
     """
+    lines = ["owner=" + label_text(ctx.label), "package=" + ctx.label.package, "strip_prefix=" + json.encode(strip_prefix)]
+    if getattr(ctx.attr, "allow", None) or getattr(ctx.attr, "fail_on_warning", False):
+        lines.append("owner_policy=" + json.encode(findings_policy(ctx)))
+    all_files = srcs + [file for target in files for file in target[DefaultInfo].files.to_list()]
+    targets = generating_targets(ctx, all_files)
+    taken = {file: True for file in all_files} if targets else {}
+    for target in targets:
+        lost = _lost_runfiles(target, taken)
+        if lost:
+            lines.append("lost_runfile=" + json.encode([label_text(target.label), lost[0].short_path]))
     return struct(
-        owner = label_text(ctx.label),
-        package = ctx.label.package,
-        strip_prefix = strip_prefix,
+        lines = tuple(lines),
+        mapped = tuple([struct(files = target[DefaultInfo].files, package = target.label.package, path = path) for target, path in files.items()]),
+        private = any([is_private(target) for target in targets]),
         srcs = depset(srcs),
-        mapped = tuple([(target[DefaultInfo].files, path) for target, path in files.items()]),
     )
 
 def _file_lines(file):
@@ -71,12 +96,12 @@ def _file_lines(file):
 
 def _names_are_ascii(file_sets):
     for files in file_sets.values():
-        names = [file.short_path for file in files.srcs.to_list()] + [path for _, path in files.mapped]
+        names = [file.short_path for file in files.srcs.to_list()] + [mapped.path for mapped in files.mapped]
         if any([char not in _ASCII for char in "".join(names).elems()]):
             return False
     return True
 
-def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_message, private = False):
+def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_message, private = False, network = False):
     """Registers the action that makes an artifact, its digest and its report.
 
     Args:
@@ -87,11 +112,14 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
       file_sets: Id to `file_set`.
       mnemonic: The action's mnemonic, starting with `Agentpack`.
       progress_message: What Bazel shows meanwhile.
-      private: Whether to keep the action off remote executors and out of every Bazel cache.
+      private: Whether to keep the action off remote executors and out of every Bazel cache. It is
+        also kept so if one of the file sets is private.
+      network: Whether the action downloads. Its spec and files must then fix its result by hashes.
 
     Returns:
-      The providers DefaultInfo and OutputGroupInfo, in a list.
+      The providers DefaultInfo, OutputGroupInfo and AgentpackInfo, in a list.
     """
+    private = private or any([files.private for files in file_sets.values()])
     digest = ctx.actions.declare_file(ctx.label.name + ".digest")
     report = ctx.actions.declare_file(ctx.label.name + ".report.json")
 
@@ -106,20 +134,22 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
         args.add("allow=" + json.encode(ctx.attr.allow))
     if ctx.attr.fail_on_warning:
         args.add("fail_on_warning=")
+    if private:
+        args.add("private=")
     args.add_all([artifact], format_each = "artifact=%s", expand_directories = False)
     args.add(digest, format = "digest=%s")
     args.add(report, format = "report=%s")
 
     inputs = []
     for id, files in file_sets.items():
-        args.add_all(["set=" + id, "owner=" + files.owner, "package=" + files.package])
-        args.add("strip_prefix=" + json.encode(files.strip_prefix))
+        args.add("set=" + id)
+        args.add_all(files.lines)
         args.add_all(files.srcs, map_each = _file_lines, expand_directories = False)
         inputs.append(files.srcs)
-        for mapped, path in files.mapped:
-            args.add("as=" + json.encode(path))
-            args.add_all(mapped, map_each = _file_lines, expand_directories = False)
-            inputs.append(mapped)
+        for mapped in files.mapped:
+            args.add("as=" + json.encode([mapped.path, mapped.package]))
+            args.add_all(mapped.files, map_each = _file_lines, expand_directories = False)
+            inputs.append(mapped.files)
 
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
     requirements = _PRIVATE if private else _SHAREABLE
@@ -129,6 +159,8 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
             args.add("expect_ascii_names=")
         else:
             requirements = _UNCACHED
+    if network:
+        requirements = _NETWORK | {key: value for key, value in requirements.items() if key.startswith("no-")}
 
     ctx.actions.run(
         executable = toolchain.engine,
@@ -139,8 +171,13 @@ def engine_action(ctx, kind, artifact, spec, file_sets, mnemonic, progress_messa
         execution_requirements = requirements,
         mnemonic = mnemonic,
         progress_message = progress_message,
+        use_default_shell_env = network,
     )
+    groups = {"digest": depset([digest]), "report": depset([report])}
+    if private:
+        groups["_validation"] = depset([privacy_marker(ctx)])
     return [
         DefaultInfo(files = depset([artifact])),
-        OutputGroupInfo(digest = depset([digest]), report = depset([report])),
+        OutputGroupInfo(**groups),
+        AgentpackInfo(artifact = artifact, digest = digest, private = private, report = report),
     ]

@@ -1,15 +1,20 @@
 """Runnable targets and tests: a link to the engine, since a shell script would need another module."""
 
 load(":action.bzl", "TOOLCHAIN_TYPE")
+load(":agentpack_info.bzl", "generating_targets", "is_private")
 
 visibility("//...")
 
-def engine_launcher(ctx, arguments):
+def engine_launcher(ctx, arguments, data = [], inherited_environment = [], private = False):
     """Makes an executable or test rule run `agentpack` with these arguments, then the user's.
 
     Args:
       ctx: The rule context. The rule lists TOOLCHAIN_TYPE in `toolchains`.
       arguments: Strings and Files. A File joins the runfiles and is passed as an absolute path.
+      data: More Files that the command reads.
+      inherited_environment: The names of the user's variables that a test gets.
+      private: Whether to keep a test off remote executors and out of Bazel's caches. It is also
+        kept so if one of its files is private.
 
     Returns:
       The rule's providers, in a list.
@@ -18,13 +23,14 @@ def engine_launcher(ctx, arguments):
     link = ctx.actions.declare_file(ctx.label.name + (".exe" if engine.extension == "exe" else ""))
     ctx.actions.symlink(output = link, target_file = engine, is_executable = True)
     words = [{"runfile": word.short_path} if type(word) == "File" else {"text": word} for word in arguments]
-    return [
-        DefaultInfo(
-            executable = link,
-            runfiles = ctx.runfiles([word for word in arguments if type(word) == "File"]),
-        ),
-        RunEnvironmentInfo(environment = {"AGENTPACK_LAUNCH": json.encode(words)}),
+    files = [word for word in arguments if type(word) == "File"] + data
+    providers = [
+        DefaultInfo(executable = link, runfiles = ctx.runfiles(files)),
+        RunEnvironmentInfo(environment = {"AGENTPACK_LAUNCH": json.encode(words)}, inherited_environment = inherited_environment),
     ]
+    if private or any([is_private(target) for target in generating_targets(ctx, files)]):
+        providers.append(testing.ExecutionInfo(requirements = {"no-cache": "1", "no-remote": "1"}))
+    return providers
 
 def _engine_binary_impl(ctx):
     return engine_launcher(ctx, [])

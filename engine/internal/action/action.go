@@ -1,5 +1,5 @@
 // Package action is the contract between a rule and the engine: the request
-// that rules/private/action.bzl writes, and the result that a subject returns.
+// that rules/private/action.bzl writes, and the result that a builder returns.
 package action
 
 import (
@@ -26,9 +26,7 @@ type Result struct {
 	Warnings []string // read once the artifact is written; cached, and shown on every build
 	NextStep string   // what is left for the user to do with it, if anything
 
-	// ChecksSums says that the builder fails on any file it reads that differs
-	// from its known sum, which spares the driver a second look at every input.
-	ChecksSums bool
+	ChecksSums bool // Unused.
 
 	// Report gives the value of <name>.report.json. It is called once the
 	// artifact has been written, so it may use what streaming found out.
@@ -63,10 +61,14 @@ func (b Builders) Run(ctx context.Context, request *Request, outputs Outputs) (_
 	if !ok {
 		return nil, fmt.Errorf("this engine has no action %q; use the engine of the same release as the rules", request.Kind)
 	}
+	for _, set := range request.Sets {
+		set.refuseLostRunfiles()
+	}
 	result, err := builder(ctx, request)
 	if err != nil || request.Findings.Failed() {
 		return nil, err
 	}
+	result.Private = result.Private || request.private
 	listing, report, err := result.Write(ctx, outputs)
 	for _, warning := range result.Warnings {
 		request.Findings.Add(finding.Unnamed, "%s", warning)

@@ -1,11 +1,13 @@
 package action
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
@@ -13,53 +15,75 @@ import (
 // `strip_prefix` and `files`.
 type FileSet struct {
 	ID     string
-	Owner  string // label of the target that declared it
+	Owner  string // The label of the target that declared it.
 	Inputs []Input
 
-	pkg         string
-	stripPrefix string
+	pkg          string
+	stripPrefix  string
+	lostRunfiles []lostRunfile
+	policy       finding.Policy // The owner's.
+	findings     *finding.List
 }
+
+// lostRunfile is a file that a program of the set opens when it runs, and that the set lacks.
+type lostRunfile struct{ program, file string }
+
+// mapping is one entry of `files`: the path, and the package of the target that goes there.
+type mapping struct{ path, pkg string }
 
 // Input is a source file, a generated file or a folder.
 type Input struct {
-	Name     string       // path within its repository, the same under both drivers
-	Path     string       // on disk
-	IsFolder bool         // a tree artifact; a source folder is found out on reading
-	Sum      *tree.Sum    // of a file, when the driver has hashed it already
-	Held     *tree.Source // of such a file, when the driver has kept its content
+	Name     string // The path within its repository, which is the same under both drivers.
+	Path     string // The path on disk.
+	IsFolder bool   // It is a generated folder. That a source is a folder shows only on disk.
 
-	mappedTo *string // shared by the inputs of one entry of `files`
+	mappedTo *mapping // The inputs of one entry of `files` share it.
+	sum      *tree.Sum
 }
 
 // Source is the content of an input that is a file.
 func (in Input) Source() tree.Source {
-	switch {
-	case in.Held != nil:
-		return *in.Held
-	case in.Sum != nil:
-		return tree.File(in.Path).WithSum(*in.Sum)
+	if in.sum != nil {
+		return tree.File(in.Path).WithSum(*in.sum)
 	}
 	return tree.File(in.Path)
 }
 
+// SetSum is for a driver that has hashed the file, or with nil has found that it is
+// none. An archive can then reuse the member that it had for the same content.
+func (in *Input) SetSum(sum *tree.Sum) { in.sum = sum }
+
 func (in Input) holdsFiles() bool {
-	if in.IsFolder || in.Sum != nil {
+	if in.IsFolder || in.sum != nil {
 		return in.IsFolder
 	}
 	info, err := os.Stat(in.Path)
 	return err == nil && info.IsDir()
 }
 
-// Plan places the files: those of `files` where it says, the others by their
-// path below the package and `strip_prefix`.
+// Plan is Place for a builder that ships all of the files. It also adds the findings
+// of RefuseLFSPointers and WarnOfOwnOutputs.
 func (s *FileSet) Plan() (*tree.Plan, error) {
+	plan, err := s.Place()
+	if err != nil {
+		return nil, err
+	}
+	findings, entries := cmp.Or(s.findings, new(finding.List)), plan.Entries()
+	RefuseLFSPointers(findings, entries)
+	WarnOfOwnOutputs(findings, entries)
+	return plan, nil
+}
+
+// Place puts the files of `files` where it says, and the others at their path
+// below the package and `strip_prefix`.
+func (s *FileSet) Place() (*tree.Plan, error) {
 	plan := tree.NewPlan(len(s.Inputs))
 	prefix := s.prefix()
 	for i, input := range s.Inputs {
 		folder := input.holdsFiles()
 		dest, err := s.destination(i, prefix, folder)
 		if err == nil && folder {
-			err = plan.AddFolder(dest, input.Path)
+			err = plan.AddNamedFolder(dest, input.Path, input.Name)
 		} else if err == nil {
 			err = plan.Add(dest, input.Source(), input.Name)
 		}
@@ -89,15 +113,29 @@ func (s *FileSet) destination(index int, prefix string, folder bool) (string, er
 		}
 		return strings.TrimPrefix(input.Name[len(prefix):], "/"), nil
 	}
-	dest := *input.mappedTo
+	dest, pkg := input.mappedTo.path, input.mappedTo.pkg
 	switch {
+	case path.Base(dest) == "**":
+		below, inPackage := strings.CutPrefix(input.Name, pkg+"/")
+		if pkg != "" && !inPackage {
+			return "", fmt.Errorf("`files` keeps paths below %s/ for %q, but %s lies elsewhere; give that file's own target an entry", pkg, dest, input.Name)
+		}
+		return strings.TrimPrefix(strings.TrimSuffix(dest, "**"), "./") + below, nil
 	case strings.HasSuffix(dest, "/"):
 		return strings.TrimPrefix(dest, "./") + path.Base(input.Name), nil
 	case index > 0 && s.Inputs[index-1].mappedTo == input.mappedTo:
-		return "", fmt.Errorf("`files` puts both %s and %s at %q; end it with / to name a folder",
+		return "", fmt.Errorf("`files` puts both %s and %s at %q; end it with / to name a folder, or with /** to keep their paths too",
 			s.Inputs[index-1].Name, input.Name, dest)
 	case folder && dest == ".":
 		return "", nil
 	}
 	return dest, nil
+}
+
+func (s *FileSet) refuseLostRunfiles() {
+	for _, lost := range s.lostRunfiles {
+		s.findings.Add(finding.RunfilesLost, "the executable %s has runfiles that would not be packed, such as %s. It will run without "+
+			"Bazel's runfiles tree: use a self-contained binary, or place each such file with `files` where the program looks for it",
+			lost.program, lost.file)
+	}
 }

@@ -24,7 +24,8 @@ type Request struct {
 	Previous func() *Previous
 
 	spec             string
-	expectASCIINames bool // this Bazel's caches would garble any other
+	private          bool // An input is private, so the outputs are.
+	expectASCIINames bool // The caches of this Bazel would garble any other name.
 }
 
 // Outputs is where the three results of every action go.
@@ -38,7 +39,7 @@ func (o Outputs) List() [3]string { return [3]string{o.Artifact, o.Digest, o.Rep
 func Parse(lines []string, root string) (*Request, error) {
 	request := new(Request)
 	set := new(FileSet)
-	var mappedTo *string
+	var mappedTo *mapping
 	var name string
 	var policy finding.Policy
 	for _, line := range lines {
@@ -63,6 +64,8 @@ func Parse(lines []string, root string) (*Request, error) {
 			policy.Allow = append(policy.Allow, allowed...)
 		case "fail_on_warning":
 			policy.FailOnWarning = true
+		case "private":
+			request.private = true
 		case "expect_ascii_names":
 			request.expectASCIINames = true
 		case "set":
@@ -70,13 +73,19 @@ func Parse(lines []string, root string) (*Request, error) {
 			request.Sets = append(request.Sets, set)
 		case "owner":
 			set.Owner = value
+		case "owner_policy":
+			err = json.Unmarshal([]byte(value), &set.policy)
+		case "lost_runfile":
+			var lost lostRunfile
+			err = json.Unmarshal([]byte(value), &[]*string{&lost.program, &lost.file})
+			set.lostRunfiles = append(set.lostRunfiles, lost)
 		case "package":
 			set.pkg = value
 		case "strip_prefix":
 			err = json.Unmarshal([]byte(value), &set.stripPrefix)
 		case "as":
-			mappedTo = new(string)
-			err = json.Unmarshal([]byte(value), mappedTo)
+			mappedTo = new(mapping)
+			err = json.Unmarshal([]byte(value), &[]*string{&mappedTo.path, &mappedTo.pkg})
 		case "name":
 			name = value
 		case "file", "folder":
@@ -90,9 +99,22 @@ func Parse(lines []string, root string) (*Request, error) {
 			return nil, fmt.Errorf("action argument %q: %w; use the engine of the same release as the rules", line, err)
 		}
 	}
-	var err error
-	request.Findings, err = finding.NewList(policy)
-	return request, Blame(request.Label, err)
+	return request, request.openFindings(policy)
+}
+
+// openFindings gives the request its list, and each file set one that also follows its owner's policy.
+func (r *Request) openFindings(policy finding.Policy) (err error) {
+	if r.Findings, err = finding.NewList(policy); err != nil {
+		return Blame(r.Label, err)
+	}
+	for _, set := range r.Sets {
+		if set.findings = r.Findings; set.Owner != r.Label {
+			if set.findings, err = r.Findings.For(set.Owner, set.policy); err != nil {
+				return Blame(set.Owner, err)
+			}
+		}
+	}
+	return nil
 }
 
 // PolicyLines are the lines that add a policy to that of an action's rule.

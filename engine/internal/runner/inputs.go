@@ -18,27 +18,6 @@ import (
 // filesPerJob is how many inputs make another goroutine worth starting.
 const filesPerJob = 128
 
-// A small input is read once and kept, since a builder reads it several times more.
-const (
-	heldFileBytes   = 24 << 10
-	heldActionBytes = 256 << 10
-	heldOverhead    = 128 // counted for each file, so that empty ones fill the room too
-)
-
-// observeInput observes a declared input, and holds what it reads while there is room.
-func observeInput(path string, input *action.Input, known *cache.Input, room *atomic.Int64) (cache.Input, error) {
-	input.Sum, input.Held = nil, nil
-	return observeBy(path, input.Path, known, func(stat cache.Stat) (tree.Sum, error) {
-		if fs.FileMode(stat.Mode).IsRegular() && stat.Size <= heldFileBytes && room.Add(-stat.Size-heldOverhead) >= 0 {
-			if held, err := tree.File(input.Path).Held(heldFileBytes); err == nil {
-				input.Held = &held
-				return held.Sum()
-			}
-		}
-		return sumOf(input.Path, stat)
-	})
-}
-
 // observeInputs returns the state of every file that the request reads, those
 // in folders too, and tells the request their sums.
 func (b *builder) observeInputs(request *action.Request, paths []string, earlier []cache.Input) ([]cache.Input, error) {
@@ -47,10 +26,8 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 	inputs := make([]cache.Input, len(declared))
 	errs := make([]error, len(declared))
 	known.expect(paths)
-	var room atomic.Int64
-	room.Store(heldActionBytes)
 	b.eachInput(len(declared), func(i int) {
-		inputs[i], errs[i] = observeInput(paths[i], declared[i], known.find(i, paths[i]), &room)
+		inputs[i], errs[i] = observe(paths[i], declared[i].Path, known.find(i, paths[i]))
 	})
 	for i, input := range declared {
 		mode := fs.FileMode(inputs[i].Stat.Mode)
@@ -60,11 +37,12 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 		case errs[i] != nil:
 			return nil, errs[i]
 		case mode.IsRegular():
-			input.Sum = &inputs[i].Sum
+			input.SetSum(&inputs[i].Sum)
 			continue
 		case !mode.IsDir():
 			return nil, fmt.Errorf("the input %s is not a regular file or a folder; leave it out", paths[i])
 		}
+		input.SetSum(nil)
 		// Each folder is observed before it is listed, so that no addition falls between the two.
 		var memberErr error
 		_, err := tree.ReadFolderExcept(input.Path, func(name string, _ bool) bool {

@@ -28,11 +28,6 @@ func isSettled(stat cache.Stat, moment time.Time) bool {
 // observe returns the file's current state, and reads it unless known, an
 // earlier observation, still holds. A folder's content is its listing.
 func observe(path, onDisk string, known *cache.Input) (cache.Input, error) {
-	return observeBy(path, onDisk, known, func(stat cache.Stat) (tree.Sum, error) { return sumOf(onDisk, stat) })
-}
-
-// observeBy is observe for a caller that does the reading, to keep what it read.
-func observeBy(path, onDisk string, known *cache.Input, read func(cache.Stat) (tree.Sum, error)) (cache.Input, error) {
 	input := cache.Input{Path: path}
 	var err error
 	if input.Stat, err = statOf(onDisk, true); err != nil || fs.FileMode(input.Stat.Mode)&fs.ModeIrregular != 0 {
@@ -43,7 +38,7 @@ func observeBy(path, onDisk string, known *cache.Input, read func(cache.Stat) (t
 		return input, nil
 	}
 	input.Settled = isSettled(input.Stat, time.Now())
-	input.Sum, err = read(input.Stat)
+	input.Sum, err = sumOf(onDisk, input.Stat)
 	return input, err
 }
 

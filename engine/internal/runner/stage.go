@@ -16,7 +16,7 @@ import (
 )
 
 // OutputRoot is the folder of a workspace that holds the outputs.
-const OutputRoot = "agentpack-bin"
+const OutputRoot = action.OutputRoot
 
 const lockPoll = 20 * time.Millisecond
 

@@ -23,8 +23,6 @@ type job struct {
 	last    *cache.Stamp // nil before the first build
 	next    cache.Stamp
 	staged  action.Outputs
-
-	checksSums bool // as the last result said
 }
 
 func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outcome, error) {
@@ -136,11 +134,7 @@ func (j *job) runUntilSteady(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		path, edited := "", false
-		// The files of a folder reach the builder without their sums.
-		if runErr != nil || !j.checksSums || slices.ContainsFunc(j.next.Inputs, isFolder) {
-			path, edited = j.firstEdit(j.next.Inputs)
-		}
+		path, edited := j.firstEdit(j.next.Inputs)
 		switch {
 		case !edited && runErr != nil:
 			return runErr
@@ -165,7 +159,7 @@ func (j *job) run(ctx context.Context) (*cache.Entry, error) {
 	}
 	listing, report := result.Listing, result.ReportJSON
 	j.next.Summary = cache.Summary{Digest: listing.Digest(), Private: result.Private, Warnings: j.request.Findings.Warnings(), NextStep: result.NextStep}
-	j.next.Outputs, j.checksSums = membersOf(result.Artifact), result.ChecksSums
+	j.next.Outputs = membersOf(result.Artifact)
 	entry := &cache.Entry{Summary: j.next.Summary, Report: report, Files: make([]cache.File, len(listing))}
 	if result.Notes != nil {
 		entry.Notes = result.Notes()

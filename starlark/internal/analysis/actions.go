@@ -31,6 +31,7 @@ var actionMethods = map[string]*starlark.Builtin{
 	"declare_file":      starlark.NewBuiltin("declare_file", declare),
 	"run":               starlark.NewBuiltin("run", run),
 	"symlink":           starlark.NewBuiltin("symlink", symlink),
+	"write":             starlark.NewBuiltin("write", write),
 }
 
 func (f actionFactory) Type() string        { return "actions" }
@@ -74,7 +75,7 @@ func run(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []
 	var executable *File
 	err := starlark.UnpackArgs(b.Name(), args, kwargs, "outputs", &outputs, "executable", &executable, "inputs?", &inputs,
 		"arguments?", &arguments, "mnemonic??", &action.Mnemonic, "progress_message??", &action.Progress,
-		"toolchain?", &unused, "execution_requirements?", &unused)
+		"toolchain?", &unused, "execution_requirements?", &unused, "use_default_shell_env?", &unused)
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +89,9 @@ func run(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []
 	for _, input := range action.Inputs {
 		if input.IsEngine {
 			return nil, dialect.NeedsBazel("%s takes in the runnable target %s", c.target.Label, input.owner)
+		}
+		if input.isMarker {
+			return nil, dialect.NeedsBazel("%s takes in the marker %s", c.target.Label, input.Path)
 		}
 	}
 	if action.Outputs, err = fileList(outputs); err != nil {
@@ -123,5 +127,19 @@ func symlink(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwarg
 		return nil, dialect.NeedsBazel("%s links to %s", output.owner, target.Path)
 	}
 	output.IsEngine = true
+	return starlark.None, nil
+}
+
+// write declares an empty marker. Rules only look at its name, so it is never created.
+func write(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var output *File
+	var content string
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "output", &output, "content", &content); err != nil {
+		return nil, err
+	}
+	if content != "" {
+		return nil, dialect.NeedsBazel("%s writes %s", output.owner, output.Path)
+	}
+	output.isMarker = true
 	return starlark.None, nil
 }

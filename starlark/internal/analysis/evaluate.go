@@ -110,7 +110,7 @@ func (c *ruleContext) finish(node *Node, returned starlark.Value) error {
 		return errors.New("the rule is executable, but returns no executable")
 	}
 	for _, file := range c.declared {
-		if file.Action == nil && !file.IsEngine {
+		if file.Action == nil && !file.IsEngine && !file.isMarker {
 			return fmt.Errorf("no action makes %s", file.Path)
 		}
 	}

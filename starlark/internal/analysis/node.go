@@ -82,7 +82,7 @@ func (n *Node) Has(key starlark.Value) (bool, error) {
 	if !ok {
 		return false, fmt.Errorf("a Target holds providers, not a %s", key.Type())
 	}
-	return n.provider(p) != nil, nil
+	return n.provider(p) != nil || p == value.OutputGroupInfo && bool(n.validations.Truth()), nil
 }
 
 func (n *Node) Get(key starlark.Value) (starlark.Value, bool, error) {
@@ -92,7 +92,24 @@ func (n *Node) Get(key starlark.Value) (starlark.Value, bool, error) {
 		}
 		return nil, false, err
 	}
+	if key == value.OutputGroupInfo && n.validations.Truth() {
+		groups, err := n.groupsWithValidations()
+		return groups, true, err
+	}
 	return n.provider(key.(*value.Provider)), true, nil
+}
+
+// groupsWithValidations is OutputGroupInfo as Bazel shows it, with the validations of all dependencies.
+func (n *Node) groupsWithValidations() (starlark.Value, error) {
+	groups := []starlark.Tuple{{starlark.String(validationGroup), n.validations}}
+	if own, ok := n.provider(value.OutputGroupInfo).(dialect.Struct); ok {
+		for _, name := range own.AttrNames() {
+			if name != validationGroup {
+				groups = append(groups, starlark.Tuple{starlark.String(name), n.outputGroup(name)})
+			}
+		}
+	}
+	return value.OutputGroupInfo.CallInternal(nil, nil, groups)
 }
 
 func (n *Node) outputGroup(name string) *value.Depset {

@@ -64,7 +64,9 @@ func (l *Loader) defineNames() {
 		shared[provider.Exported] = provider
 	}
 	addForeign(shared, foreignBzlNames, false)
-	l.embeddedNames = shared
+	l.embeddedNames = maps.Clone(shared)
+	l.embeddedNames["dir"] = starlark.Universe["dir"]
+	l.embeddedNames["testing"] = &starlarkstruct.Module{Name: "testing", Members: starlark.StringDict{"ExecutionInfo": value.ExecutionInfo}}
 
 	l.bzlNames = sync.OnceValue(func() starlark.StringDict {
 		names := maps.Clone(shared)

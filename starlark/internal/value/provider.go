@@ -23,6 +23,7 @@ type Provider struct {
 // The providers that Bazel itself has.
 var (
 	DefaultInfo        = &Provider{Exported: "DefaultInfo", Fields: []string{"files", "runfiles", "default_runfiles", "data_runfiles", "executable"}}
+	ExecutionInfo      = &Provider{Exported: "ExecutionInfo", Fields: []string{"requirements"}}
 	OutputGroupInfo    = &Provider{Exported: "OutputGroupInfo"}
 	RunEnvironmentInfo = &Provider{Exported: "RunEnvironmentInfo", Fields: []string{"environment", "inherited_environment"}}
 )

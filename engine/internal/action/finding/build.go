@@ -7,6 +7,9 @@ var (
 		"A folder output has a name outside ASCII, which the caches of Bazel 8 and 9.0 garble.")
 	CacheNotWritten        = warning("cache-not-written", "The cache is full or read-only. The outputs are right, and the next build is slower.")
 	PrivateOutput          = warning("private-output", "`--out` copied an artifact that holds a private capture.")
+	LFSPointer             = refusal("lfs-pointer", "A file is the short pointer that git leaves when Git LFS has not fetched its content.")
+	OutputAsInput          = warning("output-as-input", "A target takes in `agentpack-bin`, a folder that `--out` wrote, or a lock file of `--check`.")
+	RunfilesLost           = refusal("runfiles-lost", "A program would ship without files that Bazel provides when it runs it.")
 	SecretSearchIncomplete = warning("secret-search-incomplete",
 		"A zip or gzip file is damaged, encrypted, or over 64 MiB unpacked, so it was not wholly searched for keys and tokens.")
 )

@@ -47,17 +47,17 @@ func Fold(path string) string {
 // Twins has an error for each file that macOS or Windows takes for another file
 // or for a folder. Two such folders merely merge. The entries are sorted by path.
 func Twins(entries []tree.Entry) (faults []error) {
-	report := func(first, second string) {
-		faults = append(faults, fmt.Errorf(
-			"%+q and %+q differ only in case or Unicode form, so one would replace the other; rename one", first, second))
+	report := func(first tree.Entry, second, origin string) {
+		faults = append(faults, fmt.Errorf("%s and %s differ only in case or Unicode form, so one would replace the other; rename one",
+			withOrigin(first.Path, first.Origin), withOrigin(second, origin)))
 	}
-	files := make(map[string]string, len(entries))
-	for _, entry := range entries {
+	files := make(map[string]int, len(entries))
+	for i, entry := range entries {
 		key := Fold(entry.Path)
 		if first, taken := files[key]; taken {
-			report(first, entry.Path)
+			report(entries[first], entry.Path, entry.Origin)
 		}
-		files[key] = entry.Path
+		files[key] = i
 	}
 	previous := ""
 	for _, entry := range entries {
@@ -67,10 +67,17 @@ func Twins(entries []tree.Entry) (faults []error) {
 				break
 			}
 			if file, taken := files[Fold(folder[:end])]; taken {
-				report(file, folder)
+				report(entries[file], folder, entry.Origin)
 			}
 		}
 		previous = entry.Path
 	}
 	return faults
+}
+
+func withOrigin(path, origin string) string {
+	if origin == "" || origin == path {
+		return fmt.Sprintf("%+q", path)
+	}
+	return fmt.Sprintf("%+q (from %s)", path, origin)
 }

@@ -1,34 +1,18 @@
 package tree
 
 import (
-	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
-// OpenFile is os.Open without the system calls that try to make a regular file pollable.
+// OpenFile is os.Open, but does not wait for a writer if the path has become a named pipe.
 func OpenFile(path string) (*os.File, error) {
-	f, err := openFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return asOSFile(f), nil
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
-// CreateFile opens a new file for writing.
+// CreateFile opens a new file for writing. O_NONBLOCK means nothing to a regular
+// file, and saves the four system calls with which package os would set and clear it.
 func CreateFile(path string, mode fs.FileMode) (*os.File, error) {
-	f, err := workingFolder.create(path, mode)
-	if err != nil {
-		return nil, err
-	}
-	return asOSFile(f), nil
-}
-
-// finish closes a written file, and with sync flushes it first.
-func finish(f file, sync bool) error {
-	if !sync {
-		return f.Close()
-	}
-	flushable := asOSFile(f) // knows that fsync is not enough on macOS
-	return errors.Join(flushable.Sync(), flushable.Close())
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
 }

@@ -59,13 +59,13 @@ func (p *Plan) Add(path string, source Source, origin string) error {
 		}
 		return fmt.Errorf("%q comes from both %s and %s; rename one or leave it out", path, first.Origin, origin)
 	}
-	if below, taken := p.folders[path]; taken {
-		return fileAndFolder(path, origin, below)
+	if below, taken := p.Get(p.folders[path]); taken {
+		return fileAndFolder(path, origin, below.Path, below.Origin)
 	}
 	var created []string
 	for folder := parent(path); folder != "" && p.folders[folder] == ""; folder = parent(folder) {
 		if file, taken := p.Get(folder); taken {
-			return fileAndFolder(folder, file.Origin, path)
+			return fileAndFolder(folder, file.Origin, path, origin)
 		}
 		created = append(created, folder)
 	}
@@ -80,8 +80,8 @@ func (p *Plan) Add(path string, source Source, origin string) error {
 	return nil
 }
 
-func fileAndFolder(path, origin, below string) error {
-	return fmt.Errorf("%q is both a file (from %s) and the folder of %q; rename one", path, origin, below)
+func fileAndFolder(path, origin, below, belowOrigin string) error {
+	return fmt.Errorf("%q is both a file (from %s) and the folder of %q (from %s); rename one", path, origin, below, belowOrigin)
 }
 
 func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
-	"slices"
 	"sync"
 )
 
@@ -22,7 +22,6 @@ type Source struct {
 	data  []byte
 	write func(io.Writer) error
 	sum   *Sum
-	held  bool // data is what path or write gave
 }
 
 // Bytes is content held in memory.
@@ -38,20 +37,10 @@ func File(path string) Source { return Source{path: path} }
 // Stream is content made on demand. write must give the same bytes each time.
 func Stream(write func(io.Writer) error) Source { return Source{write: write} }
 
-// WithSum records the content's SHA-256, which the caller vouches for.
+// WithSum returns the same content with its SHA-256, which is believed without a check.
 func (s Source) WithSum(sum Sum) Source {
 	s.sum = &sum
 	return s
-}
-
-// Held returns the content read into memory and hashed, so that later uses cost
-// neither again. It fails as Read does.
-func (s Source) Held(limit int64) (_ Source, err error) {
-	if s.data, err = s.Read(limit); err != nil {
-		return Source{}, err
-	}
-	s.held = true
-	return s.WithSum(SumOf(s.data)), nil
 }
 
 // KnownSum returns the SHA-256 when it can be had without reading.
@@ -80,13 +69,12 @@ func (s Source) KnownSize() (int64, bool) {
 // DiskPath returns the file behind a source made by File.
 func (s Source) DiskPath() (string, bool) { return s.path, s.path != "" }
 
-// Memory returns the bytes behind a source made by Bytes, Text or Held.
-func (s Source) Memory() ([]byte, bool) { return s.data, s.held || s.path == "" && s.write == nil }
+// Memory returns the bytes behind a source made by Bytes or Text.
+func (s Source) Memory() ([]byte, bool) { return s.data, s.path == "" && s.write == nil }
 
 // Open starts reading the content.
 func (s Source) Open() (io.ReadCloser, error) {
 	switch {
-	case s.held:
 	case s.path != "":
 		return OpenFile(s.path)
 	case s.write != nil:
@@ -108,17 +96,15 @@ func (s Source) Copy(w io.Writer) error {
 	if s.write != nil {
 		return s.write(w)
 	}
-	source, err := openFile(s.path)
+	source, err := OpenFile(s.path)
 	if err != nil {
 		return err
 	}
+	defer source.Close()
 	if dest, ok := w.(*os.File); ok {
-		from := asOSFile(source)
-		defer from.Close()
-		_, err := dest.ReadFrom(from) // within the kernel, where the system can
+		_, err := dest.ReadFrom(source) // This copies within the kernel, where the system can.
 		return err
 	}
-	defer source.Close()
 	buffer := copyBuffers.Get().(*[128 << 10]byte)
 	defer copyBuffers.Put(buffer)
 	// The wrappers hide ReadFrom and WriteTo, which would allocate their own buffer.
@@ -147,28 +133,20 @@ func (s Source) Read(limit int64) (data []byte, err error) {
 
 // readFile stops once it has more than limit bytes, since a file can grow meanwhile.
 func readFile(path string, limit int64) ([]byte, error) {
-	source, err := openFile(path)
+	source, err := OpenFile(path)
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
-	size, err := sizeOf(source)
+	info, err := source.Stat()
 	if err != nil {
 		return nil, err
-	} else if size > limit {
+	} else if info.Size() > limit {
 		return nil, ErrTooLarge
 	}
-	data := make([]byte, 0, size+1) // with room to find the end
-	for err == nil && int64(len(data)) <= limit {
-		var n int
-		data = slices.Grow(data, 1)
-		n, err = source.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return data, err
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(source, min(limit, math.MaxInt64-1)+1))
+	return content.Bytes(), err
 }
 
 // Sum returns the content's SHA-256.

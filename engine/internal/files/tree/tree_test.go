@@ -25,30 +25,6 @@ func folderOf(t *testing.T, files map[string]string) tree.Artifact {
 	return tree.Artifact{Folder: plan}
 }
 
-func TestHeldContentOutlivesItsFile(t *testing.T) {
-	for _, content := range []string{"", "#!/bin/sh\n"} {
-		path := filepath.Join(t.TempDir(), "file")
-		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		_, err := tree.File(path).Held(int64(len(content)) - 1)
-		require.ErrorIs(t, err, tree.ErrTooLarge)
-		held, err := tree.File(path).Held(int64(len(content)))
-		require.NoError(t, err)
-		require.NoError(t, os.Remove(path))
-
-		reader, err := held.Open()
-		require.NoError(t, err)
-		read, err := io.ReadAll(reader)
-		require.NoError(t, err)
-		assert.Equal(t, content, string(read))
-		listing, err := tree.Write(t.Context(), tree.Artifact{File: held}, path, tree.Options{})
-		require.NoError(t, err)
-		assert.Equal(t, tree.Listing{{Sum: tree.SumOf([]byte(content)), Size: int64(len(content))}}, listing)
-		written, err := os.ReadFile(path)
-		require.NoError(t, err)
-		assert.Equal(t, content, string(written))
-	}
-}
-
 func TestCoreutilsRecomputesAFolderDigest(t *testing.T) {
 	// "a.b" sorts before "a/b" by bytes, but after it in a folder walk.
 	artifact := folderOf(t, map[string]string{"a/b": "1", "a.b": "2", "-x": "", "é =@": "3", "Z/.hidden": "4"})

@@ -19,16 +19,22 @@ func ReadFolder(dir string) (*Plan, error) { return ReadFolderExcept(dir, nil) }
 
 // ReadFolderExcept is ReadFolder without what skip leaves out.
 func ReadFolderExcept(dir string, skip Skip) (*Plan, error) {
-	plan := new(Plan)
-	return plan, plan.addFolder("", dir, skip)
+	w := walk{plan: new(Plan), skip: skip}
+	return w.plan, w.add("", dir, dir, listAhead(dir), nil)
 }
 
 // AddFolder adds every file below dir under prefix, which may be empty. Links
 // are followed; a dangling link, a loop or a special file is an error.
-func (p *Plan) AddFolder(prefix, dir string) error { return p.addFolder(prefix, dir, nil) }
+func (p *Plan) AddFolder(prefix, dir string) error { return p.AddNamedFolder(prefix, dir, dir) }
 
-func (p *Plan) addFolder(prefix, dir string, skip Skip) error {
-	return p.addListed(prefix, dir, listAhead(dir), skip, nil)
+// AddNamedFolder is AddFolder for a folder that messages should call origin.
+func (p *Plan) AddNamedFolder(prefix, dir, origin string) error {
+	return walk{plan: p}.add(prefix, dir, origin, listAhead(dir), nil)
+}
+
+type walk struct {
+	plan *Plan
+	skip Skip
 }
 
 type folderListing struct {
@@ -55,8 +61,8 @@ func listAhead(dir string) func() (folderListing, error) {
 	return wait
 }
 
-// addListed adds a folder's files while other goroutines list its subfolders, and then those.
-func (p *Plan) addListed(prefix, dir string, listing func() (folderListing, error), skip Skip, above []fs.FileInfo) error {
+// add adds a folder's files while other goroutines list its subfolders, and then those.
+func (w walk) add(prefix, dir, origin string, listing func() (folderListing, error), above []fs.FileInfo) error {
 	listed, err := listing()
 	if err != nil {
 		return err
@@ -70,16 +76,20 @@ func (p *Plan) addListed(prefix, dir string, listing func() (folderListing, erro
 		if prefix != "" {
 			path = prefix + "/" + path
 		}
+		from := onDisk
+		if origin != dir {
+			from = origin + "/" + child.Name()
+		}
 		kind, err := followedType(child, onDisk)
 		switch {
-		case skip != nil && skip(path, kind.IsDir()):
+		case w.skip != nil && w.skip(path, kind.IsDir()):
 			continue
 		case err != nil:
 		case kind.IsDir():
 			listing := listAhead(onDisk)
-			subfolders = append(subfolders, func() error { return p.addListed(path, onDisk, listing, skip, append(above, listed.self)) })
+			subfolders = append(subfolders, func() error { return w.add(path, onDisk, from, listing, append(above, listed.self)) })
 		case kind.IsRegular():
-			err = p.Add(path, File(onDisk), onDisk)
+			err = w.plan.Add(path, File(onDisk), from)
 		default:
 			err = fmt.Errorf("%s is not a regular file; remove it", onDisk)
 		}

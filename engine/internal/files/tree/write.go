@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -43,26 +44,22 @@ func LooksExecutable(head []byte) bool {
 // folder for a folder. Use Publish unless something else cleans up on failure.
 func Write(ctx context.Context, artifact Artifact, dest string, options Options) (Listing, error) {
 	if artifact.Folder == nil {
-		item, err := writeFile(ctx, workingFolder, dest, artifact.File, options)
+		item, err := writeFile(ctx, dest, artifact.File, options)
 		return Listing{item}, err
 	}
-	if err := workingFolder.mkdir(dest, options.mode(0o777)); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Mkdir(dest, options.mode(0o777)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	top, err := openFolder(dest)
-	if err != nil {
-		return nil, err
-	}
-	defer top.close()
 	folders := artifact.Folder.Folders()
 	for _, name := range folders {
-		if err := top.mkdir(name, options.mode(0o777)); err != nil {
+		if err := os.Mkdir(filepath.Join(dest, name), options.mode(0o777)); err != nil {
 			return nil, err
 		}
 	}
 	listing := make(Listing, artifact.Folder.Len())
 	for i, entry := range artifact.Entries() {
-		if listing[i], err = writeFile(ctx, top, entry.Path, entry.Source, options); err != nil {
+		var err error
+		if listing[i], err = writeFile(ctx, filepath.Join(dest, entry.Path), entry.Source, options); err != nil {
 			return nil, err
 		}
 		listing[i].Path = entry.Path
@@ -77,11 +74,11 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 	return listing, nil
 }
 
-func writeFile(ctx context.Context, in *folder, name string, content Source, options Options) (Item, error) {
+func writeFile(ctx context.Context, path string, content Source, options Options) (Item, error) {
 	if err := ctx.Err(); err != nil {
 		return Item{}, err
 	}
-	dest, err := in.create(name, options.mode(0o666))
+	dest, err := CreateFile(path, options.mode(0o666))
 	if err != nil {
 		return Item{}, err
 	}
@@ -89,11 +86,23 @@ func writeFile(ctx context.Context, in *folder, name string, content Source, opt
 	if err == nil && LooksExecutable(head) {
 		err = makeExecutable(dest)
 	}
-	return item, cmp.Or(err, finish(dest, options.Sync && err == nil))
+	if err == nil && options.Sync {
+		err = dest.Sync()
+	}
+	return item, cmp.Or(err, dest.Close())
+}
+
+// makeExecutable lets whoever may read the file run it, which honours the umask.
+func makeExecutable(file *os.File) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return file.Chmod(info.Mode() | info.Mode()&0o444>>2)
 }
 
 // fill writes the content, and returns its sum, its size and how it starts.
-func fill(ctx context.Context, dest file, content Source) (item Item, head []byte, err error) {
+func fill(ctx context.Context, dest *os.File, content Source) (item Item, head []byte, err error) {
 	if data, inMemory := content.Memory(); inMemory && len(data) < largePiece {
 		item.Size = int64(len(data))
 		item.Sum, _ = content.Sum()
@@ -109,7 +118,7 @@ const largePiece = 128 << 10
 
 type fileSink struct {
 	ctx  context.Context
-	file file
+	file *os.File
 	hash hash.Hash
 	head []byte
 	size int64

@@ -31,9 +31,8 @@ const temporaryPrefix = "tmp-"
 
 // Store is one cache folder. It is safe for use by many goroutines and processes.
 type Store struct {
-	dir    string
-	kept   sync.Map // sums of the blobs that this process has put already
-	models models
+	dir  string
+	kept sync.Map // sums of the blobs that this process has put already
 }
 
 // Locate finds the store in dir, or else in $AGENTPACK_CACHE_DIR or the user's

@@ -2,9 +2,8 @@ package cache
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"os"
-	"slices"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -101,40 +100,22 @@ func TestVerifyRemovesADamagedBlobAndWhatNeedsIt(t *testing.T) {
 	assert.NotNil(t, s.Entry(sound))
 }
 
-func TestAFileThatOthersNearlyShareIsStoredOnce(t *testing.T) {
-	s := newStore(t)
-	random := rand.New(rand.NewPCG(1, 2))
-	code := make([]byte, 20_000)
-	for i := range code {
-		code[i] = byte(random.IntN(2))
-	}
-	const entries = 200
-	contents := map[tree.Sum][]byte{}
-	for i := range entries {
-		// The first is the model. The others differ in a passage, which may be empty or at an end.
-		at := []int{0, len(code), random.IntN(len(code))}[i%3]
-		content := slices.Concat(code[:at], make([]byte, random.IntN(3)*i), code[min(at+random.IntN(3)*i, len(code)):])
-		item := tree.Item{Path: strconv.Itoa(i) + "/verify.py", Sum: tree.SumOf(content), Size: int64(len(content))}
-		key := tree.SumOf([]byte(item.Path))
-		contents[key] = content
-		require.NoError(t, s.PutEntry(key, &Entry{Files: []File{{Item: item, Content: tree.Bytes(content)}}}))
-	}
-	_, err := s.Collect(t.Context(), Limits{MaxBytes: entries * 1000, MaxAge: time.Hour})
+// testdata/released was written by release 0425afd, which stored one of its two skills' files as parts of a blob.
+func TestTheLastReleasesCacheIsSoundAndKeepsItsBlobs(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/released")))
+	s, err := Locate(dir)
 	require.NoError(t, err)
-	for key, content := range contents {
-		stored, err := s.Entry(key).Files[0].Content.Read(inlineFileBytes)
-		require.NoError(t, err)
-		require.Equal(t, content, stored)
-	}
-
-	second := s.Entry(tree.SumOf([]byte("1/verify.py")))
-	require.NoError(t, os.Truncate(s.path(blobArea, tree.SumOf(code)), 10))
-	_, err = second.Files[0].Content.Read(inlineFileBytes)
-	assert.Error(t, err)
-	assert.False(t, s.Intact(second))
 	found, err := s.Verify(t.Context())
 	require.NoError(t, err)
-	assert.Len(t, found.Damaged, entries-1)
+	assert.Equal(t, Verification{Checked: 3, Damaged: []string{}}, found)
+
+	blobs, _ := filepath.Glob(filepath.Join(s.Dir(), blobArea, "*", "*"))
+	require.Len(t, blobs, 1)
+	require.NoError(t, os.Chtimes(blobs[0], time.Time{}, time.Now().Add(-2*graceTime)))
+	collected, err := s.Collect(t.Context(), Limits{MaxBytes: 1 << 20, MaxAge: time.Hour})
+	require.NoError(t, err)
+	assert.Zero(t, collected.RemovedFiles)
 }
 
 func TestALedgerKeepsEachWorkspacesStamps(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 // Small files travel inside their entry, up to a budget: creating a file costs
 // far more than writing a few kilobytes does.
 const (
-	inlineFileBytes  = 24 << 10
+	inlineFileBytes  = 8 << 10
 	inlineEntryBytes = 1 << 20
 )
 
@@ -68,7 +68,7 @@ func (e *Entry) Artifact() (tree.Artifact, error) {
 const (
 	asBlob = iota
 	asInline
-	asVariant
+	asRetired // Earlier engines stored some files as parts of a blob.
 )
 
 // PutEntry stores an action's result, blobs first.
@@ -99,11 +99,6 @@ func (s *Store) putContent(e *encoder, file File, room int64) error {
 	content, err := file.Content.Read(file.Size)
 	if err != nil {
 		return err
-	}
-	if model, v, found := s.models.match(file, content); found {
-		e.int(asVariant)
-		v.encode(e)
-		return s.putBlob(model)
 	}
 	e.int(asInline)
 	e.bytes(content)
@@ -139,9 +134,10 @@ func (s *Store) Entry(key tree.Sum) *Entry {
 			file.Content = s.refer(entry, file.Item)
 		case asInline:
 			file.Content = tree.Bytes(d.bytes())
-		case asVariant:
-			v := decodeVariant(d)
-			file.Content = v.content(s.refer(entry, v.model))
+		case asRetired:
+			// No key of this engine leads here. The fields are read so that Verify and Collect know the blob.
+			file.Content = s.refer(entry, tree.Item{Sum: d.sum(), Size: d.int()})
+			_, _, _ = d.int(), d.int(), d.bytes()
 		default:
 			return nil
 		}
