@@ -1,6 +1,7 @@
 package record_test
 
 import (
+	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,7 +49,7 @@ func TestTheTimeLimitEndsARecording(t *testing.T) {
 func TestAFailedRecordingSaysWhyAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	a := newAuthor(t)
-	a.write(map[string]string{"fails.sh": "set -e\ncheckpoint a\ncheckpoint a\n", "python.sh": "#!/no/such/python\n", "notes.txt": ""})
+	a.write(map[string]string{"python.sh": "#!/no/such/python\n", "notes.txt": ""})
 	require.NoError(t, os.Mkdir(a.path("empty"), 0o755))
 	for _, c := range []struct {
 		args, env string
@@ -61,7 +62,6 @@ func TestAFailedRecordingSaysWhyAndLeavesNothing(t *testing.T) {
 		{"--executable no-such-editor --headless", "", 1, []string{`"no-such-editor" is not on PATH`}},
 		{"--desktop-entry mousepad", "", 1, []string{"did you mean org.xfce.mousepad"}},
 		{"--executable ls --argument /no/such/file --headless", "", 1, []string{"before it opened a window", "No such file"}},
-		{"--executable mousepad --headless --script fails.sh", "", 1, []string{`a checkpoint "a" already`, "fails.sh failed", "Mousepad"}},
 		{"--executable mousepad --script python.sh", "", 1, []string{"needs /no/such/python"}},
 		{"--executable mousepad --headless --argument " + a.home + "/diary.txt", "", 1, []string{"is in your real home", "'~/diary.txt'"}},
 		{"--executable mousepad --headless --argument notes.txt", "", 1, []string{"starts in another folder"}},
@@ -97,4 +97,44 @@ desktop_env(name = "pad", capture = ":app", tasks = [":milk"])
 	result := a.try("task", "try", "agentpack-bin/pad", "--headless")
 	assert.Equal(t, 1, result.Status)
 	assert.Contains(t, result.Stderr, `"no-such-pad" is not on PATH; install it (on Ubuntu: apt install pad)`)
+}
+
+// coloursIn counts the colours in the top left corner of a screenshot, and in all of it.
+func coloursIn(t *testing.T, file string) (corner, all int) {
+	picture, err := png.Decode(strings.NewReader(testkit.ReadFile(t, file)))
+	require.NoError(t, err)
+	require.Equal(t, "(1280,800)", picture.Bounds().Max.String())
+	count := func(width, height int) int {
+		seen := map[any]bool{}
+		for i := range width * height {
+			seen[picture.At(i%width, i/width)] = true
+		}
+		return len(seen)
+	}
+	return count(100, 100), count(1280, 800)
+}
+
+func TestAFailingScriptKeepsItsCheckpointsAndLeavesAScreenshot(t *testing.T) {
+	t.Parallel()
+	a := newAuthor(t)
+	display := testkit.StartDisplay(t)
+	a.env = append(a.env, "DISPLAY="+display.Name)
+	testkit.Start(t, display.Command("xev", "-name", "My bank", "-geometry", "200x200+0+0"))
+	display.Focus("My bank")
+	a.write(map[string]string{"fails.sh": "set -e\n" + addLine("milk") +
+		"checkpoint add-milk\nxdotool getactivewindow windowmove 400 200\ncheckpoint add-milk\n"})
+
+	result := a.try(recordMousepad("--home", "start", "--script", "fails.sh")...)
+	assert.Equal(t, 1, result.Status)
+	for _, words := range []string{`a checkpoint "add-milk" already`, "fails.sh failed", "Screenshot: recording/failure.png", "[recording-cut-short]"} {
+		assert.Contains(t, result.Stderr, words)
+	}
+	_, checkpoints := a.recording()
+	assert.Equal(t, []string{"baseline", "add-milk"}, checkpoints)
+	corner, all := coloursIn(t, a.path("recording/failure.png"))
+	assert.Equal(t, 1, corner, "the other program's window is hidden")
+	assert.Greater(t, all, 20, "Mousepad's window is shown")
+
+	a.run("capture", "import", "recording", "//envs:mousepad", "--package", "mousepad", "--prompt", "add-milk="+prompt)
+	assert.Equal(t, "eggs\nbread\nmilk\n", testkit.ReadFile(t, a.path("envs/mousepad/solutions/add-milk/"+todo)))
 }

@@ -35,7 +35,7 @@ func newAuthor(t *testing.T) *author {
 	for _, program := range []string{"mousepad", "xdotool", "Xvfb", "openbox", "dbus-daemon", "dconf"} {
 		testkit.Program(t, program)
 	}
-	// A session would not use a folder whose path is too long for a socket.
+	// The engine would not use a folder whose path is too long for a socket.
 	temp, err := os.MkdirTemp("/tmp", "author")
 	require.NoError(t, err)
 	a := &author{t: t, home: t.TempDir(), temp: temp, dir: t.TempDir()}
@@ -129,8 +129,10 @@ type running struct {
 	stderr *bufio.Scanner
 }
 
-func (a *author) start(args ...string) *running {
-	r := &running{Cmd: a.command(args...), t: a.t}
+func (a *author) start(args ...string) *running { return a.startCommand(a.command(args...)) }
+
+func (a *author) startCommand(cmd *exec.Cmd) *running {
+	r := &running{Cmd: cmd, t: a.t}
 	r.Stdout = &r.stdout
 	stderr, err := r.StderrPipe()
 	require.NoError(a.t, err)

@@ -9,4 +9,6 @@ var (
 	ContentNotKept        = warning("content-not-kept", "A file was too large, unreadable or still being written, so the capture lacks its content.")
 	OpenedFolderNotKept   = warning("opened-folder-not-kept", "The application read files whose starting content the capture lacks. `--state-path` keeps it.")
 	PackageSourcesUnknown = warning("package-sources-unknown", "apt could not say where the recorded application's package came from.")
+	ChangeNotOwned        = warning("change-not-owned", "Files changed during a recording in a folder that the environment does not own. `--state-path` makes it own one.")
+	DialogAtStart         = warning("dialog-at-start", "In a `desktop_test`, the application opens a dialog beside its main window, which an agent must deal with first.")
 )

@@ -66,7 +66,7 @@ func (r *recorder) warnOfGaps() {
 	}
 
 	add(result.Session.EndReason == string(x11.TimeLimit), finding.TimeLimitReached, "The recording ended at its limit of %s; --max-duration raises it.", r.Duration)
-	add(result.Session.EndReason == string(x11.Cancelled), finding.RecordingCutShort, "The recording was interrupted, so it lacks whatever changed after its last checkpoint.")
+	add(result.Session.EndReason == string(x11.Cancelled), finding.RecordingCutShort, "The recording was cut short, so it lacks whatever changed after its last checkpoint.")
 	add(result.Session.WindowMatch == nil, finding.WindowWithoutClass, "No window of the application has a class, so a computer could not tell when it is ready.")
 	add(anyWalk(func(c capture.Checkpoint) bool { return c.Truncated }), finding.WalkIncomplete,
 		"A walk stopped at %d paths and may have missed changes; --exclude large folders, or raise --max-entries.", r.Entries)

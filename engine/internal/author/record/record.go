@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -27,6 +28,9 @@ const (
 	exit      = "exit"
 )
 
+// screenshotFile is in the capture of a recording that failed.
+const screenshotFile = "failure.png"
+
 type recorder struct {
 	Options
 	desktop *x11.Desktop
@@ -37,14 +41,16 @@ type recorder struct {
 	limitations []string
 	// stage holds the content until the capture is published at Output.
 	stage string
+	// screenshot is a PNG file of the moment at which the recording failed, or nil.
+	screenshot []byte
 
 	rewoundTo string // since the last checkpoint
 	rewinds   map[string]any
 }
 
 // Record runs the application until its use ends, and publishes the capture.
-// When ctx ends after the window opened, what was recorded is still published,
-// and is returned together with the error.
+// If ctx ends or the script fails after the window has opened, the checkpoints so
+// far are still published, and the summary is returned together with the error.
 func Record(ctx context.Context, options Options) (summary *Summary, err error) {
 	r := &recorder{Options: options, rewinds: map[string]any{}}
 	driver := x11.Driver{Commands: r.Commands, Output: r.ScriptOutput, Limit: r.Duration}
@@ -68,9 +74,14 @@ func Record(ctx context.Context, options Options) (summary *Summary, err error) 
 	if err := r.prepare(ctx, entry, argv); err != nil {
 		return nil, err
 	}
-	end, err := r.run(ctx, driver)
-	if err != nil {
+	if err := r.launch(ctx); err != nil {
 		return nil, err
+	}
+	end, failure := r.run(ctx, driver)
+	if failure != nil {
+		// The stored format has no other word for a recording that was cut short.
+		end = x11.Cancelled
+		failure = r.illustrate(failure)
 	}
 	cleanup := r.desktop.Quit()
 	if end != x11.Cancelled {
@@ -79,7 +90,16 @@ func Record(ctx context.Context, options Options) (summary *Summary, err error) 
 		}
 	}
 	summary, err = r.publish(context.WithoutCancel(ctx), end, cleanup)
-	return summary, cmp.Or(err, ctx.Err())
+	return summary, cmp.Or(errors.Join(failure, err), ctx.Err())
+}
+
+// illustrate takes a screenshot for the capture, and adds its place to the error.
+func (r *recorder) illustrate(failure error) error {
+	var err error
+	if r.screenshot, err = r.desktop.Screenshot(); err != nil {
+		return fmt.Errorf("%w\nThere is no screenshot: %w", failure, err)
+	}
+	return fmt.Errorf("%w\nScreenshot: %s", failure, filepath.Join(r.Output, screenshotFile))
 }
 
 // makeStage also finds out early whether Output can be written.
@@ -103,13 +123,14 @@ func (r *recorder) makeStage() error {
 	return nil
 }
 
-func (r *recorder) run(ctx context.Context, driver x11.Driver) (x11.End, error) {
+func (r *recorder) launch(ctx context.Context) error {
 	if err := r.checkpoint(ctx, baseline, baseline); err != nil {
-		return "", err
+		return err
 	}
-	if err := r.desktop.Launch(ctx, r.app); err != nil {
-		return "", err
-	}
+	return r.desktop.Launch(ctx, r.app)
+}
+
+func (r *recorder) run(ctx context.Context, driver x11.Driver) (x11.End, error) {
 	r.Progress(Event{
 		Kind: "window_open", Message: fmt.Sprintf("%s is open on the display %s", filepath.Base(r.result.Application.Executable.Path), r.desktop.Display),
 		Display: r.desktop.Display, Authority: r.desktop.Authority, Home: r.desktop.Home,
@@ -212,26 +233,29 @@ func (r *recorder) publish(ctx context.Context, end x11.End, cleanup error) (*Su
 	if err != nil {
 		return nil, err
 	}
-	envelope, err := capture.Parse(sealed)
-	if err != nil {
-		return nil, err
-	}
 	plan := new(tree.Plan)
 	err = plan.Add(capture.RecordFile, tree.Bytes(sealed), "the recording")
 	for sum := range kept.sums {
 		err = errors.Join(err, plan.Add(capture.ContentFolder+"/"+sum, tree.File(kept.path(sum)), "the recording"))
 	}
-	if err == nil {
-		_, err = tree.Publish(ctx, tree.Artifact{Folder: plan}, r.Output, tree.Options{Sync: true, Private: true})
+	if r.screenshot != nil {
+		err = errors.Join(err, plan.Add(screenshotFile, tree.Bytes(r.screenshot), "the recording"))
 	}
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Output: r.Output, ID: envelope.ID, EndReason: string(end), Files: len(kept.sums), Bytes: kept.bytes, Warnings: r.Findings.Warnings()}
-	for _, checkpoint := range result.State.Checkpoints {
-		summary.Checkpoints = append(summary.Checkpoints, checkpoint.Name)
+	if _, err := tree.Publish(ctx, tree.Artifact{Folder: plan}, r.Output, tree.Options{Sync: true, Private: true}); err != nil {
+		return nil, err
 	}
-	return summary, nil
+	written, err := capture.Open(r.Output)
+	if err != nil {
+		return nil, err
+	}
+	app.WarnOfUnownedChanges(written, r.Findings)
+	return &Summary{
+		Output: r.Output, ID: written.ID, EndReason: string(end), Checkpoints: written.CheckpointNames(),
+		Files: len(kept.sums), Bytes: kept.bytes, Warnings: r.Findings.Warnings(),
+	}, nil
 }
 
 func (r *recorder) parameters() map[string]any {

@@ -16,7 +16,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -27,13 +26,12 @@ import (
 // patience is the limit of each wait for something that should happen. It is long enough for a busy machine.
 const patience = 90 * time.Second
 
-// handOver is how long a window may take once the launched program has exited.
-const handOver = 5 * time.Second
-
 // Options chooses what a Desktop shares with the user's own desktop.
 type Options struct {
 	Headless bool // start an X server and a window manager
 	RealHome bool // use the user's home, not a scratch one
+	// Locale, if set, replaces the user's language and character set.
+	Locale string
 }
 
 // Desktop is where one application runs. The caller must close it.
@@ -42,25 +40,16 @@ type Desktop struct {
 	Display   string
 	Authority string // the Xauthority file of a headless display
 
-	dir    string
-	env    []string
-	ownBus bool
-	family *family
-	x      *display
+	dir         string
+	displayLock string // The lock file of a headless display.
+	env         []string
+	ownBus      bool
+	family      *family
+	x           *display
 
 	app      App
 	launched *child
 	watch
-}
-
-// App says how to start an application and how to know its windows.
-type App struct {
-	Argv    []string
-	Program string // the file that Argv[0] stands for
-	Dir     string
-	Classes []string // window classes or instances, in any case
-	// Sandboxed is set when the pids that windows report are from another namespace.
-	Sandboxed bool
 }
 
 // Open prepares the home and the display. It starts no application.
@@ -89,6 +78,9 @@ func Open(ctx context.Context, options Options) (_ *Desktop, err error) {
 	// The toolkits must use X11, since we cannot see native Wayland windows. glibc
 	// must report a crash on stderr, which we keep, and not on the terminal.
 	d.env = append(d.env, "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "LIBC_FATAL_STDERR_=1")
+	if options.Locale != "" {
+		d.env = append(withoutEnv(d.env, "LANG=", "LANGUAGE=", "LC_"), "LANG="+options.Locale)
+	}
 	if options.RealHome {
 		d.Home, err = RealHome()
 	} else {
@@ -149,72 +141,6 @@ func lookupEnv(env []string, name string) string {
 	return ""
 }
 
-// Launch starts the application and returns when it shows a window.
-func (d *Desktop) Launch(ctx context.Context, app App) error {
-	d.app = app
-	if err := d.refuseRunningCopy(); err != nil {
-		return err
-	}
-	if d.ownBus {
-		if err := d.startBus(ctx); err != nil {
-			return err
-		}
-	}
-	cmd := &exec.Cmd{Path: app.Program, Args: app.Argv, Dir: app.Dir, Env: append(d.Env(), "PWD="+app.Dir)}
-	launched, err := d.family.start(roleApp, cmd)
-	if err != nil {
-		return fmt.Errorf("cannot start %s: %w", app.Argv[0], err)
-	}
-	d.launched = launched
-	d.begin(cmd.Process.Pid)
-	err = d.await(ctx, patience, func() bool {
-		// A launcher that succeeded may have asked the bus to start the application.
-		return d.showing() || d.gone() && (!cmd.ProcessState.Success() || time.Since(d.lastAlive) > handOver)
-	})
-	switch {
-	case errors.Is(err, errTimeout):
-		return fmt.Errorf("%s opened no window in %s%s", app.Argv[0], patience, launched.stderrNote())
-	case err == nil && !d.showing():
-		return fmt.Errorf("%s ended (%s) before it opened a window%s", app.Argv[0], cmd.ProcessState, launched.stderrNote())
-	}
-	return err
-}
-
-// refuseRunningCopy fails if the application is already on the display. Many
-// applications hand a second launch to the running copy, which has another home
-// and may have unsaved work.
-func (d *Desktop) refuseRunningCopy() error {
-	if d.launched != nil {
-		return nil
-	}
-	windows, err := d.x.windows()
-	for _, w := range windows {
-		if d.hasClass(w) {
-			return fmt.Errorf("%q is already open on the display %s; close it first, or pass --headless", w.title, d.Display)
-		}
-	}
-	return err
-}
-
-// Quit ends the application and its bus. The display stays.
-func (d *Desktop) Quit() error {
-	return errors.Join(d.family.stop(roleApp), d.family.stop(roleBus))
-}
-
-// Relaunch ends the application, calls between, and starts the application again.
-func (d *Desktop) Relaunch(ctx context.Context, between func() error) error {
-	if err := d.Quit(); err != nil {
-		return err
-	}
-	if err := d.await(ctx, patience, d.gone); err != nil {
-		return fmt.Errorf("the windows of %s stayed open: %w", d.app.Argv[0], err)
-	}
-	if err := between(); err != nil {
-		return err
-	}
-	return d.Launch(ctx, d.app)
-}
-
 // Close ends every process that the Desktop started and removes its scratch files.
 func (d *Desktop) Close() error {
 	err := errors.Join(d.family.stop(roleScript), d.Quit())
@@ -222,7 +148,11 @@ func (d *Desktop) Close() error {
 		d.x.conn.Close()
 		d.x = nil
 	}
-	return errors.Join(err, d.family.stop(roleDisplay), RemoveAll(d.dir))
+	err = errors.Join(err, d.family.stop(roleDisplay))
+	if d.displayLock != "" {
+		err, d.displayLock = errors.Join(err, os.Remove(d.displayLock)), ""
+	}
+	return errors.Join(err, RemoveAll(d.dir))
 }
 
 // RemoveAll is os.RemoveAll for trees in which an application left read-only folders.

@@ -18,6 +18,7 @@ type window struct {
 	id                           xproto.Window
 	instance, class, title, kind string
 	pid                          int // 0 when the window does not say
+	inTaskbar                    bool
 }
 
 // display reads windows from an X server.
@@ -107,6 +108,8 @@ func (d *display) windows() ([]window, error) {
 			w.title = d.text(w.id, "WM_NAME")
 		}
 		w.pid, w.kind = int(d.number(w.id, "_NET_WM_PID")), d.kind(w.id)
+		flags, _ := d.property(w.id, "_NET_WM_STATE")
+		w.inTaskbar = !slices.Contains(numbers(flags), uint32(d.atom("_NET_WM_STATE_SKIP_TASKBAR")))
 		// A window that closed meanwhile would otherwise be recorded half read.
 		if _, gone := d.property(w.id, "WM_CLASS"); gone == nil {
 			all = append(all, w)

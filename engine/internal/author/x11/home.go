@@ -29,19 +29,34 @@ func (d *Desktop) makeStandardFolders() error {
 	return nil
 }
 
-// Fill writes files into the scratch home. Where they mention the computer's
-// home, as a seed does, they come to mention this one.
+// Fill replaces all of the scratch home with files. Where they mention the
+// computer's home, as a seed does, they come to mention this one.
 func (d *Desktop) Fill(ctx context.Context, files *tree.Plan) error {
+	return d.Replace(ctx, files, []string{"."})
+}
+
+// Replace is Fill for some paths of the home. Everything else stays as it is.
+func (d *Desktop) Replace(ctx context.Context, files *tree.Plan, paths []string) error {
 	moved, err := scrub.Move(files, scrub.ComputerHome, d.Home)
 	if err != nil {
 		return err
 	}
-	// The standard folders are empty, and Write wants to make its own.
-	if err := RemoveAll(d.Home); err != nil {
+	stage := filepath.Join(d.dir, "files")
+	defer os.RemoveAll(stage)
+	if _, err := tree.Write(ctx, tree.Artifact{Folder: moved}, stage, tree.Options{}); err != nil {
 		return err
 	}
-	if _, err := tree.Write(ctx, tree.Artifact{Folder: moved}, d.Home, tree.Options{}); err != nil {
-		return err
+	for _, path := range paths {
+		from, to := filepath.Join(stage, path), filepath.Join(d.Home, path)
+		if err := RemoveAll(to); err != nil {
+			return err
+		}
+		if _, err := os.Lstat(from); err != nil {
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.Rename(from, to)); err != nil {
+			return err
+		}
 	}
 	return d.makeStandardFolders()
 }

@@ -89,6 +89,7 @@ func (d *Desktop) run(ctx context.Context, driver Driver) (End, error) {
 			return "", ctx.Err()
 		case <-scriptExited:
 			if exit := script.cmd.ProcessState; !exit.Success() {
+				_ = d.sample() // The message should list the windows as they are now.
 				return "", fmt.Errorf("the script %s failed (%s); %s", driver.Script.name, exit, d.describeWindows())
 			}
 			return d.finish(ctx)
@@ -232,7 +233,9 @@ func (d *Desktop) describeWindows() string {
 	}
 	titles := make([]string, len(d.open))
 	for i, w := range d.open {
-		titles[i] = fmt.Sprintf("%q", w.title)
+		if titles[i] = fmt.Sprintf("%q (class %q)", w.title, w.class); !w.inTaskbar {
+			titles[i] = fmt.Sprintf("%q (class %q, not in the taskbar)", w.title, w.class)
+		}
 	}
 	return "the application's windows are " + strings.Join(titles, ", ")
 }

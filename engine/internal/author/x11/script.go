@@ -37,7 +37,7 @@ func LoadScript(name string) (*Script, error) {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("--script: %w", err)
+		return nil, fmt.Errorf("cannot read the script: %w", err)
 	}
 	script := &Script{name: name, argv: []string{path}, program: path}
 	if bytes.HasPrefix(content, []byte("\x7fELF")) {
@@ -63,7 +63,12 @@ func LoadScript(name string) (*Script, error) {
 }
 
 func (d *Desktop) startScript(ctx context.Context, driver Driver, requests chan<- request) (*child, error) {
-	helpers, socket := filepath.Join(d.dir, "bin"), filepath.Join(d.dir, "control")
+	// Each run has its own folder, since a Desktop may run one script after another.
+	folder, err := os.MkdirTemp(d.dir, "run")
+	if err != nil {
+		return nil, err
+	}
+	helpers, socket := filepath.Join(folder, "bin"), filepath.Join(folder, "control")
 	if err := writeHelpers(helpers); err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -53,11 +52,16 @@ func (d *Desktop) startDisplay(ctx context.Context) error {
 	if err := os.WriteFile(d.Authority, authorityEntry(cookie), 0o600); err != nil {
 		return err
 	}
-	number, err := d.startServer(ctx, roleDisplay, "Xvfb", "-displayfd", "3", "-auth", d.Authority, "-nolisten", "tcp", "-noreset", "-screen", "0", screen)
+	number, lockFile, err := reserveDisplay()
+	if d.displayLock = lockFile; err != nil {
+		return err
+	}
+	d.Display = fmt.Sprintf(":%d", number)
+	// With -displayfd, Xvfb says when it is ready, and leaves the lock file to us.
+	err = d.startServer(ctx, roleDisplay, "Xvfb", d.Display, "-displayfd", "3", "-auth", d.Authority, "-nolisten", "tcp", "-noreset", "-screen", "0", screen)
 	if err != nil {
 		return err
 	}
-	d.Display = ":" + number
 	d.setenv("DISPLAY", d.Display)
 	d.setenv("XAUTHORITY", d.Authority)
 	d.x, err = newDisplay(func() (*xgb.Conn, error) {
@@ -104,8 +108,7 @@ func authorityEntry(cookie []byte) []byte {
 // The address is the same each time, since a script outlives a rewind.
 func (d *Desktop) startBus(ctx context.Context) error {
 	_ = os.Remove(d.busSocket())
-	_, err := d.startServer(ctx, roleBus, "dbus-daemon", "--session", "--nofork", "--print-address=3", "--address="+d.busAddress())
-	return err
+	return d.startServer(ctx, roleBus, "dbus-daemon", "--session", "--nofork", "--print-address=3", "--address="+d.busAddress())
 }
 
 func (d *Desktop) busSocket() string { return filepath.Join(d.dir, "bus") }
@@ -119,10 +122,10 @@ func (d *Desktop) busAddress() string {
 }
 
 // startServer starts a server that writes one line to descriptor 3 when it is ready.
-func (d *Desktop) startServer(ctx context.Context, r role, program string, args ...string) (string, error) {
+func (d *Desktop) startServer(ctx context.Context, r role, program string, args ...string) error {
 	reader, writer, err := os.Pipe()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer reader.Close()
 	cmd := exec.Command(program, args...)
@@ -130,13 +133,12 @@ func (d *Desktop) startServer(ctx context.Context, r role, program string, args 
 	server, err := d.family.start(r, cmd)
 	writer.Close()
 	if err != nil {
-		return "", err
+		return err
 	}
 	_ = reader.SetReadDeadline(time.Now().Add(patience))
 	defer context.AfterFunc(ctx, func() { _ = reader.SetReadDeadline(time.Now()) })()
-	line, err := bufio.NewReader(reader).ReadString('\n')
-	if err != nil {
-		return "", fmt.Errorf("%s did not start%s", program, server.stderrNote())
+	if _, err := bufio.NewReader(reader).ReadString('\n'); err != nil {
+		return fmt.Errorf("%s did not start%s", program, server.stderrNote())
 	}
-	return strings.TrimSpace(line), nil
+	return nil
 }

@@ -168,6 +168,14 @@ func (d *Desktop) await(ctx context.Context, limit time.Duration, done func() bo
 	}
 }
 
+// Wait lets the application run for a while, and keeps watching it.
+func (d *Desktop) Wait(ctx context.Context, duration time.Duration) error {
+	if err := d.await(ctx, duration, func() bool { return false }); !errors.Is(err, errTimeout) {
+		return err
+	}
+	return nil
+}
+
 // idleLimit is how long AwaitIdle waits for an application that never stops drawing or computing.
 const idleLimit = 15 * time.Second
 

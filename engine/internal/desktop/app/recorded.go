@@ -64,6 +64,7 @@ func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*Ap
 			a.findings.Add(finding.ArgumentNotSeeded, "~/%s is excluded, but the recorded command still names it", file)
 		}
 	}
+	a.Install.Warn(a.findings)
 	err = a.Screen(ctx, spec.AllowSecrets, spec.Style)
 	a.Warnings = a.findings.Warnings()
 	return a, err

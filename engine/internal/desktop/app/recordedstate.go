@@ -70,6 +70,7 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 		return nil, err
 	}
 	r.noteGaps()
+	r.warnOfUnownedChanges(r.findings)
 	if err := cmp.Or(r.readDconf(), r.checkExcludes()); err != nil {
 		return nil, err
 	}

@@ -79,6 +79,11 @@ func (c *Capture) historyOf(path string) *history {
 	return new(history)
 }
 
+// Changed reports whether anything happened to an absolute path after the baseline.
+func (c *Capture) Changed(path string) bool {
+	return c.histories[path] != nil && len(c.histories[path].changes) > 0
+}
+
 // At says what any absolute path held at the checkpoint with this index.
 func (c *Capture) At(path string, checkpoint int) Version {
 	h := c.historyOf(path)
