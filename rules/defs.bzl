@@ -1,5 +1,6 @@
 """The public rules of rules_agentpack."""
 
+load("//rules/private:agentpack_info.bzl", _AgentpackInfo = "AgentpackInfo")
 load("//rules/private:apt_source.bzl", _apt_source = "apt_source")
 load("//rules/private:check.bzl", _check = "check")
 load("//rules/private:desktop_app.bzl", _desktop_app = "desktop_app")
@@ -15,6 +16,7 @@ load("//rules/private:mcpb_test.bzl", _mcpb_test = "mcpb_test")
 load("//rules/private:package_url.bzl", _package_url = "package_url")
 load("//rules/private:skill_bundle.bzl", _skill_bundle = "skill_bundle")
 
+AgentpackInfo = _AgentpackInfo
 apt_source = _apt_source
 check = _check
 desktop_app = _desktop_app

@@ -65,7 +65,8 @@ func ServeBundle(t testing.TB, bundle string, display *Display) *ServedApp {
 	scratch, err := os.MkdirTemp("", "app")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-	app := &ServedApp{Home: filepath.Join(scratch, "home"), Folder: filepath.Join(scratch, "env"), t: t}
+	// agentenv marks a launch by the folder's name, and launches nothing in a later folder of that name.
+	app := &ServedApp{Home: filepath.Join(scratch, "home"), Folder: filepath.Join(scratch, filepath.Base(scratch)), t: t}
 	require.NoError(t, os.CopyFS(app.Folder, os.DirFS(source)))
 	require.NoError(t, os.Mkdir(filepath.Join(app.Folder, ".agentenv"), 0o700))
 	require.NoError(t, os.Mkdir(app.Home, 0o700))
@@ -75,6 +76,9 @@ func ServeBundle(t testing.TB, bundle string, display *Display) *ServedApp {
 	server.Dir, server.Env = app.Folder, append(server.Env, "ENVIRONMENT_NAME="+name)
 	if display != nil {
 		server.Env = append(server.Env, "DISPLAY="+display.Name, "DBUS_SESSION_BUS_ADDRESS="+startSessionBus(t, display, app.Home))
+	} else {
+		// agentenv's server exits without DISPLAY, and waits while the display has no socket.
+		server.Env = append(server.Env, "DISPLAY=:59999")
 	}
 	log, err := os.Create(filepath.Join(scratch, "log"))
 	require.NoError(t, err)

@@ -13,6 +13,7 @@ _FORWARDED = [
     "dconf",
     "electron",
     "extra_packages",
+    "folders",
     "modes",
     "original_home",
     "package",
@@ -58,11 +59,12 @@ token in `home`, `dconf` or `command` is an error.
             mandatory = True,
         ),
         "dconf": attr.string_dict(
-            doc = "Settings that are written at the first start: a full key, such as `/org/xfce/mousepad/preferences/view/word-wrap`, to its value as `dconf read` prints it.",
+            doc = "Settings that are written at the first start, and again at a reset: a full key, such as `/org/xfce/mousepad/preferences/view/word-wrap`, to its value as `dconf read` prints it.",
         ),
         "electron": attr.bool(doc = "Whether it is an Electron application, which needs `--no-sandbox` on the computer."),
         "extra_packages": attr.string_list(doc = "More packages to install. apt leaves out what a package only recommends."),
         "files": FILES_ATTR,
+        "folders": attr.string_list(doc = "Empty folders of the seed, relative to the home. Bazel cannot carry them in `home`."),
         "home": attr.label_list(doc = "The seed: files that are put into the computer's home, at their path below `strip_prefix`.", allow_files = True),
         "modes": attr.string_dict(
             doc = "A seed file's path in the home, to its octal mode, such as `0600`. Otherwise a file has 0644, or 0755 if it starts like a script or a program.",
@@ -72,7 +74,7 @@ token in `home`, `dconf` or `command` is an error.
         ),
         "package": attr.string(doc = "The Debian package: from the Ubuntu 24.04 archive, from `sources`, or from the environment's `package_url`.", mandatory = True),
         "paths": attr.string_list(
-            doc = "The folders and files, relative to the home, that the application owns: checks can read them, and a reset restores them. The default is the folders of the files in `home`.",
+            doc = "The folders and files, relative to the home, that the application owns: checks can read them, and a reset restores them. The default is the folders of the files in `home`, and `folders`.",
         ),
         "sources": attr.label_list(doc = "Vendor repositories. `package` is taken from the release of the first.", providers = [AptSourceInfo]),
         "strip_prefix": STRIP_PREFIX_ATTR,

@@ -1,6 +1,6 @@
 """An agentenv bundle."""
 
-load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action", "label_text")
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action", "findings_policy", "label_text")
 load(":desktop_app_info.bzl", "DesktopAppInfo")
 load(":desktop_task.bzl", "DesktopTaskInfo")
 load(":package_url.bzl", "PackageUrlInfo")
@@ -12,6 +12,7 @@ DesktopEnvInfo = provider(
     fields = {
         "file_sets": "Id to the files that the environment takes in. The ids are unique within one environment only.",
         "private": "Whether those files are somebody's private data.",
+        "policy": "What the environment allows, which a rule that builds on it allows too.",
         "spec": "The attributes of the environment, its application and its tasks, as the engine reads them.",
     },
 )
@@ -25,6 +26,7 @@ def _desktop_env_impl(ctx):
         env_name = ctx.attr.env_name,
         label = label_text(ctx.label),
         tasks = [task.spec for task in tasks],
+        timeouts = {"agent": ctx.attr.agent_timeout, "ready": ctx.attr.ready_timeout, "settle": ctx.attr.settle_timeout},
     )
     file_sets = dict(app.file_sets)
     for task in tasks:
@@ -33,7 +35,7 @@ def _desktop_env_impl(ctx):
         download = ctx.attr.package_url[PackageUrlInfo]
         spec["package_url"] = download.spec
         file_sets["deb"] = download.deb
-    return [DesktopEnvInfo(file_sets = file_sets, private = app.private, spec = spec)] + engine_action(
+    return [DesktopEnvInfo(file_sets = file_sets, policy = findings_policy(ctx), private = app.private, spec = spec)] + engine_action(
         ctx,
         kind = "desktop_env",
         artifact = ctx.actions.declare_directory(ctx.label.name),
@@ -60,11 +62,17 @@ The output is the folder `<name>`. The output groups `digest` and `report` hold 
 `<name>.report.json`, which lists the owned paths, the seeded and unseeded files, and the limitations.
 """,
     attrs = FINDINGS_ATTRS | {
+        "agent_timeout": attr.int(doc = "Seconds for which the agent may work on a task. What it has done by then is graded.", default = 1800),
         "capture": attr.label(doc = "A `desktop_app` or a `desktop_capture`.", mandatory = True, providers = [DesktopAppInfo]),
         "env_name": attr.string(
             doc = "The environment's name in agentenv: lower-case letters and digits, with single hyphens between them. The default comes from the desktop entry or the program.",
         ),
         "package_url": attr.label(doc = "Where the computer downloads the application, if it is a `.deb` file.", providers = [PackageUrlInfo]),
+        "ready_timeout": attr.int(doc = "Seconds that the application may take to open its main window.", default = 60),
+        "settle_timeout": attr.int(
+            doc = "Seconds for which the graded files must stay unchanged before a failing verdict is final. Raise it for an application that saves late.",
+            default = 10,
+        ),
         "tasks": attr.label_list(doc = "The `desktop_task` targets to prove and ship.", providers = [DesktopTaskInfo]),
     },
     toolchains = [TOOLCHAIN_TYPE],

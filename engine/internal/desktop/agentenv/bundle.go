@@ -16,6 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
@@ -26,18 +27,15 @@ const (
 	installScript = "install-package.sh"
 )
 
-var runtimeSource, viewsSource = sharedModule(runtimeModule), sharedModule(view.Python)
-
-// sharedModule prepares and hashes once what every bundle of a build ships.
-func sharedModule(code string) func() tree.Source {
-	return sync.OnceValue(func() tree.Source {
-		content := []byte(text.Newlines(code))
-		return tree.Bytes(content).WithSum(tree.SumOf(content))
-	})
-}
+// Every bundle of a build shares these.
+var (
+	viewsSource = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(view.Python)) })
+	filesSource = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(verifier.FilesModule())) })
+)
 
 type bundle struct {
 	*app.App
+	env         *environment.Environment
 	name, title string
 	proofs      *task.Proofs
 	limitations []string
@@ -59,7 +57,7 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 // Plan lays an environment out as a bundle.
 func Plan(env *environment.Environment) (*action.Result, error) {
 	a := env.App
-	b := &bundle{App: a, name: env.Name, title: env.Title, proofs: env.Proofs}
+	b := &bundle{App: a, env: env, name: env.Name, title: env.Title, proofs: env.Proofs}
 	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.proofs.Limitations)
 	files, err := b.files()
 	if err != nil {
@@ -79,10 +77,13 @@ func Plan(env *environment.Environment) (*action.Result, error) {
 	return result, nil
 }
 
+// hasData reports whether there is anything to read or to reset.
+func (b *bundle) hasData() bool { return len(b.Paths) > 0 || len(b.env.DconfOwned) > 0 }
+
 func (b *bundle) folder() string { return "envs/" + b.name + "/" }
 
 func (b *bundle) files() (*tree.Plan, error) {
-	manifest, err := text.JSON(b.Manifest(b.name))
+	manifest, err := text.JSON(b.env.Manifest())
 	files := new(tree.Plan)
 	add := func(path string, source tree.Source) { err = errors.Join(err, files.Add(path, source, path)) }
 	folder := b.folder()
@@ -92,9 +93,10 @@ func (b *bundle) files() (*tree.Plan, error) {
 	add(folder+classFile(b.name), tree.Text(b.class()))
 	add(folder+skillFile, tree.Text(b.skill()))
 	add(folder+app.ManifestFile, tree.Bytes(manifest))
-	add(folder+runtimeFile, runtimeSource())
-	if len(b.Paths) > 0 {
+	add(folder+app.RuntimeFile, app.Runtime())
+	if b.hasData() {
 		add(folder+view.PythonFile, viewsSource())
+		add(folder+verifier.FilesModuleName, filesSource())
 	}
 	for i, source := range b.Install.Sources {
 		if _, shared := files.Get(folder + b.keyFile(i)); !shared {
@@ -160,7 +162,7 @@ func (b *bundle) keyFile(source int) string {
 
 func (b *bundle) aptPackages() []string {
 	packages := b.Install.Apt()
-	if len(b.Dconf) > 0 && !slices.Contains(packages, "dconf-cli") {
+	if len(b.env.DconfOwned) > 0 && !slices.Contains(packages, "dconf-cli") {
 		packages = append(packages, "dconf-cli")
 	}
 	return packages
@@ -179,8 +181,7 @@ func (b *bundle) ownLimitations() []string {
 	add(b.Install.File != nil, "agentenv downloads the package from its URL, and refuses a file with another SHA-256. "+
 		"If the vendor's site blocks scripts, point the URL at a copy that you are allowed to keep. "+
 		"Check that the package's licence, a trial's included, permits this use.")
-	add(len(b.Dconf) > 0, "The dconf keys are written at the first start. A reset does not restore them, and checks cannot read them.")
-	add(len(b.Paths) == 0, "The application owns no files, so the environment has no seed and no data operations.")
+	add(!b.hasData(), "The application owns no files, so the environment has no seed and no data operations.")
 	return limitations
 }
 

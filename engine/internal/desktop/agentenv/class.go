@@ -14,11 +14,6 @@ import (
 //go:embed python/template_app.py
 var classTemplate string
 
-//go:embed python/agentpack_runtime.py
-var runtimeModule string
-
-const runtimeFile = "agentpack_runtime.py"
-
 // takenNames are Python's constants and what the template imports.
 var takenNames = []string{
 	"None", "True", "False", "Any", "AptSource", "ComputerAppEnvironment", "DataPart", "Download", "Launch", "Packages",
@@ -73,7 +68,7 @@ var passages = sync.OnceValue(func() []passage {
 })
 
 func (b *bundle) class() string {
-	has := map[string]bool{"": true, "state": len(b.Paths) > 0, "sources": len(b.Install.Sources) > 0, "download": b.Install.File != nil}
+	has := map[string]bool{"": true, "state": b.hasData(), "sources": len(b.Install.Sources) > 0, "download": b.Install.File != nil}
 	var out strings.Builder
 	for _, passage := range passages() {
 		if passage.feature == "declaration" {
@@ -114,8 +109,13 @@ func (b *bundle) writeDeclaration(out *strings.Builder) {
 	line("    launch=Launch(")
 	line("        command=%s,", quote.Strings([]string{"sh", "-c", b.Launch.Script()}))
 	line(`        at="boot",`)
-	line(`        window={"class": %s},`, quote.String(b.Launch.WindowClass))
-	line("        ready=Ready(window=True),")
+	if class := b.Launch.WindowClass; agentenvMatchesClass(class) {
+		line(`        window={"class": %s},`, quote.String(class))
+		line("        ready=Ready(window=True, timeout_s=%d),", b.env.Timeouts.Ready)
+	} else {
+		// Ready demands a condition. The class's own ready check, which decodes the name, does the work.
+		line(`        ready=Ready(command=["true"], timeout_s=%d),`, b.env.Timeouts.Ready)
+	}
 	line("    ),")
 	if len(b.Paths) > 0 {
 		line("    paths=%s,", quote.Strings(b.Paths))
@@ -123,4 +123,10 @@ func (b *bundle) writeDeclaration(out *strings.Builder) {
 	line("    skill=%s,", quote.String(skillFile))
 	line(")")
 	line("class %s(ComputerAppEnvironment):", className(b.name))
+}
+
+// agentenvMatchesClass reports whether xprop prints a window class as it is.
+// agentenv compares xprop's output without undoing its escapes.
+func agentenvMatchesClass(class string) bool {
+	return !strings.ContainsFunc(class, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' })
 }

@@ -7,21 +7,22 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // step is one step of an agentenv task.
 type step struct {
-	ID             string   `json:"id"`
-	Type           string   `json:"type"`
-	EnvID          string   `json:"env_id,omitempty"`
-	EnvIDs         []string `json:"env_ids,omitempty"`
-	Name           string   `json:"name,omitempty"`
-	Prompt         string   `json:"prompt,omitempty"`
-	FileArtifactID string   `json:"file_artifact_id,omitempty"`
-	VerifierID     string   `json:"verifier_id,omitempty"`
-	DependsOn      []string `json:"depends_on,omitempty"`
+	ID              string   `json:"id"`
+	Type            string   `json:"type"`
+	EnvID           string   `json:"env_id,omitempty"`
+	EnvIDs          []string `json:"env_ids,omitempty"`
+	Name            string   `json:"name,omitempty"`
+	Prompt          string   `json:"prompt,omitempty"`
+	FileArtifactID  string   `json:"file_artifact_id,omitempty"`
+	VerifierID      string   `json:"verifier_id,omitempty"`
+	TimeoutSeconds  int      `json:"timeout_seconds,omitempty"`
+	FailTaskOnError *bool    `json:"fail_task_on_error,omitempty"`
+	DependsOn       []string `json:"depends_on,omitempty"`
 }
 
 const (
@@ -34,13 +35,14 @@ const (
 func stepsPath(name string) string    { return "tasks/" + name + ".json" }
 func verifierPath(name string) string { return "artifacts/" + name + artifactSuffix + "/verify.py" }
 
-func steps(env string, t *task.Proved) []step {
+func steps(env string, t *task.Proved, agentSeconds int) []step {
 	return []step{
 		{ID: "env", Type: "deploy_env", EnvID: env},
 		{ID: "agent", Type: "deploy_agent", EnvIDs: []string{env}},
 		{ID: "skills", Type: "add_skills", EnvIDs: []string{env}},
 		{ID: "record", Type: "start_computer_recording", EnvID: env, Name: "agent", DependsOn: []string{"env"}},
-		{ID: "task", Type: promptStep, Prompt: t.Prompt, DependsOn: []string{"skills", "record"}},
+		// An agent that runs out of time makes this step raise, and what it has done by then is still graded.
+		{ID: "task", Type: promptStep, Prompt: t.Prompt, TimeoutSeconds: agentSeconds, FailTaskOnError: new(false), DependsOn: []string{"skills", "record"}},
 		{ID: "check", Type: "env_outcome_verifier", EnvID: env, FileArtifactID: t.Name + artifactSuffix, VerifierID: t.Name, DependsOn: []string{"task"}},
 		{ID: "end", Type: "end_computer_recording", Name: "agent", DependsOn: []string{"task"}},
 	}
@@ -66,14 +68,14 @@ func (b *bundle) addTask(files map[string]tree.Source, t *task.Proved) error {
 	if t.Name == smokeTaskName {
 		return fmt.Errorf("every bundle has a task named %q; choose another name", t.Name)
 	}
-	encoded, err := text.JSON(steps(b.name, t))
+	encoded, err := text.JSON(steps(b.name, t, b.env.Timeouts.Agent))
 	if err != nil {
 		return err
 	}
 	if len(encoded) > maxTaskFileSize {
 		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxTaskFileSize>>20)
 	}
-	script, err := verifier.Script(b.name, t.Checks)
+	script, err := b.env.Verifier(t)
 	files[stepsPath(t.Name)], files[verifierPath(t.Name)] = tree.Bytes(encoded), tree.Bytes(script)
 	return err
 }

@@ -13,8 +13,8 @@ import (
 func TestTheFilesOfSeveralTasks(t *testing.T) {
 	milk, err := check.Parse(map[string]any{"id": "milk", "kind": "file_present", "file": "milk"})
 	require.NoError(t, err)
-	add := &task.Proved{Name: "add", Prompt: "Add\n```\n# milk", Checks: []check.Check{milk}}
-	remove := &task.Proved{Name: "remove", Prompt: "Do it in Notes.", Checks: add.Checks}
+	add := &task.Proved{Name: "add", Prompt: "Add\n```\n# milk", Rubric: task.Rubric{Checks: []check.Check{milk}}}
+	remove := &task.Proved{Name: "remove", Prompt: "Do it in Notes.", Rubric: add.Rubric}
 	b := &bundle{name: "notes", proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}
 	files, err := b.taskFiles()
 	require.NoError(t, err)

@@ -37,13 +37,19 @@ type Manifest struct {
 	Paths []string          `json:"paths"`
 	Modes map[string]string `json:"modes"` // octal
 	Dconf map[string]string `json:"dconf"`
+
+	// The first release wrote none of these.
+	Folders []string `json:"folders"`
+	// DconfOwned lists the dconf keys, and the folders of keys (ending in a slash), that a reset restores.
+	DconfOwned []string `json:"dconf_owned"`
+	Timeouts   Timeouts `json:"timeouts"`
 }
 
 // Manifest describes the application in an environment of this name.
 func (a *App) Manifest(name string) Manifest {
 	manifest := Manifest{
 		Format: manifestFormat, Name: name, Title: cmp.Or(a.Title, name), Package: a.Install.Package, Launch: a.Launch,
-		Paths: a.Paths, Modes: map[string]string{}, Dconf: map[string]string{},
+		Paths: a.Paths, Folders: append([]string{}, a.Folders...), Modes: map[string]string{}, Dconf: map[string]string{},
 	}
 	for file, mode := range a.Modes {
 		manifest.Modes[file] = fmt.Sprintf("%04o", uint32(mode))
@@ -89,11 +95,12 @@ func (m *Manifest) read(file string) error {
 	if m.Format != manifestFormat {
 		return fmt.Errorf("it has format %d, and this agentpack reads format %d", m.Format, manifestFormat)
 	}
-	for _, path := range slices.AppendSeq(slices.Clone(m.Paths), maps.Keys(m.Modes)) {
+	for _, path := range slices.AppendSeq(slices.Concat(m.Paths, m.Folders), maps.Keys(m.Modes)) {
 		if err := tree.CheckPath(path); err != nil {
 			return err
 		}
 	}
+	m.Timeouts = m.Timeouts.OrDefault()
 	return m.check()
 }
 

@@ -29,6 +29,7 @@ type Spec struct {
 	apt.Spec
 	Launch
 	Title        string            `json:"title"`
+	Folders      []string          `json:"folders"`
 	Paths        []string          `json:"paths"`
 	Modes        map[string]string `json:"modes"`
 	OriginalHome string            `json:"original_home"`
@@ -59,7 +60,7 @@ func Declare(ctx context.Context, spec Spec, home *tree.Plan, download *apt.URLS
 	if err := a.declareSeed(ctx, home); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(a.declarePaths(spec.Paths), a.declareModes(spec.Modes)); err != nil {
+	if err := cmp.Or(a.declareFolders(spec.Folders), a.declarePaths(spec.Paths), a.declareModes(spec.Modes)); err != nil {
 		return nil, err
 	}
 	a.warnOfUnseededArguments()
@@ -118,7 +119,12 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 
 func (a *App) declarePaths(written []string) error {
 	if len(written) == 0 {
-		a.Paths = DefaultPaths(a.Seed.Paths())
+		// A listed folder is owned as it would be if it held a file.
+		files := a.Seed.Paths()
+		for _, folder := range a.Folders {
+			files = append(files, folder+"/file")
+		}
+		a.Paths = DefaultPaths(files)
 		return a.ownSidecars()
 	}
 	for _, owned := range written {
@@ -134,8 +140,8 @@ func (a *App) declarePaths(written []string) error {
 	if err := a.ownSidecars(); err != nil {
 		return err
 	}
-	if unowned := slices.DeleteFunc(a.Seed.Paths(), a.Owns); len(unowned) > 0 {
-		return fmt.Errorf("`paths` does not cover %s of `home`, so a reset would not restore that; extend `paths`, or remove it to have it derived", text.List(unowned))
+	if unowned := slices.DeleteFunc(slices.Concat(a.Seed.Paths(), a.Folders), a.Owns); len(unowned) > 0 {
+		return fmt.Errorf("`paths` does not cover %s of `home` or `folders`, so a reset would not restore that; extend `paths`, or remove it to have it derived", text.List(unowned))
 	}
 	return nil
 }

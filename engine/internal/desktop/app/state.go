@@ -23,10 +23,11 @@ const MaxSeedFileBytes = 1 << 30
 // State is an application's files and settings as they ship. Paths are relative
 // to the home.
 type State struct {
-	Paths []string               // owned: reset restores them, and checks can read them
-	Seed  *tree.Plan             // all within Paths
-	Modes map[string]fs.FileMode // where not what the content implies: 0755 for a program, else 0644
-	Dconf map[string]string      // full key, such as /org/app/key, to GVariant text
+	Paths   []string               // owned: reset restores them, and checks can read them
+	Seed    *tree.Plan             // all within Paths
+	Folders []string               // Folders of the seed that exist even if they hold no file. All are within Paths.
+	Modes   map[string]fs.FileMode // where not what the content implies: 0755 for a program, else 0644
+	Dconf   map[string]string      // full key, such as /org/app/key, to GVariant text
 
 	Identity  scrub.Identity
 	Documents []string // files known to be the user's work, as opposed to settings

@@ -6,11 +6,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
 )
 
@@ -19,19 +23,23 @@ type Environment struct {
 	App         *app.App
 	Name, Title string
 	Proofs      *task.Proofs
+	Timeouts    app.Timeouts
+	// DconfOwned lists the folders of dconf keys that the application or a task sets, and that a reset restores.
+	DconfOwned []string
 }
 
 // Options is what desktop_env adds to an application.
 type Options struct {
 	Name     string // It is empty for the application's own name.
 	Tasks    []*task.Task
+	Timeouts app.Timeouts // Those that are zero get their default.
 	Style    hint.Style
 	Findings *finding.List
 }
 
 // New names the environment and proves its tasks.
 func New(ctx context.Context, a *app.App, options Options) (*Environment, error) {
-	e := &Environment{App: a, Name: cmp.Or(options.Name, a.Name)}
+	e := &Environment{App: a, Name: cmp.Or(options.Name, a.Name), Timeouts: options.Timeouts.OrDefault()}
 	err := portable.CheckName(e.Name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; choose another", options.Style.Option("env_name"), err)
@@ -39,6 +47,39 @@ func New(ctx context.Context, a *app.App, options Options) (*Environment, error)
 	e.Title = cmp.Or(a.Title, e.Name)
 	graded := a.TaskEnv()
 	graded.Name, graded.Title, graded.Package = e.Name, e.Title, a.Install.Package
-	e.Proofs, err = task.Prove(ctx, graded, options.Tasks)
-	return e, err
+	if e.Proofs, err = task.Prove(ctx, graded, options.Tasks); err != nil {
+		return nil, err
+	}
+	keys := slices.Collect(maps.Keys(a.Dconf))
+	for _, t := range e.Proofs.Tasks {
+		keys = slices.AppendSeq(keys, maps.Keys(t.Solution.Dconf))
+	}
+	e.DconfOwned = dconfFolders(keys)
+	return e, nil
+}
+
+// dconfFolders gives each key's application, which by convention is the first three parts, as in /org/gnome/TextEditor/.
+func dconfFolders(keys []string) []string {
+	const applicationParts = 3
+	folders := []string{}
+	for _, key := range keys {
+		if parts := strings.SplitAfter(key, "/"); len(parts) > 1+applicationParts {
+			key = strings.Join(parts[:1+applicationParts], "")
+		}
+		folders = append(folders, key)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+// Manifest is the content of app.json, which the shipped runtime reads.
+func (e *Environment) Manifest() app.Manifest {
+	manifest := e.App.Manifest(e.Name)
+	manifest.Timeouts, manifest.DconfOwned = e.Timeouts, e.DconfOwned
+	return manifest
+}
+
+// Verifier is the one-file script that grades a task. It holds the answer, so it must never be where the agent can read it.
+func (e *Environment) Verifier(t *task.Proved) ([]byte, error) {
+	return verifier.Script(verifier.Task{Env: e.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Rubric: t.Rubric})
 }

@@ -24,12 +24,16 @@ type Spec struct {
 	Recorded   *app.CaptureSpec `json:"recorded"`
 	AppPolicy  finding.Policy   `json:"app_policy"`
 	PackageURL *apt.URLSpec     `json:"package_url"`
+	Timeouts   app.Timeouts     `json:"timeouts"`
 	Tasks      []task.Spec      `json:"tasks"`
 }
 
 // FromRule makes the environment of a desktop_env. request has its file sets, by
 // the ids that DesktopEnvInfo gives them.
 func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environment, error) {
+	if err := spec.Timeouts.Check(); err != nil {
+		return nil, action.Blame(spec.Label, err)
+	}
 	application, err := spec.application(ctx, request)
 	if err != nil {
 		return nil, err
@@ -38,7 +42,7 @@ func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environ
 	if err != nil {
 		return nil, err
 	}
-	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Findings: request.Findings})
+	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Timeouts: spec.Timeouts, Findings: request.Findings})
 }
 
 func (s *Spec) application(ctx context.Context, request *action.Request) (*app.App, error) {

@@ -45,7 +45,7 @@ func decided(passes bool, format string, args ...any) Result {
 
 func undecided(format string, args ...any) Result { return Result{Undecided, format, args} }
 
-func cutShort() Result { return undecided("a view that is cut off at its limit") }
+func cutShort() Result { return undecided("%s", view.CutShortReason) }
 
 // Decide answers the check on its file's entry, which is nil if there is no file.
 func (c Check) Decide(entry *view.Entry) Result {

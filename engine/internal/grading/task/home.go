@@ -33,7 +33,7 @@ func (h *viewedHome) entry(path string) *view.Entry {
 	if reason, unknown := h.Unknown[path]; unknown {
 		entry = &view.Entry{Error: reason}
 	} else if _, present := h.Files.Get(path); present {
-		entry = new(view.Read(h.Files, path))
+		entry = new(view.ReadWhole(h.Files, path, false))
 	}
 	h.views[path] = entry
 	return entry

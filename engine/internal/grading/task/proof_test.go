@@ -44,7 +44,7 @@ func TestTaskFilesAreCheckedForShape(t *testing.T) {
 }
 
 func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
-	long := strings.Repeat("x\n", view.MaxLines+1)
+	long := strings.Repeat("x\n", view.DataGet.Lines+1)
 	for name, c := range map[string]struct {
 		checks  string
 		seed    files
@@ -178,7 +178,7 @@ func TestChecksThatCanNeverFailAreFlagged(t *testing.T) {
 }
 
 func TestASolutionCloseToAViewLimitIsFlagged(t *testing.T) {
-	padding := strings.Repeat("x\n", view.MaxLines-10)
+	padding := strings.Repeat("x\n", view.DataGet.Lines-10)
 	seed := files{"D/list.txt": padding}
 	task, _ := drafted(t, seed, files{"D/list.txt": padding + "milk"})
 	out, err := Prove(t.Context(), envOf(seed), []*Task{task})

@@ -15,11 +15,16 @@ import (
 // harness needs in order to ship the task.
 type Proved struct {
 	Name, Prompt string
-	Checks       []check.Check
-	Solution     Solution
-	Report       Report
+	Rubric
+	Solution Solution
+	Report   Report
 
 	task *Task
+}
+
+// Rubric is all that grading needs of a task.
+type Rubric struct {
+	Checks []check.Check `json:"checks"`
 }
 
 // Blame attributes an error to the task's target and file.
@@ -27,8 +32,10 @@ func (p *Proved) Blame(err error) error { return p.task.blame(err) }
 
 // Solution is a correct end state, as a change to the seed.
 type Solution struct {
-	Files   []tree.Entry // by path below the home
-	Deleted []string
+	Files   []tree.Entry      // by path below the home
+	Deleted []string          // files, and then folders
+	Folders []string          // to make, even if they stay empty
+	Dconf   map[string]string // full key to GVariant text
 }
 
 // Proofs is the outcome of proving the tasks of one environment.
@@ -75,7 +82,7 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task) (*Proofs, error
 			return nil, task.blame(err)
 		}
 		out.Tasks = append(out.Tasks, &Proved{
-			Name: task.Name, Prompt: task.Prompt, Checks: task.Checks, Solution: proof.end.solution(), Report: proof.report, task: task,
+			Name: task.Name, Prompt: task.Prompt, Rubric: Rubric{Checks: task.Checks}, Solution: proof.end.solution(), Report: proof.report, task: task,
 		})
 		for _, warning := range proof.warnings {
 			out.Warnings = append(out.Warnings, task.blame(warning).Error())

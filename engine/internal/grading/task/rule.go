@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // Spec is DesktopTaskInfo.spec of rules/private/desktop_task.bzl.
@@ -50,7 +51,8 @@ func (t *Task) fill(spec Spec, request *action.Request) (err error) {
 	}
 	checks := make([]map[string]any, len(spec.Checks))
 	for i, encoded := range spec.Checks {
-		if err := action.DecodeAttribute(encoded, &checks[i]); err != nil {
+		// Unlike a prompt, a check keeps the line ends in its values.
+		if err := text.ParseJSON([]byte(encoded), &checks[i]); err != nil {
 			return fmt.Errorf("member %d of `checks` is %q; make it with one of the `check.*` functions", i+1, encoded)
 		}
 	}

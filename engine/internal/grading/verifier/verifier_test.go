@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
@@ -42,9 +43,9 @@ func python(t *testing.T, into any, args ...string) {
 
 // shippedVerdicts decides checks with the script that a bundle would hold.
 func (h *home) shippedVerdicts(t *testing.T, checks []check.Check) []check.Verdict {
-	script, err := verifier.Script("app", checks)
+	script, err := verifier.Script(verifier.Task{Env: "app", Owned: []string{"files"}, Rubric: task.Rubric{Checks: checks}})
 	require.NoError(t, err)
-	testkit.WriteFiles(t, h.folder, map[string]string{"verify.py": string(script), view.PythonFile: view.Python})
+	testkit.WriteFiles(t, h.folder, map[string]string{"verify.py": string(script)})
 	var verdicts []check.Verdict
 	python(t, &verdicts, "testdata/decide.py", h.folder)
 	require.Len(t, verdicts, len(checks))
@@ -55,18 +56,18 @@ func (h *home) shippedVerdicts(t *testing.T, checks []check.Check) []check.Verdi
 func fixedFiles(t *testing.T) map[string]string {
 	const sheet = `<?xml version="1.0"?><sheet><row id="a"><c v="1">One <b>two</b>
 	 three</c><n> 7.50 </n></row><row id="b"><c v="2"/><c v="3">x/y</c></row></sheet>`
-	longXML := `<sheet n="1"><first>a</first>` + strings.Repeat("<row/>", view.MaxXMLNodes) + "</sheet>"
+	longXML := `<sheet n="1"><first>a</first>` + strings.Repeat("<row/>", view.DataGet.XMLNodes) + "</sheet>"
 	many := []string{"a.xml", sheet}
-	for i := range view.MaxZipEntries {
+	for i := range view.DataGet.ZipEntries {
 		many = append(many, fmt.Sprint(i), "")
 	}
 	tables := ""
-	for i := range view.MaxTables + 1 {
+	for i := range view.DataGet.Tables + 1 {
 		tables += fmt.Sprintf("create table t%d(a);", i)
 	}
 	return map[string]string{
 		"list.txt": "\ufeffeggs\r\nmilk\r\nmilk\r\noat milk\r\n",
-		"long.txt": strings.Repeat("a\n", view.MaxLines) + "last\n",
+		"long.txt": strings.Repeat("a\n", view.DataGet.Lines) + "last\n",
 		"a.json": `{"beds": [{"id": "north", "n": 4, "at": {"x": "1"}}, {"id": "south", "n": 7, "kind": "x"}, {"id": "east", "kind": "x"}],
 			"on": true, "none": null, "a/b~": 1, "[k=v]": 2, "price": "7.5", "fake": {"name": "p", "attributes": {}, "children": ["hi"]}}`,
 		"list.json":    `[1, 2]`,
@@ -108,16 +109,22 @@ func TestBothEvaluatorsGiveTheDocumentedVerdicts(t *testing.T) {
 }
 
 func TestVerifierWaitsForSavesToSettle(t *testing.T) {
+	h := newHome(t, map[string]string{"a": ""})
+	script, err := verifier.Script(verifier.Task{SettleSeconds: 10, Rubric: task.Rubric{Checks: []check.Check{{Kind: check.FilePresent, File: "saved"}}}})
+	require.NoError(t, err)
+	testkit.WriteFiles(t, h.folder, map[string]string{"verify.py": string(script)})
 	var got json.RawMessage
-	python(t, &got, "testdata/settle.py", "verify.py")
+	python(t, &got, "testdata/settle.py", filepath.Join(h.folder, "verify.py"))
 	assert.JSONEq(t, `{
-		"idle":              {"version": 0,  "settled": true,  "cut": false, "at": 3},
-		"late save":         {"version": 1,  "settled": true,  "cut": false, "at": 5},
-		"never idle":        {"version": 14, "settled": false, "cut": false, "at": 14.5},
-		"second read hangs": {"version": 0,  "settled": false, "cut": true,  "at": 15},
-		"slow first read":   {"version": 0,  "settled": false, "cut": false, "at": 60},
-		"first read hangs":  {"raised_at": 120},
-		"no state part":     {"raised_at": 0}
+		"done":                 {"verdict": "pass", "settled": true,  "cut": false, "at": 3},
+		"idle":                 {"verdict": "fail", "settled": true,  "cut": false, "at": 10},
+		"saved 8 s late":       {"verdict": "pass", "settled": true,  "cut": false, "at": 11},
+		"a busy log":           {"verdict": "pass", "settled": true,  "cut": false, "at": 3},
+		"never at rest":        {"verdict": "pass", "settled": false, "cut": false, "at": 25},
+		"one failed call":      {"verdict": "pass", "settled": true,  "cut": false, "at": 3},
+		"first calls fail":     {"verdict": "pass", "settled": true,  "cut": false, "at": 5},
+		"all later calls fail": {"verdict": "pass", "settled": false, "cut": true,  "at": 25},
+		"no answer":            {"raised_at": 25}
 	}`, string(got))
 }
 
@@ -133,8 +140,8 @@ func TestAnyTextInACheckStaysText(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, checks, read.Checks)
 	}
-	_, err := verifier.Read(strings.Replace(script, `"version": 1`, `"version": 2`, 1))
-	assert.ErrorContains(t, err, "it has format 2")
+	_, err := verifier.Read(strings.Replace(script, `"version": 2`, `"version": 3`, 1))
+	assert.ErrorContains(t, err, "it has format 3")
 	_, err = verifier.Read("print()")
 	assert.ErrorContains(t, err, "not a verifier that agentpack wrote")
 }

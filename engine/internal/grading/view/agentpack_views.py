@@ -19,30 +19,35 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 MIB = 1 << 20
 
-# Past these a view is truncated.
-MAX_LINES = 5000
-MAX_XML_NODES = 5000
-MAX_XML_DEPTH = 64
-MAX_TABLES = 64
-MAX_ROWS = 500
-MAX_ZIP_ENTRIES = 1000
 
-# Past these there is an error in place of the view of a file, table or member.
-MAX_FILE_BYTES = 64 * MIB
-MAX_PARSED_BYTES = 4 * MIB
+class Limits(NamedTuple):
+    """The defaults are those of data/get. Past the first six a view is truncated, and past the rest it is an error."""
+
+    lines: int = 5000
+    xml_nodes: int = 5000
+    xml_depth: int = 64
+    tables: int = 64
+    rows: int = 500
+    zip_entries: int = 1000
+
+    file_bytes: int = 64 * MIB
+    parsed_bytes: int = 4 * MIB
+    table_bytes: int = 16 * MIB
+    inflated_bytes: int = 16 * MIB
+    inflation: int = 100
+    zip_bytes: int = 64 * MIB
+
+
+LIMITS = ContextVar("LIMITS", default=Limits())  # noqa: B039 (a tuple cannot change)
 MAX_JSON_DEPTH = 500
 MAX_XML_NESTING = 10000
-MAX_TABLE_BYTES = 16 * MIB
-MAX_INFLATED_BYTES = 16 * MIB
-MAX_INFLATION = 100
-MAX_ZIP_BYTES = 64 * MIB
-
 MAX_SAFE_INTEGER = 2**53 - 1
 LOCK_WAIT_SECONDS = 0.25
 
@@ -73,7 +78,7 @@ def read_file(path: Path) -> Record:
         return _gzip_record(path.name, data) | {"compression": "gzip"}
     if data.startswith(_SQLITE):
         return _sqlite_record(path, data)
-    return _content_record(path.name, data)
+    return content_record(path.name, data)
 
 
 def _regular_files(home: Path, owned: str) -> Iterator[str]:
@@ -93,8 +98,8 @@ def _read_bytes(path: Path, what: str) -> bytes:
         # The flags guard against a file that became a link or a pipe after it was listed.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
             size = os.fstat(file.fileno()).st_size
-            if size > MAX_FILE_BYTES:
-                raise ViewError(_larger_than(what, MAX_FILE_BYTES))
+            if size > LIMITS.get().file_bytes:
+                raise ViewError(_larger_than(what, LIMITS.get().file_bytes))
             return file.read(size)
     except (FileNotFoundError, NotADirectoryError):
         raise
@@ -139,7 +144,7 @@ def _decode(data: bytes) -> str | None:
         return None
 
 
-def _content_record(name: str, data: bytes) -> Record:
+def content_record(name: str, data: bytes) -> Record:
     """View bytes that are not decompressed any further."""
     if data.startswith(_SQLITE):
         return _failed("sqlite", "a database inside an archive or a compressed file is not read")
@@ -172,8 +177,12 @@ def _lines(text: str) -> Iterator[str]:
 
 def _text_record(text: str) -> Record:
     count = text.count("\n") + (text != "" and not text.endswith("\n"))
-    lines = [line for _, line in zip(range(MAX_LINES), _lines(text), strict=False)]
-    return _viewed("text", {"lines": lines, "line_count": count, "truncated": count > MAX_LINES}, count > MAX_LINES)
+    lines = [line for _, line in zip(range(LIMITS.get().lines), _lines(text), strict=False)]
+    return _viewed(
+        "text",
+        {"lines": lines, "line_count": count, "truncated": count > LIMITS.get().lines},
+        count > LIMITS.get().lines,
+    )
 
 
 def _key_file_record(text: str, size: int) -> Record | None:
@@ -181,7 +190,7 @@ def _key_file_record(text: str, size: int) -> Record | None:
         return None
     groups: dict[str, dict[str, str]] = {}
     group = ""
-    fits = size <= MAX_PARSED_BYTES
+    fits = size <= LIMITS.get().parsed_bytes
     for line in _lines(text):
         trimmed = line.strip(_SPACE)
         if not trimmed or trimmed[0] in "#;":
@@ -200,7 +209,7 @@ def _key_file_record(text: str, size: int) -> Record | None:
     if not group:
         return None
     if not fits:
-        return _failed("keyfile", _larger_than("the key file", MAX_PARSED_BYTES))
+        return _failed("keyfile", _larger_than("the key file", LIMITS.get().parsed_bytes))
     return _viewed("keyfile", {"groups": groups})
 
 
@@ -232,7 +241,7 @@ def _significant_digits(literal: str) -> str:
     return literal.lower().partition("e")[0].replace(".", "").strip("-0")
 
 
-def _exact_number(literal: str) -> float | None:
+def exact_number(literal: str) -> float | None:
     """Return the number, unless reading it as a double and writing it again would alter it."""
     value = float(literal)
     if math.isinf(value) or (value == 0 and literal[0] == "-"):
@@ -248,7 +257,7 @@ def _json_record(text: str, size: int) -> Record | None:
     inexact: list[str] = []
 
     def number(literal: str) -> float | None:
-        value = None if inexact else _exact_number(literal)
+        value = None if inexact else exact_number(literal)
         if value is None and not inexact:
             inexact.append(literal)
         return value
@@ -258,9 +267,9 @@ def _json_record(text: str, size: int) -> Record | None:
 
     cut = _cut_at_depth_limit(text)
     try:
-        if size > MAX_PARSED_BYTES:
+        if size > LIMITS.get().parsed_bytes:
             json.loads(cut or text, parse_int=len, parse_float=len, parse_constant=constant, object_pairs_hook=len)
-            return _failed("json", _larger_than("the JSON", MAX_PARSED_BYTES))
+            return _failed("json", _larger_than("the JSON", LIMITS.get().parsed_bytes))
         # Half a surrogate pair could not be sent as UTF-8.
         whole = _JSON_ESCAPE.sub(lambda escape: "\\ufffd" if escape[1] else escape[0], cut or text)
         view = json.loads(whole, parse_int=number, parse_float=number, parse_constant=constant)
@@ -407,7 +416,7 @@ class _XMLReader:
 
     def _admit(self) -> bool:
         """Count one node at the current depth, and say whether it is kept."""
-        if len(self.open) <= MAX_XML_DEPTH and self.nodes < MAX_XML_NODES:
+        if len(self.open) <= LIMITS.get().xml_depth and self.nodes < LIMITS.get().xml_nodes:
             self.nodes += 1
             return True
         self.view["truncated"] = True
@@ -514,18 +523,18 @@ def _after_gzip_header(data: bytes, start: int) -> int:
 
 
 def _gzip_record(name: str, data: bytes) -> Record:
-    limit = min(len(data) * MAX_INFLATION, MAX_INFLATED_BYTES)
+    limit = min(len(data) * LIMITS.get().inflation, LIMITS.get().inflated_bytes)
     content, position = bytearray(), 0
     while _NOT_NUL.search(data, position):
         member, end = _inflate(data, _after_gzip_header(data, position), len(data), limit + 1 - len(content))
         content += member
         if len(content) > limit:
-            most = f"{MAX_INFLATED_BYTES // MIB} MiB or {MAX_INFLATION} times its size"
+            most = f"{LIMITS.get().inflated_bytes // MIB} MiB or {LIMITS.get().inflation} times its size"
             return _failed(None, f"the gzip stream inflates to more than {most}")
         if end is None or data[end : end + 8] != struct.pack("<II", zlib.crc32(member), len(member)):
             return _failed(None, "the gzip stream is damaged")
         position = end + 8
-    return _content_record(name, bytes(content))
+    return content_record(name, bytes(content))
 
 
 # Zip
@@ -556,12 +565,12 @@ class _ZipMember:
             return "the member is encrypted"
         if self.method not in (_ZIP_STORED, _ZIP_DEFLATE):
             return f"the member uses compression method {self.method}"
-        if self.size > MAX_INFLATED_BYTES:
-            return _larger_than("the member", MAX_INFLATED_BYTES)
-        if self.size > self.compressed * MAX_INFLATION:
-            return f"the member inflates to more than {MAX_INFLATION} times its size"
-        if spent + self.size > MAX_ZIP_BYTES:
-            return f"the members together are larger than {MAX_ZIP_BYTES // MIB} MiB"
+        if self.size > LIMITS.get().inflated_bytes:
+            return _larger_than("the member", LIMITS.get().inflated_bytes)
+        if self.size > self.compressed * LIMITS.get().inflation:
+            return f"the member inflates to more than {LIMITS.get().inflation} times its size"
+        if spent + self.size > LIMITS.get().zip_bytes:
+            return f"the members together are larger than {LIMITS.get().zip_bytes // MIB} MiB"
         return None
 
     def read(self, archive: bytes) -> bytes | None:
@@ -642,7 +651,7 @@ def _zip_members(data: bytes) -> Iterator[_ZipMember]:
 def _zip_record(data: bytes) -> Record:
     try:
         remaining = _zip_members(data)
-        members = [member for _, member in zip(range(MAX_ZIP_ENTRIES), remaining, strict=False)]
+        members = [member for _, member in zip(range(LIMITS.get().zip_entries), remaining, strict=False)]
         count = len(members) + sum(1 for _ in remaining)
     except ViewError as error:
         return _failed("zip", str(error))
@@ -658,7 +667,7 @@ def _zip_record(data: bytes) -> Record:
         elif _is_zip(content):
             inner = _failed("zip", "an archive inside an archive is not read")
         else:
-            inner = _content_record(member.name, content)
+            inner = content_record(member.name, content)
         entries.append(
             {
                 "name": member.name,
@@ -669,7 +678,7 @@ def _zip_record(data: bytes) -> Record:
                 "view_error": inner.get("error"),
             }
         )
-    truncated = count > MAX_ZIP_ENTRIES
+    truncated = count > LIMITS.get().zip_entries
     return _viewed("zip", {"entries": entries, "entry_count": count, "truncated": truncated}, truncated)
 
 
@@ -736,7 +745,7 @@ def _copy_database(path: Path, copy: Path) -> Path:
                 if time.monotonic() > deadline:
                     raise ViewError(_LOCKED) from None
                 time.sleep(0.01)
-        copy.write_bytes(file.read(MAX_FILE_BYTES))
+        copy.write_bytes(file.read(LIMITS.get().file_bytes))
         Path(f"{copy}-wal").write_bytes(_sidecar(path, "-wal") or b"")
     return copy
 
@@ -761,12 +770,12 @@ def _read_database(path: Path) -> Record:
         shadows = {f"{name}_{suffix}" for name, is_virtual in listed if is_virtual for suffix in _SHADOW_SUFFIXES}
         names = [name for name, is_virtual in listed if not is_virtual and name not in shadows]
         tables: dict[str, Any] = {}
-        for name in names[:MAX_TABLES]:
+        for name in names[: LIMITS.get().tables]:
             try:
                 tables[name] = _read_table(db, name)
             except _SQLITE_ERRORS:
                 tables[name] = {"error": "the table cannot be read"}
-    left_out = len(names) > MAX_TABLES
+    left_out = len(names) > LIMITS.get().tables
     truncated = left_out or any(table.get("truncated") for table in tables.values())
     return _viewed("sqlite", {"tables": tables, "tables_truncated": left_out}, truncated)
 
@@ -783,12 +792,12 @@ def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
     selected = ", ".join("+" + _quote_name(column) for column in columns)
     rows: list[list[Any]] = []
     size, truncated = 0, False
-    for values in db.execute(f"SELECT {selected} FROM {_quote_name(table)} {order} LIMIT {MAX_ROWS + 1}"):
-        if truncated := len(rows) == MAX_ROWS:
+    for values in db.execute(f"SELECT {selected} FROM {_quote_name(table)} {order} LIMIT {LIMITS.get().rows + 1}"):
+        if truncated := len(rows) == LIMITS.get().rows:
             break
         size += sum(map(_cell_size, values))
-        if size > MAX_TABLE_BYTES:
-            return {"error": _larger_than("the table", MAX_TABLE_BYTES)}
+        if size > LIMITS.get().table_bytes:
+            return {"error": _larger_than("the table", LIMITS.get().table_bytes)}
         rows.append([_cell(value) for value in values])
     return {"columns": columns, "primary_key": primary_key, "rows": rows, "truncated": truncated}
 

@@ -13,7 +13,7 @@ func Describe(files *tree.Plan, path string) Entry {
 		return entry
 	}
 	file, _ := files.Get(path)
-	data, err := file.Source.Read(MaxFileBytes)
+	data, err := file.Source.Read(int64(DataGet.FileBytes))
 	if err != nil || magicFormat(data) != Dconf {
 		return entry
 	}

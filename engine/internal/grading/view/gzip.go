@@ -12,32 +12,31 @@ import (
 	"github.com/klauspost/compress/flate"
 )
 
-var (
-	errDamagedGzip  = errors.New("the gzip stream is damaged")
-	errGzipTooLarge = fmt.Errorf("the gzip stream inflates to more than %d MiB or %d times its size", MaxInflatedBytes>>20, MaxInflation)
-)
+var errDamagedGzip = errors.New("the gzip stream is damaged")
 
-func gzipView(name string, data []byte) Entry {
+func (l Limits) gzipView(name string, data []byte) Entry {
 	var entry Entry
-	if content, err := Gunzip(data); err != nil {
+	if content, err := l.gunzip(data); err != nil {
 		entry = failed("", err.Error())
 	} else {
-		entry = ofContent(name, content)
-		entry.measure("", "inflated bytes", len(content), inflationLimit(uint64(len(data))))
+		entry = l.ofContent(name, content)
+		entry.measure("", "inflated bytes", len(content), l.inflationLimit(uint64(len(data))))
 	}
 	entry.Compression = Gzip
 	return entry
 }
 
-func inflationLimit(compressed uint64) int {
-	return int(min(min(compressed, MaxInflatedBytes)*MaxInflation, MaxInflatedBytes))
+func (l Limits) inflationLimit(compressed uint64) int {
+	return int(min(min(compressed, uint64(l.InflatedBytes))*uint64(l.Inflation), uint64(l.InflatedBytes)))
 }
 
 // Gunzip joins the members of a gzip file, within the limits of a view. NUL
 // padding may follow the last member.
-func Gunzip(data []byte) ([]byte, error) {
+func Gunzip(data []byte) ([]byte, error) { return DataGet.gunzip(data) }
+
+func (l Limits) gunzip(data []byte) ([]byte, error) {
 	var out bytes.Buffer
-	limit := inflationLimit(uint64(len(data)))
+	limit := l.inflationLimit(uint64(len(data)))
 	for {
 		body, ok := afterGzipHeader(data)
 		if !ok {
@@ -46,7 +45,7 @@ func Gunzip(data []byte) ([]byte, error) {
 		start := out.Len()
 		trailer, err := inflate(&out, body, limit+1-start)
 		if out.Len() > limit {
-			return nil, errGzipTooLarge
+			return nil, fmt.Errorf("the gzip stream inflates to more than %d MiB or %d times its size", l.InflatedBytes>>20, l.Inflation)
 		}
 		member := out.Bytes()[start:]
 		if err != nil || len(trailer) < 8 || u32(trailer) != uint64(crc32.ChecksumIEEE(member)) || u32(trailer[4:]) != uint64(len(member)) {

@@ -86,13 +86,13 @@ func significantDigits(literal string) string {
 	return strings.Trim(strings.Replace(literal, ".", "", 1), "-0")
 }
 
-func jsonView(content string, size int) (Entry, bool) {
+func (l Limits) jsonView(content string, size int) (Entry, bool) {
 	scan := scanJSON(content)
 	switch {
 	case !scan.isJSON:
 		return Entry{}, false
-	case size > MaxParsedBytes:
-		return failed(JSON, largerThan("the JSON", MaxParsedBytes)), true
+	case size > l.ParsedBytes:
+		return failed(JSON, largerThan("the JSON", l.ParsedBytes)), true
 	case scan.depth > MaxJSONDepth:
 		return failed(JSON, fmt.Sprintf("the JSON is nested more than %d levels deep", MaxJSONDepth)), true
 	case scan.inexact != "":
@@ -102,7 +102,7 @@ func jsonView(content string, size int) (Entry, bool) {
 	if err := json.Unmarshal([]byte(content), &entry.View); err != nil {
 		return failed(JSON, err.Error()), true
 	}
-	entry.measure("", "bytes", size, MaxParsedBytes)
+	entry.measure("", "bytes", size, l.ParsedBytes)
 	entry.measure("", "JSON levels", scan.depth, MaxJSONDepth)
 	return entry, true
 }

@@ -2,26 +2,34 @@ package view
 
 import "fmt"
 
-// Past these a view is truncated.
-const (
-	MaxLines      = 5000
-	MaxXMLNodes   = 5000
-	MaxXMLDepth   = 64
-	MaxTables     = 64
-	MaxRows       = 500
-	MaxZipEntries = 1000
-)
+// Limits bound a view. Past the first six it is truncated. Past the rest there is an
+// error in place of the view of a file, table or member.
+type Limits struct {
+	Lines, XMLNodes, XMLDepth, Tables, Rows, ZipEntries int
 
-// Past these there is an error in place of the view of a file, table or member.
+	FileBytes, TableBytes int
+	ParsedBytes           int // JSON and key files
+	InflatedBytes         int // a gzip file or one zip member
+	Inflation             int // times the compressed size
+	ZipBytes              int // all members together
+}
+
+// DataGet has the limits of the views that agentenv's data/get returns.
+var DataGet = Limits{
+	Lines: 5000, XMLNodes: 5000, XMLDepth: 64, Tables: 64, Rows: 500, ZipEntries: 1000,
+	FileBytes: MaxFileBytes, TableBytes: 16 << 20, ParsedBytes: 4 << 20, InflatedBytes: MaxInflatedBytes, Inflation: 100, ZipBytes: 64 << 20,
+}
+
+// The limits of DataGet that other readers of files share.
 const (
 	MaxFileBytes     = 64 << 20
-	MaxParsedBytes   = 4 << 20 // JSON and key files
-	MaxJSONDepth     = 500
-	MaxXMLNesting    = 10000
-	MaxTableBytes    = 16 << 20
-	MaxInflatedBytes = 16 << 20 // a gzip file or one zip member
-	MaxInflation     = 100      // times the compressed size
-	MaxZipBytes      = 64 << 20 // all members together
+	MaxInflatedBytes = 16 << 20
+)
+
+// Past these any view is an error.
+const (
+	MaxJSONDepth  = 500
+	MaxXMLNesting = 10000
 )
 
 // NearPercent is the share of a limit from which Entry.Near lists it.

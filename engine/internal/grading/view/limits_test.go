@@ -27,48 +27,48 @@ func TestEachLimitInGoAndPython(t *testing.T) {
 	lastMemberRefused := func(e Entry) bool {
 		return at(e.View, "entries", int(at(e.View, "entry_count").(float64))-1, "view_error") != nil
 	}
-	noise := sparseNoise(MaxInflatedBytes + 1)
+	noise := sparseNoise(DataGet.InflatedBytes + 1)
 	limits := map[string]struct {
 		limit   int
 		file    func(n int) string
 		stopped func(Entry) bool
 	}{
-		"lines":      {MaxLines, func(n int) string { return strings.Repeat("a\n", n) }, truncated},
-		"XML nodes":  {MaxXMLNodes, func(n int) string { return "<a> <!---->" + strings.Repeat("<b/>", n-3) + "</a>" }, truncated},
-		"XML depth":  {MaxXMLDepth, func(n int) string { return nested("<a>", "text", "</a>", n) }, truncated},
+		"lines":      {DataGet.Lines, func(n int) string { return strings.Repeat("a\n", n) }, truncated},
+		"XML nodes":  {DataGet.XMLNodes, func(n int) string { return "<a> <!---->" + strings.Repeat("<b/>", n-3) + "</a>" }, truncated},
+		"XML depth":  {DataGet.XMLDepth, func(n int) string { return nested("<a>", "text", "</a>", n) }, truncated},
 		"XML abyss":  {MaxXMLNesting, func(n int) string { return nested("<a>", "", "</a>", n) }, refused},
 		"JSON depth": {MaxJSONDepth, func(n int) string { return nested(`{"[":`, "[ ]", "}", n) }, refused},
-		"JSON size":  {MaxParsedBytes, func(n int) string { return padded("[1", "]", n) }, refused},
-		"key file":   {MaxParsedBytes, func(n int) string { return padded("[a]\n#", "\n", n) }, refused},
-		"file size":  {MaxFileBytes, func(n int) string { return strings.Repeat("\x00", n) }, refused},
-		"gzip size":  {MaxInflatedBytes, func(n int) string { return gzipped(noise[:n]) }, refused},
-		"gzip ratio": {MaxInflation * 1000, func(n int) string {
+		"JSON size":  {DataGet.ParsedBytes, func(n int) string { return padded("[1", "]", n) }, refused},
+		"key file":   {DataGet.ParsedBytes, func(n int) string { return padded("[a]\n#", "\n", n) }, refused},
+		"file size":  {DataGet.FileBytes, func(n int) string { return strings.Repeat("\x00", n) }, refused},
+		"gzip size":  {DataGet.InflatedBytes, func(n int) string { return gzipped(noise[:n]) }, refused},
+		"gzip ratio": {DataGet.Inflation * 1000, func(n int) string {
 			packed := gzipped(strings.Repeat("a", n))
 			return packed + strings.Repeat("\x00", 1000-len(packed))
 		}, refused},
-		"zip member": {MaxInflatedBytes, func(n int) string { return zipped(t, "m", noise[:n]) }, lastMemberRefused},
-		"zip total": {MaxZipBytes, func(n int) string {
-			full := noise[:MaxInflatedBytes]
-			return zipped(t, "a", full, "b", full, "c", full, "d", full, "e", noise[:n-MaxZipBytes])
+		"zip member": {DataGet.InflatedBytes, func(n int) string { return zipped(t, "m", noise[:n]) }, lastMemberRefused},
+		"zip total": {DataGet.ZipBytes, func(n int) string {
+			full := noise[:DataGet.InflatedBytes]
+			return zipped(t, "a", full, "b", full, "c", full, "d", full, "e", noise[:n-DataGet.ZipBytes])
 		}, lastMemberRefused},
-		"zip members": {MaxZipEntries, func(n int) string {
+		"zip members": {DataGet.ZipEntries, func(n int) string {
 			members := []string{"folder/", ""}
 			for i := range n {
 				members = append(members, strconv.Itoa(i), "")
 			}
 			return zipped(t, members...)
 		}, truncated},
-		"rows": {MaxRows, func(n int) string {
+		"rows": {DataGet.Rows, func(n int) string {
 			return testkit.Database(t, fmt.Sprintf("CREATE TABLE t AS SELECT value FROM generate_series(1, %d);", n))
 		}, truncated},
-		"tables": {MaxTables, func(n int) string {
+		"tables": {DataGet.Tables, func(n int) string {
 			statements := ""
 			for i := range n {
 				statements += fmt.Sprintf("CREATE TABLE t%d(a);", i)
 			}
 			return testkit.Database(t, statements)
 		}, truncated},
-		"table size": {MaxTableBytes / 2, func(n int) string {
+		"table size": {DataGet.TableBytes / 2, func(n int) string {
 			return testkit.Database(t, fmt.Sprintf("CREATE TABLE t AS SELECT zeroblob(%d);", n))
 		}, func(e Entry) bool { return at(e.View, "tables", "t", "error") != nil }},
 	}

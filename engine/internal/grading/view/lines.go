@@ -12,21 +12,21 @@ func withoutBreak(line string) string {
 	return line
 }
 
-func textView(content string) Entry {
+func (l Limits) textView(content string) Entry {
 	count := strings.Count(content, "\n")
 	if content != "" && !strings.HasSuffix(content, "\n") {
 		count++
 	}
-	lines := make([]any, 0, min(count, MaxLines))
+	lines := make([]any, 0, min(count, l.Lines))
 	for line := range strings.Lines(content) {
-		if len(lines) == MaxLines {
+		if len(lines) == l.Lines {
 			break
 		}
 		lines = append(lines, withoutBreak(line))
 	}
-	entry := Entry{Format: Text, Truncated: count > MaxLines}
+	entry := Entry{Format: Text, Truncated: count > l.Lines}
 	entry.View = map[string]any{"lines": lines, "line_count": float64(count), "truncated": entry.Truncated}
-	entry.measure("", "lines", count, MaxLines)
+	entry.measure("", "lines", count, l.Lines)
 	return entry
 }
 
@@ -53,9 +53,9 @@ func scanKeyFile(content string, visit func(group, key, value string)) bool {
 
 func isKeyFile(content string) bool { return scanKeyFile(content, func(_, _, _ string) {}) }
 
-func keyFileView(content string, size int) Entry {
-	if size > MaxParsedBytes {
-		return failed(KeyFile, largerThan("the key file", MaxParsedBytes))
+func (l Limits) keyFileView(content string, size int) Entry {
+	if size > l.ParsedBytes {
+		return failed(KeyFile, largerThan("the key file", l.ParsedBytes))
 	}
 	groups := map[string]any{}
 	scanKeyFile(content, func(group, key, value string) {
@@ -69,6 +69,6 @@ func keyFileView(content string, size int) Entry {
 		}
 	})
 	entry := Entry{Format: KeyFile, View: map[string]any{"groups": groups}}
-	entry.measure("", "bytes", size, MaxParsedBytes)
+	entry.measure("", "bytes", size, l.ParsedBytes)
 	return entry
 }

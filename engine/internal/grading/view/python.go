@@ -10,3 +10,8 @@ const PythonFile = "agentpack_views.py"
 //
 //go:embed agentpack_views.py
 var Python string
+
+// WholePython is the twin of ReadWhole, for verifiers.
+//
+//go:embed whole_views.py
+var WholePython string

@@ -32,20 +32,19 @@ var (
 	errHotJournal      = errors.New("the database has a hot journal: a write to it was not finished")
 	errNameNotUTF8     = errors.New("the name of a table or column is not UTF-8")
 	errDamagedTable    = errors.New("the table cannot be read")
-	errTableTooLarge   = errors.New(largerThan("the table", MaxTableBytes))
 )
 
 // shadowSuffixes name the tables in which FTS and R*Tree keep a virtual
 // table's data. SQLite can tell only for the modules it was compiled with.
 var shadowSuffixes = []string{"config", "content", "data", "docsize", "idx", "node", "parent", "rowid", "segdir", "segments", "stat"}
 
-func sqliteView(data []byte, files *tree.Plan, path string) Entry {
+func (l Limits) sqliteView(data []byte, files *tree.Plan, path string) Entry {
 	sidecars := map[string][]byte{}
 	for _, suffix := range []string{WALSuffix, JournalSuffix} {
 		file, _ := files.Get(path + suffix)
 		var err error
-		if sidecars[suffix], err = file.Source.Read(MaxFileBytes); errors.Is(err, tree.ErrTooLarge) {
-			return failed(SQLite, largerThan("the "+suffix+" file", MaxFileBytes))
+		if sidecars[suffix], err = file.Source.Read(int64(l.FileBytes)); errors.Is(err, tree.ErrTooLarge) {
+			return failed(SQLite, largerThan("the "+suffix+" file", l.FileBytes))
 		} else if err != nil {
 			return failed(SQLite, "the "+suffix+" file cannot be read: "+err.Error())
 		}
@@ -53,14 +52,14 @@ func sqliteView(data []byte, files *tree.Plan, path string) Entry {
 	if journal := sidecars[JournalSuffix]; len(journal) > 0 && journal[0] != 0 {
 		return failed(SQLite, errHotJournal.Error())
 	}
-	entry, err := readCopy(data, sidecars[WALSuffix])
+	entry, err := l.readCopy(data, sidecars[WALSuffix])
 	if err != nil {
 		return failed(SQLite, err.Error())
 	}
 	return entry
 }
 
-func readCopy(data, wal []byte) (Entry, error) {
+func (l Limits) readCopy(data, wal []byte) (Entry, error) {
 	dir, err := os.MkdirTemp("", "agentpack-view-")
 	if err != nil {
 		return Entry{}, err
@@ -83,18 +82,18 @@ func readCopy(data, wal []byte) (Entry, error) {
 		return Entry{}, err
 	}
 	defer db.Close()
-	return readDatabase(db)
+	return l.readDatabase(db)
 }
 
-func readDatabase(db *sql.DB) (Entry, error) {
+func (l Limits) readDatabase(db *sql.DB) (Entry, error) {
 	names, err := tableNames(db)
 	if err != nil {
 		return Entry{}, err
 	}
-	entry := Entry{Format: SQLite, Truncated: len(names) > MaxTables}
+	entry := Entry{Format: SQLite, Truncated: len(names) > l.Tables}
 	tables := map[string]any{}
-	for _, name := range names[:min(len(names), MaxTables)] {
-		table, err := readTable(db, name, &entry)
+	for _, name := range names[:min(len(names), l.Tables)] {
+		table, err := l.readTable(db, name, &entry)
 		if errors.Is(err, errNameNotUTF8) {
 			return Entry{}, err
 		} else if err != nil {
@@ -102,8 +101,8 @@ func readDatabase(db *sql.DB) (Entry, error) {
 		}
 		tables[name] = table
 	}
-	entry.View = map[string]any{"tables": tables, "tables_truncated": len(names) > MaxTables}
-	entry.measure("", "tables", len(names), MaxTables)
+	entry.View = map[string]any{"tables": tables, "tables_truncated": len(names) > l.Tables}
+	entry.measure("", "tables", len(names), l.Tables)
 	return entry, nil
 }
 
@@ -201,7 +200,7 @@ func storageOrder(db *sql.DB, table string) (string, error) {
 	return clause, err
 }
 
-func readTable(db *sql.DB, name string, entry *Entry) (map[string]any, error) {
+func (l Limits) readTable(db *sql.DB, name string, entry *Entry) (map[string]any, error) {
 	columns, primaryKey, err := tableColumns(db, name)
 	if err != nil {
 		return nil, err
@@ -215,16 +214,16 @@ func readTable(db *sql.DB, name string, entry *Entry) (map[string]any, error) {
 	for i, column := range columns {
 		selected[i] = "+" + quoteName(column.(string))
 	}
-	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + quoteName(name) + " " + order + " LIMIT " + strconv.Itoa(MaxRows+1)
+	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + quoteName(name) + " " + order + " LIMIT " + strconv.Itoa(l.Rows+1)
 	rows, count, size := []any{}, 0, 0
 	err = eachRow(db, query, errDamagedTable, func(values []any) error {
-		if count++; count > MaxRows {
+		if count++; count > l.Rows {
 			return nil
 		}
 		row := make([]any, len(values))
 		for i, value := range values {
-			if size += cellSize(value); size > MaxTableBytes {
-				return errTableTooLarge
+			if size += cellSize(value); size > l.TableBytes {
+				return errors.New(largerThan("the table", l.TableBytes))
 			}
 			row[i] = cell(value)
 		}
@@ -234,10 +233,10 @@ func readTable(db *sql.DB, name string, entry *Entry) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry.Truncated = entry.Truncated || count > MaxRows
-	entry.measure(name, "rows", count, MaxRows)
-	entry.measure(name, "bytes", size, MaxTableBytes)
-	return map[string]any{"columns": columns, "primary_key": primaryKey, "rows": rows, "truncated": count > MaxRows}, nil
+	entry.Truncated = entry.Truncated || count > l.Rows
+	entry.measure(name, "rows", count, l.Rows)
+	entry.measure(name, "bytes", size, l.TableBytes)
+	return map[string]any{"columns": columns, "primary_key": primaryKey, "rows": rows, "truncated": count > l.Rows}, nil
 }
 
 // cellSize stands for a cell's length in JSON, which itself depends on the encoder.

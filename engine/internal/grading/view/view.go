@@ -66,49 +66,52 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 
 // Read views the file at path. A SQLite database is read from a copy, with the
 // -wal and -journal files beside it in the plan.
-func Read(files *tree.Plan, path string) Entry {
+func Read(files *tree.Plan, path string) Entry { return DataGet.read(files, path) }
+
+func (l Limits) read(files *tree.Plan, path string) Entry {
 	file, ok := files.Get(path)
 	if !ok {
 		return failed("", "there is no such file")
 	}
-	data, err := file.Source.Read(MaxFileBytes)
+	data, err := file.Source.Read(int64(l.FileBytes))
 	if errors.Is(err, tree.ErrTooLarge) {
-		return fileTooLarge()
+		return l.fileTooLarge()
 	} else if err != nil {
 		return failed("", "the file cannot be read: "+err.Error())
 	}
-	return ofFile(path, data, files)
+	return l.ofFile(path, data, files)
 }
 
 // Of views data as a file of that name with nothing beside it.
 func Of(name string, data []byte) Entry {
-	if len(data) > MaxFileBytes {
-		return fileTooLarge()
+	l := DataGet
+	if len(data) > l.FileBytes {
+		return l.fileTooLarge()
 	}
-	return ofFile(name, data, new(tree.Plan))
+	return l.ofFile(name, data, new(tree.Plan))
 }
 
-func ofFile(path string, data []byte, files *tree.Plan) Entry {
+func (l Limits) ofFile(path string, data []byte, files *tree.Plan) Entry {
 	var entry Entry
 	switch {
 	case isGzip(data):
-		entry = gzipView(path, data)
+		entry = l.gzipView(path, data)
 	case magicFormat(data) == SQLite:
-		entry = sqliteView(data, files, path)
+		entry = l.sqliteView(data, files, path)
 	default:
-		entry = ofContent(path, data)
+		entry = l.ofContent(path, data)
 	}
-	entry.measure("", "bytes", len(data), MaxFileBytes)
+	entry.measure("", "bytes", len(data), l.FileBytes)
 	return entry
 }
 
 // ofContent views bytes that are not decompressed any further.
-func ofContent(name string, data []byte) Entry {
+func (l Limits) ofContent(name string, data []byte) Entry {
 	switch magicFormat(data) {
 	case SQLite:
 		return failed(SQLite, "a database inside an archive or a compressed file is not read")
 	case Zip:
-		return zipView(data)
+		return l.zipView(data)
 	case Dconf:
 		return Entry{Format: Binary}
 	}
@@ -117,23 +120,23 @@ func ofContent(name string, data []byte) Entry {
 		return Entry{Format: Binary}
 	}
 	if mayBeJSON(name, content) {
-		if entry, ok := jsonView(content, len(data)); ok {
+		if entry, ok := l.jsonView(content, len(data)); ok {
 			return entry
 		}
 	}
 	if mayBeXML(name, content) {
-		if entry, ok := xmlView(content); ok {
+		if entry, ok := l.xmlView(content); ok {
 			return entry
 		}
 	} else if isKeyFile(content) {
-		return keyFileView(content, len(data))
+		return l.keyFileView(content, len(data))
 	}
-	return textView(content)
+	return l.textView(content)
 }
 
 func failed(format, reason string) Entry { return Entry{Format: format, Error: reason} }
 
-func fileTooLarge() Entry { return failed("", largerThan("the file", MaxFileBytes)) }
+func (l Limits) fileTooLarge() Entry { return failed("", largerThan("the file", l.FileBytes)) }
 
 func largerThan(what string, limit int) string {
 	return fmt.Sprintf("%s is larger than %d MiB", what, limit>>20)

@@ -10,7 +10,8 @@ import (
 // xmlTree collects the nodes that fit the budget.
 type xmlTree struct {
 	budget    int // nodes to keep
-	nodes     int // nodes seen within MaxXMLDepth
+	maxDepth  int
+	nodes     int // nodes seen within maxDepth
 	depth     int // of the deepest node seen
 	open      []xmlElement
 	root      map[string]any
@@ -27,7 +28,7 @@ type xmlElement struct {
 // admit counts one node at the current depth and reports whether it is kept.
 func (t *xmlTree) admit() bool {
 	t.depth = max(t.depth, len(t.open))
-	if len(t.open) <= MaxXMLDepth {
+	if len(t.open) <= t.maxDepth {
 		if t.nodes++; t.nodes <= t.budget {
 			return true
 		}
@@ -90,8 +91,8 @@ func isXML(content string) bool {
 	return !errors.Is(err, errMalformedXML)
 }
 
-func xmlView(content string) (Entry, bool) {
-	nodes := xmlTree{budget: MaxXMLNodes}
+func (l Limits) xmlView(content string) (Entry, bool) {
+	nodes := xmlTree{budget: l.XMLNodes, maxDepth: l.XMLDepth}
 	doctype, err := parseXML(content, &nodes)
 	if errors.Is(err, errXMLTooDeep) {
 		return failed(XML, fmt.Sprintf("the XML is nested more than %d levels deep", MaxXMLNesting)), true
@@ -103,7 +104,7 @@ func xmlView(content string) (Entry, bool) {
 		view["doctype"] = doctype
 	}
 	entry := Entry{Format: XML, View: view, Truncated: nodes.truncated}
-	entry.measure("", "XML nodes", nodes.nodes, MaxXMLNodes)
-	entry.measure("", "XML levels", nodes.depth, MaxXMLDepth)
+	entry.measure("", "XML nodes", nodes.nodes, l.XMLNodes)
+	entry.measure("", "XML levels", nodes.depth, l.XMLDepth)
 	return entry, true
 }

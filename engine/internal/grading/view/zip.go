@@ -32,18 +32,18 @@ type zipMember struct {
 	size, compressed, offset uint64
 }
 
-func zipView(data []byte) Entry {
-	members, count, ok := zipDirectory(data)
+func (l Limits) zipView(data []byte) Entry {
+	members, count, ok := l.zipDirectory(data)
 	if !ok {
 		return failed(Zip, "the zip directory is damaged")
 	}
-	entry := Entry{Format: Zip, Truncated: count > MaxZipEntries}
+	entry := Entry{Format: Zip, Truncated: count > l.ZipEntries}
 	listed := make([]any, len(members))
 	spent := 0
 	for i, member := range members {
 		var sum any
 		var inner Entry
-		if inner.Error = member.refusal(spent); inner.Error == "" {
+		if inner.Error = member.refusal(spent, l); inner.Error == "" {
 			// A damaged member counts too, or a thousand of them could each inflate to the limit.
 			spent += int(member.size)
 			content, ok := member.read(data)
@@ -56,9 +56,9 @@ func zipView(data []byte) Entry {
 			case magicFormat(content) == Zip:
 				inner = failed(Zip, "an archive inside an archive is not read")
 			default:
-				inner = ofContent(member.name, content)
+				inner = l.ofContent(member.name, content)
 			}
-			inner.measure("", "inflated bytes", len(content), inflationLimit(member.compressed))
+			inner.measure("", "inflated bytes", len(content), l.inflationLimit(member.compressed))
 		}
 		for _, usage := range inner.Near {
 			entry.measure(member.name, usage.Unit, usage.Used, usage.Limit)
@@ -69,23 +69,23 @@ func zipView(data []byte) Entry {
 		}
 	}
 	entry.View = map[string]any{"entries": listed, "entry_count": float64(count), "truncated": entry.Truncated}
-	entry.measure("", "zip members", count, MaxZipEntries)
-	entry.measure("", "inflated bytes", spent, MaxZipBytes)
+	entry.measure("", "zip members", count, l.ZipEntries)
+	entry.measure("", "inflated bytes", spent, l.ZipBytes)
 	return entry
 }
 
-func (m zipMember) refusal(spent int) string {
+func (m zipMember) refusal(spent int, l Limits) string {
 	switch {
 	case m.flags&1 != 0:
 		return "the member is encrypted"
 	case m.method != zipStored && m.method != zipDeflate:
 		return fmt.Sprintf("the member uses compression method %d", m.method)
-	case m.size > MaxInflatedBytes:
-		return largerThan("the member", MaxInflatedBytes)
-	case m.size > m.compressed*MaxInflation:
-		return fmt.Sprintf("the member inflates to more than %d times its size", MaxInflation)
-	case spent+int(m.size) > MaxZipBytes:
-		return fmt.Sprintf("the members together are larger than %d MiB", MaxZipBytes>>20)
+	case m.size > uint64(l.InflatedBytes):
+		return largerThan("the member", l.InflatedBytes)
+	case m.size > m.compressed*uint64(l.Inflation):
+		return fmt.Sprintf("the member inflates to more than %d times its size", l.Inflation)
+	case spent+int(m.size) > l.ZipBytes:
+		return fmt.Sprintf("the members together are larger than %d MiB", l.ZipBytes>>20)
 	}
 	return ""
 }
@@ -115,13 +115,13 @@ func isRecord(data []byte, signature string, size int) bool {
 	return len(data) >= size && bytes.HasPrefix(data, []byte(signature))
 }
 
-// zipDirectory returns the first MaxZipEntries files, and the number of all.
-func zipDirectory(data []byte) (members []zipMember, count int, ok bool) {
+// zipDirectory returns the first files, up to the limit, and the number of all.
+func (l Limits) zipDirectory(data []byte) (members []zipMember, count int, ok bool) {
 	records, rest, ok := findZipDirectory(data)
 	for ; ok && records > 0; records-- {
 		var member zipMember
 		if member, rest, ok = nextZipMember(rest); ok && !strings.HasSuffix(member.name, "/") {
-			if count++; count <= MaxZipEntries {
+			if count++; count <= l.ZipEntries {
 				members = append(members, member)
 			}
 		}

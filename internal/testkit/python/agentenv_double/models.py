@@ -61,15 +61,22 @@ class RunScript(Model):
 
 
 class Ready(Model):
-    window: Literal[True]
+    window: bool = False
+    command: list[str] | None = None
     timeout_s: float = 60.0
 
 
 class Launch(Model):
     command: Annotated[list[str], Field(min_length=1)]
     at: Literal["boot"] = "boot"
-    window: Annotated[dict[Literal["class"], str], Field(min_length=1)]
+    window: Annotated[dict[Literal["class"], str], Field(min_length=1)] | None = None
     ready: Ready
+
+    @model_validator(mode="after")
+    def _can_be_ready(self) -> "Launch":
+        if not (self.ready.window or self.ready.command) or (self.ready.window and not self.window):
+            raise ValueError("ready needs a command, or a window to look for")
+        return self
 
 
 class Linux(Model):

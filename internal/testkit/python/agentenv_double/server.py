@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import os
+import re
 import signal
 import subprocess
 from collections.abc import AsyncIterator
@@ -29,7 +30,8 @@ class Program:
         self.process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        if "DISPLAY" in os.environ:
+        # Like agentenv, this demands a display, and launches nothing while that has no socket.
+        if os.path.exists("/tmp/.X11-unix/X" + os.environ["DISPLAY"].lstrip(":")):
             quiet = subprocess.DEVNULL
             self.process = subprocess.Popen(self.launch.command, stdin=quiet, stdout=quiet, start_new_session=True)
 
@@ -44,10 +46,17 @@ class Program:
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def has_window(self) -> bool:
-        """Any window of the class counts, a splash screen too."""
-        tree = subprocess.run(["xwininfo", "-root", "-tree"], capture_output=True, text=True, errors="replace").stdout
-        return f' "{self.launch.window["class"]}")' in tree
+    def is_ready(self) -> bool:
+        """Any window of the class counts, a splash screen too. Like agentenv, this undoes none of xprop's escapes."""
+        if self.launch.window is None:
+            return subprocess.run(self.launch.ready.command or ["false"]).returncode == 0
+
+        def xprop(*arguments: str) -> str:
+            environment = {**os.environ, "LC_ALL": "C"}
+            return subprocess.run(["xprop", *arguments], env=environment, capture_output=True, text=True).stdout
+
+        windows = re.findall(r"0x[0-9a-f]+", xprop("-root", "_NET_CLIENT_LIST"))
+        return any(xprop("-id", window, "WM_CLASS").endswith(f' "{self.launch.window["class"]}"\n') for window in windows)
 
 
 def _guard_hooks(app: Any, program: Program) -> None:
@@ -82,7 +91,7 @@ def serve(cls: Any) -> None:
     _guard_hooks(app, program)
 
     def ready(_request: Any) -> Any:
-        checks = {"window": program.has_window, **{name: getattr(app, name) for name in ready_checks(cls)}}
+        checks = {"window": program.is_ready, **{name: getattr(app, name) for name in ready_checks(cls)}}
         problems = [name for name, check in checks.items() if not check()]
         return JSONResponse({"ready": not problems, "problems": problems, "launched": program.process is not None})
 

@@ -1,11 +1,13 @@
 """An agentenv computer app, written by rules_agentpack. Its data is in app.json and seed/."""
 
+import asyncio  # with: state
 from pathlib import Path  # with: state
 from typing import Any  # with: state
 
+import agentpack_files  # with: state
 import agentpack_runtime
 import agentpack_views  # with: state
-from agentenv_protocol import add_data, get_data, reset_data  # with: state
+from agentenv_protocol import add_data, extension, get_data, reset_data  # with: state
 from agentenv_protocol.computer import (
     AptSource,  # with: sources
     ComputerAppEnvironment,
@@ -55,13 +57,40 @@ class Example(ComputerAppEnvironment):
 
     @get_data
     async def get_files_and_views(self, write_namespace: Any = None) -> list[Any]:
-        files = await agentpack_runtime.despite_saves(lambda: app_data.get(self.paths, write_namespace))
+        files = await self._get_readable_files(write_namespace)
         state = await app_data.in_thread(agentpack_views.read_state, Path.home(), list(self.paths))
         return [*files, DataPart(data={"state": state})]
+
+    async def _get_readable_files(self, write_namespace: Any) -> Any:
+        # agentenv's reader gives up at the first file that it cannot read. One may vanish after it was listed, as
+        # the temporary file of a save does. One that may not be read is left out, and its view says why.
+        paths = list(self.paths)
+        for _ in range(20):
+            try:
+                return await app_data.get(paths, write_namespace)
+            except FileNotFoundError:
+                await asyncio.sleep(0.05)
+            except PermissionError:
+                paths = await app_data.in_thread(agentpack_files.readable_files, Path.home(), self.paths)
+        return await app_data.get(paths, write_namespace)
 
     @reset_data
     async def restore_seed(self) -> None:
         await app_data.reset(self.paths)
-        await app_data.in_thread(agentpack_runtime.restore_modes)
+        await app_data.in_thread(agentpack_runtime.finish_seed)
+        await app_data.in_thread(agentpack_runtime.restore_dconf, app_data.INITIAL.parent)
+
+    # data/get takes no list of files and inlines them all, so the verifiers read through these.
+    @extension(agentpack_files.EXTENSION, op="list")
+    async def list_owned_files(self) -> Any:
+        return await app_data.in_thread(agentpack_files.listing, Path.home(), self.paths)
+
+    @extension(agentpack_files.EXTENSION, op="hash")
+    async def hash_owned_files(self, names: list[str]) -> Any:
+        return await app_data.in_thread(agentpack_files.hashes, Path.home(), self.paths, names)
+
+    @extension(agentpack_files.EXTENSION, op="read")
+    async def read_owned_file(self, name: str, offset: int) -> Any:
+        return await app_data.in_thread(agentpack_files.piece, Path.home(), self.paths, name, offset)
 
     # end

@@ -1,57 +1,50 @@
 """Runs a verifier's wait for saves on a clock that skips ahead, and prints how each scenario ends.
 
-Usage: settle.py VERIFY_PY
+Usage: settle.py VERIFY_PY, whose one check is that the file "saved" exists.
 """
 
-import asyncio
 import json
 import runpy
-import selectors
 import sys
 import time
-from collections.abc import Callable
-from types import SimpleNamespace as Part
-from typing import Any
+from pathlib import Path
 from unittest import mock
 
 verifier = runpy.run_path(sys.argv[1])
-verifier["TASK"]["env"] = "app"
 
 
-class Clock(selectors.DefaultSelector):
-    now = 0.0
+def run(stamps_at, fails_at=lambda now: False):
+    clock = [0.0]
 
-    def select(self, timeout: float | None = None) -> list[Any]:
-        self.now += timeout or 0
-        return []
+    def call(operation, params):
+        if fails_at(clock[0]):
+            raise verifier["Unreachable"]
+        return {name: {"kind": "file", "size": 0, "stamp": str(stamp)} for name, stamp in stamps_at(clock[0]).items()}
 
+    def sleep(seconds):
+        clock[0] += seconds
 
-def run(
-    version_at: Callable[[float], int], duration_at: Callable[[float], float] = lambda _: 0, key: str = "state"
-) -> Any:
-    clock = Clock()
-
-    async def read() -> Any:
-        version = version_at(clock.now)
-        await asyncio.sleep(duration_at(clock.now))
-        file = Part(kind="file", file=Part(bytes=str(version), name="a"), metadata=None)
-        return verifier["to_reading"]([file, Part(kind="data", data={key: {"version": version}})])
-
-    with mock.patch.object(time, "monotonic", lambda: clock.now):
+    with mock.patch.object(time, "monotonic", lambda: clock[0]), mock.patch.object(time, "sleep", sleep):
         try:
-            state, settled, cut = asyncio.SelectorEventLoop(clock).run_until_complete(verifier["settle"](read))
-        except (asyncio.TimeoutError, RuntimeError):
-            return {"raised_at": clock.now}
-    return {"version": state["version"], "settled": settled, "cut": cut, "at": clock.now}
+            results, settled, cut = verifier["settle"](verifier["RemoteHome"](Path("unused"), call))
+        except verifier["Unreachable"]:
+            return {"raised_at": clock[0]}
+    return {"verdict": results[0].verdict, "settled": settled, "cut": cut, "at": clock[0]}
+
+
+def saved(now):
+    return {"saved": 1}
 
 
 scenarios = {
-    "idle": run(lambda _: 0),
-    "late save": run(lambda now: int(now >= 2)),
-    "never idle": run(lambda now: int(now)),
-    "second read hangs": run(lambda now: int(now > 0), lambda now: 999 if now else 0),
-    "slow first read": run(lambda _: 0, lambda _: 60),
-    "first read hangs": run(lambda _: 0, lambda _: 999),
-    "no state part": run(lambda _: 0, key="other"),
+    "done": run(saved),
+    "idle": run(lambda now: {}),
+    "saved 8 s late": run(lambda now: {"saved": 1} if now >= 8 else {}),
+    "a busy log": run(lambda now: {"saved": 1, "log": now}),
+    "never at rest": run(lambda now: {"saved": now}),
+    "one failed call": run(saved, lambda now: now == 1),
+    "first calls fail": run(saved, lambda now: now < 2),
+    "all later calls fail": run(saved, lambda now: now > 0),
+    "no answer": run(saved, lambda now: True),
 }
 json.dump(scenarios, sys.stdout)

@@ -1,44 +1,15 @@
-"""Grades one task: reads the app's files through agentenv and decides the task's checks on their typed views.
+"""Decides the checks that ask one question of one file's view. engine/internal/grading/check is the same in Go."""
 
-Written by rules_agentpack. To change it, change the task and build again.
-"""
-
-import asyncio
-import hashlib
-import json
 import math
 import re
-import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-TASK: dict[str, Any] = json.loads(r"""{}""")
+from homes import Home
+from results import Json, Result, decided, quote
+from whole_views import CUT_SHORT_REASON, read_whole
 
-POLL_S = 0.5
-QUIET_S = 3.0
-DEADLINE_S = 15.0
-FIRST_READ_S = 120
-QUOTE_LIMIT = 200
-PATH_METADATA = "urn:agentenv:data-objects/v1"
-
-Json = dict[str, Any]
-
-
-class Result(NamedTuple):
-    verdict: str  # "pass", "fail" or "undecided"
-    saw: str
-
-
-def decided(passes: bool, saw: str) -> Result:
-    return Result("pass" if passes else "fail", saw)
-
-
-CUT_SHORT = Result("undecided", "a view that is cut off at its limit")
-
-
-def quote(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-    return text if len(text) <= QUOTE_LIMIT else text[:QUOTE_LIMIT] + "..."
+CUT_SHORT = Result("undecided", CUT_SHORT_REASON)
 
 
 def counted(count: int, noun: str) -> str:
@@ -233,91 +204,96 @@ class Walk:
 # Checks
 
 
-def decide(check: Json, entry: Json | None) -> Result:
-    """Answers a check on its file's entry, which is None if there is no file."""
-    kind = check["kind"]
-    if entry is None:
-        return decided(kind.endswith("_absent") or (kind in ("line_count", "row_count") and meets(check, 0)), "no file")
-    if kind.startswith("file_"):
-        return decided(kind == "file_present", "the file")
+def on_view(
+    check: Json, home: Home, formats: str, decide: Callable[[Json, Json], Result], *, without_file: bool
+) -> Result:
+    """Answer a check on its file's view, which must have one of the formats."""
+    if not home.has_file(check["file"]):
+        return decided(without_file, "no file")
+    entry = read_whole(home.path(check["file"]), structured="pointer" in check)
     if entry.get("error"):
         return Result("undecided", f"a file that cannot be read ({entry['error']})")
-    family = kind.partition("_")[0].removesuffix("s")
-    readable = {"line": ["text"], "row": ["sqlite"], "text": ["xml", "zip"]}.get(family, [entry["format"]])
-    if entry["format"] == "binary" or entry["format"] not in readable:
-        return decided(False, f"a file in {entry['format']} format, which {kind} cannot read")
-    if family == "line":
-        return decide_lines(check, entry["view"])
-    if family == "row":
-        return decide_rows(check, entry["view"])
-    return decide_pointer(check, Walk(entry, check["pointer"]))
+    if entry["format"] not in formats.split():
+        return decided(False, f"a file in {entry['format']} format, which {check['kind']} cannot read")
+    return decide(check, entry)
 
 
-def decide_lines(check: Json, view: Json) -> Result:
-    kind, lines = check["kind"], view["lines"]
-    if view["truncated"] and kind != "lines_present":
-        return CUT_SHORT
-    if kind == "line_count":
-        count = lines.count(check["exact"]) if "exact" in check else sum(check["contains"] in line for line in lines)
-        return decided(meets(check, count), counted(count, "line"))
-    if kind == "lines_absent":
-        seen = [line for line in check["lines"] if line in lines]
-        return decided(not seen, quote(seen) if seen else "none of them")
+def lines_present(check: Json, entry: Json) -> Result:
+    lines = entry["view"]["lines"]
     missing = [line for line in check["lines"] if line not in lines]
     if not missing:
         return decided(True, "all of them")
-    return CUT_SHORT if view["truncated"] else decided(False, f"no {quote(missing)} among the lines {quote(lines)}")
+    return CUT_SHORT if entry["truncated"] else decided(False, f"no {quote(missing)} among the lines {quote(lines)}")
 
 
-def decide_rows(check: Json, view: Json) -> Result:
-    kind, where = check["kind"], check.get("where", {})
+def lines_absent(check: Json, entry: Json) -> Result:
+    seen = [line for line in check["lines"] if line in entry["view"]["lines"]]
+    return CUT_SHORT if entry["truncated"] else decided(not seen, quote(seen) if seen else "none of them")
+
+
+def line_count(check: Json, entry: Json) -> Result:
+    lines = entry["view"]["lines"]
+    count = lines.count(check["exact"]) if "exact" in check else sum(check["contains"] in line for line in lines)
+    return CUT_SHORT if entry["truncated"] else decided(meets(check, count), counted(count, "line"))
+
+
+def count_rows(check: Json, entry: Json, passes: Callable[[int], bool], *, one_settles_it: bool = False) -> Result:
+    view, where = entry["view"], check.get("where", {})
     known = check["table"] in view["tables"]
     table = view["tables"].get(check["table"], {"columns": [], "rows": [], "truncated": view["tables_truncated"]})
     if "error" in table:
         return Result("undecided", f"a table that cannot be read ({table['error']})")
     rows = (dict(zip(table["columns"], row, strict=True)) for row in table["rows"])
     count = sum(all(name in row and equal(row[name], value) for name, value in where.items()) for row in rows)
-    if table["truncated"] and (kind != "row_present" or count == 0):
+    if table["truncated"] and not (one_settles_it and count):
         return CUT_SHORT
-    passes = meets(check, count) if kind == "row_count" else (count > 0) == (kind == "row_present")
-    return decided(passes, counted(count, "row") if known else "no such table")
+    return decided(passes(count), counted(count, "row") if known else "no such table")
 
 
-def needs_whole_view(check: Json, walk: Walk) -> bool:
-    """Says whether what a truncated view leaves out could change the verdict."""
-    if not walk.found or check["kind"] == "value_absent":
-        return True
-    if check["kind"] == "value_equals":
-        return isinstance(check["value"], list | dict) or ("tolerance" in check and walk.role == "element")
-    return isinstance(walk.value, list) if check["kind"] == "member_count" else walk.role == "element"
+def row_present(check: Json, entry: Json) -> Result:
+    return count_rows(check, entry, lambda count: count > 0, one_settles_it=True)
 
 
-def decide_pointer(check: Json, walk: Walk) -> Result:
-    kind = check["kind"]
+def row_absent(check: Json, entry: Json) -> Result:
+    return count_rows(check, entry, lambda count: count == 0)
+
+
+def row_count(check: Json, entry: Json) -> Result:
+    return count_rows(check, entry, lambda count: meets(check, count))
+
+
+def stopped(walk: Walk, *, needs_whole_view: bool, passes_on_nothing: bool = False) -> Result | None:
+    """Give the verdict of a walk that did not reach a value which can be judged."""
     if walk.result:
         return walk.result
-    if walk.truncated and needs_whole_view(check, walk):
+    if walk.truncated and (needs_whole_view or not walk.found):
         return CUT_SHORT
-    if not walk.found:
-        return decided(kind == "value_absent", f"nothing at {quote(walk.segment)}")
-    if kind == "value_absent":
-        return decided(False, quote(walk.value))
-    if kind == "value_equals":
-        return decide_value(check, walk)
-    return decide_members(check, walk) if kind == "member_count" else decide_text(check, walk)
+    return None if walk.found else decided(passes_on_nothing, f"nothing at {quote(walk.segment)}")
 
 
-def decide_value(check: Json, walk: Walk) -> Result:
+def value_absent(check: Json, entry: Json) -> Result:
+    walk = Walk(entry, check["pointer"])
+    return stopped(walk, needs_whole_view=True, passes_on_nothing=True) or decided(False, quote(walk.value))
+
+
+def value_equals(check: Json, entry: Json) -> Result:
+    walk = Walk(entry, check["pointer"])
+    reads_text = "tolerance" in check and walk.role == "element"
+    if result := stopped(walk, needs_whole_view=reads_text or isinstance(check["value"], list | dict)):
+        return result
     if "tolerance" not in check:
         return decided(equal(walk.value, check["value"]), quote(walk.value))
-    value = whole_text(walk.value) if walk.role == "element" else walk.value
+    value = whole_text(walk.value) if reads_text else walk.value
     number = as_number(value)
     return decided(
         number is not None and abs(number - float(check["value"])) <= float(check["tolerance"]), quote(value)
     )
 
 
-def decide_members(check: Json, walk: Walk) -> Result:
+def member_count(check: Json, entry: Json) -> Result:
+    walk = Walk(entry, check["pointer"])
+    if result := stopped(walk, needs_whole_view=isinstance(walk.value, list)):
+        return result
     if not isinstance(walk.value, list):
         return decided(False, f"{quote(walk.value)}, which is no array")
     members = select(check["matching"], walk.value, walk.role == "children") if "matching" in check else walk.value
@@ -325,7 +301,10 @@ def decide_members(check: Json, walk: Walk) -> Result:
     return decided(meets(check, count), counted(count, "member"))
 
 
-def decide_text(check: Json, walk: Walk) -> Result:
+def judge_text(check: Json, entry: Json, passes: Callable[[str, str], bool]) -> Result:
+    walk = Walk(entry, check["pointer"])
+    if result := stopped(walk, needs_whole_view=walk.role == "element"):
+        return result
     attribute, wanted = check.get("text_attribute"), check["value"]
     if walk.role == "element" and attribute:
         text = "".join(member(member(node, "attributes"), attribute) or "" for node in descend(walk.value))
@@ -335,80 +314,12 @@ def decide_text(check: Json, walk: Walk) -> Result:
         return decided(False, f"{quote(walk.value)}, which is no XML element")
     if check.get("normalize_whitespace"):
         text, wanted = collapse(text), collapse(wanted)
-    return decided(wanted in text if check["kind"] == "text_contains" else wanted == text, quote(text))
+    return decided(passes(text, wanted), quote(text))
 
 
-# Reading the app
+def text_equals(check: Json, entry: Json) -> Result:
+    return judge_text(check, entry, lambda text, wanted: text == wanted)
 
 
-class Reading(NamedTuple):
-    state: Json
-    fingerprint: list[tuple[str, str]]
-
-
-def to_reading(parts: list[Any]) -> Reading:
-    states = [part.data["state"] for part in parts if part.kind == "data" and "state" in part.data]
-    if not states:
-        raise RuntimeError(f"data/get of {TASK['env']} has no state part, so there is nothing to grade")
-    fingerprint = [
-        (
-            member(member(part.metadata, PATH_METADATA), "path") or part.file.name or "",
-            hashlib.sha256((getattr(part.file, "bytes", None) or "").encode()).hexdigest(),
-        )
-        for part in parts
-        if part.kind == "file"
-    ]
-    return Reading(states[-1], sorted(fingerprint))
-
-
-async def settle(read: Callable[[], Awaitable[Reading]]) -> tuple[Json, bool, bool]:
-    """Reads until the files stop changing, since an app may still be saving when the agent stops.
-
-    Returns the state, whether it settled, and whether a read was abandoned at the deadline.
-    """
-    deadline = time.monotonic() + DEADLINE_S
-    last = await asyncio.wait_for(read(), FIRST_READ_S)
-    quiet_since = time.monotonic()
-    while time.monotonic() + POLL_S < deadline:
-        await asyncio.sleep(POLL_S)
-        began = time.monotonic()
-        try:
-            reading = await asyncio.wait_for(read(), deadline - began)
-        except asyncio.TimeoutError:
-            return last.state, False, True
-        if reading.fingerprint != last.fingerprint:
-            quiet_since = time.monotonic()
-        elif began - quiet_since >= QUIET_S:
-            return reading.state, True, False
-        last = reading
-    return last.state, False, False
-
-
-async def verify(mcp_url: str, env_url: str | None = None) -> list[Json]:
-    """agentenv's entry point. Releases that pass no env_url serve the card beside /mcp."""
-    from agentenv_protocol import client
-
-    root = (env_url or mcp_url.rstrip("/").removesuffix("/mcp")).rstrip("/")
-    child = client.find_child(await client.get_card(root), TASK["env"])
-    if child is None:
-        raise RuntimeError(f"the computer at {root} serves no app named {TASK['env']}")
-    base = root + child["url"].removesuffix("/agentenv")
-
-    async def read() -> Reading:
-        return to_reading((await client.get_data(base, timeout=FIRST_READ_S)).parts)
-
-    state, settled, read_cut = await settle(read)
-    rows = []
-    for check, expected in zip(TASK["checks"], TASK["expected"], strict=True):
-        verdict, saw = decide(check, state.get(check["file"]))
-        description = f"{check['file']}: expected {expected}; saw {saw}"
-        rows.append(
-            {
-                "id": check["id"],
-                "result": verdict == "pass",
-                "description": description,
-                "settled": settled,
-                "read_cut": read_cut,
-            }
-        )
-    return rows
+def text_contains(check: Json, entry: Json) -> Result:
+    return judge_text(check, entry, lambda text, wanted: wanted in text)

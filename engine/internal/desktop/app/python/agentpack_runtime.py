@@ -1,8 +1,6 @@
-"""What a computer app written by rules_agentpack does at boot, how it tells that it is ready, and how it is read."""
+"""What a computer app written by rules_agentpack does at boot and at a reset, and how it tells that it is ready."""
 
-import asyncio
 import codecs
-import contextlib
 import functools
 import json
 import os
@@ -11,14 +9,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 _FOLDER = Path(__file__).absolute().parent
 _SEED = _FOLDER / "seed"
+_DCONF_DATABASE = ".config/dconf/user"
+_INITIAL_DCONF = "initial-dconf.json"
 _PROGRAM_MAGIC = (b"#!", b"\x7fELF")
-_REREADS, _REREAD_PAUSE_S = 20, 0.05
 _NOT_MAIN = re.compile(rb"^_NET_WM_\w+\(ATOM\) = .*\b_NET_WM_(STATE_SKIP_TASKBAR|WINDOW_TYPE_SPLASH)\b", re.MULTILINE)
 _CLASS = re.compile(rb'^WM_CLASS\(\w+\) = "(?:[^"\\]|\\.)*", "((?:[^"\\]|\\.)*)"', re.MULTILINE)
 
@@ -39,11 +37,13 @@ def seed_home() -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         target.unlink(missing_ok=True)  # it may be a link, or read-only from an interrupted start
         shutil.copyfile(_SEED / file, target)
-    restore_modes()
+    finish_seed()
 
 
-def restore_modes() -> None:
-    """Give the seeded files their modes, which a bundle does not carry."""
+def finish_seed() -> None:
+    """Make the empty folders and set the modes, neither of which a bundle carries as files."""
+    for folder in _manifest()["folders"]:
+        (Path.home() / folder).mkdir(parents=True, exist_ok=True)
     for file in _seed_files():
         target = Path.home() / file
         if not target.is_file():
@@ -55,52 +55,85 @@ def restore_modes() -> None:
         target.chmod(int(mode, 8))
 
 
-async def despite_saves(read: Callable[[], Awaitable[list[Any]]]) -> list[Any]:
-    """Read again when a file vanished after it was listed, as the temporary file of a save does.
-
-    The application runs on during data/get, and an error there fails the agent's run in place of grading it.
-    """
-    for _ in range(_REREADS):
-        with contextlib.suppress(FileNotFoundError):
-            return await read()
-        await asyncio.sleep(_REREAD_PAUSE_S)
-    return await read()
-
-
 def write_dconf_once(server_folder: Path) -> None:
     """Put the application's keys into the user's dconf database. A failure does not stop the application."""
-    keys = _manifest()["dconf"]
-    marker = server_folder / "dconf-written"
-    if not keys or marker.exists():
+    initial = server_folder / _INITIAL_DCONF
+    if not _manifest()["dconf_owned"] or initial.exists():
         return
     try:
-        _compile_dconf(keys, Path.home() / ".config/dconf/user")
-        marker.touch()
+        keys = _read_dconf() | _manifest()["dconf"]
+        _compile_dconf(keys)
+        initial.write_text(json.dumps(keys), encoding="ascii")
     except (OSError, subprocess.SubprocessError) as error:
         said = getattr(error, "stderr", None) or b""
         reason = " ".join(f"{error} {said.decode(errors='replace')}".split())
         print(f"warning: the application starts without its dconf keys: {reason}", file=sys.stderr)
 
 
-def _compile_dconf(keys: dict[str, str], database: Path) -> None:
+def write_dconf(keys: dict[str, str]) -> None:
+    """Set keys as the application would."""
+    _change_dconf(list(keys), keys)
+
+
+def restore_dconf(server_folder: Path) -> None:
+    """Give the application's keys the values that they had at boot. Other programs' keys stay as they are."""
+    if not _manifest()["dconf_owned"]:
+        return
+    write_dconf_once(server_folder)
+    initial, now = json.loads((server_folder / _INITIAL_DCONF).read_bytes()), _read_dconf()
+    changed = [key for key in initial.keys() | now.keys() if _owns_key(key) and initial.get(key) != now.get(key)]
+    _change_dconf(changed, {key: initial[key] for key in changed if key in initial})
+
+
+def _change_dconf(reset: list[str], written: dict[str, str]) -> None:
+    try:
+        # The dconf service keeps the database in memory, and would undo a change made behind its back.
+        for key in reset:
+            _dconf("reset", key)
+        if written:
+            _dconf("load", "/", stdin=_key_file(written).encode())
+    except subprocess.CalledProcessError:
+        # There is no session bus, and so no service either.
+        _compile_dconf({key: value for key, value in _read_dconf().items() if key not in reset} | written)
+
+
+def _owns_key(key: str) -> bool:
+    return any(key == owned or (owned.endswith("/") and key.startswith(owned)) for owned in _manifest()["dconf_owned"])
+
+
+def _read_dconf() -> dict[str, str]:
+    database = Path.home() / _DCONF_DATABASE
+    if not database.exists():
+        return {}
+    with tempfile.NamedTemporaryFile() as profile:
+        Path(profile.name).write_bytes(b"file-db:" + os.fsencode(database) + b"\n")
+        dump = _dconf("dump", "/", DCONF_PROFILE=profile.name).decode()
+    keys, folder = {}, ""
+    for line in filter(None, dump.split("\n")):
+        if line.startswith("["):
+            folder = "" if line == "[/]" else "/" + line[1:-1]
+        else:
+            name, _, value = line.partition("=")
+            keys[f"{folder}/{name}"] = value
+    return keys
+
+
+def _compile_dconf(keys: dict[str, str]) -> None:
     # `dconf load` needs the session bus, which starts later than this server.
+    database = Path.home() / _DCONF_DATABASE
     database.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=database.parent) as name:
-        scratch = Path(name)
-        key_files = scratch / "keys"
+        key_files = Path(name, "keys")
         key_files.mkdir()
-        if database.exists():
-            (scratch / "profile").write_bytes(b"file-db:" + os.fsencode(database) + b"\n")
-            (key_files / "1-existing").write_bytes(_dconf("dump", "/", DCONF_PROFILE=str(scratch / "profile")))
-        # Of two files that set one key, the later name wins.
-        (key_files / "2-application").write_text(_key_file(keys), encoding="utf-8")
-        _dconf("compile", str(scratch / "user"), str(key_files))
-        os.replace(scratch / "user", database)
+        (key_files / "all").write_text(_key_file(keys), encoding="utf-8")
+        _dconf("compile", f"{name}/user", str(key_files))
+        os.replace(f"{name}/user", database)
 
 
-def _dconf(*arguments: str, **variables: str) -> bytes:
+def _dconf(*arguments: str, stdin: bytes = b"", **variables: str) -> bytes:
     environment = {**os.environ, "LC_ALL": "C.UTF-8", **variables}
-    return subprocess.run(["dconf", *arguments], env=environment, capture_output=True, check=True, timeout=60).stdout
+    command = ["dconf", *arguments]
+    return subprocess.run(command, input=stdin, env=environment, capture_output=True, check=True, timeout=60).stdout
 
 
 def _key_file(keys: dict[str, str]) -> str:

@@ -1,0 +1,18 @@
+package app
+
+import (
+	_ "embed"
+	"sync"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// RuntimeFile is the name under which Runtime ships, beside app.json and the seed.
+const RuntimeFile = "agentpack_runtime.py"
+
+//go:embed python/agentpack_runtime.py
+var runtimeModule string
+
+// Runtime gives the Python module that seeds a home and tells when the application is ready.
+var Runtime = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(runtimeModule)) })

@@ -1,0 +1,65 @@
+// Package lenient reads past the oddities that real files have, so that one of them
+// does not make a whole file unreadable. lenient.py is the same in Python.
+package lenient
+
+import (
+	"bytes"
+	_ "embed"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Python is the source of the twin.
+//
+//go:embed lenient.py
+var Python string
+
+// nulWindow is how far into a file a NUL marks it as binary.
+const nulWindow = 8192
+
+// Text decodes a file, and names its encoding. A byte that is not UTF-8 is taken
+// for Latin-1. The encoding is empty for a binary file.
+func Text(data []byte) (text, encoding string) {
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
+		// This decoder cannot fail: it replaces what is malformed.
+		decoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
+		return string(decoded), "UTF-16"
+	case bytes.IndexByte(data[:min(len(data), nulWindow)], 0) >= 0:
+		return "", ""
+	}
+	encoding = "UTF-8"
+	if rest, marked := bytes.CutPrefix(data, []byte("\xef\xbb\xbf")); marked {
+		data, encoding = rest, "UTF-8 with a byte order mark"
+	}
+	if utf8.Valid(data) {
+		return string(data), encoding
+	}
+	var out strings.Builder
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if size == 1 {
+			r = rune(data[0])
+		}
+		out.WriteRune(r)
+		data = data[size:]
+	}
+	return out.String(), Latin1
+}
+
+// Latin1 is the encoding that Text gives for a file that is not all UTF-8.
+const Latin1 = "Latin-1"
+
+var jsonExtras = sync.OnceValue(func() [2]*regexp.Regexp {
+	const quoted = `("[^"\\]*(?:\\.[^"\\]*)*")|`
+	return [2]*regexp.Regexp{regexp.MustCompile(`(?s)` + quoted + `//[^\n]*|/\*.*?\*/`), regexp.MustCompile(`(?s)` + quoted + `,([ \t\r\n]*[\]}])`)}
+})
+
+// JSON removes the comments and trailing commas that editors allow in settings.
+func JSON(text string) string {
+	return jsonExtras()[1].ReplaceAllString(jsonExtras()[0].ReplaceAllString(text, "$1"), "$1$2")
+}
