@@ -19,6 +19,7 @@ var commandGroups = []commandGroup{
 		digestCommand,
 		queryCommand,
 		scriptHelperCommand,
+		testCommand,
 		versionCommand,
 	}},
 	{name: "cache", summary: "Inspect, verify and trim the build cache", commands: []commandMaker{
