@@ -19,6 +19,7 @@ def _package_url_impl(ctx):
             "architecture": ctx.attr.architecture,
             "depends": ctx.attr.depends,
             "label": label_text(ctx.label),
+            "replace_depends": ctx.attr.replace_depends,
             "sha256": ctx.attr.sha256,
             "url": ctx.attr.url,
         },
@@ -42,8 +43,11 @@ its file, so `url` is enough. A `desktop_app` also needs `deb`, or `sha256`, `ar
     attrs = {
         "architecture": attr.string(doc = "The file's architecture: `amd64`, `arm64` or `all`."),
         "deb": attr.label(doc = "A copy of the file, to read its SHA-256, architecture and dependencies from.", allow_single_file = True),
-        "depends": attr.string_list(doc = "The relations of its Depends and Pre-Depends, such as `libgtk-3-0t64 (>= 3.24) | libgtk-3-0`. The first alternative of each is installed."),
-        "sha256": attr.string(doc = "The file's SHA-256, in hex. agentenv refuses a download that has another."),
+        "depends": attr.string_list(doc = "The relations of its Depends and Pre-Depends, such as `libgtk-3-0t64 (>= 3.24) | libgtk-3-0`. agentenv installs the first alternative of each."),
+        "replace_depends": attr.string_dict(
+            doc = "A package that the file depends on, to the package to install in its place, or to `\"\"` for none. The file is repacked with these dependencies once its SHA-256 has been checked.",
+        ),
+        "sha256": attr.string(doc = "The file's SHA-256, in hex. A download that has another is refused."),
         "url": attr.string(doc = "An `http://` or `https://` address, without a user name or password. It ships in the bundle.", mandatory = True),
     },
     provides = [PackageUrlInfo],

@@ -15,8 +15,8 @@ var (
 	errMalformed   = errors.New("is not a valid URL with a host name and without white space")
 )
 
-// checkAddress accepts what the computer can fetch without credentials.
-func checkAddress(address string) error {
+// CheckAddress accepts what an image can fetch without credentials. Its error completes a sentence about the address.
+func CheckAddress(address string) error {
 	if hasCredentials(address) {
 		return errCredentials
 	}

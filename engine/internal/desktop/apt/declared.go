@@ -31,8 +31,9 @@ type Spec struct {
 
 // Declare checks a written-out installation. download may be nil.
 func Declare(spec Spec, download *URLSpec) (Install, error) {
-	in := Install{Package: spec.Package}
-	if err := cmp.Or(checkName("`package`", spec.Package), in.Add("`extra_packages`", spec.ExtraPackages...)); err != nil {
+	name, version, err := parseRequest("`package`", spec.Package)
+	in := Install{Package: name, Version: version}
+	if err := cmp.Or(err, in.Add("`extra_packages`", spec.ExtraPackages...)); err != nil {
 		return in, err
 	}
 	for _, source := range spec.Sources {

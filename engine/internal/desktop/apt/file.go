@@ -19,7 +19,9 @@ type File struct {
 	Name         string
 	SHA256       string
 	Architecture string   // amd64, arm64 or all
-	Depends      []string // package names
+	Depends      []string // The first package of each relation, as the file names it.
+	Relations    []string // Its Depends and Pre-Depends, after any replacement.
+	Replaced     bool     // Relations differs from what the file says, so ReplaceScript must run.
 }
 
 func newFile(name, sha256, architecture string, relations []string) (*File, error) {
@@ -34,7 +36,9 @@ func newFile(name, sha256, architecture string, relations []string) (*File, erro
 	if err != nil {
 		return nil, err
 	}
-	return &File{Name: name, SHA256: sum.Hex(), Architecture: architecture, Depends: depends}, nil
+	// This puts each relation on one line.
+	relations = deb.Relations(strings.Join(relations, ","))
+	return &File{Name: name, SHA256: sum.Hex(), Architecture: architecture, Depends: depends, Relations: relations}, nil
 }
 
 func (f *File) architectures() []string {
@@ -51,6 +55,8 @@ type URLSpec struct {
 	SHA256       string   `json:"sha256"`
 	Architecture string   `json:"architecture"`
 	Depends      []string `json:"depends"`
+
+	ReplaceDepends map[string]string `json:"replace_depends"`
 
 	Deb *tree.Source `json:"-"`
 }
@@ -100,9 +106,14 @@ func (in *Install) Locate(spec *URLSpec, style hint.Style) error {
 		return fmt.Errorf("the repository %s installs %s already; remove %s", in.Sources[0].URI, in.Package, option)
 	case in.File == nil:
 		return fmt.Errorf("the Ubuntu archive installs %s already; remove %s", in.Package, option)
+	case in.Version != "":
+		return fmt.Errorf("the .deb file's SHA-256 pins its version already; write %s in place of %s", in.Package, in.Request())
 	}
-	if err := checkAddress(spec.URL); err != nil {
+	if err := CheckAddress(spec.URL); err != nil {
 		return fmt.Errorf("the URL of %s %w; give one from which anybody on the computer's network can fetch the file", option, err)
+	}
+	if err := in.File.replace(spec.ReplaceDepends); err != nil {
+		return fmt.Errorf("`replace_depends`: %w", err)
 	}
 	in.File.URL = spec.URL
 	if tree.CheckPath(in.File.Name) != nil {

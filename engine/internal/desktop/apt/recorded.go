@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -49,22 +50,23 @@ func (r *recorded) orArchive() string {
 
 func (r *recorded) decide(archivePackage string) error {
 	name := withoutArchitecture(capture.Text(r.pkg.Name))
-	r.install = Install{Package: name, Architectures: Architectures}
+	r.install = Install{Package: name, RecordedVersion: capture.Text(r.pkg.Version), Architectures: Architectures}
 	switch {
 	case r.pkg.Kind != "deb" && r.pkg.Kind != "unknown":
 		return fmt.Errorf("the application was installed as %s, which the computer cannot install; install it with apt and record again",
 			map[string]string{"snap": "a snap", "flatpak": "a flatpak", "appimage": "an AppImage"}[r.pkg.Kind])
 	case archivePackage != "":
-		r.install.Package = archivePackage
 		r.limit("The computer installs Ubuntu's %s in place of what was recorded. Another version may keep its state differently.", archivePackage)
-		return checkName(r.style.Option("package"), archivePackage)
+		var err error
+		r.install.Package, r.install.Version, err = parseRequest(r.style.Option("package"), archivePackage)
+		return err
 	case r.pkg.Kind == "unknown" || name == "":
 		return errors.New("no package owns the recorded program, so the computer cannot install it; " + r.orArchive())
 	case r.pkg.ExecutablePackageReason != "":
 		return fmt.Errorf("the recorded program cannot be installed (%s); %s", Redact(r.pkg.ExecutablePackageReason), r.orArchive())
 	}
-	if err := checkName("the recorded package", name); err != nil {
-		return err
+	if err := deb.CheckName(name); err != nil {
+		return fmt.Errorf("the recorded package: %w", err)
 	}
 	if fromArchive(r.pkg) {
 		return r.addProgram()

@@ -169,7 +169,7 @@ func TestCredentialsAreNeverRepeated(t *testing.T) {
 			require.NotContains(t, err.Error(), "hunter2")
 		}
 	}
-	require.NoError(t, checkAddress("https://[::1]:8443/@scope/a.deb?by=a@b"))
+	require.NoError(t, CheckAddress("https://[::1]:8443/@scope/a.deb?by=a@b"))
 }
 
 func TestRefusedPackages(t *testing.T) {
@@ -207,7 +207,7 @@ func TestAnArchivePackageInPlaceOfTheRecorded(t *testing.T) {
 	r.Application.Package.LibraryPackages = []string{"libdebian1"}
 	in, limitations, err := FromCapture(r.Capture(t), "sketch2", hint.Attributes)
 	require.NoError(t, err)
-	require.Equal(t, Install{Package: "sketch2", Architectures: Architectures}, in)
+	require.Equal(t, Install{Package: "sketch2", RecordedVersion: "1.0", Architectures: Architectures}, in)
 	require.Len(t, limitations, 1)
 
 	_, _, err = FromCapture(r.Capture(t), "Sketch", hint.Attributes)

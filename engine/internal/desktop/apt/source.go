@@ -22,7 +22,7 @@ type Source struct {
 }
 
 func (s *Source) check() error {
-	if err := checkAddress(s.URI); err != nil {
+	if err := CheckAddress(s.URI); err != nil {
 		return fmt.Errorf("its URI %w", err)
 	}
 	for _, word := range append([]string{s.Suite}, s.Components...) {
@@ -35,6 +35,11 @@ func (s *Source) check() error {
 			s.Suite, len(s.Components))
 	}
 	return nil
+}
+
+// Line is the entry of a sources.list, for a key that is stored at keyPath.
+func (s *Source) Line(keyPath string) string {
+	return strings.Join(append([]string{"deb", "[signed-by=" + keyPath + "]", s.URI, s.Suite}, s.Components...), " ") + "\n"
 }
 
 // isRelease reports whether apt can read s after "<package>/".

@@ -18,6 +18,14 @@ func CheckName(name string) error {
 	return nil
 }
 
+// CheckVersion refuses what is no Debian version, such as a pattern that apt would expand.
+func CheckVersion(version string) error {
+	if version == "" || version[0] < '0' || version[0] > '9' || strings.Trim(strings.ToLower(version), lowerAlphanumerics+"+-.:~") != "" {
+		return fmt.Errorf("%q is not a Debian version; copy a whole one from `apt-cache policy`, such as 1:2.0-3build1", version)
+	}
+	return nil
+}
+
 // Relations splits a field such as Depends at its commas.
 func Relations(field string) []string {
 	var relations []string
@@ -29,16 +37,21 @@ func Relations(field string) []string {
 	return relations
 }
 
+// NameIn is the first package that a relation names.
+func NameIn(relation string) string {
+	name := strings.TrimSpace(relation)
+	if end := strings.IndexAny(name, "|(:[< \t\n"); end >= 0 {
+		name = name[:end]
+	}
+	return strings.ToLower(name) // as dpkg does
+}
+
 // FirstAlternatives names one package for each relation, without its version
 // or architecture, in order and once each.
 func FirstAlternatives(relations []string) ([]string, error) {
 	var names []string
 	for _, relation := range relations {
-		name := strings.TrimSpace(relation)
-		if end := strings.IndexAny(name, "|(:[< \t\n"); end >= 0 {
-			name = name[:end]
-		}
-		name = strings.ToLower(name) // as dpkg does
+		name := NameIn(relation)
 		if err := CheckName(name); err != nil {
 			return nil, fmt.Errorf("in the relation %q, %w", relation, err)
 		}
