@@ -7,3 +7,10 @@ var (
 	LibraryMissing = warning("library-missing",
 		"The recorded program loads a library that no usable repository supplies, or its libraries could not all be listed.")
 )
+
+// The findings of a Harbor dataset.
+var (
+	BaseImageNotPinned = warning("base-image-not-pinned",
+		"A dataset has a `package_lock`, but its `base_image` has no digest, so the image can still change.")
+	EnvWithoutTasks = warning("env-without-tasks", "An environment of a dataset has no tasks, so nothing of it is written.")
+)

@@ -1,5 +1,6 @@
 // Package dpkg asks dpkg and apt how a program got onto this machine, and
-// so how another machine could get it. It only reads.
+// so how another machine could get it. It also has apt resolve a package lock.
+// It changes nothing on the machine.
 package dpkg
 
 import (

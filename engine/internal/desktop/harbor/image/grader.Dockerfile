@@ -1,0 +1,3 @@
+COPY test.sh grade.py verify.py /tests/
+RUN chmod 755 /tests/test.sh
+ENV LANG=C.UTF-8 TZ=UTC

@@ -1,0 +1,111 @@
+package harbor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
+)
+
+const privateNotice = "This dataset holds private data from a recording. Run it on your own machine, and publish neither it, its images nor its jobs."
+
+// Report is <name>.report.json.
+type Report struct {
+	BaseImage    string      `json:"base_image"`
+	Private      bool        `json:"private"`
+	Environments []EnvReport `json:"environments"`
+	Pinned       []string    `json:"pinned"`
+	NotPinned    []string    `json:"not_pinned"`
+	Limitations  []string    `json:"limitations"`
+}
+
+// EnvReport says what the dataset holds of one environment.
+type EnvReport struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Package string `json:"package"`
+	// Version is the one that the image has. It is empty if apt chooses it, or a .deb file has it.
+	Version         string        `json:"version"`
+	RecordedVersion string        `json:"recorded_version"`
+	LockedPackages  int           `json:"locked_packages"`
+	OwnedPaths      []string      `json:"owned_paths"`
+	Tasks           []task.Report `json:"tasks"`
+	Limitations     []string      `json:"limitations"`
+
+	versionNote string
+}
+
+func (d *dataset) report() *Report {
+	r := &Report{BaseImage: d.BaseImage, Private: d.private, Pinned: []string{"The seeds, prompts, graders and solutions"}, NotPinned: []string{}}
+	note := func(pinned bool, what string) {
+		if pinned {
+			r.Pinned = append(r.Pinned, what)
+		} else {
+			r.NotPinned = append(r.NotPinned, what)
+		}
+	}
+	note(d.baseIsPinned(), "The base image, "+d.BaseImage)
+	note(d.packages.lock != nil, "The packages that the images add to it, with their dependencies")
+	note(false, "What packages write while they are installed, such as caches and logs")
+	r.Limitations = []string{"computer-1 tells its model of a browser desktop, and blocks Ctrl+U, F12, Ctrl+Shift+I, Ctrl+Shift+J and Ctrl+Shift+C."}
+	if d.private {
+		r.Limitations = append(r.Limitations, privateNotice)
+	}
+	for _, m := range d.members {
+		r.Environments = append(r.Environments, m.report())
+	}
+	return r
+}
+
+func (m *member) report() EnvReport {
+	install := m.App.Install
+	locked := m.steps[len(m.steps)-1].locked
+	for _, file := range locked {
+		if file.Name == install.Package && install.File == nil {
+			install.Version = file.Version
+		}
+	}
+	r := EnvReport{
+		Name: m.Name, Title: m.Title, Package: install.Package, Version: install.Version, RecordedVersion: install.RecordedVersion,
+		LockedPackages: len(locked), OwnedPaths: m.App.Paths, versionNote: install.VersionNote(),
+		Limitations: append([]string{}, slices.Concat(m.App.Limitations, m.Proofs.Limitations)...),
+	}
+	if m.App.Launch.Electron {
+		r.Limitations = append(r.Limitations, "Chromium's sandbox is off (--no-sandbox), because Electron cannot start with it in a container.")
+	}
+	if install.File != nil {
+		r.Limitations = append(r.Limitations, "The image downloads the package from its URL. Check that its licence, a trial's included, permits this use.")
+	}
+	for _, t := range m.Proofs.Tasks {
+		r.Tasks = append(r.Tasks, t.Report)
+	}
+	return r
+}
+
+func readme(r *Report) string {
+	var page strings.Builder
+	list := func(heading string, items []string) {
+		if len(items) > 0 {
+			page.WriteString("\n" + heading + "\n\n")
+		}
+		for _, item := range items {
+			page.WriteString("- " + quote.Markdown(item) + "\n")
+		}
+	}
+	page.WriteString("# Desktop tasks for Harbor\n\nrules_agentpack built this dataset for Harbor 0.25. To run it from this folder:\n\n" +
+		"```sh\nharbor run -p . -a computer-1 -m PROVIDER/MODEL -o ../jobs\n```\n\n" +
+		"The folders `tests` and `solution` of each task hold its answer. Neither reaches the agent's container, unless the agent is `oracle`.\n")
+	list("## Pinned by this dataset's digest", r.Pinned)
+	list("## Not pinned", r.NotPinned)
+	list("## Keep in mind", r.Limitations)
+	for _, env := range r.Environments {
+		fmt.Fprintf(&page, "\n## %s\n\n- Package: %s\n- Version: %s\n", quote.Markdown(env.Title), quote.Code(env.Package), quote.Markdown(env.versionNote))
+		for _, t := range env.Tasks {
+			fmt.Fprintf(&page, "- Task: %s\n", quote.Code(folderName(env.Name, t.Name)))
+		}
+		list("Keep in mind:", env.Limitations)
+	}
+	return page.String()
+}

@@ -1,0 +1,58 @@
+"""A folder of Harbor tasks."""
+
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action", "file_set")
+load(":desktop_env.bzl", "DesktopEnvInfo")
+
+visibility("//rules/...")
+
+def _harbor_dataset_impl(ctx):
+    envs = [env[DesktopEnvInfo] for env in ctx.attr.envs]
+    file_sets = {"lock": file_set(ctx, ctx.files.package_lock)}
+    for index, env in enumerate(envs):
+        file_sets.update({"%d/%s" % (index, id): files for id, files in env.file_sets.items()})
+    return engine_action(
+        ctx,
+        kind = "harbor_dataset",
+        artifact = ctx.actions.declare_directory(ctx.label.name),
+        spec = {
+            "base_image": ctx.attr.base_image,
+            "envs": [{"policy": env.policy, "spec": env.spec} for env in envs],
+            "network_mode": ctx.attr.network_mode,
+            "package_mirrors": ctx.attr.package_mirrors,
+        },
+        file_sets = file_sets,
+        mnemonic = "AgentpackHarbor",
+        progress_message = "Building the dataset %{label}",
+        private = any([env.private for env in envs]),
+    )
+
+harbor_dataset = rule(
+    implementation = _harbor_dataset_impl,
+    doc = """A folder of [Harbor](harbor.md) tasks, one for each task of its environments.
+
+```starlark
+harbor_dataset(
+    name = "dataset",
+    envs = [":mousepad"],
+)
+```
+
+The output is the folder `<name>`, for `harbor run -p`. Harbor builds the images from the Dockerfiles
+in it. The output groups `digest` and `report` hold `<name>.digest` and `<name>.report.json`.
+""",
+    attrs = FINDINGS_ATTRS | {
+        "base_image": attr.string(doc = "The Ubuntu or Debian image to build on. Add `@sha256:...` to pin it.", default = "ubuntu:24.04"),
+        "envs": attr.label_list(doc = "The `desktop_env` targets. Their names must differ.", mandatory = True, providers = [DesktopEnvInfo]),
+        "network_mode": attr.string(
+            doc = "Harbor's setting for the agent's container: `public` or `no-network`. An agent that installs itself there needs the first.",
+            default = "public",
+            values = ["no-network", "public"],
+        ),
+        "package_lock": attr.label(
+            doc = "What `agentpack packages lock` wrote. The images then install exactly [those files](packages.md#locks).",
+            allow_single_file = True,
+        ),
+        "package_mirrors": attr.string_dict(doc = "A repository's address in the lock, to the mirror or snapshot from which to fetch its files."),
+    },
+    toolchains = [TOOLCHAIN_TYPE],
+)
