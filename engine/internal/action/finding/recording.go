@@ -11,4 +11,5 @@ var (
 	PackageSourcesUnknown = warning("package-sources-unknown", "apt could not say where the recorded application's package came from.")
 	ChangeNotOwned        = warning("change-not-owned", "Files changed during a recording in a folder that the environment does not own. `--state-path` makes it own one.")
 	DialogAtStart         = warning("dialog-at-start", "In a `desktop_test`, the application opens a dialog beside its main window, which an agent must deal with first.")
+	TaskNotScripted       = warning("task-not-scripted", "A `desktop_test` has no script for a task, so it shows only that the task starts at 0.")
 )

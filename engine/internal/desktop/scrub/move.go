@@ -7,17 +7,21 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// Move gives files that were made in one home as they would be in another.
-// Files that do not mention the first keep their bytes.
-func Move(files *tree.Plan, from, to string) (*tree.Plan, error) {
+// Mover replaces one home's path with another's, and changes nothing else.
+func Mover(from, to string) *Scrubber {
 	var rules []rule
 	for _, spell := range homeSpellings {
 		if !slices.ContainsFunc(rules, func(r rule) bool { return r.from == spell(from) }) {
 			rules = append(rules, rule{from: spell(from), to: spell(to), fits: endsPath})
 		}
 	}
-	mover := &Scrubber{rules: rules, needles: needlesOf(rules)}
-	moved := new(tree.Plan)
+	return &Scrubber{rules: rules, needles: needlesOf(rules)}
+}
+
+// Move gives files that were made in one home as they would be in another.
+// Files that do not mention the first keep their bytes.
+func Move(files *tree.Plan, from, to string) (*tree.Plan, error) {
+	mover, moved := Mover(from, to), new(tree.Plan)
 	for _, file := range files.Entries() {
 		outcome, err := mover.File(file.Path, file.Source)
 		if err != nil {

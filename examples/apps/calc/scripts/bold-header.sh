@@ -7,4 +7,5 @@ xdotool type A1:H1
 xdotool key Return
 await-idle
 xdotool key ctrl+b
+await-idle
 await-change ~/Documents/orders.xlsx xdotool key ctrl+s
