@@ -2,38 +2,65 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+	"os"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 func mcpbPackCommand(term *terminal) *cobra.Command {
-	var options mcpb.Options
-	var dryRun, keepDevelopment bool
+	var options mcpb.PackOptions
+	var keepDevelopment bool
+	var versionFrom string
 	cmd := &cobra.Command{
 		Use:   "pack [DIR [OUT]]",
 		Short: "Check a folder and pack it into a bundle",
 		Long: "Check a folder and pack it into a bundle, leaving out what the built-in patterns and its .mcpbignore name.\n" +
 			"DIR defaults to the working directory, and OUT to the name of DIR with .mcpb.",
 		Args: cobra.MaximumNArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			paths := []string{".", ""}
-			copy(paths, args)
-			options.PruneDevDependencies, options.Findings = !keepDevelopment, term.findings
-			packed, err := mcpb.Pack(cmd.Context(), paths[0], paths[1], options, dryRun)
-			if err != nil {
+	}
+	wantedPackages := addLockFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		paths := []string{".", ""}
+		copy(paths, args)
+		options.Output, options.PruneDevDependencies, options.Findings = paths[1], !keepDevelopment, term.findings
+		if options.FromLock, err = wantedPackages(); err != nil {
+			return err
+		}
+		if cmd.Flags().Changed("version") && options.Version == "" {
+			return usagef("--version is empty; give one such as 1.0.0")
+		} else if versionFrom != "" {
+			if options.Version, err = readVersion(versionFrom); err != nil {
 				return err
 			}
-			return term.result(packed, func() { printPacked(term, packed) })
-		},
+		}
+		packed, err := mcpb.Pack(cmd.Context(), paths[0], options)
+		if err != nil {
+			return err
+		}
+		return term.result(packed, func() { printPacked(term, packed) })
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&dryRun, "dry-run", false, "run every check and report the digest, but write nothing")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check and report the digest, but write nothing")
 	flags.BoolVar(&keepDevelopment, "keep-dev-dependencies", false, "also pack the Node packages that only devDependencies lead to")
 	flags.BoolVar(&options.Store, "no-compress", false, "store the files uncompressed")
 	flags.StringArrayVar((*[]string)(&options.Executables), "executable", nil, "mark `PATTERN` as executable (repeatable)")
+	flags.StringVar(&options.Version, "version", "", "give the bundle this `VERSION`, whatever its manifest says")
+	flags.StringVar(&versionFrom, "version-from", "", "give it the version of `FILE`, a package.json or a pyproject.toml")
+	cmd.MarkFlagsMutuallyExclusive("version", "version-from")
+	cmd.MarkFlagsMutuallyExclusive("from-lock", "keep-dev-dependencies")
+	cmd.MarkFlagsMutuallyExclusive("lock", "keep-dev-dependencies")
 	addAllowSecrets(cmd, (*[]string)(&options.AllowSecrets))
 	return cmd
+}
+
+func readVersion(file string) (string, error) {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	return project.VersionOf(file, content)
 }
 
 func printPacked(term *terminal, packed *mcpb.Packed) {

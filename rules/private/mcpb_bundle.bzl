@@ -1,6 +1,7 @@
 """`mcpb_bundle`: a checked, reproducible MCP bundle."""
 
 load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set", "label_text")
+load(":locked_packages.bzl", "LockedPackagesInfo")
 
 visibility("//rules/...")
 
@@ -26,29 +27,29 @@ _FIELDS = {
     "server_env": "server.mcp_config.env",
     "server_type": "server.type",
     "tools_generated": "tools_generated",
-    "version": "version",
 }
 
-def _refuse_lost_runfiles(ctx):
-    """Fails on an executable that would ship without the files it opens at run time."""
-    taken = ctx.files.srcs + ctx.files.files
-    if all([file.is_source for file in taken]):
-        return
-    packed = {file: True for file in taken}
-    for target in ctx.attr.srcs + ctx.attr.files.keys():
-        info = target[DefaultInfo]
-        program = getattr(getattr(info, "files_to_run", None), "executable", None)
-        runfiles = getattr(info, "default_runfiles", None)
-        if not program or not runfiles:
-            continue
-        lost = [file.short_path for file in runfiles.files.to_list() if file not in packed]
-        if lost:
-            fail(("%s: the executable %s has runfiles that would not be packed, such as %s. A host starts it " +
-                  "without Bazel's runfiles tree: use a self-contained binary, or place each such file with " +
-                  "`files` where the program looks for it") % (label_text(ctx.label), label_text(target.label), lost[0]))
+def _binary_sets(ctx):
+    """Returns a file set for each entry of `binaries`."""
+    sets = {}
+    for target, platform in ctx.attr.binaries.items():
+        files = target[DefaultInfo].files.to_list()
+        if len(files) != 1 or "binary " + platform in sets:
+            fail("%s: binaries needs exactly one file for %s; name one target for it, with one output" % (label_text(ctx.label), platform))
+        sets["binary " + platform] = file_set(ctx, files)
+    return sets
 
 def _mcpb_bundle_impl(ctx):
-    _refuse_lost_runfiles(ctx)
+    file_sets = _binary_sets(ctx) | {
+        "manifest": file_set(ctx, ctx.files.manifest),
+        "srcs": file_set(ctx, ctx.files.srcs, ctx.attr.strip_prefix, ctx.attr.files),
+    }
+    if ctx.attr.version_from:
+        file_sets["version_from"] = file_set(ctx, ctx.files.version_from)
+    packages = ctx.attr.packages[LockedPackagesInfo] if ctx.attr.packages else None
+    if packages:
+        file_sets["packages"] = file_set(ctx, [packages.folder])
+        file_sets["workspace"] = packages.workspace
     return engine_action(
         ctx,
         kind = "mcpb_bundle",
@@ -61,22 +62,21 @@ def _mcpb_bundle_impl(ctx):
             "executables": ctx.attr.executables,
             "extra_fields": ctx.attr.extra_fields,
             "fields": {field: getattr(ctx.attr, name) for name, field in _FIELDS.items() if getattr(ctx.attr, name)},
+            "lock_path": packages.lock_path if packages else "",
             "name": ctx.label.name,
             "prune_dev_dependencies": ctx.attr.prune_dev_dependencies,
             "tools": ctx.attr.tools.items(),
             "user_config": ctx.attr.user_config.items(),
+            "version": ctx.attr.version,
         },
-        file_sets = {
-            "manifest": file_set(ctx, ctx.files.manifest),
-            "srcs": file_set(ctx, ctx.files.srcs, ctx.attr.strip_prefix, ctx.attr.files),
-        },
+        file_sets = file_sets,
         mnemonic = "AgentpackMcpb",
         progress_message = "Packing MCP bundle %{label}",
     )
 
 mcpb_bundle = rule(
     implementation = _mcpb_bundle_impl,
-    doc = """Packs an MCP server into `<name>.mcpb`, and refuses one that would fail on its user's machine.
+    doc = """Packs an MCP server into `<name>.mcpb`, and checks its manifest, paths, packages and binaries.
 
 ```starlark
 mcpb_bundle(
@@ -102,6 +102,10 @@ Signing is a step after the build: `agentpack mcpb sign --out`.
         "author": attr.string(doc = "Manifest: the author's name."),
         "author_email": attr.string(doc = "Manifest: the author's email address."),
         "author_url": attr.string(doc = "Manifest: the author's web page."),
+        "binaries": attr.label_keyed_string_dict(
+            doc = "A program for each platform: its target to a system such as `linux`, or to a platform such as `darwin-arm64`. It ships as `server/PLATFORM/<name>`, and a manifest made from attributes starts it.",
+            allow_files = True,
+        ),
         "bundle_name": attr.string(doc = "Manifest: `name`. Defaults to the target's name."),
         "command": attr.string(
             doc = "Manifest: the program to start. By default it follows from `server_type`, with the entry point as its first argument.",
@@ -127,10 +131,11 @@ Signing is a step after the build: `agentpack mcpb sign --out`.
         "license": attr.string(doc = "Manifest: the license's SPDX identifier."),
         "long_description": attr.string(doc = "Manifest: a longer description, in Markdown."),
         "manifest": attr.label(
-            doc = "The manifest as a file, packed as `manifest.json`. It cannot be combined with the attributes for its fields.",
+            doc = "The manifest as a file, packed as `manifest.json`. It cannot be combined with the attributes for its fields, other than `version`.",
             allow_single_file = True,
         ),
         "manifest_version": attr.string(doc = "Manifest: `0.1` to `0.4`. Defaults to the lowest that has every field in use."),
+        "packages": attr.label(doc = "The server's packages: an `npm_packages` or a `python_packages`.", providers = [LockedPackagesInfo]),
         "platforms": attr.string_list(doc = "Manifest: which of `darwin`, `linux` and `win32` it runs on. Defaults to all."),
         "prune_dev_dependencies": attr.bool(doc = "Leave out the Node packages that only `devDependencies` lead to."),
         "runtimes": attr.string_dict(doc = "Manifest: `node` or `python` to the versions needed, such as `>=18`."),
@@ -148,7 +153,8 @@ Signing is a step after the build: `agentpack mcpb sign --out`.
         "user_config": attr.string_dict(
             doc = "Manifest: each setting's key to `json.encode({...})` of its `type`, `title`, `description` and other fields, in the order shown.",
         ),
-        "version": attr.string(doc = "Manifest: the bundle's semantic version."),
+        "version": attr.string(doc = "The bundle's semantic version. It replaces that of a manifest file."),
+        "version_from": attr.label(doc = "A `package.json` or `pyproject.toml` whose version the bundle gets, in place of `version`.", allow_single_file = True),
     },
     toolchains = [TOOLCHAIN_TYPE],
 )

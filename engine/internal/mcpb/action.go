@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -23,6 +26,10 @@ type spec struct {
 	Tools       [][2]string `json:"tools"`
 	UserConfig  [][2]string `json:"user_config"`
 	ExtraFields string      `json:"extra_fields"`
+
+	Version string `json:"version"`
+	// LockPath is the path in its repository of the lock behind `packages`.
+	LockPath string `json:"lock_path"`
 
 	Exclude              tree.Patterns `json:"exclude"`
 	Executables          tree.Patterns `json:"executables"`
@@ -38,28 +45,61 @@ func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	if err := request.Spec(&s); err != nil {
 		return nil, err
 	}
-	files, err := request.Set("srcs").Plan()
+	files, err := request.Set("srcs").Place()
 	if err != nil {
 		return nil, err
 	}
-	manifestText, err := s.manifest(request.Set("manifest").Inputs, files)
+	programs, err := placePrograms(request, s.Name, files)
 	if err != nil {
 		return nil, err
 	}
-	result, err := Build(ctx, manifestText, files, Options{
+	if err := s.readVersion(request.Set("version_from").Inputs); err != nil {
+		return nil, err
+	}
+	manifestText, err := s.manifest(request.Set("manifest").Inputs, files, programs)
+	if err != nil {
+		return nil, err
+	}
+	fetched, err := s.openPackages(request)
+	if err != nil {
+		return nil, err
+	}
+	return Build(ctx, manifestText, files, Options{
 		Exclude: s.Exclude, Executables: s.Executables, AllowSecrets: s.AllowSecrets,
 		DefaultExcludes: s.DefaultExcludes, PruneDevDependencies: s.PruneDevDependencies, Store: !s.Compress,
+		Version: s.Version, Packages: fetched, programs: programs.declared,
 		Findings: request.Findings, Previous: request.Previous,
 	})
-	if err == nil {
-		result.ChecksSums = true
+}
+
+func (s *spec) readVersion(from []action.Input) error {
+	if len(from) == 0 {
+		return nil
+	} else if s.Version != "" {
+		return errors.New("both `version` and `version_from` are set; keep one")
 	}
-	return result, err
+	content, err := read(from[0].Name, from[0].Source(), manifest.MaxSize)
+	if err == nil {
+		s.Version, err = project.VersionOf(from[0].Name, content)
+	}
+	return err
+}
+
+func (s *spec) openPackages(request *action.Request) (*packages.Fetched, error) {
+	folder := request.Set("packages").Inputs
+	if len(folder) == 0 {
+		return nil, nil
+	}
+	workspace, err := request.Set("workspace").Place()
+	if err != nil {
+		return nil, err
+	}
+	return packages.Open(folder[0].Path, workspace, path.Dir(s.LockPath))
 }
 
 // manifest takes the one manifest that the target has: its `manifest` file, its
 // attributes, or a manifest.json among its files.
-func (s *spec) manifest(named []action.Input, files *tree.Plan) ([]byte, error) {
+func (s *spec) manifest(named []action.Input, files *tree.Plan, programs programs) ([]byte, error) {
 	hasFields := len(s.Fields)+len(s.Tools)+len(s.UserConfig)+len(s.ExtraFields) > 0
 	packed, isPacked := files.Get(manifest.FileName)
 	packedPath, _ := packed.Source.DiskPath()
@@ -72,7 +112,7 @@ func (s *spec) manifest(named []action.Input, files *tree.Plan) ([]byte, error) 
 	case len(named) > 0:
 		return readManifest(named[0].Source())
 	case hasFields:
-		return s.compose()
+		return s.compose(programs)
 	case isPacked:
 		return readManifest(packed.Source)
 	}
@@ -81,6 +121,9 @@ func (s *spec) manifest(named []action.Input, files *tree.Plan) ([]byte, error) 
 			return nil, fmt.Errorf("%s must be at the top of the bundle, but is at %s; set strip_prefix to that folder", manifest.FileName, file)
 		}
 	}
+	if s.Version != "" {
+		return s.compose(programs) // It says which attributes are missing.
+	}
 	return nil, errors.New("there is no manifest; set `manifest`, or `version`, `description`, `author` and `entry_point`")
 }
 
@@ -88,14 +131,13 @@ func readManifest(source tree.Source) ([]byte, error) {
 	return read(manifest.FileName, source, manifest.MaxSize)
 }
 
-func (s *spec) compose() ([]byte, error) {
+func (s *spec) compose(programs programs) ([]byte, error) {
 	document := map[string]any{}
 	for _, name := range slices.Sorted(maps.Keys(s.Fields)) {
-		value := s.Fields[name]
-		for _, key := range slices.Backward(strings.Split(name, ".")) {
-			value = map[string]any{key: value}
-		}
-		manifest.Merge(document, value.(map[string]any))
+		manifest.SetField(document, name, s.Fields[name])
+	}
+	if s.Version != "" {
+		document["version"] = s.Version
 	}
 	if len(s.Tools) > 0 {
 		tools := make([]any, len(s.Tools))
@@ -127,7 +169,10 @@ func (s *spec) compose() ([]byte, error) {
 				text.Plural(len(clashes)), strings.Join(clashes, ", "))
 		}
 	}
-	manifest.Merge(document, map[string]any{"name": s.Name})
+	manifest.SetField(document, "name", s.Name)
+	if len(programs.commands) > 0 {
+		manifest.Merge(document, programs.fields())
+	}
 	if err := requireAttributes(document); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 )
 
 // NextStep follows every packed bundle, since building one installs nothing.
@@ -30,13 +32,17 @@ type Options struct {
 	PruneDevDependencies bool
 	Store                bool // do not compress
 
+	Version  string            // If it is set, it replaces the manifest's.
+	Packages *packages.Fetched // It may be nil.
+
 	// Findings takes the warnings, and the refusals that a user may overrule.
 	Findings *finding.List
 
 	// Previous is action.Request.Previous, and may be nil.
 	Previous func() *action.Previous
 
-	commandLine bool // advice names flags, not attributes
+	programs    map[string]string // As programs.declared.
+	commandLine bool              // advice names flags, not attributes
 }
 
 // spell is the name by which the user knows an option.
@@ -53,11 +59,13 @@ type bundle struct {
 	manifest *manifest.Manifest
 	findings manifest.Findings
 
-	entries  []tree.Entry // what ships, sorted
-	leftOut  []omission
-	commands []command
-	packages packageGraph // once read
-	size     int64        // of the archive, once written
+	entries     []tree.Entry // what ships, sorted
+	leftOut     []omission
+	locked      map[string]int64 // The size of each file that comes from Packages, or 0 if it is on disk.
+	commands    []command
+	folderRules ignore.Rules // Those by which the files were read from a folder, if they were.
+	packages    packageGraph // once read
+	size        int64        // of the archive, once written
 
 	// survey has the findings of the checks that go over every path and package.
 	survey func() manifest.Findings
@@ -72,7 +80,7 @@ func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options O
 	if b.Previous != nil {
 		b.Previous = inBackground(b.Previous)
 	}
-	if err := b.plan(manifestText, files); err != nil {
+	if err := b.plan(ctx, manifestText, files); err != nil {
 		return nil, err
 	}
 	return b.result(ctx), nil
@@ -95,7 +103,7 @@ func (b *bundle) verdict() error {
 	return err
 }
 
-func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
+func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan) (err error) {
 	if err := errors.Join(
 		b.Exclude.Check("exclude"),
 		b.Executables.Check(b.spell("executables", "--executable")),
@@ -104,6 +112,15 @@ func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 		return err
 	}
 	if b.manifest, err = manifest.Parse(manifestText); err != nil {
+		return err
+	}
+	if b.Version != "" {
+		err = b.editManifest(manifest.Edit{Path: []string{"version"}, Value: b.Version})
+	}
+	if err == nil && b.Packages != nil {
+		err = b.addLockedPackages(ctx, files)
+	}
+	if err != nil {
 		return err
 	}
 	b.manifest.Check(&b.findings)
@@ -115,12 +132,14 @@ func (b *bundle) plan(manifestText []byte, files *tree.Plan) (err error) {
 	}
 	b.checkReferences()
 	b.checkExecutables()
+	action.WarnOfOwnOutputs(b.Findings, b.entries)
 
 	// A rebuild copies nearly every member on one core, which leaves another for these.
 	surveyor := *b
 	surveyor.findings = manifest.Findings{}
 	b.survey = inBackground(func() manifest.Findings {
 		surveyor.checkPackages()
+		surveyor.checkProject()
 		surveyor.checkNames()
 		surveyor.checkLeftovers()
 		return surveyor.findings
@@ -159,7 +178,7 @@ func (b *bundle) members() []zipwrite.Member {
 	for i, entry := range b.entries {
 		_, declared := b.Executables.Match(entry.Path)
 		isCommand := slices.ContainsFunc(b.commands, func(c command) bool { return c.path == entry.Path })
-		members[i] = zipwrite.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand}
+		members[i] = zipwrite.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand || b.programs[entry.Path] != "", StreamSize: b.locked[entry.Path]}
 	}
 	return members
 }

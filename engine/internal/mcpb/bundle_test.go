@@ -28,6 +28,7 @@ type files = map[string]string
 var (
 	elf   = "\x7fELF\x02\x01" + strings.Repeat("\x00", 12) + "\x3e" + strings.Repeat("\x00", 60)
 	machO = "\xcf\xfa\xed\xfe\x0c\x00\x00\x01" + strings.Repeat("\x00", 60)
+	intel = "\xcf\xfa\xed\xfe\x07\x00\x00\x01" + strings.Repeat("\x00", 60)
 	pe    = "MZ" + strings.Repeat("\x00", 58) + "\x40\x00\x00\x00PE\x00\x00\x64\x86"
 	token = "ghp_" + strings.Repeat("q7Zk2LmP9xWv", 3)
 )
@@ -148,17 +149,28 @@ func TestBinariesMustFitThePlatforms(t *testing.T) {
 		"wrong":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": machO}, fault: "built for darwin (arm64), but the manifest lists linux"},
 		"right":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": elf}},
 		"one for each": {
-			fields: `"server": {"entry_point": "bin/s", "mcp_config": {"platform_overrides": {"darwin": {"command": "${__dirname}/bin/mac"}}}}`,
-			files:  files{"bin/s": elf, "bin/mac": machO, "bin/s.exe": pe},
+			fields:  `"server": {"entry_point": "bin/s", "mcp_config": {"platform_overrides": {"darwin": {"command": "${__dirname}/bin/mac"}}}}`,
+			files:   files{"bin/s": elf, "bin/mac": machO, "bin/s.exe": pe},
+			warning: "the command bin/mac is built for arm64 but not for x64",
 		},
 		"started by another": {fields: `"server": {"entry_point": "bin/s", "mcp_config": {"command": "env"}},` + linuxOnly, files: files{"bin/s": pe}, fault: "the entry point bin/s is built for win32"},
 		"script on Windows":  {fields: binaryServer, files: files{"bin/s": "#!/bin/sh\n"}, fault: "which Windows cannot start"},
 		"script with CRLF":   {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": "#!/bin/sh\r\n"}, fault: "save it with LF"},
 		"wheels":             {fields: pythonServer, files: files{"lib/a/_a.abi3.so": elf}, fault: `use the server type "uv"`},
-		"wheels for each":    {fields: pythonServer, files: files{"l/_a.so": elf, "m/_a.so": machO, "w/_a.pyd": pe}},
+		"wheels for each":    {fields: pythonServer, files: files{"l/_a.so": elf, "m/_a.so": machO, "i/_a.so": intel, "w/_a.pyd": pe}},
 		"one Python":         {fields: pythonServer + "," + linuxOnly, files: files{"_a.cpython-312-x86_64-linux-gnu.so": elf}, warning: "one version of Python only"},
-		"add-on":             {files: files{"node_modules/a/a.node": machO}, warning: "none is built for linux or win32; a host's own Node may have another ABI"},
-		"helper":             {files: files{"node_modules/a/helper.exe": pe}},
+		"add-on":             {files: files{"node_modules/a/a.node": machO}, warning: "a has add-ons, but none is built for linux or win32"},
+		"pooled add-ons":     {files: files{"node_modules/a/a.node": elf, "node_modules/b/b.node": pe}, warning: "a has add-ons, but none is built for darwin or win32"},
+		"one CPU's add-on":   {files: files{"node_modules/@s/a-darwin-arm64/a.node": machO}, warning: "on darwin, @s/a is built for arm64 but not for x64"},
+		"pooled wheels": {
+			fields: pythonServer + `, "compatibility": {"platforms": ["linux", "win32"]}`, files: files{"lib/core/c.abi3.so": elf, "lib/other/helper.dll": pe},
+			fault: "lib/core/c.abi3.so is built for linux (x64) and nothing of its package for win32",
+		},
+		"modules named by system": {
+			fields: pythonServer + `, "compatibility": {"platforms": ["linux", "win32"]}`,
+			files:  files{"l/p/__init__.py": "", "l/p/_linux.so": elf, "l/p.libs/z.so": elf, "w/p/__init__.py": "", "w/p/_windows.pyd": pe},
+		},
+		"helper": {files: files{"node_modules/a/helper.exe": pe}},
 	})
 }
 
@@ -202,14 +214,21 @@ func TestNodePackagesMustResolve(t *testing.T) {
 		"store left out": {files: pnpm, options: Options{Exclude: tree.Patterns{"node_modules/.pnpm"}}, fault: "shows a pnpm layout"},
 		"pnpm resolves":  {files: files{"node_modules/a/package.json": "{}", "node_modules/.pnpm/a@1/node_modules/a/package.json": "{}"}, warning: "packed more than once"},
 		"hoisted":        {files: files{"node_modules/a/package.json": needsB, "node_modules/b/package.json": "{}", "node_modules/.pnpm/lock.yaml": ""}},
-		"missing":        {files: files{"node_modules/@s/a/package.json": needsB}, warning: "node_modules/@s/a/package.json depends on b"},
-		"not installed":  {files: files{"package.json": needsB, "index.js": "import b from 'b/x.js'"}, warning: "package.json depends on b"},
-		"bundled in":     {files: files{"package.json": needsB}},
-		"ignore line":    {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies"},
-		"anchored line":  {files: files{".mcpbignore": "/src/", "src/a": "", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}},
-		"unused exclude": {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"*.log"}}, warning: `exclude has "*.log", which matches no file`},
-		"used excludes":  {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"a", "**/*.log"}}},
-		"unused ignore":  {files: files{".mcpbignore": ""}, warning: "set default_excludes"},
+		"missing":        {files: files{"node_modules/@s/a/package.json": needsB}, fault: "node_modules/@s/a/package.json depends on b"},
+		"not installed":  {files: files{"package.json": needsB, "index.js": "import b from 'b/x.js'"}, fault: "package.json depends on b"},
+		"imported further in": {
+			files:   files{"package.json": needsB, "index.js": "require('./app')", "app.js": "require('b')", "node_modules/b/package.json": "{}", ".mcpbignore": "node_modules/"},
+			options: Options{DefaultExcludes: true}, fault: "depends on b, which is left out by .mcpbignore line 1 (node_modules/); keep it in [missing-dependency]",
+		},
+		"optional":        {files: files{"package.json": `{"dependencies": {"b": "1"}, "optionalDependencies": {"b": "1"}}`, "index.js": "require('b')"}},
+		"only talked of":  {files: files{"package.json": needsB, "index.js": `/** @type {import("b")} */ x.code = 'require("b")'`, "test.js": "require('b')"}},
+		"for development": {files: files{"package.json": `{"devDependencies": {"b": "1"}}`, "index.js": "import 'b'"}, warning: "[dev-dependency-imported]"},
+		"bundled in":      {files: files{"package.json": needsB}},
+		"ignore line":     {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies"},
+		"anchored line":   {files: files{".mcpbignore": "/src/", "src/a": "", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}},
+		"unused exclude":  {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"*.log"}}, warning: `exclude has "*.log", which matches no file`},
+		"used excludes":   {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"a", "**/*.log"}}},
+		"unused ignore":   {files: files{".mcpbignore": ""}, warning: "set default_excludes"},
 	})
 }
 
@@ -295,4 +314,58 @@ func TestAFileThatChangedSinceItWasHashedIsRefused(t *testing.T) {
 		}
 		assert.ErrorContains(t, err, changed+" changed while")
 	}
+}
+
+func TestPruningKeepsWhatTheServerImportsAtAnyDepth(t *testing.T) {
+	for name, content := range map[string]files{
+		"another file":   {"index.js": "require('./lib/a.js')", "lib/a.js": "export * from '../b'", "b/index.js": "await import(`p/sub`)"},
+		"a worker":       {"index.js": "new Worker(new URL('w.js', import.meta.url))", "w.js": "require('p')"},
+		"a plugin":       {"index.js": "pino({transport: {target: 'p'}})"},
+		"a folder":       {"index.js": "for (const f of names) require('./tools/' + f)", "tools/a.js": "require('p')"},
+		"a large script": {"index.js": strings.Repeat("x();\n", 100_000) + "__require('p')"},
+		"a package": {
+			"index.js": "import 'q/x'", "node_modules/q/package.json": `{"exports": {"./*": {"import": "./esm/*.js"}}}`, "node_modules/q/esm/x.js": "import 'p'",
+		},
+	} {
+		content["package.json"] = `{"devDependencies": {"p": "1", "unused": "1"}}`
+		content["node_modules/p/package.json"], content["node_modules/unused/package.json"] = "{}", "{}"
+		result, err := build(t, "", content, Options{PruneDevDependencies: true})
+		require.NoError(t, err, name)
+		assert.Contains(t, result.modes(t), "node_modules/p/package.json", name)
+		assert.NotContains(t, result.modes(t), "node_modules/unused/package.json", name)
+	}
+}
+
+func TestWhatAProjectDeclaresIsHeldToTheBundle(t *testing.T) {
+	const python, project = `"server": {"entry_point": "m.py"}`, "[project]\nname = 'n'\nversion = '1.0'\ndependencies = ['Some-Lib>=1']"
+	runCases(t, map[string]checkCase{
+		"drift":         {files: files{"package.json": `{"version": "1.0.7"}`}, warning: "has the version 1.0.0, but package.json has 1.0.7"},
+		"given":         {files: files{"package.json": `{"version": "1.0.7"}`}, options: Options{Version: "1.0.7"}},
+		"given wrongly": {options: Options{Version: "1.0"}, fault: "[version-not-semantic]"},
+		"Python drift":  {files: files{"pyproject.toml": "[project]\nversion = '1.0rc1'"}, warning: "pyproject.toml has 1.0.0-rc.1"},
+		"requirement":   {fields: python, files: files{"pyproject.toml": project, "m.py": "import some_lib"}, fault: "depends on some_lib and m.py imports it"},
+		"installed":     {fields: python, files: files{"pyproject.toml": project, "m.py": "import some_lib", "lib/some_lib/__init__.py": ""}},
+		"range":         {fields: `"compatibility": {"runtimes": {"python": ">=3.10,<3.15"}}`, warning: `write ">=3.10 <3.15" [range-not-semver]`},
+		"unused entry":  {fields: `"server": {"entry_point": "dist/cli.js", "mcp_config": {"command": "npx", "args": ["-y", "x"]}}`, warning: "[entry-point-unused]"},
+		"screenshots":   {fields: `"screenshots": ["shots/"]`, files: files{"shots/a.png": ""}, warning: "[screenshot-is-folder]"},
+	})
+}
+
+func TestWhatAWorkingFolderCollectsIsNamedOrLeftOut(t *testing.T) {
+	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("ab", 32) + "\nsize 12345\n"
+	runCases(t, map[string]checkCase{
+		"git":          {files: files{".git/config": ""}, fault: ".git belongs to version control"},
+		"a submodule":  {files: files{"sub/.git": ""}, fault: "sub/.git belongs to version control"},
+		"by default":   {files: files{".git/config": "", "a/.hg/b": "", "node_modules/.package-lock.json": ""}, options: Options{DefaultExcludes: true}},
+		"npm's state":  {files: files{"node_modules/.package-lock.json": ""}, warning: "[installer-leftover]"},
+		"pip's script": {files: files{"lib/bin/x": "#!/opt/python3\nsys.argv[0] = re.sub()"}, warning: "lib/bin/ has scripts that pip wrote"},
+		"own script":   {files: files{"bin/x": "#!/bin/sh\n"}},
+		"uv": {
+			fields: `"server": {"type": "uv"}`, files: files{"pyproject.toml": "", ".venv/pyvenv.cfg": ""},
+			warning: "leave it out (add it to `exclude`), since the host makes its own",
+		},
+		"pointer":          {files: files{"model.bin": pointer}, fault: "model.bin is a Git LFS pointer"},
+		"excluded pointer": {files: files{"model.bin": pointer}, options: Options{Exclude: tree.Patterns{"*.bin"}}},
+		"an output":        {files: files{"dist/SHA256SUMS": "00  b.report.json\n"}, warning: "[output-as-input]"},
+	})
 }

@@ -37,7 +37,9 @@ func (b *bundle) choose(files *tree.Plan) error {
 			b.omit(entry.Path, "exclude ("+pattern+")")
 			return true
 		}
-		return entry.Path == manifest.FileName || rules != nil && (filter.skipsFolder(folderOf(entry.Path)) || filter.skip(entry.Path, false))
+		// A folder's own files were filtered while it was read.
+		_, isLocked := b.locked[entry.Path]
+		return entry.Path == manifest.FileName || rules != nil && (isLocked || b.folderRules == nil) && (filter.skipsFolder(folderOf(entry.Path)) || filter.skip(entry.Path, false))
 	})
 	filter.warn()
 	if files.HasFolder(manifest.FileName) {
@@ -56,6 +58,9 @@ func (b *bundle) covers(pattern string) bool {
 }
 
 func (b *bundle) ignoreRules(files *tree.Plan) (ignore.Rules, error) {
+	if b.folderRules != nil {
+		return b.folderRules, nil
+	}
 	entry, present := files.Get(ignore.FileName)
 	if !b.DefaultExcludes {
 		if _, excluded := b.Exclude.Match(ignore.FileName); present && !excluded && !b.commandLine {
@@ -83,7 +88,10 @@ type ignoreFilter struct {
 // skip decides about a path whose folder stays.
 func (f *ignoreFilter) skip(path string, isFolder bool) bool {
 	rule := f.rules.Match(path, isFolder)
-	if rule == nil || path == manifest.FileName {
+	if reason := leftoverReason(path); rule == nil && reason != "" && !f.rules.Keeps(path, isFolder) {
+		f.bundle.omit(path+map[bool]string{true: "/"}[isFolder], reason)
+		return true
+	} else if rule == nil || path == manifest.FileName {
 		return false
 	}
 	if f.reasons == nil {
@@ -160,11 +168,13 @@ func (b *bundle) hasFolder(path string) bool {
 	return path == "." || at < len(b.entries) && strings.HasPrefix(b.entries[at].Path, path+"/")
 }
 
+const leftOutBy = "is left out by "
+
 // absence says why nothing ships at path, and what to do.
 func (b *bundle) absence(path string) string {
 	for _, omitted := range b.leftOut {
 		if tree.Within(path, strings.TrimSuffix(omitted.path, "/")) {
-			return "is left out by " + omitted.reason + "; keep it in"
+			return leftOutBy + omitted.reason + "; keep it in"
 		}
 	}
 	if b.hasFolder(path) {

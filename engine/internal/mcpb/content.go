@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
@@ -15,7 +15,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // largestMember is the most that Claude Desktop is reported to unpack as one file.
@@ -24,11 +23,12 @@ const largestMember = 512 << 20
 // facts is what the checks need of a file's content. They travel with a reused
 // member, so that it is judged like one that was read.
 type facts struct {
-	Secret secret.Match  `json:",omitzero"`
-	Binary native.Binary `json:",omitzero"`
-	Packed bool          `json:",omitzero"` // It is a zip or gzip file, whose inside packing does not see.
-	Script bool          `json:",omitzero"`
-	CRLF   bool          `json:",omitzero"` // on a script's first line
+	Secret  secret.Match  `json:",omitzero"`
+	Binary  native.Binary `json:",omitzero"`
+	Packed  bool          `json:",omitzero"` // It is a zip or gzip file, whose inside packing does not see.
+	Script  bool          `json:",omitzero"`
+	Pointer bool          `json:",omitzero"` // It is the placeholder of a file in Git LFS.
+	CRLF    bool          `json:",omitzero"` // on a script's first line
 }
 
 type inspector struct {
@@ -44,7 +44,7 @@ func (i *inspector) Write(p []byte) (int, error) {
 }
 
 func (i *inspector) Finish() string {
-	found := facts{Secret: i.scanner.Match(), Binary: native.Identify(i.head), Packed: unpack.IsPacked(i.head)}
+	found := facts{Secret: i.scanner.Match(), Binary: native.Identify(i.head), Packed: unpack.IsPacked(i.head), Pointer: action.IsLFSPointer(i.head)}
 	if len(i.head) > 1 && string(i.head[:2]) == "#!" {
 		line, _, _ := strings.Cut(string(i.head), "\n")
 		found.Script, found.CRLF = true, strings.HasSuffix(line, "\r")
@@ -71,6 +71,7 @@ func factsOf(record *zipwrite.Record) facts {
 func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) error {
 	b.findings.Add(b.survey())
 	var secrets []secret.Finding
+	var pointers []tree.Entry
 	packed := new(tree.Plan)
 	for i := range records {
 		record := &records[i]
@@ -83,10 +84,14 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 				return err
 			}
 		}
+		if _, isLocked := b.locked[record.Path]; factsOf(record).Pointer && !isLocked {
+			pointers = append(pointers, b.entries[i])
+		}
 		if record.Size > largestMember {
 			b.findings.Notef(finding.MemberTooLarge, "%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
 		}
 	}
+	action.RefuseLFSPointers(b.Findings, pointers)
 	hidden, unsearched, err := secret.Search(ctx, packed, b.AllowSecrets)
 	if err != nil {
 		return err
@@ -102,6 +107,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 	}
 	binaries := binariesOf(records)
 	b.checkEntryBinary(binaries)
+	b.checkDeclaredPrograms(binaries)
 	b.checkAddons(binaries)
 	if kind := b.manifest.Server.Type; kind == "python" || kind == "uv" {
 		b.checkExtensionModules(binaries)
@@ -142,7 +148,9 @@ func (b *bundle) checkProgram(c command, found facts) {
 		b.findings.Notef(finding.CommandWrongPlatform, "the command %s is a #! script, which Windows cannot start, but %s; %s", c.path, b.claim(c.platform), wayOut)
 	case found.CRLF:
 		b.findings.Faultf("the command %s has CRLF line ends, so its #! line names no interpreter; save it with LF", c.path)
-	case found.Binary.Platform == "" && !found.Script && c.platform != manifest.Windows:
+	case found.Binary.Platform != "":
+		b.checkCPUs("the command "+c.path, []BinaryFile{{c.path, found.Binary}})
+	case !found.Script && c.platform != manifest.Windows:
 		b.findings.Notef(finding.CommandNotAProgram, "the command %s is neither a binary nor a #! script, so the system may refuse to start it", c.path)
 	}
 }
@@ -152,56 +160,6 @@ func (b *bundle) checkEntryBinary(binaries []BinaryFile) {
 	for _, binary := range binaries {
 		if slices.Contains(b.commands, command{path: binary.Path}) && !b.manifest.RunsOn(binary.Platform) && !slices.ContainsFunc(b.commands, func(c command) bool { return c.path == binary.Path && c.platform != "" }) {
 			b.findings.Notef(finding.CommandWrongPlatform, "the entry point %s is built for %s, which is not among the manifest's platforms", binary.Path, binary.Binary)
-		}
-	}
-}
-
-// unserved lists the bundle's platforms for which none of the binaries is built.
-func (b *bundle) unserved(binaries []BinaryFile) []string {
-	return slices.DeleteFunc(slices.Clone(b.manifest.Platforms()), func(platform string) bool {
-		return slices.ContainsFunc(binaries, func(binary BinaryFile) bool { return binary.Platform == platform })
-	})
-}
-
-func withExtension(binaries []BinaryFile, extensions ...string) []BinaryFile {
-	return slices.DeleteFunc(slices.Clone(binaries), func(binary BinaryFile) bool {
-		return !slices.Contains(extensions, path.Ext(binary.Path))
-	})
-}
-
-// checkAddons only warns, since many add-ons are optional speed-ups for one system.
-func (b *bundle) checkAddons(binaries []BinaryFile) {
-	var addons []string
-	for _, entry := range b.entries {
-		if strings.HasSuffix(entry.Path, ".node") {
-			addons = append(addons, entry.Path)
-		}
-	}
-	if addons == nil {
-		return
-	}
-	gap := ""
-	if unserved := b.unserved(withExtension(binaries, ".node")); len(unserved) > 0 {
-		gap = ", and none is built for " + strings.Join(unserved, " or ")
-	}
-	b.findings.Notef(finding.NativeAddon, "the bundle has %d native add-on%s, such as %s%s; a host's own Node may have another ABI version, "+
-		"and on macOS may refuse libraries that others signed", len(addons), text.Plural(len(addons)), addons[0], gap)
-}
-
-func (b *bundle) checkExtensionModules(binaries []BinaryFile) {
-	modules := withExtension(binaries, ".so", ".pyd")
-	if len(modules) == 0 {
-		return
-	}
-	for _, platform := range b.unserved(withExtension(binaries, ".so", ".pyd", ".dylib", ".dll")) {
-		b.findings.Notef(finding.ExtensionWrongPlatform, "%s is built for %s and nothing like it for %s, but %s; "+
-			`list only the platforms that the wheels fit, or use the server type "uv", for which the host installs them`,
-			modules[0].Path, modules[0].Binary, platform, b.claim(platform))
-	}
-	for _, module := range modules {
-		if name := path.Base(module.Path); strings.Contains(name, ".cpython-3") || strings.Contains(name, ".cp3") {
-			b.findings.Notef(finding.ExtensionOnePython, `%s loads in one version of Python only, which the user may not have; the server type "uv" avoids that`, module.Path)
-			return
 		}
 	}
 }

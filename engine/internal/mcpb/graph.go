@@ -65,18 +65,20 @@ func (g packageGraph) reachFrom(reached map[string]bool, folder string) {
 // developmentOnly returns the packages that nothing but devDependencies leads to.
 // One that no package.json asks for was put there on purpose, and stays. So does
 // one that the server imports although it is declared for development.
-func (g packageGraph) developmentOnly(imported func(name string) bool) map[string]bool {
+func (g packageGraph) developmentOnly(imported func() map[string]bool) map[string]bool {
 	development, runtime := map[string]bool{}, map[string]bool{}
 	for folder, file := range g {
 		if !isInstalled(folder) {
 			g.reach(development, folder, file.DevDependencies)
-			needed := maps.Clone(file.DevDependencies)
-			maps.DeleteFunc(needed, func(name, _ string) bool { return !imported(name) })
-			g.reach(runtime, folder, needed)
 		}
 	}
 	if len(development) == 0 {
 		return nil
+	}
+	for folder, isImported := range imported() {
+		if isImported && g[folder] != nil {
+			g.reachFrom(runtime, folder)
+		}
 	}
 	for folder := range g {
 		if !development[folder] && !within(development, folder) {

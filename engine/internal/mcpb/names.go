@@ -38,27 +38,3 @@ func (b *bundle) checkNames() {
 		}
 	}
 }
-
-// checkLeftovers warns of what a working folder collects and a bundle is better without.
-func (b *bundle) checkLeftovers() {
-	const officialLimit = 0xffff
-	if len(b.entries) >= officialLimit {
-		b.findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` and some hosts cannot read", len(b.entries))
-	}
-	bytecode := ""
-	for _, entry := range b.entries {
-		if strings.HasSuffix(entry.Path, "/pyvenv.cfg") {
-			b.findings.Notef(finding.VirtualEnvironment, "%s/ is a virtual environment, which points at this machine's Python; "+
-				`leave it out, and use "pip install --target" or the server type "uv"`, folderOf(entry.Path))
-		}
-		if bytecode == "" && strings.HasSuffix(folderOf(entry.Path), "__pycache__") {
-			bytecode = entry.Path
-		}
-	}
-	if bytecode != "" {
-		b.findings.Notef(finding.Bytecode, "bytecode such as %s records file times, so the digest will differ between machines; leave out __pycache__", bytecode)
-	}
-	if b.manifest.Server.Type == "uv" && b.hasFolder("server/lib") {
-		b.findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
-	}
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 )
 
 // Packed is the outcome of Pack.
@@ -25,9 +26,20 @@ type Packed struct {
 	*Report
 }
 
-// Pack bundles a folder as the official packer does. With an empty output, the
-// bundle is named after the folder and goes to the working directory.
-func Pack(ctx context.Context, folder, output string, options Options, dryRun bool) (*Packed, error) {
+// PackOptions says how a folder is packed.
+type PackOptions struct {
+	Options
+	// If Output is empty, the bundle is named after the folder and goes to the working directory.
+	Output string
+	DryRun bool
+
+	Manifest []byte           // If it is set, it replaces the folder's.
+	FromLock *packages.Wanted // If it is set, the lock's packages replace those that are installed.
+}
+
+// Pack bundles a folder as the official packer does.
+func Pack(ctx context.Context, folder string, options PackOptions) (*Packed, error) {
+	output, dryRun := options.Output, options.DryRun
 	if output == "" {
 		absolute, err := filepath.Abs(folder)
 		if err != nil {
@@ -40,8 +52,19 @@ func Pack(ctx context.Context, folder, output string, options Options, dryRun bo
 		return nil, err
 	}
 	options.commandLine = true
-	b := &bundle{Options: options}
-	if err := b.planFolder(folder, output); err != nil {
+	b := &bundle{Options: options.Options}
+	if options.Manifest == nil {
+		if options.Manifest, err = manifestOf(folder); err != nil {
+			return nil, err
+		}
+	}
+	if options.FromLock != nil {
+		if b.Packages, err = fetchFor(ctx, folder, options); err != nil {
+			return nil, err
+		}
+		defer b.Packages.Close()
+	}
+	if err := b.planFolder(ctx, options.Manifest, folder, output); err != nil {
 		return nil, err
 	}
 	result := b.result(ctx)
@@ -85,16 +108,44 @@ func IsBundleName(path string) bool {
 	return extension == ".mcpb" || extension == ".dxt"
 }
 
-func (b *bundle) planFolder(folder, output string) error {
+func manifestOf(folder string) ([]byte, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder; name the one that holds %s", folder, manifest.FileName)
+		return nil, fmt.Errorf("%s is not a folder; name the one that holds %s", folder, manifest.FileName)
 	}
-	manifestText, err := readManifest(tree.File(filepath.Join(folder, manifest.FileName)))
+	content, err := readManifest(tree.File(filepath.Join(folder, manifest.FileName)))
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s has no %s; write one, or name the folder that holds it", folder, manifest.FileName)
-	} else if err != nil {
-		return err
+		err = fmt.Errorf("%s has no %s; write one with `agentpack mcpb init`, or name the folder that holds it", folder, manifest.FileName)
 	}
+	return content, err
+}
+
+func fetchFor(ctx context.Context, folder string, options PackOptions) (*packages.Fetched, error) {
+	m, err := manifest.Parse(options.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	wanted := *options.FromLock
+	if wanted.Platforms == nil {
+		wanted.Platforms = m.Platforms()
+	}
+	fetched, err := packages.FetchForFolder(ctx, folder, m.Server.Type == "python" || m.Server.Type == "uv", wanted, options.Findings)
+	if err == nil && options.Findings.Failed() {
+		fetched.Close()
+		return nil, options.Findings.Err()
+	}
+	return fetched, err
+}
+
+// isInstallation reports whether a folder has what the packages of the lock replace.
+func (b *bundle) isInstallation(folder, name string) bool {
+	if b.Packages.Python == "" {
+		return filepath.Base(name) == modules
+	}
+	_, err := os.Stat(filepath.Join(folder, name, "pyvenv.cfg"))
+	return err == nil || filepath.Base(name) == "__pycache__"
+}
+
+func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, output string) error {
 	ignoreFile, err := os.ReadFile(filepath.Join(folder, ignore.FileName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -105,6 +156,10 @@ func (b *bundle) planFolder(folder, output string) error {
 	}
 	filter, own := ignoreFilter{bundle: b, rules: rules}, pathWithin(folder, output)
 	files, err := tree.ReadFolderExcept(folder, func(path string, isFolder bool) bool {
+		if isFolder && b.Packages != nil && b.isInstallation(folder, path) {
+			b.omit(path+"/", "--from-lock")
+			return true
+		}
 		// The output and its staging files are skipped unrecorded, so that a second run reports the same.
 		return path == own || strings.Contains(path, tree.StagePrefix) || filter.skip(path, isFolder)
 	})
@@ -112,7 +167,8 @@ func (b *bundle) planFolder(folder, output string) error {
 		return err
 	}
 	filter.warn()
-	return b.plan(manifestText, files)
+	b.folderRules = rules
+	return b.plan(ctx, manifestText, files)
 }
 
 // pathWithin is the file's path relative to folder, however links spell the two.

@@ -62,29 +62,44 @@ func unlessTooLarge(err error) error {
 func (b *bundle) checkPackages() {
 	if b.packages == nil {
 		b.packages = b.readPackages()
-		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly(b.entryImports()))); len(folders) > 0 {
+		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly(b.importedPackages))); len(folders) > 0 {
 			b.findings.Notef(finding.DevDependenciesPacked, "only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
 				b.spell("set prune_dev_dependencies = True to leave them out", "`agentpack mcpb pack` leaves them out by default"))
 		}
 	}
 	store, byPnpm := b.pnpmFolder()
 	const hoist = "install with `pnpm install --prod --config.node-linker=hoisted`, or with npm"
-	user, needed, count := b.firstUnresolved()
+	missing := b.missingDependencies()
 	switch {
-	case byPnpm && count > 0:
+	case byPnpm && missing != nil:
 		b.findings.Notef(finding.PnpmLinks, "%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
-			store, user, needed, hoist)
+			store, missing[0].user, missing[0].name, hoist)
 	case byPnpm && b.hasFolder(store):
 		b.findings.Notef(finding.PnpmDuplicates, "%s shows a pnpm layout, whose packages are packed more than once; %s", store, hoist)
-	case count > 0:
-		b.findings.Notef(finding.MissingDependency, "%s depends on %s, which is not in the bundle (%d missing in all); the server fails if it imports that",
-			user, needed, count)
+	default:
+		for _, dependency := range missing {
+			b.findings.Notef(finding.MissingDependency, "%s depends on %s, which %s", dependency.user, dependency.name, b.packageAbsence(dependency))
+		}
 	}
 }
 
+func (b *bundle) packageAbsence(dependency missingPackage) string {
+	for folder := folderOf(dependency.user); ; folder = folderOf(folder) {
+		if absence := b.absence(path.Join(folder, modules, dependency.name, "package.json")); strings.HasPrefix(absence, leftOutBy) {
+			return absence
+		} else if folder == "" && b.Packages != nil {
+			return "is not among the lock's packages; run `npm install` to bring the lock up to date"
+		} else if folder == "" {
+			return "is not in the bundle; install it, or take the packages from the lock file with " + b.spell("npm_packages", "--from-lock")
+		}
+	}
+}
+
+func (b *bundle) importedPackages() map[string]bool { return b.followImports(true).reached }
+
 func (b *bundle) pruneDevelopmentPackages() {
 	b.packages = b.readPackages()
-	development := b.packages.developmentOnly(b.entryImports())
+	development := b.packages.developmentOnly(b.importedPackages)
 	if len(development) == 0 {
 		return
 	}
@@ -123,43 +138,33 @@ func (b *bundle) pnpmFolder() (string, bool) {
 	return found, found != ""
 }
 
-// firstUnresolved counts the dependencies that Node would not find, and names the first.
-func (b *bundle) firstUnresolved() (user, needed string, count int) {
-	graph := b.packages
-	imported := b.entryImports()
-	for _, folder := range slices.Sorted(maps.Keys(graph)) {
-		file := graph[folder]
-		for _, name := range slices.Sorted(maps.Keys(file.Dependencies)) {
-			_, optional := file.OptionalDependencies[name]
-			if _, found := graph.resolve(folder, name); found || optional || strings.HasPrefix(name, "@types/") {
-				continue
-			}
-			// A bundler may have copied a project's dependencies into its entry point.
-			if !isInstalled(folder) && !imported(name) {
-				continue
-			}
-			if count++; count == 1 {
-				user, needed = path.Join(folder, "package.json"), name
-			}
-		}
-	}
-	return user, needed, count
-}
+// missingPackage is a dependency that Node would not find, and the package.json that declares it.
+type missingPackage struct{ user, name string }
 
-// entryImports tells whether the entry point itself imports a package.
-func (b *bundle) entryImports() func(name string) bool {
-	script := sync.OnceValue(func() string {
-		entryPoint, _ := manifest.MemberPath(b.manifest.Server.EntryPoint)
-		source, _ := b.file(entryPoint)
-		content, err := read(entryPoint, source, 256<<10) // anything larger is a bundler's output
-		if unlessTooLarge(err) != nil {
-			b.findings.Faultf("%v", err)
+func (b *bundle) missingDependencies() (missing []missingPackage) {
+	importers := sync.OnceValue(func() map[string]string { return b.followImports(false).notFound })
+	for _, folder := range slices.Sorted(maps.Keys(b.packages)) {
+		file := b.packages[folder]
+		isAbsent := func(name string) bool {
+			_, optional := file.OptionalDependencies[name]
+			_, found := b.packages.resolve(folder, name)
+			// A bundler may have copied a project's dependencies into its own files.
+			return !found && !optional && !strings.HasPrefix(name, "@types/") && (isInstalled(folder) || importers()[name] != "")
 		}
-		return strings.ReplaceAll(string(content), "'", `"`)
-	})
-	return func(name string) bool {
-		return slices.ContainsFunc([]string{`from "`, `require("`, `import "`, `import("`}, func(form string) bool {
-			return strings.Contains(script(), form+name+`"`) || strings.Contains(script(), form+name+"/")
-		})
+		for _, name := range slices.Sorted(maps.Keys(file.Dependencies)) {
+			if isAbsent(name) {
+				missing = append(missing, missingPackage{path.Join(folder, "package.json"), name})
+			}
+		}
+		if isInstalled(folder) {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(file.DevDependencies)) {
+			if file.Dependencies[name] == "" && isAbsent(name) {
+				b.findings.Notef(finding.DevDependencyImported, "%s imports %s, which is only in devDependencies and is not in the bundle; move it to dependencies",
+					importers()[name], name)
+			}
+		}
 	}
+	return missing
 }

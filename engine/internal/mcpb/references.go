@@ -36,7 +36,11 @@ func (b *bundle) checkReferences() {
 		b.checkAsset("the icon", icon.Src)
 	}
 	for _, screenshot := range m.Screenshots {
-		b.checkAsset("the screenshot", screenshot)
+		if member, _ := manifest.MemberPath(screenshot); screenshot != "" && b.hasFolder(member) {
+			b.findings.Notef(finding.ScreenshotIsFolder, "the screenshot %s is a folder, which hosts do not show; list its images", member)
+		} else {
+			b.checkAsset("the screenshot", screenshot)
+		}
 	}
 	if resources := m.Localization.Resources; resources != "" {
 		folder, _ := manifest.MemberPath(path.Dir(resources[:strings.Index(resources, "${")] + "x"))
@@ -70,9 +74,22 @@ func (b *bundle) checkEntryPoint() {
 	case b.hasFile(member) && isProgram:
 		b.commands = append(b.commands, command{path: member})
 	case b.hasFile(member), isProgram && b.manifest.RunsOn(manifest.Windows) && b.hasFile(member+".exe"):
+	case b.isLaunched(member):
+		b.findings.Notef(finding.EntryPointMissing, "the entry point %s %s", member, b.absence(member))
 	default:
-		b.findings.Faultf("the entry point %s %s", member, b.absence(member))
+		b.findings.Notef(finding.EntryPointUnused, "the command does not start the entry point %s, which %s", member, b.absence(member))
 	}
+}
+
+// isLaunched reports whether the command or an argument names a path, on any platform.
+func (b *bundle) isLaunched(member string) bool {
+	return slices.ContainsFunc(b.manifest.Platforms(), func(platform string) bool {
+		launch := b.manifest.LaunchOn(platform)
+		return slices.ContainsFunc(append([]string{launch.Command}, launch.Args...), func(word string) bool {
+			cleaned, _ := manifest.MemberPath(word)
+			return strings.Contains(cleaned, member)
+		})
+	})
 }
 
 func (b *bundle) checkCommand(platform, written string) {

@@ -61,7 +61,7 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
 		b.findings.Faultf("%s starts with a byte order mark, which hosts refuse; pack the bundle again with agentpack", manifest.FileName)
 	}
-	if err := b.plan(content, reader.plan); err != nil {
+	if err := b.plan(ctx, content, reader.plan); err != nil {
 		return err
 	}
 	for _, command := range b.commands {

@@ -46,8 +46,8 @@ var (
 		"A package would not find its dependency, since pnpm's layout needs links.")
 	PnpmDuplicates = warning("pnpm-duplicates",
 		"pnpm's layout puts packages into a bundle more than once.")
-	MissingDependency = warning("missing-dependency",
-		"A declared runtime dependency of a Node package is not in the bundle.")
+	MissingDependency = refusal("missing-dependency",
+		"A declared runtime dependency is not in the bundle.")
 	EnvPathMissing = warning("env-path-missing",
 		"A variable of the server's `env` names a path that is not in the bundle.")
 	LocalesMissing = warning("locales-missing",
@@ -86,4 +86,44 @@ var (
 		"A signature is not declared as the zip's comment, so strict installers refuse the bundle.")
 	CertificateIgnored = warning("certificate-ignored",
 		"`--self-signed` was given together with a certificate or a key, which it does not use.")
+	AddonMissingPlatform = warning("addon-missing-platform",
+		"A Node package has add-ons, but none for a platform that the manifest promises.")
+	CPUMissing = warning("cpu-missing",
+		"The command or a package is built for a system, but not for a CPU that is common there.")
+	EntryPointMissing = refusal("entry-point-missing",
+		"The entry point, which the command starts, is not in the bundle.")
+	EntryPointUnused = warning("entry-point-unused",
+		"The entry point is not in the bundle, and the command does not name it.")
+	ScreenshotIsFolder = warning("screenshot-is-folder",
+		"`screenshots` names a folder, where hosts expect an image.")
+	DevDependencyImported = warning("dev-dependency-imported",
+		"The server imports a package that is only in `devDependencies`, and is not in the bundle.")
+	RangeNotSemver = warning("range-not-semver",
+		"A range of versions in `compatibility` is not in npm's syntax, as `>=3.10,<3.15` is not.")
+	VersionDrift = warning("version-drift",
+		"The manifest's version is not that of the `package.json` or `pyproject.toml` beside it.")
+	VersionControlFolder = refusal("version-control-folder",
+		"A bundle would hold `.git` or the folder of another version control system.")
+	InstallerLeftover = warning("installer-leftover",
+		"A bundle holds files that npm or pip wrote for one installation, so one lock can give two digests.")
+	InstallScriptNotRun = warning("install-script-not-run",
+		"A package from a lock file has an install script, and none is run.")
+	PackageWrongPlatform = refusal("package-wrong-platform",
+		"A locked package has no wheel or does not run on a platform that is promised.")
+	LocalPackage = refusal("local-package",
+		"A Python lock has a package that is a folder of source code, of which no wheel is built.")
+	WheelsOverlap = warning("wheels-overlap",
+		"Two wheels have different files at one path.")
+	WeakHash = warning("weak-hash",
+		"A lock pins a package by SHA-1 alone.")
+	HostPackages = refusal("host-packages",
+		"A Python server imports a module that its bundle lacks. Allowing this lets `mcpb check` use this machine's packages.")
+	PromptsDiffer = refusal("prompts-differ",
+		"The prompts of the running server are not those of its manifest. Claude Desktop is reported to block one that is not listed.")
+	PromptTextDiffers = refusal("prompt-text-differs",
+		"The text of a prompt is not the manifest's, for which Claude Desktop is reported to refuse it.")
+	PromptNotRead = warning("prompt-not-read",
+		"The server did not give a prompt as one text when its arguments were placeholders.")
+	ManifestPlaceholder = warning("manifest-placeholder",
+		"`mcpb init` made up a version or a description, as the project has none.")
 )

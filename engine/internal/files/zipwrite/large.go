@@ -10,7 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// maxGenerated bounds content that is made on demand, which cannot be read by offset.
+// maxGenerated bounds content that is made on demand, and whose length is not known.
 const maxGenerated = 64 << 20
 
 // chunk is one part of a member that is larger than chunkSize.
@@ -22,7 +22,7 @@ type chunk struct {
 
 // packLarge streams a member through the workers, a chunk at a time.
 func (w *writer) packLarge(ctx context.Context, record *Record) error {
-	reader, closer, err := openSection(record.Source)
+	reader, closer, err := openSection(record.Source, record.StreamSize)
 	if err != nil {
 		return err
 	}
@@ -124,8 +124,12 @@ func writeStoredBlocks(out io.Writer, part chunk) error {
 	return nil
 }
 
-func openSection(source tree.Source) (*io.SectionReader, io.Closer, error) {
+func openSection(source tree.Source, size int64) (*io.SectionReader, io.Closer, error) {
 	path, onDisk := source.DiskPath()
+	if _, inMemory := source.Memory(); !onDisk && !inMemory && size > 0 {
+		stream := newStreamReader(source, size)
+		return io.NewSectionReader(stream, 0, size), stream, nil
+	}
 	if !onDisk {
 		data, inMemory := source.Memory()
 		var err error

@@ -26,6 +26,9 @@ type Member struct {
 	Path       string
 	Source     tree.Source
 	Executable bool // even if its first bytes do not say so
+	// StreamSize is the length of a source that is made on demand, or 0 if it is not known.
+	// With it, such a source may be of any length and is read only once.
+	StreamSize int64
 }
 
 // Inspector sees each member's content as it is read, which spares checks a
@@ -116,6 +119,9 @@ func (w *writer) prepare(worker *worker, member *Member) (piece, error) {
 	}
 	if found := w.previous.find(member.Source); found != nil {
 		return piece{Content: found.Content, previous: found}, nil
+	}
+	if member.StreamSize > chunkSize {
+		return piece{large: true}, nil
 	}
 	data, whole, err := worker.readSmall(member.Source)
 	if err != nil || !whole {

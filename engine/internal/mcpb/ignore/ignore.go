@@ -109,6 +109,19 @@ func compile(written string, line int) Rule {
 // Match returns the rule that leaves out this file or folder, or nil. The
 // caller has found that the folders above it stay.
 func (rules Rules) Match(path string, isFolder bool) *Rule {
+	if rule := rules.last(path, isFolder); rule != nil && !rule.negated {
+		return rule
+	}
+	return nil
+}
+
+// Keeps reports whether a line with ! asks for this file or folder.
+func (rules Rules) Keeps(path string, isFolder bool) bool {
+	rule := rules.last(path, isFolder)
+	return rule != nil && rule.negated
+}
+
+func (rules Rules) last(path string, isFolder bool) *Rule {
 	path = fold(path)
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for i := range slices.Backward(rules) {
@@ -121,9 +134,6 @@ func (rules Rules) Match(path string, isFolder bool) *Rule {
 		}
 		if isFolder && rule.filesOnly || !isFolder && rule.foldersOnly || !rule.matches(subject) {
 			continue
-		}
-		if rule.negated {
-			return nil
 		}
 		return rule
 	}

@@ -17,6 +17,7 @@ func (m *Manifest) Check(findings *Findings) {
 		findings.Faultf("the manifest's name is empty")
 	}
 	m.checkVersion(findings)
+	m.checkRanges(findings)
 	names := m.ToolNames()
 	for i, name := range names {
 		if name == "" || slices.Contains(names[:i], name) {

@@ -61,6 +61,14 @@ func completeServer(server map[string]any) {
 	}
 }
 
+// SetField gives a value to the field with a dotted name, unless it has one.
+func SetField(document map[string]any, name string, value any) {
+	for _, key := range slices.Backward(strings.Split(name, ".")) {
+		value = map[string]any{key: value}
+	}
+	Merge(document, value.(map[string]any))
+}
+
 // Merge adds the fields of from to into, object by object. It returns the dotted
 // names that both give a value, for which into keeps its own.
 func Merge(into, from map[string]any) []string {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,11 @@ type Launch struct {
 	Args    []string          `json:"args"`
 	Env     map[string]string `json:"env"`
 }
+
+var pythonCommand = regexp.MustCompile(`^(py|python[\d.]*)(\.exe)?$`)
+
+// IsPython reports whether a command is the name of Python's interpreter.
+func IsPython(command string) bool { return pythonCommand.MatchString(path.Base(command)) }
 
 // LaunchOn applies the platform's override, each part of which replaces the whole of the general one.
 func (m *Manifest) LaunchOn(platform string) Launch {

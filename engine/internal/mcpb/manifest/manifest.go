@@ -34,6 +34,9 @@ type Manifest struct {
 
 	Name         string
 	Version      string
+	DisplayName  string `json:"display_name"`
+	Description  string
+	Homepage     string
 	Icon         string
 	Icons        []struct{ Src string }
 	Screenshots  []string
@@ -52,8 +55,13 @@ type Manifest struct {
 		Name, Text string
 		Arguments  []string
 	}
-	Compatibility struct{ Platforms []string }
-	UserConfig    map[string]Option `json:"user_config"`
+	PromptsGenerated bool `json:"prompts_generated"`
+	Compatibility    struct {
+		Platforms     []string
+		Runtimes      map[string]string
+		ClaudeDesktop string `json:"claude_desktop"`
+	}
+	UserConfig map[string]Option `json:"user_config"`
 }
 
 // Option is a setting that the host asks its user for.

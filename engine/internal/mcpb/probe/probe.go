@@ -1,20 +1,22 @@
 // Package probe installs a bundle in a scratch folder, starts its server as a
-// host would, and holds the server's tools to the manifest.
+// host would, and holds the server's tools and prompts to the manifest.
 package probe
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
 )
 
 // Options is what the host's user would provide.
@@ -30,19 +32,43 @@ type Outcome struct {
 	Version  string   `json:"version"`
 	Protocol string   `json:"protocol"`
 	Tools    []string `json:"tools"`
+	Prompts  []string `json:"prompts"`
 	Warnings []string `json:"warnings"`
+
+	tools   []tool // In the server's order.
+	prompts []prompt
 }
+
+// ErrOtherPlatform reports a bundle that is not for this machine.
+var ErrOtherPlatform = errors.New("try it there")
+
+var thisPlatform = strings.Replace(runtime.GOOS, "windows", manifest.Windows, 1)
 
 // Run tries the bundle. It runs the bundle's code, with the caller's rights.
 func Run(ctx context.Context, bundle *mcpb.Reader, options Options) (*Outcome, error) {
-	m, err := bundle.Manifest()
+	m, outcome, err := start(ctx, bundle, options)
 	if err != nil {
 		return nil, err
 	}
-	platform := strings.Replace(runtime.GOOS, "windows", manifest.Windows, 1)
-	if !m.RunsOn(platform) {
-		return nil, fmt.Errorf("the bundle is for %s, and this machine is %s; try it there", strings.Join(m.Platforms(), " and "), platform)
+	outcome.compareTools(m, options.Findings)
+	outcome.comparePrompts(m, options.Findings)
+	outcome.Warnings = options.Findings.Warnings()
+	return outcome, options.Findings.Err()
+}
+
+func start(ctx context.Context, bundle *mcpb.Reader, options Options) (*manifest.Manifest, *Outcome, error) {
+	m, err := bundle.Manifest()
+	if err != nil {
+		return nil, nil, err
 	}
+	if !m.RunsOn(thisPlatform) {
+		return nil, nil, fmt.Errorf("the bundle is for %s, and this machine is %s; %w", strings.Join(m.Platforms(), " and "), thisPlatform, ErrOtherPlatform)
+	}
+	outcome, err := installAndAsk(ctx, bundle, m, options)
+	return m, outcome, err
+}
+
+func installAndAsk(ctx context.Context, bundle *mcpb.Reader, m *manifest.Manifest, options Options) (*Outcome, error) {
 	scratch, err := os.MkdirTemp("", "agentpack-mcpb-")
 	if err != nil {
 		return nil, err
@@ -53,7 +79,7 @@ func Run(ctx context.Context, bundle *mcpb.Reader, options Options) (*Outcome, e
 	if err != nil {
 		return nil, err
 	}
-	launch, err := m.Expand(m.LaunchOn(platform), hostVariables(installed), options.UserConfig)
+	launch, err := m.Expand(m.LaunchOn(thisPlatform), hostVariables(installed), options.UserConfig)
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +89,38 @@ func Run(ctx context.Context, bundle *mcpb.Reader, options Options) (*Outcome, e
 	if own := filepath.Join(installed, launch.Command); filepath.IsLocal(launch.Command) && isFile(own) {
 		launch.Command = own
 	}
-	outcome, err := ask(ctx, launch, options.Timeout)
-	if err != nil {
-		return nil, err
+	isPython := manifest.IsPython(launch.Command)
+	bringsPython := isPython && strings.HasPrefix(launch.Command, installed)
+	hidesPackages := (isPython || m.Server.Type == "python") && !bringsPython && !options.Findings.Allows(finding.HostPackages)
+	if hidesPackages {
+		if err := hideHostPackages(ctx, &launch, filepath.Dir(installed)); err != nil {
+			return nil, err
+		}
 	}
-	outcome.compare(m, options.Findings)
-	outcome.Warnings = options.Findings.Warnings()
-	return outcome, options.Findings.Err()
+	outcome, err := ask(ctx, launch, options.Timeout)
+	if err != nil && hidesPackages && strings.Contains(err.Error(), "ModuleNotFoundError") {
+		options.Findings.Add(finding.HostPackages, "the server imports a module that is not in its bundle, and its users need not have this machine's packages; "+
+			`pack from a lock file, or use the server type "uv"`)
+	}
+	if cpu := foreignCPU(launch.Command); err != nil && cpu != "" {
+		err = fmt.Errorf("the command is built for %s, and this machine is %s; %w", cpu, runtime.GOARCH, ErrOtherPlatform)
+	}
+	return outcome, err
+}
+
+// foreignCPU is the CPU of a program that is built for this system, but not for this machine.
+func foreignCPU(program string) string {
+	file, err := os.Open(program)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, native.HeadSize))
+	own := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	if binary := native.Identify(head); binary.Platform == thisPlatform && binary.Architecture != "x86" && !strings.Contains(binary.Architecture, own) {
+		return binary.Architecture
+	}
+	return ""
 }
 
 func isFile(path string) bool {
@@ -86,21 +137,5 @@ func hostVariables(installed string) map[string]string {
 	return map[string]string{
 		"__dirname": installed, "pathSeparator": separator, "/": separator, "HOME": home,
 		"DESKTOP": filepath.Join(home, "Desktop"), "DOCUMENTS": filepath.Join(home, "Documents"), "DOWNLOADS": filepath.Join(home, "Downloads"),
-	}
-}
-
-func (o *Outcome) compare(m *manifest.Manifest, findings *finding.List) {
-	without := func(names, others []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
-	}
-	if missing := without(m.ToolNames(), o.Tools); len(missing) > 0 {
-		findings.Add(finding.ToolsDiffer, "the manifest lists tools that the server lacks: %s; remove them from the manifest", strings.Join(missing, ", "))
-	}
-	switch extra := without(o.Tools, m.ToolNames()); {
-	case len(extra) == 0 || m.ToolsGenerated:
-	case m.Tools == nil:
-		findings.Add(finding.ToolsNotListed, "the manifest lists no tools, so there was nothing to compare, and users see none before installing")
-	default:
-		findings.Add(finding.ToolsDiffer, "the server has tools that the manifest lacks: %s; list them, or set tools_generated", strings.Join(extra, ", "))
 	}
 }

@@ -20,7 +20,7 @@ import (
 // protocol is the last that opens with `initialize`, as the hosts of bundles do.
 const protocol = "2025-11-25"
 
-// ask starts the server, lists its tools and stops it.
+// ask starts the server, lists what it offers and stops it.
 func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*Outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -69,21 +69,11 @@ func converse(ctx context.Context, cmd *exec.Cmd) (*Outcome, error) {
 	}
 	defer session.Close()
 	greeting := session.InitializeResult()
-	outcome := &Outcome{Protocol: greeting.ProtocolVersion, Tools: []string{}, Warnings: []string{}}
+	outcome := &Outcome{Protocol: greeting.ProtocolVersion, Tools: []string{}, Prompts: []string{}, Warnings: []string{}}
 	if greeting.ServerInfo != nil {
 		outcome.Server, outcome.Version = greeting.ServerInfo.Name, greeting.ServerInfo.Version
 	}
-	if greeting.Capabilities == nil || greeting.Capabilities.Tools == nil {
-		return outcome, nil // a host would not ask either
-	}
-	for tool, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return nil, err
-		}
-		outcome.Tools = append(outcome.Tools, tool.Name)
-	}
-	slices.Sort(outcome.Tools)
-	return outcome, nil
+	return outcome, outcome.listOffers(ctx, session, greeting.Capabilities)
 }
 
 // inherited is about what hosts pass on. Anything more, such as NODE_PATH or an

@@ -1,0 +1,265 @@
+// Package download gets files that a digest pins. It is the only code of a build
+// that uses the network.
+//
+// A Client looks for each File among the files that it was given, then in the
+// cache, and then at the file's addresses. Whatever it returns has just been
+// hashed, and nothing enters the cache before that. No message holds a credential.
+package download
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
+)
+
+const (
+	// Connections is how many requests run at once.
+	Connections = 12
+	// maxFileSize is above the largest wheel that indexes accept.
+	maxFileSize = 4 << 30
+
+	progressInterval = 2 * time.Second
+)
+
+// Settings is what the command line says about downloading. It shapes no result.
+type Settings struct {
+	CacheDir string // If it is empty or cannot be written, downloads are not kept.
+	Offline  bool
+	Progress func(line string) // It may be nil.
+}
+
+type settingsKey struct{}
+
+// WithSettings hands the settings to every Client that works under the context.
+func WithSettings(ctx context.Context, settings Settings) context.Context {
+	return context.WithValue(ctx, settingsKey{}, settings)
+}
+
+// File is something to get.
+type File struct {
+	Name      string // For messages.
+	Digest    Digest
+	Addresses []string // They are tried in turn.
+	// Locate, which may be nil, gives addresses to try before those. It is called
+	// only for a file that has to be downloaded.
+	Locate func() ([]string, error)
+	Advice string // What to do if there is no address.
+}
+
+// Client gets files. Its methods may be called from several goroutines.
+type Client struct {
+	// Given is files on disk that may stand for downloads.
+	Given []string
+
+	settings Settings
+	access   Access
+	http     func() (*http.Client, error)
+	folder   func() (string, error)
+	scratch  string
+	pause    time.Duration // before the first retry
+}
+
+// NewClient makes a client, which must be closed once its files have been used.
+func NewClient(ctx context.Context, access Access) *Client {
+	c := &Client{access: access, pause: 250 * time.Millisecond}
+	c.settings, _ = ctx.Value(settingsKey{}).(Settings)
+	c.http, c.folder = sync.OnceValues(access.client), sync.OnceValues(c.writableFolder)
+	return c
+}
+
+// IsOffline reports whether the user has forbidden the network.
+func (c *Client) IsOffline() bool { return c.settings.Offline }
+
+// Close removes what could not be kept in the cache.
+func (c *Client) Close() {
+	if c.scratch != "" {
+		_ = os.RemoveAll(c.scratch)
+	}
+}
+
+func (c *Client) cached(name string) string {
+	if c.settings.CacheDir == "" {
+		return ""
+	}
+	return filepath.Join(c.settings.CacheDir, name)
+}
+
+func (c *Client) writableFolder() (folder string, err error) {
+	if folder = c.settings.CacheDir; folder != "" && os.MkdirAll(folder, 0o700) == nil {
+		if trial, err := os.CreateTemp(folder, "tmp-"); err == nil {
+			return folder, errors.Join(trial.Close(), os.Remove(trial.Name()))
+		}
+	}
+	c.scratch, err = os.MkdirTemp("", "agentpack-downloads-")
+	return c.scratch, err
+}
+
+// Fetch returns the path on disk of each file.
+func (c *Client) Fetch(ctx context.Context, files []File) ([]string, error) {
+	given, err := c.hashGiven(files)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(files))
+	parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) {
+		digest := files[i].Digest
+		if paths[i] = given[digest]; paths[i] == "" && digest.matchesFile(c.cached(digest.String())) {
+			paths[i] = c.cached(digest.String())
+		}
+	})
+	var missing []int
+	var names []string
+	for i, path := range paths {
+		if path == "" {
+			missing, names = append(missing, i), append(names, files[i].Name)
+		}
+	}
+	if len(missing) > 0 && c.settings.Offline {
+		return nil, fmt.Errorf("--offline forbids downloading %s, of which neither the cache nor the archives hold a copy with the lock's digest; "+
+			"build once with the network, or add the files to the archives", text.List(names))
+	}
+	finished := c.startProgress(len(missing))
+	return paths, parallel.Try(len(missing), Connections, func(n int) (err error) {
+		if paths[missing[n]], err = c.download(ctx, files[missing[n]]); err == nil {
+			finished()
+		}
+		return err
+	})
+}
+
+func (c *Client) hashGiven(files []File) (map[Digest]string, error) {
+	algorithms := map[string]bool{}
+	for _, file := range files {
+		algorithms[file.Digest.algorithm] = true
+	}
+	given := map[Digest]string{}
+	for algorithm := range algorithms {
+		digests := make([]Digest, len(c.Given))
+		err := parallel.Try(len(c.Given), runtime.GOMAXPROCS(0), func(i int) (err error) {
+			digests[i], err = DigestOf(algorithm, tree.File(c.Given[i]))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, digest := range digests {
+			given[digest] = c.Given[i]
+		}
+	}
+	return given, nil
+}
+
+// startProgress returns what to call for each finished download.
+func (c *Client) startProgress(total int) func() {
+	if total == 0 || c.settings.Progress == nil {
+		return func() {}
+	}
+	c.settings.Progress(fmt.Sprintf("downloading %d file%s", total, text.Plural(total)))
+	var mutex sync.Mutex
+	done, last := 0, time.Now()
+	return func() {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if done++; done == total || time.Since(last) > progressInterval {
+			c.settings.Progress(fmt.Sprintf("downloaded %d of %d", done, total))
+			last = time.Now()
+		}
+	}
+}
+
+func (c *Client) download(ctx context.Context, file File) (string, error) {
+	var failures []string
+	if file.Locate != nil {
+		located, err := file.Locate()
+		if file.Addresses = slices.Compact(append(located, file.Addresses...)); err != nil {
+			failures = append(failures, err.Error())
+		}
+	}
+	if len(file.Addresses)+len(failures) == 0 {
+		return "", fmt.Errorf("%s has no address, and no archive has its digest; %s", file.Name, file.Advice)
+	}
+	folder, err := c.folder()
+	if err != nil {
+		return "", err
+	}
+	staged, dest := filepath.Join(folder, "tmp-"+rand.Text()), filepath.Join(folder, file.Digest.String())
+	defer os.Remove(staged)
+	for _, address := range file.Addresses {
+		var found Digest
+		err := c.get(ctx, address, "", func(response *http.Response) (err error) {
+			found, err = save(response.Body, staged, file.Digest.algorithm)
+			return err
+		})
+		switch {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case err != nil:
+			failures = append(failures, err.Error())
+		case found != file.Digest:
+			return "", fmt.Errorf("%s from %s has the digest %s, but the lock says %s. It was neither used nor kept; "+
+				"find out who changed it before you update the lock", file.Name, Shown(address), found, file.Digest)
+		default:
+			return dest, os.Rename(staged, dest)
+		}
+	}
+	return "", fmt.Errorf("cannot download %s: %s", file.Name, strings.Join(failures, "; and "))
+}
+
+func save(body io.Reader, path, algorithm string) (Digest, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return Digest{}, final{err}
+	}
+	hash := hashes[algorithm]()
+	size, err := io.Copy(io.MultiWriter(file, hash), io.LimitReader(body, maxFileSize+1))
+	if size > maxFileSize {
+		err = final{errors.New("it is over the limit of 4 GiB")}
+	}
+	return Digest{algorithm, hex.EncodeToString(hash.Sum(nil))}, errors.Join(err, file.Close())
+}
+
+// Page reads a document that no digest pins, such as an index's list of files. It
+// also returns the address that it came from in the end.
+func (c *Client) Page(ctx context.Context, address, accept string) (content []byte, from string, err error) {
+	const maxPageSize = 256 << 20
+	if c.settings.Offline {
+		return nil, "", fmt.Errorf("--offline forbids asking %s; build once with the network, or add the files to the archives", Shown(address))
+	}
+	err = c.get(ctx, address, accept, func(response *http.Response) (err error) {
+		from = response.Request.URL.String()
+		content, err = io.ReadAll(io.LimitReader(response.Body, maxPageSize))
+		return err
+	})
+	return content, from, err
+}
+
+// Note returns what PutNote kept under a key, or nil.
+func (c *Client) Note(key string) []byte {
+	content, _ := os.ReadFile(c.cached(noteName(key)))
+	return content
+}
+
+// PutNote keeps something that was learnt from a Page, so that the next build need not ask.
+func (c *Client) PutNote(ctx context.Context, key string, content []byte) {
+	if folder, err := c.folder(); err == nil {
+		// Without the note, a later build only has to ask again.
+		_, _ = tree.Publish(ctx, tree.Artifact{File: tree.Bytes(content)}, filepath.Join(folder, noteName(key)), tree.Options{Replace: true})
+	}
+}
+
+func noteName(key string) string { return "note-" + tree.SumOf([]byte(key)).Hex() }

@@ -1,0 +1,93 @@
+package mcpb
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+)
+
+var versionControl = []string{".git", ".hg", ".svn", ".jj", ".bzr", ".sl", "_darcs"}
+
+// installerState is what package managers note in node_modules about one installation.
+var installerState = []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".pnpm-workspace-state.json", ".pnpm-workspace-state-v1.json"}
+
+func isInstallerState(file string) bool {
+	return slices.Contains(installerState, path.Base(file)) && path.Base(folderOf(file)) == modules
+}
+
+// leftoverReason says why the default exclusions leave out a path that the official
+// packer's patterns keep, or nothing.
+func leftoverReason(name string) string {
+	switch {
+	case !strings.ContainsAny(path.Base(name)[:1], "._"):
+	case isInstallerState(name):
+		return "the rule for an installer's own state"
+	case slices.Contains(versionControl[1:], path.Base(name)): // The patterns have .git.
+		return "the rule for version control"
+	}
+	return ""
+}
+
+// checkLeftovers finds what a working folder collects and a bundle is better without.
+func (b *bundle) checkLeftovers() {
+	const officialLimit = 0xffff
+	if len(b.entries) >= officialLimit {
+		b.findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` and some hosts cannot read", len(b.entries))
+	}
+	leaveOut := b.spell("add it to `exclude`", "add it to .mcpbignore")
+	bytecode := ""
+	for _, entry := range b.entries {
+		if _, isLocked := b.locked[entry.Path]; isLocked {
+			continue
+		}
+		switch folder := folderOf(entry.Path); {
+		case versionControlOf(entry.Path) != "":
+			b.findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
+				versionControlOf(entry.Path), leaveOut)
+		case isInstallerState(entry.Path):
+			b.findings.Notef(finding.InstallerLeftover, "%s differs from one installation to the next, and so will the digest; %s", entry.Path, leaveOut)
+		case path.Base(entry.Path) == "pyvenv.cfg" && folder != "":
+			instead := `, and pack the dependencies from a lock file or use the server type "uv"`
+			if b.manifest.Server.Type == "uv" {
+				instead = ", since the host makes its own"
+			}
+			b.findings.Notef(finding.VirtualEnvironment, "%s/ is a virtual environment, which points at this machine's Python; leave it out (%s)%s",
+				folder, leaveOut, instead)
+		case bytecode == "" && strings.HasSuffix(folder, "__pycache__"):
+			bytecode = entry.Path
+		case path.Base(folder) == "bin" && !b.hasFile(path.Join(folderOf(folder), "pyvenv.cfg")) && b.isPipScript(entry.Path):
+			b.findings.Notef(finding.InstallerLeftover, "%s/ has scripts that pip wrote for this machine's Python, and each package's RECORD has their hashes, "+
+				"so the digest will differ between machines; pack from a lock file, or leave out both", folder)
+		}
+	}
+	if bytecode != "" {
+		b.findings.Notef(finding.Bytecode, "bytecode such as %s records file times, so the digest will differ between machines; leave out __pycache__", bytecode)
+	}
+	if b.manifest.Server.Type == "uv" && b.hasFolder("server/lib") {
+		b.findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
+	}
+}
+
+// versionControlOf is the start of a path, up to its part that belongs to version control, or empty.
+func versionControlOf(file string) string {
+	end := -1
+	for name := range strings.SplitSeq(file, "/") {
+		if end += 1 + len(name); (name[0] == '.' || name[0] == '_') && slices.Contains(versionControl, name) {
+			return file[:end]
+		}
+	}
+	return ""
+}
+
+// isPipScript knows the starter that pip and uv write for a package's command.
+func (b *bundle) isPipScript(file string) bool {
+	if path.Ext(file) != "" || isInstalled(file) {
+		return false
+	}
+	source, _ := b.file(file)
+	content, _ := source.Read(4 << 10) // A starter is short, and packing reports a file that cannot be read.
+	return bytes.HasPrefix(content, []byte("#!/")) && !bytes.HasPrefix(content, []byte("#!/usr/bin/env ")) && bytes.Contains(content, []byte("sys.argv[0] = "))
+}

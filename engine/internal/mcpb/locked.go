@@ -1,0 +1,104 @@
+package mcpb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+const (
+	pythonPath         = "PYTHONPATH"
+	defaultWheelFolder = "lib"
+)
+
+// addLockedPackages puts the packages of a lock among the files.
+func (b *bundle) addLockedPackages(ctx context.Context, files *tree.Plan) (err error) {
+	target := packages.Target{Systems: b.manifest.Platforms(), MaxSize: DefaultMaxSize, Findings: b.Findings}
+	if b.Packages.Python != "" {
+		if target.WheelFolder, err = b.wheelFolder(); err != nil {
+			return err
+		}
+	} else if _, excluded := b.Exclude.Match(modules); files.HasFolder(modules) && !excluded {
+		return errors.New("node_modules is among the files, but `packages` provides it; leave it out with glob's `exclude`")
+	}
+	installed, err := b.Packages.Install(ctx, target)
+	if err != nil {
+		return err
+	}
+	b.locked = make(map[string]int64, len(installed.Files))
+	for _, file := range installed.Files {
+		if err := files.Add(file.Path, file.Source, file.Origin); err != nil {
+			return err
+		}
+		b.locked[file.Path] = file.Size
+	}
+	for _, link := range installed.Links {
+		b.omit(link, "npm's rule that a package has no links")
+	}
+	if b.Packages.Python == "" {
+		return nil
+	}
+	return b.pointAtWheels(target.WheelFolder, installed.OnlyPython)
+}
+
+// wheelFolder is the first folder of the bundle in the manifest's PYTHONPATH.
+func (b *bundle) wheelFolder() (string, error) {
+	if b.manifest.Server.Type == "uv" {
+		b.findings.Notef(finding.UVWithPackages, `a uv server gets its dependencies from the host, so the wheels go unused; use the server type "python"`)
+	}
+	folders := map[string]bool{}
+	for _, platform := range b.manifest.Platforms() {
+		written := b.manifest.LaunchOn(platform).Env[pythonPath]
+		_, rest, found := strings.Cut(written, manifest.Dirname)
+		folder, inside := manifest.MemberPath("." + rest[:strings.IndexAny(rest+":", ":;")])
+		if written == "" {
+			continue
+		} else if !found || !inside || strings.Contains(folder, "${") {
+			return "", fmt.Errorf("%s is %q, which names no folder of the bundle for the wheels; add one such as %s/lib, or remove it", pythonPath, written, manifest.Dirname)
+		}
+		folders[folder] = true
+	}
+	names := slices.Sorted(maps.Keys(folders))
+	if len(names) > 1 {
+		return "", fmt.Errorf("%s starts with %s on different platforms, but the wheels go in one folder; name the same one first", pythonPath, text.List(names))
+	}
+	return append(names, defaultWheelFolder)[0], nil
+}
+
+// pointAtWheels adds to the manifest what the wheels need and it does not say.
+func (b *bundle) pointAtWheels(folder, onlyPython string) error {
+	config, edits := b.manifest.Server.Config, []manifest.Edit{}
+	if config.Env[pythonPath] == "" {
+		edits = append(edits, manifest.Edit{Path: []string{"server", "mcp_config", "env", pythonPath}, Value: manifest.Dirname + "/" + folder})
+	}
+	for _, platform := range slices.Sorted(maps.Keys(config.Overrides)) {
+		if env := config.Overrides[platform].Env; env != nil && env[pythonPath] == "" {
+			edits = append(edits, manifest.Edit{Path: []string{"server", "mcp_config", "platform_overrides", platform, "env", pythonPath}, Value: manifest.Dirname + "/" + folder})
+		}
+	}
+	if b.manifest.Compatibility.Runtimes["python"] == "" {
+		versions := ">=" + b.Packages.Python
+		if onlyPython != "" {
+			versions = onlyPython + ".x"
+		}
+		edits = append(edits, manifest.Edit{Path: []string{"compatibility", "runtimes", "python"}, Value: versions})
+	}
+	return b.editManifest(edits...)
+}
+
+func (b *bundle) editManifest(edits ...manifest.Edit) error {
+	edited, err := manifest.Apply(b.manifest.Text, edits...)
+	if err == nil {
+		b.manifest, err = manifest.Parse(edited)
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+package packages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// listName is the lock.Set in the action's output, which has the archives beside it.
+const listName = "packages.json"
+
+// Build is the builder of npm_packages and python_packages. Unlike any other, it
+// uses the network and the user's settings. The lock's hashes fix its result.
+func Build(ctx context.Context, request *action.Request) (*action.Result, error) {
+	var wanted Wanted
+	if err := request.Spec(&wanted); err != nil {
+		return nil, err
+	}
+	lockFile := request.Set("lock").Inputs[0]
+	wanted.Lock, wanted.lockName = lockFile.Path, lockFile.Name
+	for _, npmrc := range request.Set("npmrc").Inputs {
+		wanted.Npmrc = npmrc.Path
+	}
+	given, err := request.Set("archives").Place()
+	if err != nil {
+		return nil, err
+	}
+	action.RefuseLFSPointers(request.Findings, given.Entries())
+	wanted.Archives = diskPaths(given)
+	fetched, err := Fetch(ctx, wanted, request.Findings)
+	if err != nil {
+		return nil, err
+	}
+	list, err := text.JSON(fetched.Set)
+	output := new(tree.Plan)
+	err = errors.Join(err, output.Add(listName, tree.Bytes(list), "the list of packages"))
+	for name, file := range fetched.archives {
+		err = errors.Join(err, output.Add(name, tree.Stream(func(out io.Writer) error { return tree.File(file).Copy(out) }), name))
+	}
+	if err != nil || request.Findings.Failed() {
+		fetched.Close()
+		return nil, err
+	}
+	return &action.Result{Artifact: tree.Artifact{Folder: output}, Report: func() any {
+		// The archives have been copied by now.
+		fetched.Close()
+		return fetched.Set
+	}}, nil
+}
+
+func diskPaths(files *tree.Plan) (paths []string) {
+	for _, entry := range files.Entries() {
+		if path, onDisk := entry.Source.DiskPath(); onDisk {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Open reads the output of Build. workspace has the files of the workspace's members
+// by their path in the repository, and lockFolder is the lock's folder there.
+func Open(folder string, workspace *tree.Plan, lockFolder string) (*Fetched, error) {
+	fetched := &Fetched{Set: new(lock.Set), archives: map[string]string{}, Close: func() {}}
+	list, err := tree.File(filepath.Join(folder, listName)).Read(maxLockSize)
+	if err == nil {
+		err = text.ParseJSON(list, fetched.Set)
+	}
+	for _, p := range fetched.Packages {
+		fetched.archives[p.Archive] = filepath.Join(folder, p.Archive)
+	}
+	fetched.local = func(member string) (*tree.Plan, error) {
+		member = path.Join(lockFolder, member)
+		files := new(tree.Plan)
+		for _, entry := range workspace.Entries() {
+			below, inside := strings.CutPrefix(entry.Path, strings.TrimPrefix(member+"/", "./"))
+			if inside && !slices.Contains(strings.Split(below, "/"), modules) {
+				if err := files.Add(below, entry.Source, entry.Origin); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if _, present := files.Get("package.json"); !present {
+			return nil, fmt.Errorf("%s/package.json is not among the `workspace_srcs` of npm_packages; add that folder's files to them", member)
+		}
+		return files, nil
+	}
+	return fetched, err
+}

@@ -1,0 +1,179 @@
+// Package project reads what a package.json or a pyproject.toml says about its project.
+package project
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
+
+// FileNames lists the files that describe a project.
+var FileNames = []string{"package.json", "pyproject.toml"}
+
+// Project has what a manifest can use. Any field may be empty.
+type Project struct {
+	Name, Description             string
+	Version                       string // Python's is spelt as a semantic version.
+	Author, Email                 string
+	License, Homepage, Repository string
+	Keywords                      []string
+	Runtime                       string   // The range of Node's or Python's versions, as hosts read it.
+	Starters                      []string // Files that may be the entry point, the likeliest first.
+	Requirements                  []string // Python's dependencies.
+}
+
+// Parse reads a file, which is TOML if its name says so.
+func Parse(name string, content []byte) (*Project, error) {
+	parse := parsePackage
+	if strings.HasSuffix(name, ".toml") {
+		parse = parsePyproject
+	}
+	content, err := text.Decode(content)
+	var described *Project
+	if err == nil {
+		described, err = parse(content)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return described, nil
+}
+
+// VersionOf returns the version that a file gives its project.
+func VersionOf(name string, content []byte) (string, error) {
+	described, err := Parse(name, content)
+	if err != nil {
+		return "", err
+	} else if described.Version == "" {
+		return "", fmt.Errorf("%s states no version, or a dynamic one; write one in it, or give the version itself", name)
+	}
+	return described.Version, nil
+}
+
+// field is the string that value is, or that it has under key.
+func field(value any, key string) string {
+	if table, isTable := value.(map[string]any); isTable {
+		value = table[key]
+	}
+	written, _ := value.(string)
+	return written
+}
+
+var personPattern = regexp.MustCompile(`^([^<(]*)(?:<([^>]*)>)?`)
+
+// setAuthor takes a table, or a string such as "Name <address>".
+func (p *Project) setAuthor(person any) {
+	match := personPattern.FindStringSubmatch(field(person, "name"))
+	p.Author, p.Email = strings.TrimSpace(match[1]), match[2]
+	if _, isText := person.(string); !isText {
+		p.Email = field(person, "email")
+	}
+}
+
+func parsePackage(content []byte) (*Project, error) {
+	var file struct {
+		Name, Version, Description, Homepage                      string
+		Main, Author, License, Repository, Bin, Engines, Keywords any
+	}
+	if err := json.Unmarshal(content, &file); err != nil {
+		return nil, err
+	}
+	p := &Project{
+		Name: file.Name, Version: file.Version, Description: file.Description, Homepage: file.Homepage, License: field(file.License, "type"),
+		Repository: strings.TrimPrefix(field(file.Repository, "url"), "git+"), Runtime: field(file.Engines, "node"),
+	}
+	p.setAuthor(file.Author)
+	keywords, _ := file.Keywords.([]any)
+	for _, keyword := range keywords {
+		p.Keywords = append(p.Keywords, field(keyword, ""))
+	}
+	commands, _ := file.Bin.(map[string]any)
+	for _, command := range append(slices.Sorted(maps.Keys(commands)), "") {
+		p.Starters = append(p.Starters, field(file.Bin, command))
+	}
+	p.Starters = append(p.Starters, field(file.Main, ""), "server/index.js", "index.js", "server.js", "dist/index.js")
+	return p, nil
+}
+
+type pythonProject struct {
+	Name, Version, Description string
+	RequiresPython             string `toml:"requires-python"`
+	Authors                    []any
+	License, Dependencies      any
+	Keywords                   []string
+	URLs                       map[string]string
+	Scripts                    map[string]any
+}
+
+func parsePyproject(content []byte) (*Project, error) {
+	var file struct {
+		Project pythonProject
+		Tool    struct{ Poetry pythonProject }
+	}
+	if _, err := toml.Decode(string(content), &file); err != nil {
+		return nil, err
+	}
+	from := file.Project
+	if from.Name == "" {
+		from = file.Tool.Poetry
+	}
+	p := &Project{
+		Name: from.Name, Version: semanticVersion(cmp.Or(from.Version, file.Project.Version, file.Tool.Poetry.Version)), Description: from.Description,
+		License: field(from.License, "text"), Keywords: from.Keywords, Runtime: HostRange(from.RequiresPython),
+		Homepage: cmp.Or(from.URLs["Homepage"], from.URLs["homepage"]), Repository: cmp.Or(from.URLs["Repository"], from.URLs["repository"]),
+		Starters: []string{"server/main.py", "server.py", "main.py", "src/server.py"},
+	}
+	p.setAuthor(append(from.Authors, "")[0])
+	requirements, _ := from.Dependencies.([]any)
+	for _, requirement := range requirements {
+		p.Requirements = append(p.Requirements, field(requirement, ""))
+	}
+	return p, nil
+}
+
+var pythonVersion = regexp.MustCompile(`^v?0*(\d+)(?:\.0*(\d+))?(?:\.0*(\d+))?(?:\.?(a|b|rc)(\d+))?(?:\.(post\d+))?(?:\.dev(\d+))?$`)
+
+// semanticVersion respells a version such as 1.2rc1. One with no such spelling is returned as it is.
+func semanticVersion(version string) string {
+	match := pythonVersion.FindStringSubmatch(version)
+	if match == nil {
+		return version
+	}
+	var prerelease []string
+	if match[4] != "" {
+		prerelease = append(prerelease, map[string]string{"a": "alpha", "b": "beta", "rc": "rc"}[match[4]], match[5])
+	}
+	if match[7] != "" {
+		prerelease = append(prerelease, "dev", match[7])
+	}
+	version = fmt.Sprintf("%s.%s.%s-%s", match[1], cmp.Or(match[2], "0"), cmp.Or(match[3], "0"), strings.Join(prerelease, "."))
+	return strings.TrimSuffix(strings.TrimSuffix(version, "-")+"+"+match[6], "+")
+}
+
+var specifier = regexp.MustCompile(`([<>=!~]+)\s*(\d[\d.*]*)`)
+
+// HostRange respells Python's version specifiers as a range of npm's, which hosts
+// read. That has no way to exclude one version, so != is dropped.
+func HostRange(specifiers string) string {
+	var parts []string
+	for _, match := range specifier.FindAllStringSubmatch(specifiers, -1) {
+		switch operator, version := match[1], match[2]; {
+		case operator == "!=":
+		case operator == "~=" && strings.Count(version, ".") == 1:
+			parts = append(parts, "^"+version)
+		case operator == "~=":
+			parts = append(parts, "~"+version)
+		default:
+			parts = append(parts, strings.TrimLeft(operator, "=")+version)
+		}
+	}
+	return strings.Join(parts, " ")
+}

@@ -1,0 +1,112 @@
+"""`npm_packages` and `python_packages`: what a lock file pins, for `mcpb_bundle`."""
+
+load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action", "file_set")
+
+visibility("//rules/...")
+
+LockedPackagesInfo = provider(
+    doc = "The packages of a lock file.",
+    fields = {
+        "folder": "The folder with the archives and their list.",
+        "lock_path": "The lock file's path in its repository.",
+        "workspace": "A `file_set` of the workspace's members, by their paths in the repository.",
+    },
+)
+
+def _download(ctx, spec, npmrc, workspace_srcs):
+    folder = ctx.actions.declare_directory(ctx.label.name)
+    lock_path = ctx.file.lock.short_path
+    return engine_action(
+        ctx,
+        kind = "locked_packages",
+        artifact = folder,
+        spec = spec | {"platforms": ctx.attr.platforms, "registry": ctx.attr.registry, "workspace": ctx.attr.workspace},
+        file_sets = {
+            "archives": file_set(ctx, ctx.files.archives, "/"),
+            "lock": file_set(ctx, ctx.files.lock),
+            "npmrc": file_set(ctx, npmrc),
+        },
+        mnemonic = "AgentpackDownload",
+        progress_message = "Getting the packages of %{label}",
+        network = True,
+    ) + [LockedPackagesInfo(
+        folder = folder,
+        lock_path = lock_path.split("/", 2)[2] if lock_path.startswith("../") else lock_path,
+        # These go to the bundle's action, so that an edit to one starts no download.
+        workspace = file_set(ctx, workspace_srcs, "/"),
+    )]
+
+def _npm_packages_impl(ctx):
+    return _download(ctx, {}, ctx.files.npmrc, ctx.files.workspace_srcs)
+
+def _python_packages_impl(ctx):
+    if not ctx.attr.python_version:
+        fail("python_version is empty; write one such as \"3.12\"")
+    return _download(ctx, {"extras": ctx.attr.extras, "python_version": ctx.attr.python_version}, [], [])
+
+_ARCHIVES_ATTR = attr.label_list(
+    doc = "Tarballs or wheels, or folders of them, to use in place of downloads. Each is known by its digest.",
+    allow_files = True,
+)
+
+npm_packages = rule(
+    implementation = _npm_packages_impl,
+    doc = """Gets the packages that a `package-lock.json` pins for run time, for the `packages` of an `mcpb_bundle`.
+
+```starlark
+npm_packages(
+    name = "deps",
+    lock = "package-lock.json",
+)
+```
+
+It needs no npm, and runs no install script. Its output is a folder of verified tarballs.
+See [MCP bundles from a lock file](mcpb-packages.md).
+""",
+    attrs = FINDINGS_ATTRS | {
+        "archives": _ARCHIVES_ATTR,
+        "lock": attr.label(doc = "A `package-lock.json` or `npm-shrinkwrap.json` of version 2 or 3.", allow_single_file = True, mandatory = True),
+        "npmrc": attr.label(doc = "The project's `.npmrc`, for its registries. Write a token in it as `${VARIABLE}`.", allow_single_file = True),
+        "platforms": attr.string_list(
+            doc = "Systems such as `darwin`, or single platforms such as `darwin-arm64`. Defaults to all. A bundle takes those that its manifest promises.",
+        ),
+        "registry": attr.string(doc = "The registry to ask before the lock's own addresses. Defaults to `NPM_CONFIG_REGISTRY` and npm's settings."),
+        "workspace": attr.string(doc = "The member of the workspace whose packages are wanted, by its folder or its name. Defaults to the root."),
+        "workspace_srcs": attr.label_list(
+            doc = "The files of the workspace's other members. Those of a member that is needed ship in `node_modules`.",
+            allow_files = True,
+        ),
+    },
+    provides = [LockedPackagesInfo],
+    toolchains = [TOOLCHAIN_TYPE],
+)
+
+python_packages = rule(
+    implementation = _python_packages_impl,
+    doc = """Gets the wheels that a lock file pins for run time, for the `packages` of an `mcpb_bundle`.
+
+```starlark
+python_packages(
+    name = "wheels",
+    lock = "uv.lock",
+    python_version = "3.12",
+)
+```
+
+It needs no Python, and builds nothing from source. Its output is a folder of verified wheels.
+See [MCP bundles from a lock file](mcpb-packages.md).
+""",
+    attrs = FINDINGS_ATTRS | {
+        "archives": _ARCHIVES_ATTR,
+        "extras": attr.string_list(doc = "The project's optional dependencies to take as well."),
+        "lock": attr.label(doc = "A `uv.lock`, a `pylock.toml`, or a requirements file with hashes.", allow_single_file = True, mandatory = True),
+        "platforms": attr.string_list(
+            doc = "Systems such as `darwin`, or single platforms such as `darwin-arm64`. Defaults to all but `win32-arm64`. A bundle takes those that its manifest promises.",
+        ),
+        "python_version": attr.string(doc = "The version of CPython that the wheels are for, such as `3.12`.", mandatory = True),
+        "registry": attr.string(doc = "The index to ask before the lock's own addresses. Defaults to `UV_DEFAULT_INDEX` or `PIP_INDEX_URL`."),
+        "workspace": attr.string(doc = "The member of a uv workspace whose packages are wanted, by its folder or its name. Defaults to the root."),
+    },
+    provides = [LockedPackagesInfo],
+    toolchains = [TOOLCHAIN_TYPE],
+)
