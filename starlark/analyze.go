@@ -3,15 +3,20 @@ package starlark
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/agentpack/rules_agentpack/starlark/internal/analysis"
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
+	"github.com/agentpack/rules_agentpack/starlark/internal/loading"
 )
 
 // Options steers Analyze.
 type Options struct {
 	Jobs      int  // at most this many files or targets at once; 0 is one for each processor
 	KeepGoing bool // collect errors in the Graph, and leave out only the targets that they concern
+
+	// Earlier, if set, spares evaluating the packages that no change concerns. The Graph is the same.
+	Earlier *Earlier
 }
 
 // Graph is the work that some targets need. Its paths have slashes and start at
@@ -19,8 +24,23 @@ type Options struct {
 type Graph struct {
 	Actions []Action   // dependencies first, in the same order on every run
 	Targets []Analyzed // sorted by package and name
-	Notices []string   // what was skipped, and what print was given
-	Errors  []error    // only with KeepGoing
+	Notices []string   // what was skipped or not checked, and what print was given
+	Errors  []error    // only with KeepGoing; each once, however many targets it stopped
+
+	Skipped []Problem // the targets that a wildcard matched and that need Bazel
+	Failed  []Problem // the targets that Errors stopped
+	Reused  bool      // parts of it come from Options.Earlier
+
+	patterns []string // These say what the patterns meant in this workspace.
+	printed  bool
+	uses     func() map[loading.Unit][]loading.Unit
+}
+
+// Problem says why a target is not in a Graph. A whole package has the label //package:all.
+type Problem struct {
+	Label, Message string
+
+	foreign bool // The target is of another project's rule.
 }
 
 // Action is one run of the engine.
@@ -34,35 +54,62 @@ type Action struct {
 type Analyzed struct {
 	Label string
 	Files []string // those of its DefaultInfo; of a runnable target or test, its runfiles
+	Named bool     // it was asked for by name, and not through a wildcard
+	Test  bool
+
+	validations []string // The files that must be built too.
+	isPart      bool     // See analysis.Node.
+	parts       []string
 }
 
 // Analyze works out the actions for the targets that match. One that needs Bazel
 // is an error when it is named, and a notice when a wildcard matched it.
 func (w *Workspace) Analyze(ctx context.Context, patterns []string, options Options) (*Graph, error) {
-	matches, err := w.match(ctx, patterns, options.Jobs, false)
+	m := matcher{Workspace: w, ctx: ctx, jobs: options.Jobs}
+	settled, err := m.parse(patterns)
 	if err != nil {
 		return nil, err
 	}
-	analyzer := analysis.New(ctx, w.loader)
-	nodes := make([]*analysis.Node, len(matches))
-	forEach(ctx, options.Jobs, len(matches), func(i int) {
-		if m := &matches[i]; m.err == nil {
-			nodes[i], m.err = analyzer.Analyze(m.pkg, m.label.Name)
-			if dialect.AsBazelOnly(m.err) != nil {
-				m.err = m.locate(m.err)
-			}
-		}
-	})
+	m.reuse = w.planReuse(options.Earlier, settled)
+	graph := m.analyze(settled)
+	if m.reuse != nil && !m.reuse.complete(graph) {
+		m.reuse = nil
+		graph = m.analyze(settled)
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	graph := &Graph{Notices: w.loader.Printed()}
-	graph.addTargets(matches, nodes)
-	graph.addFailures(matches)
 	if len(graph.Errors) > 0 && !options.KeepGoing {
 		return nil, graph.Errors[0]
 	}
+	graph.noteSkipped()
+	graph.noteUnusedParts()
 	return graph, nil
+}
+
+// analyze gives the graph of the matches, but for those of the packages that m.reuse keeps.
+func (m matcher) analyze(patterns []pattern) *Graph {
+	matches := m.find(patterns)
+	analyzer := analysis.New(m.ctx, m.loader)
+	nodes := make([]*analysis.Node, len(matches))
+	forEach(m.ctx, m.jobs, len(matches), func(i int) {
+		if found := &matches[i]; found.err == nil {
+			nodes[i], found.err = analyzer.Analyze(found.pkg, found.label.Name)
+			if dialect.AsBazelOnly(found.err) != nil {
+				found.err = found.locate(found.err)
+			}
+		}
+	})
+	uses, printed := m.loader.Uses(), m.loader.Printed()
+	graph := &Graph{
+		Notices: printed, printed: len(printed) > 0, patterns: describePatterns(patterns),
+		uses: func() map[loading.Unit][]loading.Unit { return uses },
+	}
+	if m.ctx.Err() == nil {
+		graph.addTargets(matches, nodes)
+		graph.addFailures(matches)
+	}
+	return graph
 }
 
 // addTargets adds the analysed targets and their actions, and fails those whose outputs clash.
@@ -75,59 +122,99 @@ func (g *Graph) addTargets(matches []match, nodes []*analysis.Node) {
 			_ = all.add(needed[i], node.Validations())
 		}
 	}
-	if clashes := findClashes(all.actions); len(clashes) > 0 {
-		all = newSchedule(clashes)
+	g.Actions = all.flatten()
+	if clashes := findClashes(g.Actions); len(clashes) > 0 {
+		all = newSchedule(all.explain(clashes))
 		for i, node := range nodes {
 			if node != nil {
 				matches[i].err = all.add(needed[i], node.Validations())
 			}
 		}
+		g.Actions = all.flatten()
 	}
 	for i, m := range matches {
-		if m.err == nil {
-			g.Targets = append(g.Targets, Analyzed{Label: m.label.String(), Files: paths(needed[i])})
+		if m.err != nil {
+			continue
 		}
-	}
-	g.Actions = make([]Action, len(all.actions))
-	for i, a := range all.actions {
-		g.Actions[i] = Action{a.Owner.Label.String(), a.Mnemonic, a.Progress, a.Args, paths(a.Inputs), paths(a.Outputs)}
+		target := Analyzed{Label: m.label.String(), Files: paths(needed[i]), Named: m.named, validations: paths(nodes[i].Validations())}
+		// An alias has the node of another target.
+		target.isPart = nodes[i].IsPart && nodes[i].Label == m.label
+		if len(target.Files) > 0 {
+			target.parts = nodes[i].Parts()
+		}
+		if declared := m.pkg.Declared(m.label.Name); declared != nil && declared.Rule != nil {
+			target.Test = declared.Rule.Test
+		}
+		g.Targets = append(g.Targets, target)
 	}
 }
 
 func paths(files []*analysis.File) []string {
-	list := make([]string, len(files))
-	for i, file := range files {
-		list[i] = file.Path
+	list := slices.Grow([]string(nil), len(files))
+	for _, file := range files {
+		list = append(list, file.Path)
 	}
 	return list
 }
 
-// addFailures adds each error once, however many targets it stopped.
 func (g *Graph) addFailures(matches []match) {
 	seen := map[string]bool{}
-	var foreign []match
 	for _, m := range matches {
+		if m.err == nil {
+			continue
+		}
+		problem := Problem{Label: m.label.String(), Message: m.err.Error()}
+		if m.label.Name == "" {
+			problem.Label = "//" + m.label.Package + ":all"
+		}
 		switch {
-		case m.err == nil:
 		case m.named || dialect.AsBazelOnly(m.err) == nil:
-			if message := m.err.Error(); !seen[message] {
-				seen[message] = true
-				g.Errors = append(g.Errors, m.err)
+			if g.Failed = append(g.Failed, problem); !seen[problem.Message] {
+				seen[problem.Message], g.Errors = true, append(g.Errors, m.err)
 			}
+			continue
 		case m.pkg == nil:
-			g.Notices = append(g.Notices, fmt.Sprintf("skipped the package //%s: %v", m.label.Package, m.err))
-		case m.pkg.Declared(m.label.Name).Foreign != "":
-			foreign = append(foreign, m)
+			problem.Message = fmt.Sprintf("the package //%s: %v", m.label.Package, m.err)
 		default:
-			g.Notices = append(g.Notices, fmt.Sprintf("skipped %v", m.err))
+			problem.foreign = m.pkg.Declared(m.label.Name).Foreign != ""
+		}
+		g.Skipped = append(g.Skipped, problem)
+	}
+}
+
+func (g *Graph) noteSkipped() {
+	var foreign []string
+	for _, skipped := range g.Skipped {
+		if skipped.foreign {
+			foreign = append(foreign, skipped.Label)
+		} else {
+			g.Notices = append(g.Notices, "skipped "+skipped.Message)
 		}
 	}
 	// A large repository has thousands of these, and none is news to its owner.
 	switch len(foreign) {
 	case 0:
 	case 1:
-		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s, a target of another rule; build this with Bazel", foreign[0].label))
+		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s, a target of another rule; build this with Bazel", foreign[0]))
 	default:
-		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s and %d more of other rules; build these with Bazel", foreign[0].label, len(foreign)-1))
+		g.Notices = append(g.Notices, fmt.Sprintf("skipped %s and %d more of other rules; build these with Bazel", foreign[0], len(foreign)-1))
+	}
+}
+
+// noteUnusedParts names the targets that no action checks, such as a task that no environment lists.
+func (g *Graph) noteUnusedParts() {
+	if len(g.Errors) > 0 {
+		return // The target that uses one may be among the failed.
+	}
+	used := make(map[string]bool, len(g.Targets))
+	for _, target := range g.Targets {
+		for _, part := range target.parts {
+			used[part] = true
+		}
+	}
+	for _, target := range g.Targets {
+		if target.isPart && !used[target.Label] {
+			g.Notices = append(g.Notices, target.Label+" makes nothing by itself and no target of this build uses it, so it was not checked")
+		}
 	}
 }

@@ -24,8 +24,8 @@ print("note", 1)`,
 	require.NoError(t, err)
 	assert.Equal(t, []string{"//a:z", "//a:outer"}, actionLabels(graph))
 	assert.Equal(t, []Analyzed{
-		{"//a:outer", []string{"agentpack-bin/a/outer"}},
-		{"//a:test", []string{"agentpack-bin/a/z", "a/x"}},
+		{Label: "//a:outer", Files: []string{"agentpack-bin/a/outer"}},
+		{Label: "//a:test", Test: true, Files: []string{"agentpack-bin/a/z", "a/x"}},
 	}, graph.Targets)
 	assert.Equal(t, []string{"a/BUILD:6: note 1"}, graph.Notices)
 
@@ -73,7 +73,7 @@ skill_bundle(name = "sub")`,
 	graph, err := w.Analyze(t.Context(), []string{"//..."}, Options{KeepGoing: true})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"//a:good"}, actionLabels(graph))
-	assert.Equal(t, []Analyzed{{"//a:good", []string{"agentpack-bin/a/good"}}}, graph.Targets)
+	assert.Equal(t, []Analyzed{{Label: "//a:good", Files: []string{"agentpack-bin/a/good"}}}, graph.Targets)
 	require.Len(t, graph.Errors, 3, "each cause once")
 	assert.ErrorContains(t, graph.Errors[0], "broken/BUILD:1: ")
 	assert.ErrorContains(t, graph.Errors[1], "a/BUILD:6: //a:sub: its output agentpack-bin/a/sub would have to hold the outputs of //a/sub:inside")

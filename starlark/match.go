@@ -44,19 +44,46 @@ type matcher struct {
 	ctx        context.Context
 	jobs       int
 	withManual bool
+	reuse      *reuse // If it is set, the packages that it keeps are left out.
 }
 
 // match loads the packages that the patterns need, and returns each match once, sorted.
 func (w *Workspace) match(ctx context.Context, texts []string, jobs int, withManual bool) ([]match, error) {
-	m := matcher{w, ctx, jobs, withManual}
+	m := matcher{Workspace: w, ctx: ctx, jobs: jobs, withManual: withManual}
+	patterns, err := m.parse(texts)
+	if err != nil {
+		return nil, err
+	}
+	return m.find(patterns), ctx.Err()
+}
+
+// Covers returns a test of whether the patterns take in a label, be there such a target or not.
+func (w *Workspace) Covers(ctx context.Context, texts []string) (func(label string) bool, error) {
+	patterns, err := matcher{Workspace: w, ctx: ctx}.parse(texts)
+	return func(text string) bool {
+		l, err := w.loader.Scope("").Parse(text)
+		for _, p := range slices.Backward(patterns) {
+			if err == nil && p.covers(l) {
+				return !p.negated
+			}
+		}
+		return false
+	}, err
+}
+
+func (m matcher) parse(texts []string) ([]pattern, error) {
 	patterns := make([]pattern, len(texts))
 	for i, text := range texts {
 		var err error
-		if patterns[i], err = w.parsePattern(text); err != nil {
+		if patterns[i], err = m.parsePattern(text); err != nil {
 			return nil, err
 		}
 		m.settle(&patterns[i])
 	}
+	return patterns, nil
+}
+
+func (m matcher) find(patterns []pattern) []match {
 	var matches []match
 	for i, p := range patterns {
 		if p.negated {
@@ -74,7 +101,7 @@ func (w *Workspace) match(ctx context.Context, texts []string, jobs int, withMan
 			unique = append(unique, found)
 		}
 	}
-	return unique, ctx.Err()
+	return unique
 }
 
 // settle decides what a pattern means where that depends on the workspace.
@@ -109,6 +136,8 @@ func (m matcher) expand(p pattern, later []pattern) []match {
 		return m.tree(p, later)
 	case p.kind == wholePackage:
 		return m.wholePackage(p.label.Package)
+	case m.reuse.keeps(p.label.Package):
+		return nil
 	}
 	found := match{label: p.label, named: true}
 	if found.pkg, found.err = m.loader.Package(m.ctx, p.label.Package); found.err == nil && found.pkg.Declared(p.label.Name) == nil {
@@ -140,6 +169,9 @@ func (m matcher) withColon(l label.Label, err error) error {
 }
 
 func (m matcher) wholePackage(name string) []match {
+	if m.reuse.keeps(name) {
+		return nil
+	}
 	pkg, err := m.loader.Package(m.ctx, name)
 	if err != nil {
 		return []match{{label: label.Label{Package: name}, err: err}}
@@ -177,7 +209,7 @@ func (m matcher) tree(p pattern, later []pattern) []match {
 				found = m.wholePackage(f.Path)
 			}
 			for _, entry := range entries {
-				if below := entry.Folder; below != nil && !below.Ignored && !below.IsBazelLink() && entry.Name != ".git" {
+				if below := entry.Folder; below != nil && !below.Ignored && !below.IsBazelLink() && entry.Name != ".git" && !m.reuse.keepsAllIn(below.Path) {
 					visit(below)
 				}
 			}
@@ -188,7 +220,9 @@ func (m matcher) tree(p pattern, later []pattern) []match {
 			hasPackage, matches = true, append(matches, found...)
 		}
 	})
-	if !hasPackage {
+	if !hasPackage && m.reuse != nil {
+		m.reuse.abandoned = m.reuse.abandoned || !m.reuse.keepsAnyIn(p.label.Package)
+	} else if !hasPackage {
 		return failed(p.label.Package, fmt.Errorf("%s: there is no package here or below; a package is a folder with a BUILD.bazel file", p.text))
 	}
 	return matches

@@ -97,3 +97,11 @@ func (p pattern) covers(l label.Label) bool {
 	}
 	return l == p.label
 }
+
+func describePatterns(patterns []pattern) []string {
+	descriptions := make([]string, len(patterns))
+	for i, p := range patterns {
+		descriptions[i] = fmt.Sprint(p.negated, p.kind, p.label)
+	}
+	return descriptions
+}

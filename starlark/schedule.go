@@ -1,8 +1,8 @@
 package starlark
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/agentpack/rules_agentpack/starlark/internal/analysis"
 )
@@ -43,31 +43,49 @@ func (s *schedule) add(lists ...[]*analysis.File) error {
 	return nil
 }
 
-// findClashes returns the actions with an output that is, holds or lies in another's.
-func findClashes(actions []*analysis.Action) map[*analysis.Action]error {
-	clashes := map[*analysis.Action]error{}
-	refuse := func(a, b *analysis.Action, problem string) {
-		err := fmt.Errorf("%s: %s: %s %s (%s); rename one of them", a.Owner.Position, a.Owner.Label, problem, b.Owner.Label, b.Owner.Position)
-		clashes[a], clashes[b] = err, err
+func (s *schedule) flatten() []Action {
+	actions := make([]Action, len(s.actions))
+	for i, a := range s.actions {
+		actions[i] = Action{a.Owner.Label.String(), a.Mnemonic, a.Progress, a.Args, paths(a.Inputs), paths(a.Outputs)}
 	}
-	makers := make(map[string]*analysis.Action, 3*len(actions))
-	for _, action := range actions {
+	return actions
+}
+
+// clash is two actions, by their index, of which the first has an output that is or holds one of the second.
+type clash struct {
+	first, second int
+	problem       string
+}
+
+func findClashes(actions []Action) (clashes []clash) {
+	makers := make(map[string]int, 3*len(actions))
+	for i, action := range actions {
 		for _, output := range action.Outputs {
-			if other := makers[output.Path]; other != nil {
-				refuse(action, other, fmt.Sprintf("its output %s is also an output of", output.Path))
+			if other, taken := makers[output]; taken {
+				clashes = append(clashes, clash{i, other, fmt.Sprintf("its output %s is also an output of", output)})
 			}
-			makers[output.Path] = action
+			makers[output] = i
 		}
 	}
-	for _, action := range actions {
+	for i, action := range actions {
 		for _, output := range action.Outputs {
-			for above := output.Path; strings.Contains(above, "/"); {
-				above = above[:strings.LastIndexByte(above, '/')]
-				if other := makers[above]; other != nil && clashes[action] == nil {
-					refuse(other, action, fmt.Sprintf("its output %s would have to hold the outputs of", above))
+			for above := parentFolder(output); above != ""; above = parentFolder(above) {
+				if other, taken := makers[above]; taken {
+					clashes = append(clashes, clash{other, i, fmt.Sprintf("its output %s would have to hold the outputs of", above)})
 				}
 			}
 		}
 	}
 	return clashes
+}
+
+// explain gives an error to each scheduled action that is part of a clash.
+func (s *schedule) explain(clashes []clash) map[*analysis.Action]error {
+	refused := map[*analysis.Action]error{}
+	for _, c := range clashes {
+		a, b := s.actions[c.first], s.actions[c.second]
+		err := fmt.Errorf("%s: %s: %s %s (%s); rename one of them", a.Owner.Position, a.Owner.Label, c.problem, b.Owner.Label, b.Owner.Position)
+		refused[a], refused[b] = cmp.Or(refused[a], err), cmp.Or(refused[b], err)
+	}
+	return refused
 }

@@ -59,6 +59,22 @@ func isRoot(dir string) bool {
 // Root is the absolute path of the workspace's top folder.
 func (w *Workspace) Root() string { return w.root }
 
+// WantedRules is the release of the rules that a workspace asks Bazel for.
+type WantedRules = loading.WantedRules
+
+// WantedRules reads that from MODULE.bazel or WORKSPACE. This package runs its own rules regardless.
+func (w *Workspace) WantedRules() WantedRules { return w.loader.Wanted }
+
+// Ignores reports whether packages and globs keep out of a folder. Its path has slashes and starts at the root.
+func (w *Workspace) Ignores(folder string) bool {
+	for ; folder != ""; folder = parentFolder(folder) {
+		if w.loader.Ignores(folder) {
+			return true
+		}
+	}
+	return false
+}
+
 // Disk reads a workspace as package os does. Its paths start at the workspace's root, which is ".".
 type Disk interface {
 	ReadDir(path string) ([]fs.DirEntry, error)

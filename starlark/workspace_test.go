@@ -196,7 +196,7 @@ filegroup(name = "careful", srcs = glob(["**/*.md"], exclude = ["bazel-*/**"]))`
 	}
 	graph, err := openAt(t, dir).Analyze(t.Context(), []string{":all"}, Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []Analyzed{{"//:careful", []string{"x.md"}}}, graph.Targets)
+	assert.Equal(t, []Analyzed{{Label: "//:careful", Files: []string{"x.md"}}}, graph.Targets)
 	require.Len(t, graph.Notices, 1)
 	assert.Contains(t, graph.Notices[0], "would follow the link bazel-bin")
 }

@@ -33,6 +33,9 @@ func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
 		build.Path = filepath.Join(bin, "agentpack")
 		testkit.Run(t, build)
 		requireSameOutputs(t, want, reference, w.Path("agentpack-bin"))
+		version := exec.Command(build.Path, "version", "--fail-on-warning")
+		version.Dir = w.Dir
+		assert.Contains(t, testkit.Run(t, version).Stdout, "from commit "+commit+"\n")
 	})
 
 	bazel := w.StartBazel("9")
@@ -40,7 +43,7 @@ func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
 		bazelBuild(t, bazel, "//envs:mousepad")
 		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))
 	})
-	t.Run("prebuilt", func(t *testing.T) {
+	t.Run("a release, prebuilt and from its archive", func(t *testing.T) {
 		dist := t.TempDir()
 		server := httptest.NewServer(http.FileServer(http.Dir(dist)))
 		defer server.Close()
@@ -55,12 +58,19 @@ func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
 		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))
 		version := testkit.Run(t, bazel.Command(append(append([]string{"run"}, withoutGo...), "@rules_agentpack//:agentpack", "version")...))
 		assert.Contains(t, version.Stdout, "agentpack 1.2.3 ")
+		assert.Contains(t, version.Stdout, "from commit "+commit)
 
 		sum := strings.Split(prebuilt, `sha256 = "`)[1][:64]
 		w.Write(map[string]string{"MODULE.bazel": module + strings.Replace(prebuilt, sum, strings.Repeat("0", 64), 1)})
 		refused := testkit.Try(t, bazel.Command(append([]string{"build", "//envs:mousepad"}, withoutGo...)...))
 		assert.NotZero(t, refused.Status)
 		assert.Contains(t, refused.Stderr, "Checksum was "+sum)
+
+		// This is the form that docs/bazel.md gives, and the engine is built from the archive.
+		w.Write(map[string]string{"MODULE.bazel": testkit.ReadFile(t, dist, "archive.MODULE.bazel")})
+		bazelBuild(t, bazel, "//envs:mousepad")
+		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))
+		assert.Contains(t, testkit.Run(t, bazel.Command("run", "@rules_agentpack//:agentpack", "version")).Stdout, "from commit "+commit)
 	})
 }
 

@@ -37,28 +37,23 @@ func TestCheckPinsDigests(t *testing.T) {
 	check := func(args ...string) testkit.Result {
 		return testkit.Try(t, w.Agentpack(append([]string{"build", "--check", "agentpack.lock"}, args...)...))
 	}
-	pinned := func() map[string]string {
-		var file struct{ Digests map[string]string }
-		require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, w.Path("agentpack.lock"))), &file))
-		return file.Digests
-	}
 	assert.Contains(t, check("//...").Stderr, "add --update")
 	require.Zero(t, check("//p0:env", "--update").Status)
 	assert.Contains(t, check("//...").Stderr, "//p1:env: agentpack.lock has no digest")
 	require.Zero(t, check("//...", "--update").Status)
-	assert.Equal(t, buildAll(t, w).Digests(), pinned())
+	assert.Equal(t, buildAll(t, w).Digests(), pinsOf(t, w))
 	assert.Zero(t, check().Status)
 
 	w.Write(map[string]string{"p1/home/Documents/todo.txt": "milk\n"})
 	drifted := check("--out", "dist")
 	assert.Equal(t, 1, drifted.Status)
-	assert.Contains(t, drifted.Stderr, "agentpack.lock pins "+pinned()["//p1:env"])
+	assert.Contains(t, drifted.Stderr, "agentpack.lock pins "+pinsOf(t, w)["//p1:env"])
 	assert.NoDirExists(t, w.Path("dist"))
 
 	require.NoError(t, os.RemoveAll(w.Path("p2")))
 	w.Write(map[string]string{"p1/BUILD": strings.Replace(envBuild, `"env"`, `"renamed"`, 1)})
 	require.Zero(t, check("//p1:all", "--update").Status)
-	assert.Equal(t, buildAll(t, w).Digests(), pinned(), "p0 stays; the renamed and the removed target go")
+	assert.Equal(t, buildAll(t, w).Digests(), pinsOf(t, w), "p0 stays; the renamed and the removed target go")
 }
 
 func TestCacheCommands(t *testing.T) {

@@ -1,14 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,11 +28,12 @@ type buildRun struct {
 	out, check                         string
 	jobs                               int
 	keepGoing, dryRun, explain, update bool
+	forTests                           bool // The tests that it builds are run next.
 
 	callerDir string
 	workspace *starlark.Workspace
-	pacer     *pacer
-	failures  int
+	root      string // The folder of the outputs, absolute or from the workspace's root.
+	problems
 }
 
 func buildCommand(term *terminal) *cobra.Command {
@@ -63,6 +63,7 @@ func buildCommand(term *terminal) *cobra.Command {
 	flags.BoolVarP(&b.keepGoing, "keep-going", "k", false, "build all that can be built after a failure")
 	flags.BoolVar(&b.dryRun, "dry-run", false, "check everything and report digests, but keep nothing")
 	flags.BoolVar(&b.explain, "explain", false, "say why each action ran")
+	addOutputRoot(cmd, term)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "out")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "update")
 	return cmd
@@ -70,39 +71,62 @@ func buildCommand(term *terminal) *cobra.Command {
 
 func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	began := time.Now()
-	b.pacer = paceCollector()
-	store, err := cache.Locate(b.cacheDir)
+	paceCollector()
+	targets, result, err := b.build(ctx, patterns)
+	if _, isUsage := errors.AsType[*exitError](err); isUsage || ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
 	if err != nil {
+		b.failTarget(err)
+	}
+	if result == nil && !b.json {
+		return errReportedWithFindings
+	}
+	if err := b.report(targets, cmp.Or(result, new(runner.Result)), time.Since(began)); err != nil || b.failures == 0 {
 		return err
 	}
+	return errReportedWithFindings
+}
+
+// build prints the failures of targets, and returns any other. The result is nil if no action was tried.
+func (b *buildRun) build(ctx context.Context, patterns []string) ([]builtTarget, *runner.Result, error) {
+	store, err := cache.Locate(b.cacheDir)
+	if err != nil {
+		return nil, nil, err
+	}
 	if err := b.enterWorkspace(); err != nil {
-		return err
+		return nil, nil, err
+	}
+	warnOfOtherRules(b.findings, b.workspace)
+	if err := b.findings.Err(); err != nil {
+		return nil, nil, err
 	}
 	pins, patterns, err := b.readPins(patterns)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	graph, err := b.analyze(ctx, patterns, store)
-	if err != nil {
-		return err
+	graph, stored, err := b.recallOrAnalyze(ctx, patterns, runner.Options{Store: store, Jobs: b.jobs, DryRun: b.dryRun})
+	defer stored()
+	if errors.Is(err, starlark.ErrPattern) {
+		return nil, nil, usagef("%w", err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if b.describeGraph(graph); b.failures > 0 && !b.keepGoing {
+		return nil, nil, nil
 	}
 	result, err := b.execute(ctx, graph, store)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	targets := b.describe(graph, result)
-	if err := b.applyPins(ctx, pins, graph, targets); err != nil {
-		return err
+	if pins != nil {
+		err = b.applyPins(ctx, pins, patterns, graph, targets)
 	}
-	if b.out != "" && b.failures == 0 {
-		if err := b.export(ctx, targets); err != nil {
-			return err
-		}
+	if err = cmp.Or(err, b.findings.Err()); err == nil && b.out != "" && b.failures == 0 {
+		err = b.export(ctx, targets)
 	}
-	if err := b.report(targets, result, time.Since(began)); err != nil || b.failures == 0 {
-		return err
-	}
-	return errReported
+	return targets, result, err
 }
 
 // enterWorkspace moves to the workspace's root, where actions run.
@@ -118,32 +142,10 @@ func (b *buildRun) enterWorkspace() (err error) {
 	if b.workspace, err = starlark.Open(b.callerDir); err != nil {
 		return err
 	}
+	if b.root, err = b.locateOutputs(b.workspace); err != nil {
+		return err
+	}
 	return os.Chdir(b.workspace.Root())
-}
-
-func (b *buildRun) analyze(ctx context.Context, patterns []string, store *cache.Store) (*starlark.Graph, error) {
-	graph, err := b.recallOrAnalyze(ctx, patterns, runner.Options{Store: store, Jobs: b.jobs, DryRun: b.dryRun})
-	if errors.Is(err, starlark.ErrPattern) {
-		return nil, usagef("%w", err)
-	} else if err != nil {
-		return nil, err
-	}
-	for _, notice := range graph.Notices {
-		b.notef("%s", notice)
-	}
-	for _, failure := range graph.Errors {
-		b.failTarget(failure)
-	}
-	for _, target := range graph.Targets {
-		if len(target.Files) == 0 && !slices.ContainsFunc(patterns, isWildcard) {
-			b.notef("%s makes nothing by itself; it is checked when a target that uses it is built", target.Label)
-		}
-	}
-	return graph, nil
-}
-
-func isWildcard(pattern string) bool {
-	return strings.HasSuffix(pattern, "...") || strings.HasSuffix(pattern, ":all") || strings.HasSuffix(pattern, ":*")
 }
 
 func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, store *cache.Store) (*runner.Result, error) {
@@ -155,8 +157,8 @@ func (b *buildRun) execute(ctx context.Context, graph *starlark.Graph, store *ca
 	progress := startProgress(b.stderr, len(steps))
 	defer progress.stop()
 	return runner.Run(ctx, steps, runner.Options{
-		Builders: builders, Store: store, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
-		Waiting:  func() { b.notef("Waiting for another build in this workspace") },
+		Builders: builders, Store: store, Root: b.root, Jobs: b.jobs, KeepGoing: b.keepGoing, DryRun: b.dryRun,
+		Waiting:  b.noteWaiting,
 		Started:  func(step int) { progress.begin(graph.Actions[step].Progress) },
 		Finished: func(int) { progress.finish() },
 	})
@@ -172,17 +174,5 @@ func (b *buildRun) export(ctx context.Context, targets []builtTarget) error {
 	if err := b.findings.Err(); err != nil {
 		return err
 	}
-	return runner.Export(ctx, outcomes, b.out)
-}
-
-// failTarget prints a failure, after the BUILD line of the target at fault.
-func (b *buildRun) failTarget(err error) {
-	b.failures++
-	var blamed *action.TargetError
-	if errors.As(err, &blamed) {
-		if position := b.workspace.Position(blamed.Label); position != "" {
-			err = fmt.Errorf("%s: %w", position, err)
-		}
-	}
-	b.fail(err)
+	return runner.Export(ctx, outcomes, b.root, b.out)
 }

@@ -26,6 +26,9 @@ func (e *exitError) Unwrap() error { return e.err }
 // errReported ends a command that has printed why it failed.
 var errReported = &exitError{status: exitFailed}
 
+// errReportedWithFindings is errReported for a command that has also printed the errors among its findings.
+var errReportedWithFindings = &exitError{status: exitFailed}
+
 // usagef reports a command line that makes no sense.
 func usagef(format string, args ...any) error {
 	return &exitError{status: exitUsage, err: fmt.Errorf(format, args...)}

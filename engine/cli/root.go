@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -68,7 +69,7 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 		term.warn(term.findings.Warnings()...)
 		if refusal := term.findings.Err(); refusal != nil && err == nil {
 			err = refusal
-		} else if refusal != nil && !strings.Contains(err.Error(), refusal.Error()) {
+		} else if refusal != nil && !strings.Contains(err.Error(), refusal.Error()) && !errors.Is(err, errReportedWithFindings) {
 			term.fail(refusal)
 		}
 	}

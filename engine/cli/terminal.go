@@ -14,9 +14,10 @@ type terminal struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	json     bool
-	cacheDir string
-	policy   finding.Policy
+	json       bool
+	cacheDir   string
+	outputRoot string // Only the commands that use the outputs have this flag.
+	policy     finding.Policy
 
 	// findings takes what a command finds. Its warnings are printed when the command
 	// ends, and its errors fail the command. A command that writes something looks

@@ -43,7 +43,7 @@ def _source_engine_impl(repository_ctx):
     root = repository_ctx.path(Label("//:go.mod")).dirname
     for name in ["go.mod", "go.sum"]:
         repository_ctx.watch(root.get_child(name))
-    for name in ["cmd", "engine", "rules", "starlark"]:
+    for name in ["cmd", "engine", "internal", "rules", "starlark"]:
         repository_ctx.watch_tree(root.get_child(name))
 
     binary = _binary_name(repository_ctx.os.name)

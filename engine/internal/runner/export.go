@@ -8,21 +8,22 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-const sumsFile = "SHA256SUMS"
-
 // Export publishes synced copies of the outcomes' outputs in dir, laid out as
-// in OutputRoot, with a SHA256SUMS file. dir is new, empty, or an earlier export.
-func Export(ctx context.Context, outcomes []Outcome, dir string) error {
+// in root, with a SHA256SUMS file. dir is new, empty, or an earlier export.
+func Export(ctx context.Context, outcomes []Outcome, root, dir string) error {
+	if len(outcomes) == 0 {
+		return fmt.Errorf("--out: the patterns gave no artifact to copy, so %s is left as it is; name a target that makes one", dir)
+	}
 	plan := new(tree.Plan)
 	var options tree.Options
 	for _, outcome := range outcomes {
 		options.Private = options.Private || outcome.Private
-		if err := addVerified(plan, outcome); err != nil {
+		if err := addVerified(plan, outcome, root); err != nil {
 			return err
 		}
 	}
@@ -30,7 +31,7 @@ func Export(ctx context.Context, outcomes []Outcome, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := plan.Add(sumsFile, tree.Bytes(listing.Lines()), "--out"); err != nil {
+	if err := plan.Add(action.SumsFile, tree.Bytes(listing.Lines()), "--out"); err != nil {
 		return err
 	}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
@@ -45,7 +46,7 @@ func Export(ctx context.Context, outcomes []Outcome, dir string) error {
 
 // addVerified plans the copy of one target's outputs. The workspace is no longer
 // locked, so each copy is held against the digest that the build reported.
-func addVerified(plan *tree.Plan, outcome Outcome) error {
+func addVerified(plan *tree.Plan, outcome Outcome, root string) error {
 	for _, output := range outcome.Outputs.List() {
 		artifact, err := tree.Open(output)
 		if err != nil {
@@ -58,7 +59,7 @@ func addVerified(plan *tree.Plan, outcome Outcome) error {
 		if output == outcome.Outputs.Artifact && listing.Digest() != outcome.Digest {
 			return changedMeanwhile(output)
 		}
-		base := strings.TrimPrefix(filepath.ToSlash(output), OutputRoot+"/")
+		base := filepath.ToSlash(output[len(root)+1:])
 		for i, entry := range artifact.Entries() {
 			content := entry.Source.Verified(listing[i].Sum, changedMeanwhile(output))
 			if err := plan.Add(path.Join(base, entry.Path), content.WithSum(listing[i].Sum), output); err != nil {
@@ -76,7 +77,7 @@ func changedMeanwhile(output string) error {
 // isExport reports whether dir holds exactly what its SHA256SUMS lists, so that
 // replacing it loses nothing of the user's.
 func isExport(dir string) bool {
-	sums, err := os.ReadFile(filepath.Join(dir, sumsFile))
+	sums, err := os.ReadFile(filepath.Join(dir, action.SumsFile))
 	if err != nil {
 		return false
 	}
@@ -84,9 +85,9 @@ func isExport(dir string) bool {
 	if err != nil {
 		return false
 	}
-	listed := slices.DeleteFunc(listing, func(item tree.Item) bool { return item.Path == sumsFile })
+	listed := slices.DeleteFunc(listing, func(item tree.Item) bool { return item.Path == action.SumsFile })
 	// A folder of somebody's releases has such a file too, but not our reports.
-	ours := len(listed) == 0 || bytes.Contains(sums, []byte(".report.json\n"))
+	ours := len(listed) == 0 || bytes.Contains(sums, []byte(action.ReportSuffix+"\n"))
 	return ours && bytes.Equal(sums, listed.Lines())
 }
 

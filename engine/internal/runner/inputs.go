@@ -120,15 +120,14 @@ func (b *builder) eachInput(n int, work func(int)) {
 
 // locate is where an input is on disk: a dry run leaves outputs staged.
 func (b *builder) locate(path string) string {
-	if !b.DryRun {
-		return path
-	}
-	for output := path; output != "."; output = filepath.Dir(output) {
-		if staged, ok := b.unpublished.Load(filepath.FromSlash(output)); ok {
-			return staged.(string) + path[len(output):]
+	if b.DryRun {
+		for output := path; output != "."; output = filepath.Dir(output) {
+			if staged, ok := b.unpublished.Load(OnDisk(b.Root, output)); ok {
+				return staged.(string) + path[len(output):]
+			}
 		}
 	}
-	return path
+	return OnDisk(b.Root, path)
 }
 
 func sumOfLines(lines ...string) tree.Sum {

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -17,18 +19,24 @@ import (
 // A memo is stored anew once more than this share of its sources had to be read again.
 const rereadShare = 16
 
-// Memo keeps what was worked out from the files and folders that were read
-// through it, for as long as they read the same and the engine is the same.
-// Checking mostly costs one stat call for each, which is a twentieth of
-// evaluating BUILD files anew.
+// Memo keeps lines of text that were worked out from files and folders, its sources,
+// together with what each source held. A later run of the same engine gets the lines back,
+// and is told which sources have changed. Checking mostly costs one stat call for each,
+// which is a twentieth of evaluating BUILD files anew.
+//
+// A source has a zero Stat if it did not exist. It has a zero Sum if it was only asked
+// whether it is a file or a folder, and was never read.
 type Memo struct {
-	builder *builder
-	name    tree.Sum
+	builder    *builder
+	name       tree.Sum
+	background sync.WaitGroup
 
-	mutex sync.Mutex
-	// One without a Stat was absent. One without a Sum was only asked what it is.
-	sources []cache.Input
-	spoiled bool // by a failure that may not happen again
+	unchanged []cache.Input // The sources of the recalled lines that still read the same.
+	listed    func() map[string]bool
+
+	mutex   sync.Mutex
+	sources []cache.Input // The sources that this run has read.
+	spoiled bool          // A read failed in a way that may not happen again, so nothing is kept.
 }
 
 // OpenMemo opens the memo with this key.
@@ -36,43 +44,64 @@ func OpenMemo(options Options, key ...string) *Memo {
 	return &Memo{builder: &builder{Options: options}, name: sumOfLines(append([]string{"memo"}, key...)...)}
 }
 
-// Recall returns the lines that were kept, if they still hold.
-func (m *Memo) Recall() ([]string, bool) {
+// Recall returns the lines that were kept, or nil, and the sources that have changed since.
+// Those paths have slashes, and the working directory is the empty one.
+func (m *Memo) Recall() (lines, changed []string) {
 	stamp := m.builder.Store.Stamp(m.name)
 	if stamp == nil {
-		return nil, false
+		return nil, nil
 	}
 	if engine, err := m.builder.identifyEngine(); err != nil || engine != stamp.Engine {
-		return nil, false
+		return nil, nil
 	}
-	var outdated atomic.Bool
+	outdated := make([]bool, len(stamp.Inputs))
 	var reread atomic.Int64
 	m.builder.eachInput(len(stamp.Inputs), func(i int) {
-		if outdated.Load() {
-			return
-		}
 		before := stamp.Inputs[i]
-		if !stillHolds(&stamp.Inputs[i]) {
-			outdated.Store(true)
-		} else if before != stamp.Inputs[i] {
+		if outdated[i] = !stillHolds(&stamp.Inputs[i]); before != stamp.Inputs[i] {
 			reread.Add(1)
 		}
 	})
-	if outdated.Load() {
-		return nil, false
+	m.unchanged = stamp.Inputs[:0]
+	for i, source := range stamp.Inputs {
+		if outdated[i] {
+			changed = append(changed, slashPath(source.Path))
+		} else {
+			m.unchanged = append(m.unchanged, source)
+		}
 	}
-	if int(reread.Load()) > len(stamp.Inputs)/rereadShare {
+	if changed == nil && int(reread.Load()) > len(stamp.Inputs)/rereadShare {
 		m.builder.remember(func() error { return m.builder.Store.PutStamp(m.name, stamp) })
 	}
-	return stamp.Outputs, true
+	m.listed = sync.OnceValue(func() map[string]bool {
+		folders := make(map[string]bool, len(m.unchanged))
+		for _, source := range m.unchanged {
+			if isFolder(source) && source.Sum != (tree.Sum{}) {
+				folders[slashPath(source.Path)] = true
+			}
+		}
+		return folders
+	})
+	return stamp.Outputs, changed
 }
 
-// HashEngineMeanwhile starts on what Keep and Run will need, and returns a function that waits for it.
-func (m *Memo) HashEngineMeanwhile() (wait func()) {
-	var hashing sync.WaitGroup
-	hashing.Go(func() { _, _ = m.builder.identifyEngine() })
-	return hashing.Wait
+func slashPath(path string) string {
+	if path == "." {
+		return ""
+	}
+	return filepath.ToSlash(path)
 }
+
+// Listed reports whether the listing of a folder is an unchanged source of the recalled lines.
+func (m *Memo) Listed(folder string) bool { return m.listed()[folder] }
+
+// HashEngineMeanwhile starts on what Keep and Run will need.
+func (m *Memo) HashEngineMeanwhile() {
+	m.background.Go(func() { _, _ = m.builder.identifyEngine() })
+}
+
+// Wait returns when the work that HashEngineMeanwhile and Keep started is done.
+func (m *Memo) Wait() { m.background.Wait() }
 
 // stillHolds reports whether a source would read as it did, and brings it up to date.
 func stillHolds(source *cache.Input) bool {
@@ -139,16 +168,38 @@ func (m *Memo) read(path string, read func() (tree.Sum, error)) {
 	}
 }
 
-// Keep stores lines that were worked out from all that was read. Nothing may be read meanwhile.
-func (m *Memo) Keep(lines func() []string) {
+// Keep starts to store lines that were worked out from all that was read, and if
+// fromRecalled is set, from the recalled lines too. Nothing may be read afterwards.
+func (m *Memo) Keep(lines func() []string, fromRecalled bool) {
 	if m.spoiled {
 		return
 	}
-	m.builder.remember(func() error {
-		engine, err := m.builder.identifyEngine()
-		if err != nil {
-			return err
-		}
-		return m.builder.Store.PutStamp(m.name, &cache.Stamp{Engine: engine, Inputs: m.sources, Outputs: lines()})
+	m.background.Go(func() {
+		m.builder.remember(func() error {
+			engine, err := m.builder.identifyEngine()
+			if err != nil {
+				return err
+			}
+			if fromRecalled {
+				m.addUnchanged()
+			}
+			stamp := &cache.Stamp{Engine: engine, Inputs: m.sources, Outputs: lines()}
+			m.sources, m.unchanged, m.listed = nil, nil, nil
+			return m.builder.Store.PutStamp(m.name, stamp)
+		})
 	})
+}
+
+// addUnchanged adds the recalled sources to this run's. If a source changed between its
+// check and its reading, both versions stay, so that the next run finds one outdated.
+func (m *Memo) addUnchanged() {
+	read := make(map[string][]cache.Input, len(m.sources))
+	for _, source := range m.sources {
+		read[source.Path] = append(read[source.Path], source)
+	}
+	m.sources = append(slices.DeleteFunc(m.unchanged, func(old cache.Input) bool {
+		return slices.ContainsFunc(read[old.Path], func(now cache.Input) bool {
+			return now.Sum == old.Sum && now.Stat.Mode == old.Stat.Mode && now.Stat.Inode == old.Stat.Inode
+		})
+	}), m.sources...)
 }

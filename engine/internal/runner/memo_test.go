@@ -38,8 +38,13 @@ func readSources(options Options) *Memo {
 func keptLines() []string { return []string{"a", "", "b\nc"} }
 
 func recalls(options Options, key string) bool {
-	_, ok := OpenMemo(options, key).Recall()
-	return ok
+	lines, changed := OpenMemo(options, key).Recall()
+	return lines != nil && changed == nil
+}
+
+func keep(memo *Memo) {
+	memo.Keep(keptLines, false)
+	memo.Wait()
 }
 
 func TestAMemoHoldsWhileItsSourcesReadTheSame(t *testing.T) {
@@ -72,7 +77,7 @@ func TestAMemoHoldsWhileItsSourcesReadTheSame(t *testing.T) {
 			t.Run(name+", "+age, func(t *testing.T) {
 				options := newMemoFixture(t)
 				time.Sleep(wait)
-				readSources(options).Keep(keptLines)
+				keep(readSources(options))
 				lines, _ := OpenMemo(options, "key").Recall()
 				assert.Equal(t, keptLines(), lines)
 				assert.False(t, recalls(options, "another key"))
@@ -89,23 +94,47 @@ func TestAMemoDoesNotOutliveWhatHappenedBeforeItWasKept(t *testing.T) {
 	options := newMemoFixture(t)
 	memo := readSources(options)
 	require.NoError(t, os.WriteFile("d/BUILD", []byte("two"), 0o644))
-	memo.Keep(keptLines)
+	keep(memo)
 	assert.False(t, recalls(options, "key"), "an edit")
 
 	memo = readSources(options)
 	_, err := memo.ReadFile("e")
 	require.Error(t, err)
-	memo.Keep(keptLines)
+	keep(memo)
 	assert.False(t, recalls(options, "key"), "a failure")
 }
 
 func TestAMemoLearnsTheStatsOfTouchedSources(t *testing.T) {
 	options := newMemoFixture(t)
 	memo := readSources(options)
-	memo.Keep(keptLines)
+	keep(memo)
 	require.NoError(t, os.Rename("e/same", "d/BUILD"))
 	require.True(t, recalls(options, "key"))
 	stat, err := statOf("d/BUILD", true)
 	require.NoError(t, err)
 	assert.Equal(t, stat, options.Store.Stamp(memo.name).Inputs[2].Stat)
+}
+
+func TestAMemoThatBuildsOnTheRecalledOneKeepsItsSources(t *testing.T) {
+	options := newMemoFixture(t)
+	keep(readSources(options))
+	update := func(meanwhile func()) (changed []string) {
+		memo := OpenMemo(options, "key")
+		_, changed = memo.Recall()
+		meanwhile()
+		_, _ = memo.ReadDir(".")
+		_, _ = memo.ReadFile("d/BUILD")
+		memo.Keep(keptLines, true)
+		memo.Wait()
+		return changed
+	}
+	write := func(path string) func() {
+		return func() { require.NoError(t, os.WriteFile(path, []byte("two"), 0o644)) }
+	}
+	write("new")()
+	assert.Equal(t, []string{""}, update(write("d/BUILD")))
+	assert.Equal(t, []string{"d/BUILD"}, update(func() {}), "an edit between the check and the reading")
+	assert.Empty(t, update(func() {}))
+	write("d/new")()
+	assert.Equal(t, []string{"d"}, update(func() {}), "a source that the later runs never read")
 }

@@ -65,12 +65,12 @@ func statOutputs(outputs action.Outputs, members []string) tree.Sum {
 // publish renames staged outputs into place and returns their statOutputs.
 func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tree.Sum, err error) {
 	if !s.timesEveryEdit {
-		// Dated a little back, an output shows even an edit made in the clock tick it was written in.
+		// An edit in the same clock tick as the writing would leave the time as it is, so the time is set back.
 		written := time.Now().Add(-coarseClockTick)
 		err = eachOutput(staged, members, func(path string) error { return os.Chtimes(path, time.Time{}, written) })
 	}
 	if err == nil {
-		err = makeWay(outputs)
+		err = s.makeWay(outputs)
 	}
 	if err != nil {
 		return tree.Sum{}, err
@@ -83,27 +83,27 @@ func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tre
 	return statOutputs(outputs, members), nil
 }
 
-// makeWay makes the outputs' folders. Removed here and moved last, a digest or
-// report never stands beside another artifact than its own.
-func makeWay(outputs action.Outputs) error {
+// makeWay makes the outputs' folders, and removes the old digest and report. The new ones
+// are moved in after the artifact, so neither ever stands beside an artifact it is not about.
+func (s *stage) makeWay(outputs action.Outputs) error {
 	if dir := filepath.Dir(outputs.Digest); os.Mkdir(dir, 0o777) != nil {
-		if err := cmp.Or(makeFolder(dir), os.RemoveAll(outputs.Digest), os.RemoveAll(outputs.Report)); err != nil {
+		if err := cmp.Or(s.makeFolder(dir), os.RemoveAll(outputs.Digest), os.RemoveAll(outputs.Report)); err != nil {
 			return err
 		}
 	}
 	if dir := filepath.Dir(outputs.Artifact); dir != filepath.Dir(outputs.Digest) {
-		return makeFolder(dir)
+		return s.makeFolder(dir)
 	}
 	return nil
 }
 
 // makeFolder is os.MkdirAll, but removes an older output that is a file where a package's folder belongs.
-func makeFolder(dir string) error {
+func (s *stage) makeFolder(dir string) error {
 	err := os.MkdirAll(dir, 0o777)
 	if !errors.Is(err, syscall.ENOTDIR) {
 		return err
 	}
-	for path := dir; filepath.Dir(path) != "."; path = filepath.Dir(path) {
+	for path := dir; len(path) > len(s.root); path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
 			_ = os.Remove(path)
 		}

@@ -1,9 +1,26 @@
-// Package runner runs actions without Bazel: in parallel, through the store, and
-// into agentpack-bin. Paths are relative to the working directory, which is the
-// workspace's root.
+// Package runner runs actions without Bazel, and does as little as it can.
+//
+// Run takes Steps, each one action with its input and output paths, and gives an Outcome
+// for each. Steps run in parallel, each after those that make its inputs. For one step:
+//
+//  1. Its inputs are observed: each is hashed, unless its stat is as the step's stamp has
+//     it. A stamp is what the last build in this workspace noted about the step.
+//  2. Those hashes, the action's arguments and the hash of this program make its key.
+//  3. If the key is the stamp's and nobody touched the outputs, the step is up to date.
+//  4. Otherwise its result is restored from the cache by that key, or else its builder runs
+//     and the result is cached. If an input was edited meanwhile, the builder runs again.
+//  5. The outputs, which were written in a stage folder, are renamed into the output root.
+//
+// So an output is always whole, and is what a build from nothing would give. Builds of one
+// output root take turns. A damaged or unwritable cache only makes them slower.
+//
+// Memo applies the first of these steps to the evaluation of BUILD files. Export copies
+// outputs for --out, and Clean removes them. Relative paths start at the working
+// directory, which is the workspace's root.
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -27,6 +44,7 @@ type Step struct {
 type Options struct {
 	Builders  action.Builders
 	Store     *cache.Store
+	Root      string // The folder that holds the outputs. If it is empty, that is OutputRoot.
 	Jobs      int
 	KeepGoing bool
 	DryRun    bool // change neither the outputs nor the store
@@ -81,6 +99,7 @@ func Run(ctx context.Context, steps []Step, options Options) (*Result, error) {
 	if len(steps) == 0 {
 		return &Result{}, nil
 	}
+	options.Root = cmp.Or(options.Root, OutputRoot)
 	b := &builder{Options: options}
 	root, err := os.Getwd()
 	if err != nil {

@@ -2,70 +2,52 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 )
 
-// OutputRoot is the folder of a workspace that holds the outputs.
-const OutputRoot = action.OutputRoot
-
-const lockPoll = 20 * time.Millisecond
-
-// stageShelves spreads staged outputs over folders, each of which the kernel locks to add a name.
-const stageShelves = 4
+// stageFolders is how many folders share the staged outputs. The kernel locks a folder
+// to add a name to it, so with one the jobs would wait for each other.
+const stageFolders = 4
 
 // stage is where outputs are written before they are renamed into place.
 type stage struct {
 	dir     string
-	lock    *flock.Flock // nil in a dry run
+	root    string
+	unlock  func() // It is nil in a dry run.
 	prepare func() error
 
 	timesEveryEdit bool // known once it is prepared
 }
 
-// openStage takes the workspace's lock. The kernel drops that when its holder
+// openStage takes the output root's lock. The kernel drops that when its holder
 // dies, so whatever is staged at this point is left over and can go.
 func openStage(ctx context.Context, options Options) (*stage, error) {
-	s := new(stage)
-	s.prepare = sync.OnceValue(s.makeShelves)
+	s := &stage{root: options.Root}
+	s.prepare = sync.OnceValue(s.makeFolders)
 	var err error
 	if options.DryRun {
 		s.dir, err = os.MkdirTemp("", "agentpack-dry-run-")
 		return s, err
 	}
-	private := filepath.Join(OutputRoot, ".agentpack")
-	if err := os.MkdirAll(private, 0o777); err != nil {
-		return nil, err
-	}
-	s.dir, s.lock = filepath.Join(private, "stage"), flock.New(filepath.Join(private, "lock"))
-	locked, err := s.lock.TryLock()
-	if err == nil && !locked {
-		options.Waiting()
-		_, err = s.lock.TryLockContext(ctx, lockPoll)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", s.lock.Path(), err)
-	}
-	return s, nil
+	s.dir = filepath.Join(s.root, ownFolder, "stage")
+	s.unlock, err = lockRoot(ctx, s.root, options.Waiting)
+	return s, err
 }
 
-func (s *stage) makeShelves() error {
-	if s.lock != nil {
+func (s *stage) makeFolders() error {
+	if s.unlock != nil {
 		if err := os.RemoveAll(s.dir); err != nil {
 			return err
 		}
 	}
-	for shelf := range stageShelves {
-		if err := os.MkdirAll(filepath.Join(s.dir, strconv.Itoa(shelf)), 0o777); err != nil {
+	for i := range stageFolders {
+		if err := os.MkdirAll(filepath.Join(s.dir, strconv.Itoa(i)), 0o777); err != nil {
 			return err
 		}
 	}
@@ -97,14 +79,14 @@ func timesEveryEdit(dir string) bool {
 
 // outputs names the staged outputs of a step.
 func (s *stage) outputs(step int) (action.Outputs, error) {
-	base := filepath.Join(s.dir, strconv.Itoa(step%stageShelves), strconv.Itoa(step))
+	base := filepath.Join(s.dir, strconv.Itoa(step%stageFolders), strconv.Itoa(step))
 	return action.Outputs{Artifact: base, Digest: base + ".digest", Report: base + ".report.json"}, s.prepare()
 }
 
 func (s *stage) close() {
 	_ = os.RemoveAll(s.dir)
-	if s.lock != nil {
-		_ = s.lock.Unlock()
+	if s.unlock != nil {
+		s.unlock()
 	}
 }
 

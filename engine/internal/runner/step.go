@@ -52,14 +52,14 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 	b.Started(index)
 	outcome := Outcome{Outputs: outputs, Status: Restored, Reason: explain(j.last, &j.next)}
 	if j.last != nil {
-		j.last.Inputs = nil // megabytes for a large target, and no longer needed
+		j.last.Inputs = nil // These are megabytes for a large target, and are no longer needed.
 	}
 	if j.staged, err = b.stage.outputs(index); err != nil {
 		return Outcome{}, err
 	}
 	if !j.restore(ctx) {
 		outcome.Status = Built
-		if err := j.runUntilSteady(ctx); err != nil {
+		if err := j.runUntilUnedited(ctx); err != nil {
 			discard(j.staged)
 			return Outcome{Summary: cache.Summary{Warnings: j.request.Findings.Warnings()}}, err
 		}
@@ -92,6 +92,9 @@ func (b *builder) newJob(step Step) (*job, error) {
 	}
 	j := &job{builder: b, request: request, next: cache.Stamp{Engine: b.engine, Arguments: sumOfLines(step.Args...)}}
 	request.Previous = j.previous
+	for _, output := range []*string{&request.Outputs.Artifact, &request.Outputs.Digest, &request.Outputs.Report} {
+		*output = OnDisk(b.Root, *output)
+	}
 	for _, input := range inputsOf(request) {
 		j.paths = append(j.paths, filepath.ToSlash(input.Path))
 		input.Path = b.locate(input.Path)
@@ -126,9 +129,9 @@ func (j *job) restore(ctx context.Context) bool {
 	return true
 }
 
-// runUntilSteady runs the action, and again if an input was edited meanwhile:
+// runUntilUnedited runs the action, and again if an input was edited meanwhile:
 // the result could then mix two versions, and belongs to no key.
-func (j *job) runUntilSteady(ctx context.Context) error {
+func (j *job) runUntilUnedited(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		entry, runErr := j.run(ctx)
 		if err := ctx.Err(); err != nil {

@@ -172,6 +172,7 @@ func (a *Analyzer) dependency(t *loading.Target, l label.Label, chain []label.La
 	}
 	p := t.Package
 	if l.Package != p.Name {
+		a.loader.NoteUse(p.Name, l.Package)
 		var err error
 		if p, err = a.loader.Package(a.ctx, l.Package); err != nil {
 			return nil, err

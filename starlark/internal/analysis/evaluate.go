@@ -43,14 +43,23 @@ func (c *ruleContext) evaluate(ctx context.Context) (*Node, error) {
 		c.filegroup(node)
 	}
 	validations := []*value.Depset{node.outputGroup(validationGroup)}
+	var parts []*value.Depset
 	for _, nodes := range c.dependencies {
 		for _, dependency := range nodes {
 			if dependency.validations.Truth() {
 				validations = append(validations, dependency.validations)
 			}
+			if dependency.parts.Truth() {
+				parts = append(parts, dependency.parts)
+			}
 		}
 	}
 	node.validations = value.NewDepset(nil, validations...)
+	var self []starlark.Value
+	if node.IsPart = t.Rule.Implementation != nil && !bool(node.files.Truth()); node.IsPart {
+		self = []starlark.Value{node}
+	}
+	node.parts = value.NewDepset(self, parts...)
 	return node, nil
 }
 

@@ -18,11 +18,14 @@ const validationGroup = "_validation"
 type Node struct {
 	value.Base
 	Label label.Label
+	// IsPart says that its rule makes nothing, and only hands values to the targets that use it.
+	IsPart bool
 
 	source      *File // set for a source file alone
 	files       *value.Depset
 	runfiles    *value.Depset
 	validations *value.Depset
+	parts       *value.Depset
 	executable  *File
 	testOnly    bool
 	providers   []dialect.Struct
@@ -50,10 +53,19 @@ func (n *Node) Validations() []*File {
 	return files
 }
 
+// Parts lists the labels of the targets with IsPart that it depends on, however indirectly, or is.
+func (n *Node) Parts() (labels []string) {
+	for _, part := range n.parts.List() {
+		labels = append(labels, part.(*Node).Label.String())
+	}
+	return labels
+}
+
 // Actions is what the target itself registered.
 func (n *Node) Actions() []*Action { return n.actions }
 
 func (n *Node) String() string        { return "<target " + n.Label.String() + ">" }
+func (n *Node) Key() any              { return n }
 func (n *Node) Type() string          { return "Target" }
 func (n *Node) Hash() (uint32, error) { return starlark.String(n.Label.Name).Hash() }
 func (n *Node) AttrNames() []string   { return append(defaultInfo{n}.AttrNames(), "label") }

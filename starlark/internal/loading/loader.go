@@ -34,6 +34,8 @@ type Loader struct {
 	modules     sync.Map   // label.Label to *Module
 	moduleMutex sync.Mutex // held while .bzl files run, so that a cycle is an error and no deadlock
 
+	uses uses
+
 	printMutex sync.Mutex
 	printed    []printedLine
 }
@@ -50,7 +52,7 @@ type printedLine struct{ file, text string }
 func New(disk folder.Disk, rules fs.FS) (*Loader, error) {
 	l := &Loader{rules: rules}
 	l.repository = repository{
-		Tree:      &folder.Tree{Disk: disk, Ignored: l.ignores, Deleted: map[string]bool{}},
+		Tree:      &folder.Tree{Disk: disk, Ignored: l.Ignores, Deleted: map[string]bool{}},
 		rulesName: rulesModule,
 		repos:     map[string]string{rulesModule: label.RulesRepo},
 		ignored:   map[string]bool{OutputFolder: true},

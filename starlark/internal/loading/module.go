@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
+	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 	"github.com/agentpack/rules_agentpack/starlark/internal/label"
 	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
 	"github.com/agentpack/rules_agentpack/starlark/internal/value"
@@ -74,6 +75,7 @@ func (l *Loader) runModule(ctx context.Context, module *Module, chain []label.La
 	name, kind, names := module.Label.String(), dialect.Embedded, l.embeddedNames
 	if module.Label.Repo == "" {
 		name, kind, names = module.Label.Path(), dialect.Bzl, l.bzlNames()
+		l.uses.add(unitOf(module.Label))
 	}
 	source, err := l.moduleSource(module.Label)
 	if err != nil {
@@ -124,6 +126,15 @@ func (l *Loader) moduleSource(file label.Label) ([]byte, error) {
 		}
 		return source, nil
 	}
+	pkg, err := l.moduleFolder(file)
+	if err != nil {
+		return nil, err
+	}
+	return pkg.Read(file.Name)
+}
+
+// moduleFolder finds the package that holds a .bzl file of the workspace.
+func (l *Loader) moduleFolder(file label.Label) (*folder.Folder, error) {
 	pkg, err := l.PackageFolder(file.Package)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %s: %w", file, err)
@@ -135,7 +146,10 @@ func (l *Loader) moduleSource(file label.Label) ([]byte, error) {
 	if !found.Found {
 		return nil, fmt.Errorf("cannot load %s: no such file%s", file, spell.Hint(found.Missing, found.Parent.Names()))
 	}
-	return pkg.Read(file.Name)
+	if found.Folder != nil {
+		return nil, fmt.Errorf("cannot load %s: it is a folder", file)
+	}
+	return pkg, nil
 }
 
 func crossingError(file label.Label, subpackage string) error {
@@ -182,6 +196,11 @@ func (e *evaluation) symbols(load dialect.Load, scope label.Scope, chain []label
 		return unknownSymbols(load, func(symbol string) string {
 			return fmt.Sprintf("%s comes from %s, in another repository", symbol, file)
 		}), nil
+	}
+	if file.Repo == "" && e.pkg != nil {
+		e.loader.uses.add(Unit(e.pkg.Name), unitOf(file))
+	} else if file.Repo == "" {
+		e.loader.uses.add(unitOf(e.module.Label), unitOf(file))
 	}
 	module := e.loader.module(e.ctx, file, chain)
 	if only := dialect.AsBazelOnly(module.err); only != nil {

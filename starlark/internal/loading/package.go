@@ -95,6 +95,7 @@ func (l *Loader) loadPackage(ctx context.Context, name string) (*Package, error)
 	if err != nil {
 		return nil, &MissingError{err}
 	}
+	l.uses.add(Unit(name))
 	p := &Package{Name: name, BuildFile: dir.Join(dir.BuildFile()), Folder: dir, targets: map[string]*Target{}, defaults: l.defaults}
 	if err := label.CheckPackage(name); err != nil {
 		return nil, fmt.Errorf("%s: %w; rename the folder, or list it in .bazelignore", p.BuildFile, err)

@@ -32,14 +32,20 @@ type repository struct {
 	ignored         map[string]bool
 	ignoredPatterns []folder.Pattern
 	defaults        packageDefaults
+	settingFiles    []string // The paths that were read for all this, absent ones too.
+
+	Wanted     WantedRules
+	overridden bool // Wanted comes from an override, which wins over bazel_dep.
 }
 
-func (r *repository) ignores(path string) bool {
+// Ignores reports whether the settings keep packages and globs out of the folder at this path.
+func (r *repository) Ignores(path string) bool {
 	return r.ignored[path] || slices.ContainsFunc(r.ignoredPatterns, func(p folder.Pattern) bool { return p.Matches(path) })
 }
 
 // read returns a file of the root, or nothing if there is none.
 func (r *repository) read(name string) ([]byte, error) {
+	r.settingFiles = append(r.settingFiles, name)
 	content, err := r.Tree.Read(name)
 	if err != nil {
 		if info, statErr := r.Tree.Stat(name); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() {
@@ -89,6 +95,7 @@ func (r *repository) readRepoNames(name string, depth int) error {
 			}
 		}
 		function, arguments := callOf(statement)
+		r.want(name, function, func(key string) string { return text(arguments[key]) })
 		own, apparent := text(arguments["name"]), text(arguments["repo_name"])
 		if apparent == "" {
 			apparent = own

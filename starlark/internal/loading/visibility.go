@@ -106,7 +106,7 @@ func (l *Loader) Visible(ctx context.Context, p *Package, t *Target, from string
 	if t != nil && t.visibility != nil {
 		visibility = t.visibility
 	}
-	visible, err := l.grants(ctx, visibility, from)
+	visible, err := l.grants(ctx, p, visibility, from)
 	if visible = visible || from == p.Name; visible && dialect.AsBazelOnly(err) != nil {
 		err = nil
 	}
@@ -114,7 +114,7 @@ func (l *Loader) Visible(ctx context.Context, p *Package, t *Target, from string
 }
 
 // grants may be true along with the error for a group that only Bazel can read.
-func (l *Loader) grants(ctx context.Context, visibility *value.Labels, from string) (visible bool, doubt error) {
+func (l *Loader) grants(ctx context.Context, owner *Package, visibility *value.Labels, from string) (visible bool, doubt error) {
 	if visibility == nil {
 		return false, nil
 	}
@@ -129,7 +129,7 @@ func (l *Loader) grants(ctx context.Context, visibility *value.Labels, from stri
 		case entry.Package == public.Package && entry.Repo == "":
 			return false, &MissingError{fmt.Errorf("there is no %s; write %s or %s", entry, public, private)}
 		default:
-			member, err := l.inGroup(ctx, entry, from, nil)
+			member, err := l.inGroup(ctx, owner, entry, from, nil)
 			if dialect.AsBazelOnly(err) != nil {
 				doubt = err
 			} else if err != nil {
@@ -141,7 +141,8 @@ func (l *Loader) grants(ctx context.Context, visibility *value.Labels, from stri
 	return visible, doubt
 }
 
-func (l *Loader) inGroup(ctx context.Context, group label.Label, pkg string, chain []label.Label) (bool, error) {
+// inGroup reports whether a package is a member of a group that the package user names.
+func (l *Loader) inGroup(ctx context.Context, user *Package, group label.Label, pkg string, chain []label.Label) (bool, error) {
 	if group.Repo != "" {
 		return false, dialect.NeedsBazel("the package group %s is in another repository", group)
 	}
@@ -150,6 +151,7 @@ func (l *Loader) inGroup(ctx context.Context, group label.Label, pkg string, cha
 			return false, &MissingError{fmt.Errorf("the package groups include each other in a cycle: %s", Cycle(chain[i:]))}
 		}
 	}
+	l.NoteUse(user.Name, group.Package)
 	p, err := l.Package(ctx, group.Package)
 	if err != nil {
 		return false, err
@@ -165,7 +167,7 @@ func (l *Loader) inGroup(ctx context.Context, group label.Label, pkg string, cha
 	}
 	member := contains(t.group.specs, label.Label{Package: pkg})
 	for _, included := range t.group.includes {
-		inner, err := l.inGroup(ctx, included, pkg, append(chain, group))
+		inner, err := l.inGroup(ctx, p, included, pkg, append(chain, group))
 		if err != nil {
 			return false, err
 		}

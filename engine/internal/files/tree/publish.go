@@ -8,10 +8,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // StagePrefix starts the name of an output that is still being written.
 const StagePrefix = ".agentpack-stage-"
+
+// Publish holds a lock beside each of its stages, by which a later one can tell that it was killed.
+const (
+	publishPrefix = StagePrefix + "copy-"
+	lockSuffix    = ".lock"
+	asideSuffix   = ".old"
+)
 
 // ErrUnflushed is the one failure of Publish after which the artifact is in place.
 var ErrUnflushed = errors.New("complete, but its name could not be flushed to the disk")
@@ -35,7 +43,14 @@ func Publish(ctx context.Context, artifact Artifact, dest string, options Option
 	if err := os.MkdirAll(folder, options.mode(0o777)); err != nil {
 		return nil, err
 	}
-	staged := filepath.Join(folder, StagePrefix+rand.Text())
+	removeAbandonedStages(folder)
+	staged := filepath.Join(folder, publishPrefix+rand.Text())
+	// On a file system without locks, a stage is never taken for abandoned either.
+	if unlock, err := Lock(ctx, staged+lockSuffix, nil); err == nil {
+		defer unlock()
+	} else {
+		defer os.Remove(staged + lockSuffix)
+	}
 	defer os.RemoveAll(staged)
 	listing, err := Write(ctx, artifact, staged, options)
 	if err != nil {
@@ -55,6 +70,19 @@ func Publish(ctx context.Context, artifact Artifact, dest string, options Option
 		}
 	}
 	return listing, err
+}
+
+func removeAbandonedStages(folder string) {
+	children, _ := os.ReadDir(folder)
+	for _, child := range children {
+		if name, isLock := strings.CutSuffix(child.Name(), lockSuffix); isLock && strings.HasPrefix(name, publishPrefix) {
+			staged := filepath.Join(folder, name)
+			if unlock, _ := tryLock(staged + lockSuffix); unlock != nil {
+				_, _ = os.RemoveAll(staged), os.RemoveAll(staged+asideSuffix)
+				unlock()
+			}
+		}
+	}
 }
 
 // vacancy checks that nothing would be lost at dest, and resolves a link to an empty folder.
@@ -90,7 +118,7 @@ func Replace(staged, dest string) error {
 	if _, missing := os.Lstat(dest); missing != nil {
 		return err
 	}
-	aside := staged + ".old"
+	aside := staged + asideSuffix
 	if err := rename(dest, aside); err != nil {
 		return err
 	}

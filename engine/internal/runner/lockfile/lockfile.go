@@ -4,7 +4,9 @@ package lockfile
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -22,7 +24,7 @@ type File struct {
 	path string
 }
 
-// New is an empty lock file that Save will write at path.
+// New is a lock file that pins nothing.
 func New(path string) *File { return &File{Version: version, Digests: map[string]string{}, path: path} }
 
 // Read loads the lock file at path. An empty file pins nothing.
@@ -83,15 +85,27 @@ func (f *File) Check(label string, digest tree.Sum) error {
 	return nil
 }
 
-// Save writes the file whole, or not at all.
-func (f *File) Save(ctx context.Context) error {
-	encoded, err := text.JSON(f)
-	if err != nil {
-		return err
-	}
-	path := f.path
+// Update reads the lock file at path, if there is one, lets change edit its digests, and
+// writes it whole or not at all. Updates by several processes take turns.
+func Update(ctx context.Context, path string, change func(digests map[string]string)) error {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
+	}
+	unlock, err := tree.Lock(ctx, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".updating"), nil)
+	if err != nil {
+		return fmt.Errorf("cannot update the lock file %s: %w", path, err)
+	}
+	defer unlock()
+	file, err := Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		file = New(path)
+	} else if err != nil {
+		return err
+	}
+	change(file.Digests)
+	encoded, err := text.JSON(file)
+	if err != nil {
+		return err
 	}
 	_, err = tree.Publish(ctx, tree.Artifact{File: tree.Bytes(encoded)}, path, tree.Options{Sync: true, Replace: true})
 	return err

@@ -36,7 +36,7 @@ func TestVersion1RoundTrips(t *testing.T) {
 		assert.NoError(t, file.Check("//a:b", tree.SumOf(nil)))
 		assert.ErrorContains(t, file.Check("//a:b", tree.SumOf([]byte("x"))), "x.lock pins sha256:e3b0")
 		assert.ErrorContains(t, file.Check("//a:c", tree.SumOf(nil)), "has no digest")
-		require.NoError(t, file.Save(t.Context()))
+		require.NoError(t, lockfile.Update(t.Context(), filepath.Join(dir, "x.lock"), func(map[string]string) {}))
 		assert.Equal(t, version1, testkit.ReadFile(t, dir, "x.lock"))
 	}
 }
