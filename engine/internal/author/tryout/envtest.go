@@ -168,7 +168,7 @@ func (t *envTest) expectUntouched(ctx context.Context, when string) error {
 		return err
 	}
 	if !t.desktop.Ready() {
-		return fmt.Errorf("%s, the application's main window opened and then closed by itself", when)
+		return fmt.Errorf("%s, the window of the class %q closed by itself; if it is a start screen, set `window_class` to the main window's", when, t.bundle.WindowClass)
 	}
 	if dialogs := t.desktop.Dialogs(); len(dialogs) > 0 && !t.Findings.Allows(finding.DialogAtStart) && t.taken["dialog"] == "" {
 		t.Findings.Add(finding.DialogAtStart, "The application opens the dialog %s %s; turn it off in the seed. %s", text.List(dialogs), when, t.shoot(t.desktop, "dialog"))

@@ -204,7 +204,7 @@ func (d *Desktop) Observed(keep func(path string) bool) capture.Session {
 		DurationMS:    d.Elapsed(),
 		LaunchPID:     d.launchPID,
 		FirstWindowMS: d.firstWindow,
-		WindowMatch:   commonClass(d.windows),
+		WindowMatch:   capture.MatchMainWindow(d.windows),
 		Processes:     append([]capture.Process{}, d.processes...),
 		Windows:       append([]capture.Window{}, d.windows...),
 		OpenedFiles:   []capture.OpenedFile{},
@@ -224,21 +224,4 @@ func (d *Desktop) Observed(keep func(path string) bool) capture.Session {
 	}
 	observed.Stderr, observed.StderrTruncated = d.launched.stderr.text()
 	return observed
-}
-
-// commonClass is the class of the most windows; the first seen wins a tie.
-func commonClass(windows []capture.Window) *capture.WindowMatch {
-	counts := map[capture.WindowMatch]int{}
-	var matches []capture.WindowMatch
-	for _, w := range windows {
-		if w.Class != nil && w.Instance != nil {
-			match := capture.WindowMatch{Class: *w.Class, Instance: *w.Instance}
-			matches = append(matches, match)
-			counts[match]++
-		}
-	}
-	if len(matches) == 0 {
-		return nil
-	}
-	return new(slices.MaxFunc(matches, func(a, b capture.WindowMatch) int { return counts[a] - counts[b] }))
 }

@@ -87,7 +87,7 @@ func (a *App) recordLaunch(c *capture.Capture, entry *capture.DesktopEntry) {
 		directory = path.Join(c.Host.Home, directory)
 	}
 	a.Launch = Launch{
-		WorkingDirectory: "~", WindowClass: c.Session.WindowMatch.Class, Electron: len(c.Application.Executable.ElectronMarkers) > 0,
+		WorkingDirectory: "~", WindowClass: c.WindowClass(), Electron: len(c.Application.Executable.ElectronMarkers) > 0,
 	}
 	// The folder in which somebody happened to type the command is nobody's business.
 	if chosen || hasRelativePath(argv) {

@@ -153,7 +153,7 @@ type Exit struct {
 	Signal *string `json:"signal"`
 }
 
-// WindowMatch is the WM_CLASS of most of the application's windows.
+// WindowMatch is the WM_CLASS of the application's main window.
 type WindowMatch struct {
 	Class    string `json:"class"`
 	Instance string `json:"instance"`
