@@ -127,14 +127,17 @@ func (t *testRun) execute(ctx context.Context, test starlark.Test, log *os.File,
 // argumentsOf reads what rules/private/launcher.bzl wrote. There is no runfiles
 // tree, so each file is named where the build left it.
 func (t *testRun) argumentsOf(test starlark.Test) ([]string, error) {
-	var words []struct{ Text, Runfile string }
+	var words []struct {
+		Text      string
+		ShortPath string `json:"short_path"`
+	}
 	if err := json.Unmarshal([]byte(test.Environment[launchVariable]), &words); err != nil {
 		return nil, fmt.Errorf("its rule does not say how to run it: %w", err)
 	}
 	var args []string
 	for _, word := range words {
-		if word.Runfile != "" {
-			word.Text = filepath.Join(t.root, test.Runfiles[word.Runfile])
+		if word.ShortPath != "" {
+			word.Text = filepath.Join(t.root, test.Runfiles[word.ShortPath])
 		}
 		args = append(args, word.Text)
 	}

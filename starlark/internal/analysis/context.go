@@ -156,9 +156,14 @@ func (toolchains) Get(starlark.Value) (starlark.Value, bool, error) {
 func makeRunfiles(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var files starlark.Value
 	var transitive *value.Depset
-	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "files?", &files, "transitive_files??", &transitive); err != nil {
+	symlinks := new(starlark.Dict)
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "files?", &files, "transitive_files??", &transitive, "symlinks?", &symlinks); err != nil {
 		return nil, err
 	}
 	direct, err := elements(files)
+	// We make no runfiles tree, so the place of a file in it does not matter.
+	for _, file := range symlinks.Entries() {
+		direct = append(direct, file)
+	}
 	return runfiles{files: value.NewDepset(direct, transitive)}, err
 }
