@@ -24,10 +24,10 @@ func TestMistakesAreRefusedAtBuildTime(t *testing.T) {
 	}
 	const item = `instructions(name = "item", srcs = ["a.md"], domains = ["go"])` + "\n"
 	cases := map[string][2]string{
-		"name":       {`skill_bundle(name = "other", srcs = ["SKILL.md", "a.md"])`, `set skill_name = "demo"`},
+		"name":       {`skill_bundle(name = "other", srcs = ["SKILL.md", "a.md"], fail_on_warning = True)`, `skill_name = "demo"`},
 		"link":       {`skill_bundle(name = "demo", srcs = ["SKILL.md"])`, `SKILL.md: line 5 links to "a.md"`},
 		"secret":     {`skill_bundle(name = "demo", srcs = ["SKILL.md", "a.md", "token.md"])`, "token.md holds a GitHub token on line 1"},
-		"twins":      {`skill_bundle(name = "demo", srcs = ["SKILL.md", "a.md"], files = {"blank.md": "A.md"})`, `"A.md" and "a.md" differ only in case`},
+		"twins":      {`skill_bundle(name = "demo", srcs = ["SKILL.md", "a.md"], files = {"blank.md": "A.md"})`, "differ only in case"},
 		"unselected": {library(`srcs = ["a.md"]`), "//unselected:item: nothing would ever select it"},
 		"empty":      {library(`srcs = [], core = True`), "//empty:item: it has no files"},
 		"blank":      {library(`srcs = ["blank.md"], core = True`), "blank/blank.md is blank"},

@@ -129,7 +129,7 @@ func TestConcurrentDeliveries(t *testing.T) {
 		require.NoError(t, os.Mkdir(cmd.Dir, 0o755))
 		return cmd
 	}
-	stages := filepath.Join(u.state, "sessions/codex/.agentpack-stage-*")
+	stages := filepath.Join(u.state, "sessions/codex/claims/*")
 	killWhileWriting(t, func(attempt int) *exec.Cmd { return use(100 + attempt) }, stages)
 
 	commands := make([]*exec.Cmd, rivals)

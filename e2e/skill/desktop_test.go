@@ -127,43 +127,34 @@ instructions_mcpb(name = "b", instructions = reversed([%[1]s]), default_domains 
 		}
 		engine := u.json(append([]string{"session", "use"}, flags...)...)
 		preview := u.json(append([]string{"session", "preview"}, flags...)...)
-		node := desktop.call("use", object{"domains": selection})
+		node, nodePreview := desktop.call("use", object{"domains": selection}), desktop.call("preview", object{"domains": selection})
 		assert.Equal(t, engine["instruction_text"], node.instructions(), selection)
 		assert.Equal(t, engine["content_ref"], node.field("content_ref"))
 		assert.Equal(t, sum(node.instructions()), node.field("content_ref"))
-		assert.Equal(t, preview["revision"], node.field("revision"))
-		assert.Equal(t, fmt.Sprint(preview["instruction_characters"]), node.field("instruction_characters"))
-		assert.Equal(t, fmt.Sprint(preview["selection"]), "["+strings.ReplaceAll(node.field("selection"), ",", "")+"]")
+		assert.Equal(t, preview["revision"], nodePreview.field("revision"))
+		assert.Equal(t, fmt.Sprint(preview["instruction_characters"]), nodePreview.field("instruction_characters"))
+		assert.Equal(t, fmt.Sprint(preview["selection"]), "["+strings.ReplaceAll(nodePreview.field("selection"), ",", "")+"]")
 		refs[node.field("content_ref")] = true
 	}
 	assert.Greater(t, len(refs), 4, "the selections differ")
 }
 
-func TestSizeNoticeAndBlankSelection(t *testing.T) {
+func TestBlankSelectionActsAsOff(t *testing.T) {
 	t.Parallel()
 	w := build(t, testkit.NewWorkspace(t, map[string]string{
-		"fits.md": strings.Repeat("é", 24575) + "x\n", "over.md": strings.Repeat("é", 24576) + "\n", "codex.md": "for Codex alone",
-		"BUILD": load + `[instructions(name = n, srcs = [n + ".md"], domains = [n]) for n in ["fits", "over"]]
+		"fits.md": "for all", "codex.md": "for Codex alone",
+		"BUILD": load + `instructions(name = "fits", srcs = ["fits.md"], domains = ["fits"])
 instructions(name = "codex", srcs = ["codex.md"], domains = ["codex"], hosts = ["codex"])
-instructions_skill(name = "s", instructions = [":fits", ":over", ":codex"])
-instructions_mcpb(name = "b", instructions = [":fits", ":over", ":codex"])`,
+instructions_skill(name = "s", instructions = [":fits", ":codex"])
+instructions_mcpb(name = "b", instructions = [":fits", ":codex"])`,
 	}))
 	u := newUser(t)
-	dir, command := unpack(t, w.Path("agentpack-bin/b.mcpb"))
-	assert.NotContains(t, testkit.ReadFile(t, dir, "server/library.json"), "for Codex alone")
+	_, command := unpack(t, w.Path("agentpack-bin/b.mcpb"))
 	desktop := u.startServer(command)
-	for domain, bytes := range map[string]int{"fits": 49152, "over": 49153} {
-		over := domain == "over"
-		used := desktop.call("use", object{"session_id": desktopID, "domains": []string{domain}})
-		assert.Len(t, used.instructions(), bytes)
-		assert.Equal(t, fmt.Sprint(over), used.field("host_may_save_to_file"))
-		assert.Equal(t, over, strings.Contains(string(used), "may save the result to a file"))
-		assert.Subset(t, u.json("session", "preview", "--host", "claude-desktop", "--library", w.Path("agentpack-bin/s"), "--domains", domain),
-			object{"content_ref": used.field("content_ref"), "instruction_bytes": float64(bytes), "host_may_save_to_file": over})
-	}
+	desktop.call("use", object{"session_id": desktopID, "domains": []string{"fits"}})
 
 	blank := desktop.call("use", object{"session_id": desktopID, "domains": []string{"codex"}})
-	assert.Equal(t, []string{"false", "2"}, []string{blank.field("enabled"), blank.field("deliveries")})
+	assert.Equal(t, []string{"false", "1"}, []string{blank.field("enabled"), blank.field("deliveries")})
 	flags := []string{"session", "use", "--host", "claude-code", "--session", "one", "--library", w.Path("agentpack-bin/s"), "--json", "--domains"}
 	u.json(append(flags, "fits")...)
 	outcome := u.json(append(flags, "codex")...)

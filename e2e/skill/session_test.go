@@ -42,19 +42,19 @@ func TestRegisteredSkillOutlivesTheBuild(t *testing.T) {
 	assert.Equal(t, object{
 		"schema_version": 1.0, "host": "codex", "session_id": "thread-1", "enabled": false, "deliveries": []any{},
 		"ever_delivered": false, "active_content_ref": nil, "clean_exclusion_requires_new_session": false,
-		"native_activation": false, "host_loading": "unverified", "context_retracted": false,
+		"native_activation": false, "host_loading": "unverified", "context_retracted": false, "latest_end_confirmed": false,
 	}, session(u.home))
 
 	want := teamText(t, "conduct", "review", "terminal")
 	assert.Equal(t, object{
 		"session_id": "thread-1", "content_ref": sum(want), "revision": revision, "instruction_characters": float64(len([]rune(want))),
-		"unavailable": []any{}, "selection": []any{"review"}, "selection_mode": "default", "delivery": "preview-only", "native_activation": false,
+		"unavailable": []any{}, "selection": []any{"review"}, "pages": 1.0, "selection_mode": "default", "delivery": "preview-only", "native_activation": false,
 	}, session(u.home, "preview"))
 	assert.Equal(t, object{
 		"session_id": "thread-1", "content_ref": nil, "instruction_characters": 0.0, "selection_mode": "none",
 		"delivery": "preview-only", "native_activation": false,
 	}, session(u.home, "preview", "--no-instructions"))
-	assert.NoDirExists(t, filepath.Join(u.state, "sessions"))
+	assert.NoDirExists(t, filepath.Join(u.state, "sessions/codex"))
 
 	stale := testkit.Try(t, u.script(link, u.home, "use", "--expected-content-ref", sum("other")))
 	assert.Equal(t, testkit.Result{Status: 2, Stderr: stale.Stderr}, stale)
@@ -63,8 +63,8 @@ func TestRegisteredSkillOutlivesTheBuild(t *testing.T) {
 	used := testkit.Run(t, u.script(link, u.home, "use", "--expected-content-ref", sum(want)))
 	assert.Equal(t, want, used.Stdout)
 	fields := parse(t, used.Stderr)
-	assert.Subset(t, fields, object{"delivery": "returned-as-context", "content_ref": sum(want), "active_content_ref": sum(want)})
-	assert.NotContains(t, fields, "instruction_text")
+	assert.Subset(t, fields, object{"session_id": "thread-1", "content_ref": sum(want), "receipt_kept": true, "pages": 1.0})
+	assert.Less(t, len(used.Stderr), 400, "little is added to the context")
 	assert.FileExists(t, u.receipt("codex", "thread-1"))
 	assert.Len(t, session(u.home, "use", "--json")["deliveries"], 2, "every use on Codex is a delivery")
 
@@ -124,14 +124,15 @@ func TestMistakesExitWithTwo(t *testing.T) {
 		"none of the others can be":                          use("--domains", "review", "--no-instructions"),
 		"is not a folder; name one with --cwd":               use("--cwd", "absent"),
 		`"cursor" is not a host`:                             use("--host", "cursor"),
-		"only the bundle's server writes":                    use("--host", "claude-desktop"),
+		"pass --host once":                                   use("--host", "codex", "--host", "claude-code"),
+		`"2" is not a page of this text`:                     use("--page", "2"),
 		"leave out --cwd":                                    use("--host", "claude-desktop", "--cwd", "."),
 		"name the output of an instructions_skill":           use("--library", u.home),
 		"no intact instructions skill is registered":         {"session", "preview", "--session", "a"},
 		"CODEX_THREAD_ID is not set":                         {"session", "status"},
 		"pass --session with the session_id":                 {"session", "off", "--host", "claude-code"},
-		"report it to the bundle's status tool":              {"session", "status", "--session", "a", "--end-marker-seen", "x"},
-		"claude-desktop has no skills folder":                {"skill", "register", skill, "--host", "claude-desktop"},
+		"claude-desktop has no skills folder":                {"skill", "register", skill + "/../release-notes", "--host", "codex,claude-desktop"},
+		"pass --host codex":                                  {"skill", "register", skill, "--host", "gemini-cli"},
 		"absent is not a folder":                             {"skill", "register", "absent"},
 		"there is no SKILL.md":                               {"skill", "register", u.home},
 	} {

@@ -19,9 +19,9 @@ type sessionFlags struct {
 }
 
 func (f *sessionFlags) addTo(cmd *cobra.Command) {
-	f.hostFlags.addTo(cmd, "codex, claude-code or claude-desktop")
+	f.hostFlags.addTo(cmd, "the `HOST`: codex, claude-code, claude-desktop or gemini-cli; inside Claude Code, that is the default")
 	flags := cmd.Flags()
-	flags.StringVar(&f.id, "session", "", "the conversation's `ID` (default $CODEX_THREAD_ID on codex; elsewhere preview and use mint one)")
+	flags.StringVar(&f.id, "session", "", "the conversation's `ID` (default $CODEX_THREAD_ID or $CLAUDE_CODE_SESSION_ID; without one, preview and use mint it)")
 	flags.StringVar(&f.library, "library", "", "the instructions skill in `DIR` (default: the one that is registered for the host)")
 	flags.StringVar(&f.generation, "generation", "", "the registered copy in `DIR` whose script is calling")
 	_ = flags.MarkHidden("generation")
@@ -37,14 +37,20 @@ func (f *sessionFlags) open(cmd *cobra.Command, mayMint bool) (*receipt.Session,
 		}
 		f.stateDir, f.library = string(generation.State()), generation.SkillDir()
 	}
-	dir, h, err := f.resolve()
+	if running := receipt.RunningHost(); running != "" && !cmd.Flags().Changed("host") && !cmd.Flags().Changed("session") {
+		f.hosts = []string{string(running)}
+	}
+	dir, hosts, err := f.resolve()
+	if len(hosts) > 1 {
+		err = errors.New("a conversation has one host; pass --host once")
+	}
 	if err == nil && !cmd.Flags().Changed("session") {
-		f.id, err = receipt.ChooseID(h, mayMint)
+		f.id, err = receipt.ChooseID(hosts[0], mayMint)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return receipt.Open(dir, h, f.id)
+	return receipt.Open(dir, hosts[0], f.id)
 }
 
 // selectionFlags are the flags of preview and use.
@@ -64,9 +70,9 @@ func (f *selectionFlags) addTo(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("domains", "no-instructions")
 }
 
-func (f *selectionFlags) openWithRequest(cmd *cobra.Command) (*receipt.Session, receipt.Request, error) {
+func (f *selectionFlags) openWithRequest(cmd *cobra.Command, mayMint bool) (*receipt.Session, receipt.Request, error) {
 	request := receipt.Request{Cwd: f.cwd}
-	conversation, err := f.open(cmd, true)
+	conversation, err := f.open(cmd, mayMint)
 	if err != nil || f.noInstructions {
 		return conversation, request, err
 	}
@@ -86,11 +92,11 @@ func (f *selectionFlags) openLibrary() (*instructions.Library, error) {
 	if f.library != "" {
 		return instructions.Open(f.library)
 	}
-	skills, err := f.registry()
+	dir, hosts, err := f.resolve()
 	if err != nil {
-		return nil, fmt.Errorf("name an instructions skill with --library: %w", err)
+		return nil, err
 	}
-	folder, err := skills.InstructionsSkill()
+	folder, err := register.InstructionsSkill(dir, hosts[0])
 	if err != nil {
 		return nil, err
 	}

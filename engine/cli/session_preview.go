@@ -9,7 +9,7 @@ func sessionPreviewCommand(term *terminal) *cobra.Command {
 		Short: "Say what use would deliver, and write nothing",
 		Args:  cobra.NoArgs,
 		RunE: failingWithTwo(func(cmd *cobra.Command, _ []string) error {
-			conversation, request, err := flags.openWithRequest(cmd)
+			conversation, request, err := flags.openWithRequest(cmd, true)
 			if err != nil {
 				return err
 			}

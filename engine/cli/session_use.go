@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"encoding/json"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,39 +13,58 @@ import (
 func sessionUseCommand(term *terminal) *cobra.Command {
 	var flags selectionFlags
 	var expected string
+	var options receipt.UseOptions
 	cmd := &cobra.Command{
 		Use:   "use",
 		Short: "Print the selected instructions, and keep a receipt",
 		Args:  cobra.NoArgs,
 		RunE: failingWithTwo(func(cmd *cobra.Command, _ []string) error {
-			conversation, request, err := flags.openWithRequest(cmd)
+			// A host would cut a long text, so a model gets pages even if it did not ask for them.
+			if options.Page == "" && !term.json && receipt.RunningHost() != "" {
+				options.Page = receipt.FirstPage
+			}
+			conversation, request, err := flags.openWithRequest(cmd, options.Page == "" || options.Page == receipt.FirstPage)
 			if err != nil {
 				return err
 			}
-			var expectedRef *string
 			if cmd.Flags().Changed("expected-content-ref") {
-				expectedRef = &expected
+				options.ExpectedRef = &expected
 			}
-			outcome, err := conversation.Use(cmd.Context(), request, expectedRef)
+			outcome, err := conversation.Use(cmd.Context(), request, options)
 			if err != nil {
 				return err
 			}
-			return printOutcome(term, *outcome)
+			return printOutcome(term, *outcome, options.Page != "")
 		}),
 	}
 	flags.addTo(cmd)
 	cmd.Flags().StringVar(&expected, "expected-content-ref", "", "fail unless the text has this `REF`, which preview gives")
+	cmd.Flags().StringVar(&options.Page, "page", "", "print one `PAGE`: 1, or the next_page of the one before (default: 1 inside a host, else the whole text)")
 	return cmd
 }
 
 // printOutcome gives a model the bare text, and the other fields on stderr.
-func printOutcome(term *terminal, outcome receipt.Outcome) error {
+func printOutcome(term *terminal, outcome receipt.Outcome, paged bool) error {
 	if term.json || outcome.InstructionText == "" {
 		return term.printJSON(outcome)
 	}
 	if _, err := io.WriteString(term.stdout, outcome.InstructionText); err != nil {
 		return err
 	}
+	if paged {
+		if !strings.HasSuffix(outcome.InstructionText, "\n") {
+			// A host shows both streams as one, and the page has ended within a line.
+			term.notef("")
+		}
+		return printLine(term.stderr, outcome.Brief())
+	}
 	outcome.InstructionText = ""
 	return (&terminal{stdout: term.stderr}).printJSON(outcome)
+}
+
+// printLine prints JSON on one line, which takes the least of a model's context.
+func printLine(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

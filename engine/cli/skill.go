@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
@@ -10,31 +13,59 @@ import (
 )
 
 // hostFlags are the flags of every skill and session command.
-type hostFlags struct{ host, stateDir string }
+type hostFlags struct {
+	hosts    []string
+	stateDir string
+}
 
-func (f *hostFlags) addTo(cmd *cobra.Command, hosts string) {
-	cmd.Flags().StringVar(&f.host, "host", string(agent.Codex), "the `HOST`: "+hosts)
-	cmd.Flags().StringVar(&f.stateDir, "state-dir", "",
+func (f *hostFlags) addTo(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringSliceVar(&f.hosts, "host", []string{string(agent.Codex)}, usage)
+	addStateDir(cmd, &f.stateDir)
+}
+
+func addStateDir(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "state-dir", "",
 		"keep registrations and receipts in `DIR` (default $AGENTPACK_STATE_DIR, else $XDG_STATE_HOME/agentpack, else ~/.local/state/agentpack)")
 }
 
-const skillHosts = "codex or claude-code"
+const skillHosts = "the `HOST`: codex, claude-code, or for instructions claude-desktop (repeatable)"
 
-func (f *hostFlags) resolve() (statedir.Dir, agent.Host, error) {
-	h, err := agent.Parse(f.host)
-	if err != nil {
-		return "", "", err
+// resolve returns at least one host, and each once.
+func (f *hostFlags) resolve() (statedir.Dir, []agent.Host, error) {
+	var hosts []agent.Host
+	for name := range strings.SplitSeq(strings.Join(f.hosts, ","), ",") {
+		h, err := agent.Parse(name)
+		if err != nil {
+			return "", nil, err
+		}
+		if !slices.Contains(hosts, h) {
+			hosts = append(hosts, h)
+		}
 	}
 	dir, err := statedir.Find(f.stateDir)
-	return dir, h, err
+	return dir, hosts, err
 }
 
-func (f *hostFlags) registry() (*register.Registry, error) {
-	dir, h, err := f.resolve()
+func (f *hostFlags) registries() ([]*register.Registry, error) {
+	dir, hosts, err := f.resolve()
 	if err != nil {
 		return nil, err
 	}
-	return register.Open(dir, h)
+	registries := make([]*register.Registry, len(hosts))
+	for i, h := range hosts {
+		if registries[i], err = register.Open(dir, h); err != nil {
+			return nil, err
+		}
+	}
+	return registries, nil
+}
+
+// printSkills prints the result for one skill on one host as it is, and any other as a list.
+func printSkills[T any](term *terminal, results []T, alwaysList bool) error {
+	if len(results) == 1 && !alwaysList {
+		return term.printJSON(results[0])
+	}
+	return term.printJSON(map[string]any{"skills": results})
 }
 
 // noteOtherHost tells somebody who left out --host that the skill is registered elsewhere.
@@ -45,8 +76,8 @@ func (f *hostFlags) noteOtherHost(cmd *cobra.Command, term *terminal, name strin
 	}
 	statuses, _ := register.List(dir, register.Hosts)
 	for _, status := range statuses {
-		if status.Name == name && status.Host != chosen {
-			term.findings.Add(finding.SkillOnOtherHost, "%s is registered for %s, not for %s; pass --host %[2]s", name, status.Host, chosen)
+		if status.Name == name && status.Host != chosen[0] {
+			term.findings.Add(finding.SkillOnOtherHost, "%s is registered for %s, not for %s; pass --host %[2]s", name, status.Host, chosen[0])
 		}
 	}
 }

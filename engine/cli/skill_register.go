@@ -14,10 +14,10 @@ func skillRegisterCommand(term *terminal) *cobra.Command {
 	var options register.Options
 	cmd := &cobra.Command{
 		Use:   "register PATH",
-		Short: "Install a skill folder for this user, or update it",
+		Short: "Install a skill or a set of skills for this user, or update it",
 		Args:  cobra.ExactArgs(1),
 		RunE: failingWithTwo(func(cmd *cobra.Command, args []string) error {
-			skills, err := flags.registry()
+			registries, err := flags.registries()
 			if err != nil {
 				return err
 			}
@@ -25,17 +25,23 @@ func skillRegisterCommand(term *terminal) *cobra.Command {
 				return err
 			}
 			options.Findings = term.findings
-			result, err := skills.Register(cmd.Context(), args[0], options)
+			source, err := register.Load(cmd.Context(), args[0], term.findings)
 			if err != nil {
 				return err
 			}
-			for _, problem := range result.NeedsAction {
-				term.findings.Add(finding.SkillNeedsAction, "%s", problem)
+			results, err := register.Register(cmd.Context(), registries, source, options)
+			if err != nil {
+				return err
 			}
-			if options.Refresh && !result.Registered {
-				flags.noteOtherHost(cmd, term, result.Name)
+			for _, result := range results {
+				for _, problem := range result.NeedsAction {
+					term.findings.Add(finding.SkillNeedsAction, "%s", problem)
+				}
+				if options.Refresh && !result.Registered {
+					flags.noteOtherHost(cmd, term, result.Name)
+				}
 			}
-			return term.printJSON(result)
+			return printSkills(term, results, source.IsSet)
 		}),
 	}
 	flags.addTo(cmd, skillHosts)

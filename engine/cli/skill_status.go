@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/register"
 )
 
@@ -14,33 +13,34 @@ func skillStatusCommand(term *terminal) *cobra.Command {
 		Short: "Check one registration, or list those of every host",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: failingWithTwo(func(cmd *cobra.Command, args []string) error {
-			dir, chosen, err := flags.resolve()
+			dir, hosts, err := flags.resolve()
 			if err != nil {
 				return err
 			}
 			if len(args) == 0 {
-				hosts := register.Hosts
-				if cmd.Flags().Changed("host") {
-					hosts = []agent.Host{chosen}
+				if !cmd.Flags().Changed("host") {
+					hosts = register.Hosts
 				}
 				statuses, err := register.List(dir, hosts)
 				if err != nil {
 					return err
 				}
-				return term.printJSON(map[string]any{"skills": statuses})
+				return printSkills(term, statuses, true)
 			}
-			skills, err := register.Open(dir, chosen)
+			registries, err := flags.registries()
 			if err != nil {
 				return err
 			}
-			status, err := skills.Status(args[0])
-			if err != nil {
-				return err
+			statuses := make([]register.Status, len(registries))
+			for i, skills := range registries {
+				if statuses[i], err = skills.Status(args[0]); err != nil {
+					return err
+				}
 			}
-			if !status.Registered {
+			if !statuses[0].Registered {
 				flags.noteOtherHost(cmd, term, args[0])
 			}
-			return term.printJSON(status)
+			return printSkills(term, statuses, false)
 		}),
 	}
 	flags.addTo(cmd, skillHosts)

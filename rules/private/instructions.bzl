@@ -5,7 +5,7 @@ load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "file_set")
 visibility("//rules/...")
 
 InstructionsInfo = provider(
-    doc = "Markdown files for `instructions_skill` and `instructions_mcpb`.",
+    doc = "Markdown files for `instructions_skill`, `instructions_mcpb` and `agent_plugin`.",
     fields = {
         "attributes": "A struct that says when the files are delivered.",
         "files": "The files, by their path in the repository.",
@@ -43,7 +43,7 @@ instructions(
 
 Each file is one item, known by its path in the repository; the paths in `files` and
 `allow_secrets` are such paths too. Selected items are joined in path order. The target is checked
-when an `instructions_skill` or `instructions_mcpb` that lists it is built.
+when an `instructions_skill`, `instructions_mcpb` or `agent_plugin` that lists it is built.
 """,
     attrs = {
         "allow_secrets": ALLOW_SECRETS_ATTR,
@@ -52,7 +52,7 @@ when an `instructions_skill` or `instructions_mcpb` that lists it is built.
             doc = "Names that select the files, made of ASCII letters, digits and `-_./`. Needed unless `core` is set.",
         ),
         "files": FILES_ATTR,
-        "hosts": attr.string_list(doc = "Which of `codex`, `claude-code` and `claude-desktop` get the files. Default: all."),
+        "hosts": attr.string_list(doc = "Which of `codex`, `claude-code`, `claude-desktop` and `gemini-cli` get the files. Default: all."),
         "project": attr.string(
             doc = "A folder, relative to the workspace. The files apply only when the working directory is inside it, in any checkout, and never on Claude Desktop.",
         ),

@@ -17,6 +17,7 @@ def _instructions_mcpb_impl(ctx):
             "display_name": ctx.attr.display_name,
             "library": library.spec,
             "name": ctx.attr.bundle_name or ctx.label.name,
+            "skill_name": ctx.attr.skill_name,
             "version": ctx.attr.version,
         },
         file_sets = library.file_sets,
@@ -37,7 +38,8 @@ instructions_mcpb(
 ```
 
 The bundle holds the text and a server for the Node that Desktop ships, with the tools `preview`,
-`use`, `status` and `off`. It needs nothing else, so one file serves macOS and Windows.
+`use`, `status` and `off`. It needs nothing else, so one file serves macOS and Windows. If the skill
+`skill_name` is registered on the machine, the server delivers that one's text in place of its own.
 """,
     attrs = FINDINGS_ATTRS | {
         "author": attr.string(doc = "The author's name in the manifest. Default: the bundle's name."),
@@ -46,6 +48,9 @@ The bundle holds the text and a server for the Node that Desktop ships, with the
         "description": attr.string(doc = "What Desktop shows about the bundle. Default: a general sentence."),
         "display_name": attr.string(doc = "The name that Desktop shows. Default: the bundle's name."),
         "instructions": INSTRUCTIONS_ATTR,
+        "skill_name": attr.string(
+            doc = "The registered `instructions_skill` whose text the server follows. Default: the bundle's name, with `-` for each `_`.",
+        ),
         "version": attr.string(doc = "The manifest's semantic version.", default = "1.0.0"),
     },
     toolchains = [TOOLCHAIN_TYPE],

@@ -2,7 +2,7 @@
 
 load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action")
 load(":instructions.bzl", "DEFAULT_DOMAINS_ATTR", "INSTRUCTIONS_ATTR", "library_of")
-load(":skill_register.bzl", "SKILL_NAME_ATTR", "register_target", "skill_name")
+load(":skill_register.bzl", "SKILL_NAME_ATTR", "SkillsInfo", "register_target", "skill_name")
 
 visibility("//rules/...")
 
@@ -17,7 +17,7 @@ def _instructions_skill_impl(ctx):
         file_sets = library.file_sets,
         mnemonic = "AgentpackInstructionsSkill",
         progress_message = "Building skill %{label}",
-    )
+    ) + [SkillsInfo()]
 
 _instructions_skill = rule(
     implementation = _instructions_skill_impl,
@@ -40,6 +40,7 @@ machine. `bazel run :team.register` installs it together with a copy of the engi
         "instructions": INSTRUCTIONS_ATTR,
         "skill_name": SKILL_NAME_ATTR,
     },
+    provides = [SkillsInfo],
     toolchains = [TOOLCHAIN_TYPE],
 )
 

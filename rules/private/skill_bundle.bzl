@@ -1,7 +1,7 @@
 """`skill_bundle`: a validated Agent Skills folder."""
 
 load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set")
-load(":skill_register.bzl", "SKILL_NAME_ATTR", "register_target", "skill_name")
+load(":skill_register.bzl", "ALLOW_MISSING_LINKS_ATTR", "SKILL_NAME_ATTR", "SkillsInfo", "register_target", "skill_name")
 
 visibility("//rules/...")
 
@@ -20,7 +20,7 @@ def _skill_bundle_impl(ctx):
         file_sets = {"srcs": file_set(ctx, ctx.files.srcs, ctx.attr.strip_prefix, ctx.attr.files)},
         mnemonic = "AgentpackSkill",
         progress_message = "Building skill %{label}",
-    )
+    ) + [SkillsInfo()]
 
 _skill_bundle = rule(
     implementation = _skill_bundle_impl,
@@ -34,14 +34,13 @@ skill_bundle(
 )
 ```
 
-The output is the folder `release-notes`, since hosts need it to equal the `name` in `SKILL.md`.
-Invalid front matter, a link to a missing file, and a private key or token are errors.
+The output is the folder `release-notes`, to equal the `name` in `SKILL.md`. What keeps a host
+from loading the skill or defeats `explicit_only`, a link to a missing file, and a private key or
+token are errors.
 `bazel run :release_notes.register -- --host claude-code` installs the skill.
 """,
     attrs = FINDINGS_ATTRS | {
-        "allow_missing_links": attr.string_list(
-            doc = "Link targets, or globs of them, that need not be in the skill, such as files of the user's project.",
-        ),
+        "allow_missing_links": ALLOW_MISSING_LINKS_ATTR,
         "allow_secrets": ALLOW_SECRETS_ATTR,
         "explicit_only": attr.bool(
             doc = "Load the skill only when the user names it. Sets the switches of both Codex and Claude Code.",
@@ -51,6 +50,7 @@ Invalid front matter, a link to a missing file, and a private key or token are e
         "srcs": attr.label_list(doc = "The skill's files, with `SKILL.md` at the top.", allow_files = True),
         "strip_prefix": STRIP_PREFIX_ATTR,
     },
+    provides = [SkillsInfo],
     toolchains = [TOOLCHAIN_TYPE],
 )
 

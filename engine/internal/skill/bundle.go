@@ -12,11 +12,16 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-type bundleSpec struct {
-	SkillName         string        `json:"skill_name"`
-	ExplicitOnly      bool          `json:"explicit_only"`
+// shippingSpec is the attributes that skill_bundle and skill_set share.
+type shippingSpec struct {
 	AllowSecrets      tree.Patterns `json:"allow_secrets"`
 	AllowMissingLinks tree.Patterns `json:"allow_missing_links"`
+}
+
+type bundleSpec struct {
+	shippingSpec
+	SkillName    string `json:"skill_name"`
+	ExplicitOnly bool   `json:"explicit_only"`
 }
 
 const reportFormat = 1
@@ -54,31 +59,36 @@ func BuildBundle(ctx context.Context, request *action.Request) (*action.Result, 
 	if err := request.Spec(&spec); err != nil {
 		return nil, err
 	}
-	if err := spec.AllowMissingLinks.Check("allow_missing_links"); err != nil {
-		return nil, err
+	if err := CheckFolderName(spec.SkillName); err != nil {
+		return nil, fmt.Errorf("%w; rename the target or set skill_name", err)
 	}
 	files, err := request.Set("srcs").Plan()
 	if err != nil {
 		return nil, err
 	}
-	skill, err := Load(files, spec.ExplicitOnly, request.Findings)
+	skill, err := Load(files, Options{Folder: spec.SkillName, ExplicitOnly: spec.ExplicitOnly}, request.Findings)
 	if err != nil {
 		return nil, err
 	}
-	if skill.Name != spec.SkillName {
-		return nil, fmt.Errorf("%s has the name %q, but its folder would be %q, and hosts need the two equal; set skill_name = %q",
-			MainFile, skill.Name, spec.SkillName, skill.Name)
-	}
-	if err := errors.Join(portable.Twins(skill.Files.Entries())...); err != nil {
+	alone := new(Set)
+	if err := alone.Add(skill, request.Label); err != nil {
 		return nil, err
 	}
-	skill.checkLinks(spec.AllowMissingLinks, request.Findings)
-	findings, unsearched, err := secret.Search(ctx, skill.Files, spec.AllowSecrets)
+	skill.checkLinks(alone, spec.AllowMissingLinks)
+	return skill.Result(), spec.check(ctx, skill.Files, request.Findings)
+}
+
+// check refuses files that must not ship, or would not arrive on every system.
+func (spec shippingSpec) check(ctx context.Context, files *tree.Plan, findings *finding.List) error {
+	if err := errors.Join(append(portable.Twins(files.Entries()), spec.AllowMissingLinks.Check("allow_missing_links"))...); err != nil {
+		return err
+	}
+	secrets, unsearched, err := secret.Search(ctx, files, spec.AllowSecrets)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, path := range unsearched {
-		request.Findings.Add(finding.SecretSearchIncomplete, "%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
+		findings.Add(finding.SecretSearchIncomplete, "%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
 	}
-	return skill.Result(), secret.Refusal(findings, "allow_secrets")
+	return secret.Refusal(secrets, "allow_secrets")
 }

@@ -3,10 +3,12 @@ package skill
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
@@ -18,52 +20,49 @@ const (
 // codexSettings is a skill's codexFile, which may be absent.
 type codexSettings struct {
 	text    string
-	root    *yaml.Node
-	allowed *bool // codexSwitch, when it is set
+	root    *yaml.Node // nil when the text is not a YAML map
+	allowed *bool      // codexSwitch, when it is set
+	fault   error      // why Codex ignores the whole file
 }
 
-func (c *codexSettings) implicit() bool { return c.allowed == nil || *c.allowed }
+// wantsExplicit says what the author has set, which Codex may not see.
+func (c *codexSettings) wantsExplicit() bool {
+	if c.allowed == nil {
+		return c.fault != nil && strings.Contains(c.text, codexSwitch)
+	}
+	return !*c.allowed
+}
 
-func readCodexSettings(files *tree.Plan) (*codexSettings, error) {
-	entry, _ := files.Get(codexFile)
+func (c *codexSettings) implicit() bool { return c.fault != nil || !c.wantsExplicit() }
+
+func readCodexSettings(files *tree.Plan, folder string) (*codexSettings, error) {
+	entry, _ := files.Get(path.Join(folder, codexFile))
 	content, err := ReadText(entry.Source)
-	if err != nil {
-		return nil, err
-	}
-	return parseCodexSettings(content)
+	return parseCodexSettings(content), err
 }
 
-func parseCodexSettings(content string) (*codexSettings, error) {
-	root, err := parseMapping(content)
-	if err != nil {
-		return nil, err
+func parseCodexSettings(content string) *codexSettings {
+	settings := &codexSettings{text: content}
+	if settings.root, settings.fault = parseMapping(content); settings.fault == nil {
+		settings.fault = settingsShape.check(settings.root)
+		settings.allowed = looseBool(lookup(lookup(settings.root, "policy"), codexSwitch))
 	}
-	settings := &codexSettings{text: content, root: root}
-	policy := lookup(root, "policy")
-	if policy == nil || policy.ShortTag() == "!!null" {
-		return settings, nil
-	}
-	if policy.Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("line %d: policy must be a map", policy.Line)
-	}
-	if value := lookup(policy, codexSwitch); value != nil {
-		if settings.allowed, err = boolOf(value); err != nil {
-			return nil, fmt.Errorf("line %d: %s: %w", value.Line, codexSwitch, err)
-		}
-	}
-	return settings, nil
+	return settings
 }
 
 // explicitOnly sets Codex's switch, and keeps the other settings.
 func (c *codexSettings) explicitOnly() (*codexSettings, error) {
-	switch {
-	case !c.implicit():
-		return c, nil
-	case c.allowed != nil:
-		return nil, errors.New("policy." + codexSwitch + " is true, against explicit_only = True; remove one of them")
-	}
 	policy := lookup(c.root, "policy")
-	if policy == nil {
+	switch {
+	case c.root == nil || policy != nil && !isNull(policy) && policy.Kind != yaml.MappingNode:
+		return nil, c.fault
+	case c.allowed != nil && *c.allowed:
+		return nil, errors.New("policy." + codexSwitch + " is true, against explicit_only = True; remove one of them")
+	case c.allowed != nil:
+		return c, nil
+	case lookup(policy, codexSwitch) != nil:
+		return nil, errors.New("policy." + codexSwitch + " must be false, or left out")
+	case policy == nil:
 		policy = new(yaml.Node)
 		c.root.Content = append(c.root.Content, scalar("policy"), policy)
 	}
@@ -78,7 +77,44 @@ func (c *codexSettings) explicitOnly() (*codexSettings, error) {
 	if err := errors.Join(encoder.Encode(c.root), encoder.Close()); err != nil {
 		return nil, err
 	}
-	return parseCodexSettings(out.String())
+	return parseCodexSettings(out.String()), nil
 }
 
 func scalar(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
+
+// checkForCodex reports what Codex would make of the skill that its author cannot have meant.
+func (s *Skill) checkForCodex(settings *codexSettings) {
+	s.ImplicitOnCodex = settings.implicit()
+	if settings.fault != nil && settings.wantsExplicit() {
+		s.report(finding.SkillExplicitDefeated, "%s: %v; Codex then ignores the file, and offers the skill to the model", codexFile, settings.fault)
+	} else if settings.fault != nil {
+		s.report(finding.SkillSettingsIgnored, "%s: %v; Codex then ignores the file", codexFile, settings.fault)
+	}
+	for _, file := range s.Files.Paths() {
+		// Codex does not search hidden folders.
+		if path.Base(file) != MainFile || file == MainFile || strings.Contains("/"+file, "/.") {
+			continue
+		}
+		const wayOut = "rename the file, or move it out of the skill"
+		switch offered, err := s.isOfferedByCodex(path.Dir(file)); {
+		case err != nil:
+			s.report(finding.SkillNested, "%s: Codex takes it for another skill, and logs that it cannot load it; %s", file, wayOut)
+		case offered && settings.wantsExplicit():
+			s.report(finding.SkillExplicitDefeated, "%s: Codex makes it a skill of its own, and offers that to the model; %s", file, wayOut)
+		default:
+			s.report(finding.SkillNested, "%s: Codex makes it a skill of its own, which Claude Code does not; %s", file, wayOut)
+		}
+	}
+}
+
+func (s *Skill) isOfferedByCodex(folder string) (bool, error) {
+	entry, _ := s.Files.Get(path.Join(folder, MainFile))
+	if _, err := readDocument(entry.Source); err != nil {
+		return false, err
+	}
+	settings, err := readCodexSettings(s.Files, folder)
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", codexFile, err)
+	}
+	return settings.implicit(), nil
+}

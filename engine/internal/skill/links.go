@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"iter"
 	"net/url"
 	"path"
 	"strings"
@@ -21,26 +22,42 @@ const skillFolderVariable = "${CLAUDE_SKILL_DIR}/"
 type link struct {
 	target string // decoded, without query and fragment
 	line   int
+
+	file  string // the skill's file that it is in
+	found string // the path in the set that it leads to, or "" for none
 }
 
-// checkLinks follows the links from SKILL.md through the skill's Markdown, as an
-// agent would, and reports all that lead nowhere. Files below assets/ are not
-// read: they are templates, whose links are meant for another place.
-func (s *Skill) checkLinks(allowed tree.Patterns, findings *finding.List) {
-	seen := map[string]bool{MainFile: true}
-	for queue := []string{MainFile}; len(queue) > 0; queue = queue[1:] {
-		file := queue[0]
-		for _, link := range localLinks(s.markdownOf(file)) {
-			found, ok := s.resolve(file, link.target)
-			if _, isAllowed := allowed.Match(asPattern(link.target)); !ok && !isAllowed {
-				findings.Add(finding.SkillLinkMissing,
-					"%s: line %d links to %q, which is not in the skill; add the file, mend the link, or list %q in allow_missing_links",
-					file, link.line, link.target, asPattern(link.target))
+// links follows the links from SKILL.md through the skill's Markdown, as an agent would.
+// Files below assets/ are not read: they are templates, whose links are meant for another place.
+func (s *Skill) links(set *Set) iter.Seq[link] {
+	return func(yield func(link) bool) {
+		seen := map[string]bool{MainFile: true}
+		for queue := []string{MainFile}; len(queue) > 0; queue = queue[1:] {
+			for _, link := range localLinks(s.markdownOf(queue[0])) {
+				link.file = queue[0]
+				if link.found = s.resolve(set, link); !yield(link) {
+					return
+				}
+				own, isOwn := strings.CutPrefix(link.found, s.Folder+"/")
+				if isOwn && isMarkdown(own) && !tree.Within(own, "assets") && !seen[own] {
+					seen[own] = true
+					queue = append(queue, own)
+				}
 			}
-			if ok && isMarkdown(found) && !tree.Within(found, "assets") && !seen[found] {
-				seen[found] = true
-				queue = append(queue, found)
-			}
+		}
+	}
+}
+
+// checkLinks reports the links that lead to nothing in the set.
+func (s *Skill) checkLinks(set *Set, allowed tree.Patterns) {
+	place := "the skill"
+	if len(set.Skills) > 1 {
+		place = "the set, whose skills hosts put side by side"
+	}
+	for link := range s.links(set) {
+		if _, isAllowed := allowed.Match(asPattern(link.target)); link.found == "" && !isAllowed {
+			s.report(finding.SkillLinkMissing, "%s: line %d links to %q, which is not in %s; add the file, mend the link, or list %q in allow_missing_links",
+				link.file, link.line, link.target, place, asPattern(link.target))
 		}
 	}
 }
@@ -60,28 +77,31 @@ func (s *Skill) markdownOf(file string) []byte {
 
 // resolve looks for a link's target in the linking file's folder, which is Markdown's
 // rule, and then at the top of the skill, which is the rule of the Agent Skills format.
-func (s *Skill) resolve(from, target string) (string, bool) {
-	if path.IsAbs(target) {
-		return "", false
+func (s *Skill) resolve(set *Set, link link) string {
+	if path.IsAbs(link.target) {
+		return ""
 	}
-	for _, base := range []string{path.Dir(from), "."} {
-		candidate := path.Join(base, target)
-		if _, ok := s.Files.Get(candidate); ok || candidate == "." || s.Files.HasFolder(candidate) {
-			return candidate, true
+	for _, base := range []string{path.Dir(link.file), "."} {
+		candidate := path.Join(s.Folder, base, link.target)
+		if _, ok := set.Files.Get(candidate); ok || candidate != "." && set.Files.HasFolder(candidate) {
+			return candidate
 		}
 	}
-	return "", false
+	return ""
 }
 
-func localLinks(source []byte) []link {
-	root := parser.NewParser(
+func parseMarkdown(source []byte) ast.Node {
+	return parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
 		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	).Parse(markdown.NewReader(source))
+}
+
+func localLinks(source []byte) []link {
 	var links []link
 	line, counted := 1, 0
-	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(parseMarkdown(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		var destination []byte
 		switch node := node.(type) {
 		case *ast.Link:

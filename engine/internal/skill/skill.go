@@ -1,16 +1,19 @@
 // Package skill checks and builds Agent Skills folders.
 //
-// Load reads a plan of files as a Skill: it checks the front matter and Codex's
-// settings, and cleans what an editor did to the text. BuildBundle adds the checks
-// that only a build makes, of links, file names and secrets.
+// Load reads a plan of files as a Skill, and cleans what an editor did to the text. It
+// fails on what a host could not load, and reports as findings what Codex or Claude Code
+// would make of the rest; e2e/hosts holds those claims to the real programs. A Set is
+// several skills side by side. BuildBundle and BuildSet add the checks that only a build
+// makes, of links, file names and secrets.
 //
-// The packages below build on that. register installs a skill for one user,
-// instructions builds a library of Markdown, and receipt delivers part of a
-// library to one session. statedir is where register and receipt keep their files.
+// The packages below build on that. register installs a skill for one user, and plugin
+// packs skills for a team. instructions builds a library of Markdown, and receipt delivers
+// part of a library to one session. statedir is where register and receipt keep their files.
 package skill
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -32,7 +35,8 @@ const (
 
 // Skill is a folder whose front matter has been checked.
 type Skill struct {
-	Name        string
+	Name        string // Codex calls the skill by this.
+	Folder      string // Claude Code calls it by this.
 	Description string
 	Files       *tree.Plan
 	LeftOut     []string // see IsLitter
@@ -41,29 +45,48 @@ type Skill struct {
 	ImplicitOnCodex      bool
 	ImplicitOnClaudeCode bool
 
-	main *document
+	main     *document
+	findings *finding.List
+	where    string
 }
 
-// IsLitter reports whether a path is one that tools drop into any folder. Such
-// files differ from machine to machine, so they are never part of a skill.
+// Options says how to load a skill.
+type Options struct {
+	Folder       string // the name of the skill's folder; by default, the name in its front matter
+	ExplicitOnly bool   // Set both hosts' switches.
+	Where        string // It starts each finding, to tell one skill of several.
+}
+
+func (s *Skill) report(kind *finding.Kind, format string, args ...any) {
+	s.findings.Add(kind, "%s%s", s.where, fmt.Sprintf(format, args...))
+}
+
+// IsDropping reports whether a path is one that tools drop into any folder that is in use.
+func IsDropping(file string) bool {
+	return hasPart(file, ".DS_Store", "Thumbs.db", "__pycache__", ".git")
+}
+
+// IsLitter reports whether a path is a dropping or belongs to version control. Such files
+// differ from machine to machine, so they are never part of a skill.
 func IsLitter(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
-		return part == ".DS_Store" || part == "Thumbs.db" || part == "__pycache__" || part == ".git"
-	})
+	return IsDropping(file) || hasPart(file, ".hg", ".svn", ".jj", ".bzr")
 }
 
-// Load checks files as a skill. With explicitOnly it sets both hosts' switches.
-// Loading the files of a loaded skill changes nothing.
-func Load(files *tree.Plan, explicitOnly bool, findings *finding.List) (*Skill, error) {
+func hasPart(file string, names ...string) bool {
+	return slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool { return slices.Contains(names, part) })
+}
+
+// Load checks files as a skill. Loading the files of a loaded skill changes nothing.
+func Load(files *tree.Plan, options Options, findings *finding.List) (*Skill, error) {
 	main, err := readMain(files)
 	if err != nil {
 		return nil, err
 	}
-	codex, err := readCodexSettings(files)
+	codex, err := readCodexSettings(files, ".")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", codexFile, err)
 	}
-	if explicitOnly {
+	if options.ExplicitOnly {
 		if main, err = main.explicitOnly(); err != nil {
 			return nil, fmt.Errorf("%s: %w", MainFile, err)
 		}
@@ -72,17 +95,19 @@ func Load(files *tree.Plan, explicitOnly bool, findings *finding.List) (*Skill, 
 		}
 	}
 	skill := &Skill{
-		Name: main.name, Description: main.description, Files: new(tree.Plan), LeftOut: []string{},
-		ImplicitOnCodex: codex.implicit(), ImplicitOnClaudeCode: main.implicit(), main: main,
+		Name: cmp.Or(main.name, options.Folder), Folder: cmp.Or(options.Folder, main.name), Description: main.description,
+		Files: new(tree.Plan), LeftOut: []string{}, main: main, findings: findings, where: options.Where,
 	}
 	rewritten := map[string]string{MainFile: main.String()}
-	if _, has := files.Get(codexFile); has || explicitOnly {
+	if _, has := files.Get(codexFile); has || options.ExplicitOnly {
 		rewritten[codexFile] = codex.text
 	}
 	if err := skill.place(files, rewritten); err != nil {
 		return nil, err
 	}
-	skill.advise(findings)
+	skill.checkForCodex(codex)
+	skill.checkForClaudeCode()
+	skill.advise(codex)
 	return skill, nil
 }
 
@@ -111,22 +136,23 @@ func (s *Skill) place(files *tree.Plan, rewritten map[string]string) error {
 	return nil
 }
 
-func (s *Skill) advise(findings *finding.List) {
-	if comment := s.main.descriptionComment; comment != "" {
-		findings.Add(finding.SkillDescriptionCut,
-			"%s: YAML takes %q for a comment, so hosts get the description without it; put quotes around the description", MainFile, comment)
+func (s *Skill) advise(codex *codexSettings) {
+	for _, remark := range s.main.remarks {
+		s.report(remark.kind, "%s: %s", MainFile, remark.text)
 	}
-	for _, key := range s.main.unknownKeys {
-		findings.Add(finding.SkillUnknownKey,
-			"%s: the front matter key %q is not one that hosts are known to read; mend it or move it below metadata", MainFile, key)
+	if s.main.name == "" {
+		s.report(finding.SkillOffFormat, "%s: the front matter has no name, so hosts take the folder's; add one", MainFile)
+	} else if s.Name != s.Folder {
+		s.report(finding.SkillNameUnlikeFolder,
+			"%s has the name %q, by which Codex calls the skill, but Claude Code lists it by its folder, %q; make the two equal, as skill_name = %[2]q does for a skill_bundle",
+			MainFile, s.Name, s.Folder)
 	}
 	if lines := strings.Count(s.main.String(), "\n"); lines >= advisedLines {
-		findings.Add(finding.SkillLong,
+		s.report(finding.SkillLong,
 			"%s has %d lines, and hosts load all of them; the format advises fewer than %d, with details in linked files", MainFile, lines, advisedLines)
 	}
-	if s.ImplicitOnCodex != s.ImplicitOnClaudeCode {
-		findings.Add(finding.SkillExplicitOnOneHost,
-			"the skill is explicit-only on just one of Codex and Claude Code; explicit_only = True sets both switches")
+	if codex.wantsExplicit() != s.main.wantsExplicit() {
+		s.report(finding.SkillExplicitOnOneHost, "the skill is explicit-only on just one of Codex and Claude Code; explicit_only sets both switches")
 	}
 }
 
@@ -135,15 +161,19 @@ func readMain(files *tree.Plan) (*document, error) {
 	if !ok {
 		return nil, missingMain(files)
 	}
-	content, err := ReadText(entry.Source)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", MainFile, err)
-	}
-	main, err := parseDocument(content)
+	main, err := readDocument(entry.Source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", MainFile, err)
 	}
 	return main, nil
+}
+
+func readDocument(source tree.Source) (*document, error) {
+	content, err := ReadText(source)
+	if err != nil {
+		return nil, err
+	}
+	return parseDocument(content)
 }
 
 func missingMain(files *tree.Plan) error {
@@ -152,7 +182,7 @@ func missingMain(files *tree.Plan) error {
 		case strings.EqualFold(file, MainFile):
 			return fmt.Errorf("hosts look for %s, spelled just so; rename %s", MainFile, file)
 		case path.Base(file) == MainFile:
-			return fmt.Errorf("%s must be at the top of the skill, but is at %s; set strip_prefix to that folder",
+			return fmt.Errorf("%s must be at the top of the skill, but is at %s; set strip_prefix to that folder, or use skill_set for several skills",
 				MainFile, file)
 		}
 	}

@@ -33,6 +33,12 @@ func contents(t testing.TB, skill *Skill) map[string]string {
 	return files
 }
 
+func alone(t testing.TB, skill *Skill) *Set {
+	set := new(Set)
+	require.NoError(t, set.Add(skill, "the test"))
+	return set
+}
+
 func withKeys(lines string) string { return strings.TrimSuffix(header, "---\n") + lines + "\n---\n" }
 
 func TestFrontMatterIsRefused(t *testing.T) {
@@ -40,25 +46,18 @@ func TestFrontMatterIsRefused(t *testing.T) {
 		{"", "must start with front matter"},
 		{"\n" + header, "must start with front matter"},
 		{"---\nname: demo\n", "never ends"},
-		{"---\n---\n", "has no name"},
+		{"---\n---\n", "has no description"},
 		{"---\n- demo\n---\n", `lines of "key: value"`},
-		{"---\nname: demo\n---\n", "has no description"},
-		{"---\nname: demo\ndescription:\n---\n", "line 3: description: it has no value"},
-		{"---\nname: demo\ndescription: ' '\n---\n", "it has 0 characters"},
-		{"---\nname: demo\ndescription: Use when: asked\n---\n", "line 3: mapping values are not allowed in this context; put quotes"},
-		{"---\nname: demo\ndescription: " + strings.Repeat("é", 1025) + "\n---\n", "it has 1025 characters; write 1 to 1024"},
-		{"---\nname: my_skill\ndescription: d\n---\n", `line 2: name: "my_skill" cannot name a skill`},
+		{"---\nname: demo\ndescription:\n---\n", "has no description"},
+		{"---\nname: demo\ndescription: ' '\n---\n", "has no description"},
+		{"---\nname: demo\ndescription: Use when: asked\n  or: not\n---\n", "line 3: mapping values are not allowed in this context; put quotes"},
 		{"---\nname: demo\ndescription:\u00a0d\n---\n", "line 3 has a no-break space"},
-		{"---\nname: 2048\ndescription: d\n---\n", `write "2048"`},
-		{withKeys("name: again"), `line 4: mapping key "name" already defined`},
-		{withKeys("compatibility: " + strings.Repeat("x", 501)), "write 1 to 500"},
-		{withKeys("allowed-tools: [Read, Bash]"), "allowed-tools: it must be one string"},
-		{withKeys("metadata: text"), "map of strings to strings"},
-		{withKeys("metadata:\n  version: 1.0"), `metadata: version: YAML does not read 1.0 as a string; write "1.0"`},
-		{withKeys(`disable-model-invocation: "true"`), "true or false"},
+		{withKeys("name: again"), "line 4: name: it is given twice"},
+		{withKeys("metadata: text"), "line 4: metadata: it must be a map"},
+		{withKeys("disable-model-invocation: maybe"), "true or false"},
 		{header + "caf\xe9", "not UTF-8"},
 	} {
-		_, err := Load(planOf(t, map[string]string{MainFile: c[0]}), false, new(finding.List))
+		_, err := Load(planOf(t, map[string]string{MainFile: c[0]}), Options{}, new(finding.List))
 		assert.ErrorContains(t, err, c[1], "%q", c[0])
 	}
 }
@@ -74,7 +73,7 @@ func TestNames(t *testing.T) {
 
 func TestMisplacedMainFileIsPointedOut(t *testing.T) {
 	for path, want := range map[string]string{"skill.md": "rename skill.md", "demo/SKILL.md": "strip_prefix", "a.md": "there is no SKILL.md"} {
-		_, err := Load(planOf(t, map[string]string{path: header}), false, new(finding.List))
+		_, err := Load(planOf(t, map[string]string{path: header}), Options{}, new(finding.List))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -83,7 +82,7 @@ func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
 	clean := map[string]string{
 		MainFile: header + "voilà\n", "references/a.md": "a\nb\n", "scripts/run": "#!/bin/sh\ntrue\n", codexFile: "interface: {}\n",
 	}
-	saved := map[string]string{".DS_Store": "x", "scripts/__pycache__/a.pyc": "x"}
+	saved := map[string]string{".DS_Store": "x", ".hg/store": "x", "scripts/__pycache__/a.pyc": "x"}
 	for path, content := range clean {
 		saved[path] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
 	}
@@ -91,22 +90,22 @@ func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
 		clean[path], saved[path] = content, content
 	}
 	clean["references/cr.md"], saved["references/cr.md"] = "a\nb\n", "a\rb\r"
-	skill, err := Load(planOf(t, saved), false, new(finding.List))
+	skill, err := Load(planOf(t, saved), Options{}, new(finding.List))
 	require.NoError(t, err)
 	assert.Equal(t, clean, contents(t, skill))
-	assert.Equal(t, []string{".DS_Store", "scripts/__pycache__/a.pyc"}, skill.LeftOut)
+	assert.Equal(t, []string{".DS_Store", ".hg/store", "scripts/__pycache__/a.pyc"}, skill.LeftOut)
 }
 
 func TestExplicitOnlySetsBothSwitches(t *testing.T) {
 	const policy = "policy:\n  allow_implicit_invocation: false\n"
 	for settings, want := range map[string]string{
-		"":                           policy,
-		"policy:\n":                  policy,
-		policy:                       policy,
-		"policy:\n  products: [a]\n": "policy:\n  products: [a]\n  allow_implicit_invocation: false\n",
+		"":                               policy,
+		"policy:\n":                      policy,
+		policy:                           policy,
+		"policy:\n  products: [codex]\n": "policy:\n  products: [codex]\n  allow_implicit_invocation: false\n",
 		"# ours\ninterface:\n  display_name: D\n": "# ours\ninterface:\n  display_name: D\n" + policy,
 	} {
-		skill, err := Load(planOf(t, map[string]string{MainFile: withKeys("# a comment") + "body\n---\n", codexFile: settings}), true, new(finding.List))
+		skill, err := Load(planOf(t, map[string]string{MainFile: withKeys("# a comment") + "body\n---\n", codexFile: settings}), Options{ExplicitOnly: true}, new(finding.List))
 		require.NoError(t, err)
 		assert.Equal(t, map[string]string{
 			MainFile: withKeys("# a comment\ndisable-model-invocation: true") + "body\n---\n", codexFile: want,
@@ -119,10 +118,10 @@ func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"disable-model-invocation is false": {MainFile: withKeys("disable-model-invocation: false")},
 		"allow_implicit_invocation is true": {MainFile: header, codexFile: "policy: {allow_implicit_invocation: true}"},
-		"policy must be a map":              {MainFile: header, codexFile: "policy: strict"},
+		"policy: it must be a map":          {MainFile: header, codexFile: "policy: strict"},
 		"to true in it yourself":            {MainFile: "---\n{name: demo, description: d}\n---\n"},
 	} {
-		_, err := Load(planOf(t, files), true, new(finding.List))
+		_, err := Load(planOf(t, files), Options{ExplicitOnly: true}, new(finding.List))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -130,12 +129,15 @@ func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
 func TestAdviceIsAWarning(t *testing.T) {
 	for content, want := range map[string]string{
 		"---\nname: demo\ndescription: Post to #news when asked\n---\n": `takes "#news when asked" for a comment`,
-		withKeys("licence: MIT"):                   `key "licence"`,
-		withKeys("disable-model-invocation: true"): "on just one of Codex and Claude Code",
-		header + strings.Repeat("line\n", 500):     "has 504 lines",
+		withKeys("compatibility: " + strings.Repeat("x", 501)):          "write 1 to 500",
+		withKeys("license: 2"):                       `write "2"`,
+		"---\nname: my_skill\ndescription: d\n---\n": `"my_skill" cannot name a skill`,
+		withKeys("licence: MIT"):                     `key "licence"`,
+		withKeys("disable-model-invocation: true"):   "on just one of Codex and Claude Code",
+		header + strings.Repeat("line\n", 500):       "has 504 lines",
 	} {
 		findings := new(finding.List)
-		_, err := Load(planOf(t, map[string]string{MainFile: content}), false, findings)
+		_, err := Load(planOf(t, map[string]string{MainFile: content}), Options{}, findings)
 		require.NoError(t, err)
 		require.Len(t, findings.Warnings(), 1)
 		assert.Contains(t, findings.Warnings()[0], want)
@@ -144,16 +146,16 @@ func TestAdviceIsAWarning(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	check := func(body string, allowed ...string) error {
+		findings := new(finding.List)
 		skill, err := Load(planOf(t, map[string]string{
 			MainFile:              header + body,
 			"references/a b.md":   "[up](../SKILL.md) [from the top](scripts/run.sh) [itself](a%20b.md)",
 			"references/stale.md": "# Title\n\n[gone](gone.md)",
 			"assets/template.md":  "[fill in](somewhere.md)",
 			"scripts/run.sh":      "",
-		}), false, new(finding.List))
+		}), Options{}, findings)
 		require.NoError(t, err)
-		findings := new(finding.List)
-		skill.checkLinks(allowed, findings)
+		skill.checkLinks(alone(t, skill), allowed)
 		return findings.Err()
 	}
 	assert.NoError(t, check("[a](references/a%20b.md#top) [b](<./references/a b.md>) [c](scripts/) [d](assets/template.md)\n"+
@@ -179,15 +181,16 @@ func FuzzLoad(f *testing.F) {
 	f.Add(withKeys("metadata: {a: b}"), "interface: {}\n", false)
 	f.Add(header+"a\r\r\nb", "\ufeff\ufeff", false)
 	f.Fuzz(func(t *testing.T, main, codex string, explicitOnly bool) {
-		built, err := Load(planOf(t, map[string]string{MainFile: main, codexFile: codex}), explicitOnly, new(finding.List))
+		findings := new(finding.List)
+		built, err := Load(planOf(t, map[string]string{MainFile: main, codexFile: codex}), Options{Folder: "demo", ExplicitOnly: explicitOnly}, findings)
 		if err != nil {
 			return
 		}
-		built.checkLinks(nil, new(finding.List))
-		if explicitOnly {
+		if explicitOnly && !findings.Failed() {
 			require.True(t, built.Report().ExplicitOnly)
 		}
-		again, err := Load(built.Files, false, new(finding.List))
+		built.checkLinks(alone(t, built), nil)
+		again, err := Load(built.Files, Options{}, new(finding.List))
 		require.NoError(t, err)
 		require.Equal(t, contents(t, built), contents(t, again))
 	})

@@ -1,7 +1,25 @@
 package finding
 
-// The findings of skills and instructions.
+// The findings of skills.
 var (
+	SkillExplicitDefeated = refusal("skill-explicit-defeated",
+		"The skill is meant to be explicit-only, but something in it makes a host offer it, or a skill within it, to the model.")
+	SkillNotInvocable = refusal("skill-not-invocable",
+		"Nobody can invoke the skill in Claude Code: it is explicit-only and has `user-invocable: false`, or its folder is named `synced`.")
+	SkillExampleRuns = refusal("skill-example-runs",
+		"A block of code in `SKILL.md` shows Claude Code's syntax for running a command. Claude Code runs it, and fails the skill if that needs permission.")
+	SkillLinkMissing = refusal("skill-link-missing",
+		"A Markdown link names a file that is not in the skill or its set. `allow_missing_links` allows single targets.")
+	SkillHostRewrites = warning("skill-host-rewrites",
+		"Claude Code changes `SKILL.md` on loading it: it puts an argument for `$1`, runs a command, or ends the front matter at `---` within a line.")
+	SkillSettingsIgnored = warning("skill-settings-ignored",
+		"`agents/openai.yaml` is invalid or has a field of the wrong type, so Codex ignores all of it.")
+	SkillNested = warning("skill-nested",
+		"There is another `SKILL.md` below the skill, which Codex takes for a skill of its own.")
+	SkillOffFormat = warning("skill-off-format",
+		"Both hosts load the front matter, but the Agent Skills format does not allow it, so another host may not.")
+	SkillNameUnlikeFolder = warning("skill-name-unlike-folder",
+		"The `name` in `SKILL.md`, which Codex goes by, is not the folder's, which Claude Code goes by.")
 	SkillUnknownKey = warning("skill-unknown-key",
 		"The front matter has a key that neither the Agent Skills format nor Claude Code defines.")
 	SkillDescriptionCut = warning("skill-description-cut",
@@ -10,12 +28,32 @@ var (
 		"`SKILL.md` has 500 lines or more, and a host loads all of them.")
 	SkillExplicitOnOneHost = warning("skill-explicit-on-one-host",
 		"The skill is explicit-only on just one of Codex and Claude Code.")
-	SkillLinkMissing = refusal("skill-link-missing",
-		"A Markdown link names a file that is not in the skill. `allow_missing_links` allows single targets.")
+	SkillSetStrayFile = warning("skill-set-stray-file",
+		"A file of a `skill_set` is in no skill's folder, and is left out.")
+	SkillSetTooLarge = warning("skill-set-too-large",
+		"The names and descriptions of a set or a plugin come to over 20,000 characters, so hosts would drop some from the model's list.")
+)
+
+// The findings of registration.
+var (
+	SkillFromOtherRepository = refusal("skill-from-other-repository",
+		"`skill register` would replace a different skill of the same name that came from another repository.")
 	SkillNeedsAction = warning("skill-needs-action",
 		"A registration is damaged, or something that agentpack did not make is in its place.")
 	SkillOnOtherHost = warning("skill-on-other-host",
 		"`--host` was left out, and the skill is registered only for another host than the default.")
+	SkillImplicitOnGemini = warning("skill-implicit-on-gemini",
+		"An explicit-only skill is registered for Codex, and the user also has Gemini CLI, which reads that folder and honours neither switch.")
+)
+
+// The findings of instructions and plugins.
+var (
 	InstructionsNoDefault = warning("instructions-no-default",
 		"A library has neither `default_domains` nor a `core` item, so a request that names no domain gets nothing.")
+	PluginServerPlatform = warning("plugin-server-platform",
+		"A server runs only on some systems, or is started differently on one, which a plugin's manifests cannot say.")
+	PluginModeLost = warning("plugin-mode-lost",
+		"A file is executable in its bundle but not in the plugin, since it is neither a native program nor a `#!` script.")
+	PluginServerTwice = warning("plugin-server-twice",
+		"Two plugins of a marketplace have a server of one name, and Codex has one list of servers for all plugins.")
 )

@@ -12,7 +12,7 @@ import (
 // allDomains selects every domain of the library.
 const allDomains = "all"
 
-// Snapshot is the text of one selection. server/library.mjs composes the same.
+// Snapshot is the text of one selection. server/compose.mjs composes the same.
 type Snapshot struct {
 	Text        string
 	Selection   []string // the domains, sorted

@@ -3,53 +3,24 @@ package instructions
 import (
 	"cmp"
 	"context"
-	"embed"
-	"io/fs"
+	"fmt"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 )
 
-// DesktopInlineBytes is the most that Claude Desktop is reported always to show
-// inline. It may move a longer result to a file.
-const DesktopInlineBytes = 49152
-
-const serverLibraryFile = "server/library.json"
-
-//go:embed server/*.mjs
-var serverSources embed.FS
-
 type desktopSpec struct {
-	Library     librarySpec `json:"library"`
+	Library     LibrarySpec `json:"library"`
 	Name        string      `json:"name"`
+	SkillName   string      `json:"skill_name"`
 	Version     string      `json:"version"`
 	DisplayName string      `json:"display_name"`
 	Description string      `json:"description"`
 	Author      string      `json:"author"`
-}
-
-// serverLibrary is the Library of server/library.mjs.
-type serverLibrary struct {
-	Server         map[string]string `json:"server"`
-	Tools          []tool            `json:"tools"`
-	InlineBytes    int               `json:"inline_bytes"`
-	Revision       string            `json:"revision"`
-	Domains        []string          `json:"domains"`
-	DefaultDomains []string          `json:"default_domains"`
-	Items          []serverItem      `json:"items"`
-}
-
-// serverItem has either its text, or the reason why Desktop does not get it.
-type serverItem struct {
-	Path        string   `json:"path"`
-	Domains     []string `json:"domains"`
-	Core        bool     `json:"core"`
-	Text        string   `json:"text,omitempty"`
-	Unavailable string   `json:"unavailable,omitempty"`
 }
 
 // BuildMCPB is the builder of instructions_mcpb.
@@ -58,21 +29,26 @@ func BuildMCPB(ctx context.Context, request *action.Request) (*action.Result, er
 	if err := request.Spec(&spec); err != nil {
 		return nil, err
 	}
-	library, _, err := gather(ctx, request, spec.Library)
+	follows := cmp.Or(spec.SkillName, strings.ReplaceAll(spec.Name, "_", "-"))
+	if err := skill.CheckName(follows); err != nil && spec.SkillName != "" {
+		return nil, fmt.Errorf("skill_name: %w", err)
+	} else if err != nil {
+		follows = "" // No skill can have the bundle's name.
+	}
+	library, content, err := gather(ctx, request, spec.Library)
 	if err != nil {
 		return nil, err
 	}
-	prepared := prepareForServer(spec, library)
-	files, err := serverFiles(prepared)
+	files, err := serverFiles(serverSettings{Name: spec.Name, Version: spec.Version, Follows: follows}, content)
 	if err != nil {
 		return nil, err
 	}
-	manifestText, err := desktopManifest(spec, prepared.Tools)
+	manifestText, err := desktopManifest(spec)
 	if err != nil {
 		return nil, err
 	}
 	// gather has scanned each item, under the allow_secrets of its own target.
-	result, err := mcpb.Build(ctx, manifestText, files, mcpb.Options{AllowSecrets: tree.Patterns{serverLibraryFile}})
+	result, err := mcpb.Build(ctx, manifestText, files, mcpb.Options{AllowSecrets: tree.Patterns{ServerLibrary}, Findings: request.Findings})
 	if err != nil {
 		return nil, err
 	}
@@ -86,44 +62,9 @@ func BuildMCPB(ctx context.Context, request *action.Request) (*action.Result, er
 	return result, nil
 }
 
-func prepareForServer(spec desktopSpec, library *Library) serverLibrary {
-	prepared := serverLibrary{
-		Server: map[string]string{"name": spec.Name, "version": spec.Version},
-		Tools:  desktopTools(library), InlineBytes: DesktopInlineBytes,
-		Revision: library.Revision.String(), Domains: library.Domains, DefaultDomains: library.DefaultDomains,
-	}
-	for _, item := range library.Items {
-		entry := serverItem{Path: item.Path, Domains: item.Domains, Core: item.Core}
-		if entry.Unavailable = item.withheld(agent.ClaudeDesktop, nil); entry.Unavailable == "" {
-			entry.Text = item.Text
-		}
-		prepared.Items = append(prepared.Items, entry)
-	}
-	return prepared
-}
-
-func serverFiles(prepared serverLibrary) (*tree.Plan, error) {
-	files := new(tree.Plan)
-	names, _ := fs.Glob(serverSources, "server/*") // The pattern is valid.
-	for _, name := range names {
-		source, err := serverSources.ReadFile(name)
-		if err == nil {
-			err = files.Add(name, tree.Text(text.Newlines(string(source))), "the engine")
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	data, err := text.JSON(prepared)
-	if err != nil {
-		return nil, err
-	}
-	return files, files.Add(serverLibraryFile, tree.Bytes(data), "the engine")
-}
-
-func desktopManifest(spec desktopSpec, tools []tool) ([]byte, error) {
+func desktopManifest(spec desktopSpec) ([]byte, error) {
 	var listed []any
-	for _, tool := range tools {
+	for _, tool := range serverTools() {
 		listed = append(listed, map[string]any{"name": tool.Name, "description": tool.Description})
 	}
 	return manifest.Compose(map[string]any{
@@ -133,7 +74,7 @@ func desktopManifest(spec desktopSpec, tools []tool) ([]byte, error) {
 		"version":          spec.Version,
 		"description":      describe(spec.Description),
 		"author":           map[string]any{"name": cmp.Or(spec.Author, spec.Name)},
-		"server":           map[string]any{"entry_point": "server/index.mjs"},
+		"server":           map[string]any{"entry_point": ServerEntry},
 		"tools":            listed,
 		"compatibility":    map[string]any{"runtimes": map[string]any{"node": ">=18.0.0"}},
 	}, nil)

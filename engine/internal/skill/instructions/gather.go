@@ -18,9 +18,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-// librarySpec is what library_of in rules/private/instructions.bzl describes.
+// LibrarySpec is what library_of in rules/private/instructions.bzl describes.
 // The files of target i are the set with the id i.
-type librarySpec struct {
+type LibrarySpec struct {
 	Targets        []targetSpec `json:"targets"`
 	DefaultDomains []string     `json:"default_domains"`
 }
@@ -31,7 +31,7 @@ type targetSpec struct {
 }
 
 // gather makes the library and the content of its file.
-func gather(ctx context.Context, request *action.Request, spec librarySpec) (*Library, []byte, error) {
+func gather(ctx context.Context, request *action.Request, spec LibrarySpec) (*Library, []byte, error) {
 	library := &Library{SchemaVersion: libraryVersion}
 	owners := map[string]string{}
 	for i, target := range spec.Targets {

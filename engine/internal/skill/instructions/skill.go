@@ -8,19 +8,21 @@ import (
 	"fmt"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
 )
 
 var (
 	//go:embed skill/body.md
 	skillBody string
 	//go:embed skill/session.sh
-	skillScript string
+	shellScript string
+	//go:embed skill/session.ps1
+	powerShellScript string
 )
 
 // describe puts a skill's or a bundle's description on one line.
@@ -30,7 +32,7 @@ func describe(written string) string {
 }
 
 type skillSpec struct {
-	Library     librarySpec `json:"library"`
+	Library     LibrarySpec `json:"library"`
 	SkillName   string      `json:"skill_name"`
 	Description string      `json:"description"`
 }
@@ -48,16 +50,20 @@ func BuildSkill(ctx context.Context, request *action.Request) (*action.Result, e
 	if err != nil {
 		return nil, err
 	}
-	main, err := skillDocument(spec, library)
 	files := new(tree.Plan)
-	if err := errors.Join(err,
-		files.Add(skill.MainFile, tree.Text(main), "the engine"),
-		files.Add("scripts/session", tree.Text(skillScript), "the engine"),
+	if err := errors.Join(
+		files.Add("scripts/session", tree.Text(shellScript), "the engine"),
+		files.Add("scripts/session.ps1", tree.Text(text.Newlines(powerShellScript)), "the engine"),
 		files.Add(LibraryFile, tree.Bytes(content), "the engine"),
 	); err != nil {
 		return nil, err
 	}
-	built, err := skill.Load(files, true, request.Findings)
+	front := frontMatter{Name: spec.SkillName, Description: describe(spec.Description)}
+	// Claude Code then asks for no approval of the commands that the body spells out.
+	front.allow(`Bash(sh "${CLAUDE_SKILL_DIR}/scripts/session" *)`)
+	front.allow(`Bash(sh ${CLAUDE_SKILL_DIR}/scripts/session *)`)
+	front.allow(`PowerShell(powershell -NoProfile -ExecutionPolicy Bypass -File "${CLAUDE_SKILL_DIR}/scripts/session.ps1" *)`)
+	built, err := loadSkill(front, skillBody, library, files, request.Findings)
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +77,29 @@ func BuildSkill(ctx context.Context, request *action.Request) (*action.Result, e
 	return result, nil
 }
 
-// skillDocument holds no instruction text, so loading the skill delivers none.
-func skillDocument(spec skillSpec, library *Library) (string, error) {
-	front, err := yaml.Marshal(struct{ Name, Description string }{spec.SkillName, describe(spec.Description)})
-	return fmt.Sprintf("---\n%s---\n\n%s\n## Domains\n\n- Known: %s\n- Default: %s\n",
-		front, text.Newlines(skillBody), codeList(library.Domains), codeList(library.DefaultDomains)), err
+type frontMatter struct {
+	Name, Description string
+	allowedTools      []string
+}
+
+func (f *frontMatter) allow(tool string) { f.allowedTools = append(f.allowedTools, tool) }
+
+func (f *frontMatter) String() string {
+	// Three hyphens would end the front matter for Claude Code, so they are written with an escape.
+	description := strings.ReplaceAll(quote.String(f.Description), "--", `-\x2d`)
+	return fmt.Sprintf("---\nname: %s\ndescription: %s\nallowed-tools: %s\n---\n",
+		quote.String(f.Name), description, quote.String(strings.Join(f.allowedTools, " ")))
+}
+
+// loadSkill completes files to an explicit-only skill. Its SKILL.md holds no instruction
+// text, so loading the skill delivers none.
+func loadSkill(front frontMatter, body string, library *Library, files *tree.Plan, findings *finding.List) (*skill.Skill, error) {
+	main := fmt.Sprintf("%s\n%s\n## Domains\n\n- Known: %s\n- Default: %s\n",
+		&front, text.Newlines(body), codeList(library.Domains), codeList(library.DefaultDomains))
+	if err := files.Add(skill.MainFile, tree.Text(main), "the engine"); err != nil {
+		return nil, err
+	}
+	return skill.Load(files, skill.Options{ExplicitOnly: true}, findings)
 }
 
 func codeList(domains []string) string {

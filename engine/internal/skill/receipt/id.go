@@ -18,24 +18,39 @@ const (
 	mintedDigits  = 32
 )
 
+// idVariables has the variable in which a host tells commands its conversation's id.
+var idVariables = map[agent.Host]string{agent.Codex: "CODEX_THREAD_ID", agent.ClaudeCode: "CLAUDE_CODE_SESSION_ID"}
+
+// RunningHost is the host in whose conversation this process runs, or "" if none is known.
+func RunningHost() agent.Host {
+	for _, h := range []agent.Host{agent.Codex, agent.ClaudeCode} {
+		if os.Getenv(idVariables[h]) != "" {
+			return h
+		}
+	}
+	return ""
+}
+
 // ChooseID returns the id of a conversation for which none was given. Only a
 // command that can start a session may mint one.
 func ChooseID(h agent.Host, mayMint bool) (string, error) {
-	if h == agent.Codex {
-		if id := os.Getenv("CODEX_THREAD_ID"); id != "" {
-			return id, nil
-		}
-		return "", errors.New("CODEX_THREAD_ID is not set; pass --session, or --host claude-code if that is the host")
-	}
-	if !mayMint {
+	switch id := os.Getenv(idVariables[h]); {
+	case id != "":
+		return id, nil
+	case h == agent.Codex:
+		return "", errors.New("CODEX_THREAD_ID is not set; pass --session, or --host if Codex is not the host")
+	case !mayMint:
 		return "", errors.New("pass --session with the session_id that preview or use returned in this conversation")
+	case h == agent.ClaudeDesktop:
+		return desktopPrefix + randomHex(mintedDigits), nil
 	}
-	random := make([]byte, mintedDigits/2)
+	return string(h) + "-" + randomHex(mintedDigits), nil
+}
+
+func randomHex(digits int) string {
+	random := make([]byte, digits/2)
 	_, _ = rand.Read(random) // It never fails.
-	if h == agent.ClaudeDesktop {
-		return desktopPrefix + hex.EncodeToString(random), nil
-	}
-	return string(h) + "-" + hex.EncodeToString(random), nil
+	return hex.EncodeToString(random)
 }
 
 func checkID(h agent.Host, id string) error {

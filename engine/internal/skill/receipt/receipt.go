@@ -1,20 +1,21 @@
 package receipt
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-// instructions/server/receipts.mjs writes the same format for Claude Desktop.
+// instructions/server/receipts.mjs writes the same format.
 const (
 	receiptVersion    = 1
 	returnedAsContext = "returned-as-context"
@@ -45,7 +46,23 @@ type Delivery struct {
 	SnapshotPath      string  `json:"snapshot_path"`
 }
 
-func (s *Session) receiptPath() string { return s.state.Path("sessions", string(s.host), s.id+".json") }
+// newest is the last delivery, or an empty one.
+func (r *Receipt) newest() *Delivery {
+	if len(r.Deliveries) == 0 {
+		return new(Delivery)
+	}
+	return &r.Deliveries[len(r.Deliveries)-1]
+}
+
+func (s *Session) path(parts ...string) string {
+	return filepath.Join(s.state.Sessions(), string(s.host), filepath.Join(parts...))
+}
+
+func (s *Session) receiptPath() string { return s.path(s.id + ".json") }
+
+func (s *Session) emptyReceipt() *Receipt {
+	return &Receipt{Deliveries: []Delivery{}, Enabled: new(false), Host: s.host, SchemaVersion: receiptVersion, SessionID: s.id}
+}
 
 // read refuses a damaged receipt and does not repair it, because it may be the only
 // evidence of a delivery.
@@ -53,7 +70,7 @@ func (s *Session) read() (*Receipt, error) {
 	path := s.receiptPath()
 	data, err := readRegular(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &Receipt{Deliveries: []Delivery{}, Enabled: new(false), Host: s.host, SchemaVersion: receiptVersion, SessionID: s.id}, nil
+		return s.emptyReceipt(), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -99,7 +116,7 @@ func (d Delivery) malformedField(desktop bool) string {
 	switch {
 	case !isTime(d.At):
 		return "at"
-	case d.ConfirmedAt != nil && (!desktop || !isTime(*d.ConfirmedAt)):
+	case d.ConfirmedAt != nil && !isTime(*d.ConfirmedAt):
 		return "confirmed_at"
 	case !isPrefixedHex(d.ContentRef, "", 64):
 		return "content_ref"
@@ -107,7 +124,7 @@ func (d Delivery) malformedField(desktop bool) string {
 		return "cwd"
 	case d.Delivery != returnedAsContext:
 		return "delivery"
-	case desktop != (d.EndMarker != nil) || desktop && !isPrefixedHex(*d.EndMarker, endMarkerPrefix, endMarkerDigits):
+	case d.EndMarker == nil && desktop, d.EndMarker != nil && !isPrefixedHex(*d.EndMarker, endMarkerPrefix, endMarkerDigits):
 		return "end_marker"
 	case d.InstructionSHA256 != d.ContentRef:
 		return "instruction_sha256"
@@ -124,20 +141,37 @@ func isTime(s string) bool {
 	return err == nil
 }
 
-func (s *Session) write(ctx context.Context, receipt *Receipt) error {
-	encoded, err := text.JSON(receipt)
-	if err != nil {
-		return err
+// update lets change edit the receipt, and writes it back if it differs. Where this process
+// may not write, it returns the receipt as it stands.
+func (s *Session) update(ctx context.Context, change func(*Receipt) error) (receipt *Receipt, keeping Keeping, err error) {
+	keeping, err = s.keeping(rewrite(ctx, s.receiptPath(), s.path("claims"), func() (_ []byte, err error) {
+		if receipt, err = s.read(); err != nil {
+			return nil, err
+		}
+		before, _ := text.JSON(receipt)
+		if err := change(receipt); err != nil {
+			return nil, err
+		}
+		after, err := text.JSON(receipt)
+		if len(receipt.Deliveries) > 0 && bytes.Equal(before, after) {
+			return nil, err
+		}
+		return after, err
+	}))
+	if err == nil && !*keeping.ReceiptKept {
+		if receipt, err = s.read(); errors.Is(err, fs.ErrPermission) {
+			receipt, err = s.emptyReceipt(), nil
+		}
 	}
-	return statedir.Publish(ctx, tree.Artifact{File: tree.Bytes(encoded)}, s.receiptPath(), true)
+	return receipt, keeping, err
 }
 
 // keepSnapshot stores a text under its ref, or checks the stored one.
 func (s *Session) keepSnapshot(ctx context.Context, ref, content string) (string, error) {
-	path := s.state.Path("sessions", string(s.host), "snapshots", ref+".md")
+	path := s.path("snapshots", ref+".md")
 	stored, err := readRegular(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return path, statedir.Publish(ctx, tree.Artifact{File: tree.Text(content)}, path, false)
+		return path, rewrite(ctx, path, s.path("claims"), func() ([]byte, error) { return []byte(content), nil })
 	}
 	if err == nil && string(stored) != content {
 		err = fmt.Errorf("the snapshot %s has been changed, and is left alone; move it away and try again", path)

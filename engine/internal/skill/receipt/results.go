@@ -1,6 +1,8 @@
 package receipt
 
 import (
+	"slices"
+
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
 )
@@ -25,23 +27,29 @@ type View struct {
 	HostLoading                      string  `json:"host_loading"`
 	ContextRetracted                 bool    `json:"context_retracted"`
 
-	LatestEndConfirmed *bool  `json:"latest_end_confirmed,omitempty"` // Desktop only
-	ProjectScope       string `json:"project_scope,omitempty"`        // Desktop only
-	Message            string `json:"message,omitempty"`
+	LatestEndConfirmed bool   `json:"latest_end_confirmed"`
+	ProjectScope       string `json:"project_scope,omitempty"` // Desktop only
+	Keeping
+	Message string `json:"message,omitempty"`
 }
 
-func (r *Receipt) view(message string) View {
-	view := View{Receipt: r, HostLoading: "unverified", Message: message}
-	var newest Delivery
+func (r *Receipt) view(message string, keeping Keeping) View {
+	shown := *r
+	view := View{Receipt: &shown, HostLoading: "unverified", LatestEndConfirmed: r.newest().ConfirmedAt != nil, Keeping: keeping, Message: message}
 	if len(r.Deliveries) > 0 {
-		newest = r.Deliveries[len(r.Deliveries)-1]
 		view.EverDelivered, view.CleanExclusionRequiresNewSession = true, !*r.Enabled
 	}
 	if *r.Enabled {
-		view.ActiveContentRef = &newest.ContentRef
+		view.ActiveContentRef = &r.newest().ContentRef
 	}
 	if r.Host == agent.ClaudeDesktop {
-		view.LatestEndConfirmed, view.ProjectScope = new(newest.ConfirmedAt != nil), noProjectScope
+		view.ProjectScope = noProjectScope
+		return view
+	}
+	// On the other hosts a model reads this, and could confirm text that it has not seen.
+	shown.Deliveries = slices.Clone(r.Deliveries)
+	for i := range shown.Deliveries {
+		shown.Deliveries[i].EndMarker = nil
 	}
 	return view
 }
@@ -52,6 +60,7 @@ type Preview struct {
 	ContentRef            *string                    `json:"content_ref"`
 	Revision              string                     `json:"revision,omitempty"`
 	InstructionCharacters int                        `json:"instruction_characters"`
+	Pages                 int                        `json:"pages,omitempty"`
 	Unavailable           []instructions.Unavailable `json:"unavailable,omitzero"`
 	Selection             []string                   `json:"selection,omitzero"`
 	SelectionMode         string                     `json:"selection_mode"`
@@ -70,4 +79,10 @@ type Outcome struct {
 	ContentRef      string                     `json:"content_ref,omitempty"`
 	InstructionText string                     `json:"instruction_text,omitempty"`
 	Unavailable     []instructions.Unavailable `json:"unavailable,omitzero"`
+
+	Page      int    `json:"page,omitempty"` // This and Pages are 0 for a long text that comes whole.
+	Pages     int    `json:"pages,omitempty"`
+	NextPage  string `json:"next_page,omitempty"`
+	EndMarker string `json:"end_marker,omitempty"` // comes with the last page of a delivery that has a receipt
+	Repeat    bool   `json:"repeat,omitempty"`     // Desktop only
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
@@ -86,89 +85,49 @@ func (s *Session) Preview(request Request) (*Preview, error) {
 	preview.Unavailable, preview.Selection = snapshot.Unavailable, snapshot.Selection
 	if s.host == agent.ClaudeDesktop {
 		preview.InstructionBytes, preview.ProjectScope = new(len(snapshot.Text)), noProjectScope
-		preview.HostMaySaveToFile = new(len(snapshot.Text) > instructions.DesktopInlineBytes)
+		preview.HostMaySaveToFile = new(false) // No page is that long.
+	}
+	if snapshot.Text != "" {
+		preview.Pages = len(snapshot.Pages())
 	}
 	return preview, nil
 }
 
-// Use writes a delivery to the receipt and then returns its text, so no text leaves without
-// a receipt. expectedRef, unless nil, is the content ref that it must have.
-func (s *Session) Use(ctx context.Context, request Request, expectedRef *string) (*Outcome, error) {
-	if request.Library == nil {
-		view, err := s.Off(ctx)
-		return &Outcome{View: view}, err
-	}
-	snapshot, cwd, err := s.compose(request)
-	if err != nil {
-		return nil, err
-	}
-	ref := snapshot.Ref()
-	outcome := &Outcome{Unavailable: snapshot.Unavailable}
-	message := blankMessage
-	receipt, err := s.update(ctx, func(receipt *Receipt) error {
-		path, err := s.keepSnapshot(ctx, ref, snapshot.Text)
-		if err != nil {
-			return err
-		}
-		if expectedRef != nil && strings.TrimPrefix(*expectedRef, "sha256:") != ref {
-			return fmt.Errorf("the selection now has the content ref %s, not the expected %q, so nothing was delivered; preview it again",
-				ref, *expectedRef)
-		}
-		if *receipt.Enabled = snapshot.Text != ""; !*receipt.Enabled {
-			return nil
-		}
-		receipt.Deliveries = append(receipt.Deliveries, Delivery{
-			At: time.Now().UTC().Format(timeLayout), ContentRef: ref, Cwd: cwd, Delivery: returnedAsContext,
-			InstructionSHA256: ref, Revision: request.Library.Revision.String(), SnapshotPath: path,
-		})
-		outcome.Delivery, outcome.ContentRef, outcome.InstructionText = returnedAsContext, ref, snapshot.Text
-		message = deliveredMessage
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	outcome.View = receipt.view(message)
-	return outcome, nil
-}
-
 // Off notes in the receipt that the instructions no longer apply, and keeps the history.
 func (s *Session) Off(ctx context.Context) (View, error) {
-	receipt, err := s.update(ctx, func(receipt *Receipt) error {
+	receipt, keeping, err := s.update(ctx, func(receipt *Receipt) error {
 		*receipt.Enabled = false
 		return nil
 	})
 	if err != nil {
 		return View{}, err
 	}
-	return receipt.view(offMessage), nil
+	return receipt.view(offMessage, keeping), nil
 }
 
-// Status writes nothing, and needs no lock since receipts are replaced whole.
+// Confirm notes that the newest delivery was read to its end marker. The first stamp stays.
+func (s *Session) Confirm(ctx context.Context, marker string) (View, error) {
+	receipt, keeping, err := s.update(ctx, func(receipt *Receipt) error {
+		newest := receipt.newest()
+		if newest.EndMarker == nil || *newest.EndMarker != strings.TrimSpace(marker) {
+			return fmt.Errorf("%q is not the end marker of this session's newest delivery; report the end_marker that came with its last page", marker)
+		}
+		if newest.ConfirmedAt == nil {
+			newest.ConfirmedAt = new(now())
+		}
+		return nil
+	})
+	if err != nil {
+		return View{}, err
+	}
+	return receipt.view("", keeping), nil
+}
+
+// Status writes nothing, and needs no claim since receipts are replaced whole.
 func (s *Session) Status() (View, error) {
 	receipt, err := s.read()
 	if err != nil {
 		return View{}, err
 	}
-	return receipt.view(""), nil
-}
-
-// errDesktopWrites refuses a write to a Desktop receipt. With one writer for
-// them, the engine and the bundle's server need no lock in common.
-var errDesktopWrites = errors.New("only the bundle's server writes Claude Desktop's receipts; call its tool in the conversation")
-
-func (s *Session) update(ctx context.Context, change func(*Receipt) error) (receipt *Receipt, err error) {
-	if s.host == agent.ClaudeDesktop {
-		return nil, errDesktopWrites
-	}
-	err = s.state.Locked(ctx, func() error {
-		if receipt, err = s.read(); err != nil {
-			return err
-		}
-		if err := change(receipt); err != nil {
-			return err
-		}
-		return s.write(ctx, receipt)
-	})
-	return receipt, err
+	return receipt.view("", Keeping{}), nil
 }

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -23,46 +22,34 @@ type candidate struct {
 	engine tree.Source
 }
 
-func loadSkill(folder string, findings *finding.List) (*skill.Skill, error) {
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder; build the skill, and name the folder that holds its %s", folder, skill.MainFile)
-	}
-	// This comes before the walk, which could take long in a folder that was named by mistake.
-	if _, err := os.Lstat(filepath.Join(folder, skill.MainFile)); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s in %s; name the folder that holds it", skill.MainFile, folder)
-	}
-	files, err := tree.ReadFolderExcept(folder, func(path string, _ bool) bool { return skill.IsLitter(path) })
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := skill.Load(files, false, findings)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", folder, err)
-	}
-	return loaded, nil
-}
-
-func (r *Registry) plan(loaded *skill.Skill, engine string) (*candidate, error) {
+// plan puts the skills that a skill links to beside it, because a host follows the skill's
+// link before it follows "../other".
+func (r *Registry) plan(source *Source, loaded *skill.Skill, engine string) (*candidate, error) {
 	c := &candidate{files: new(tree.Plan)}
 	var listing tree.Listing
 	for _, entry := range loaded.Files.Entries() {
-		source, sum, err := freeze(entry.Source, entry.Origin)
-		if err == nil {
-			err = c.files.Add(loaded.Name+"/"+entry.Path, source, entry.Origin)
-		}
+		sum, err := c.add(loaded.Folder+"/"+entry.Path, entry)
 		if err != nil {
 			return nil, err
 		}
 		listing = append(listing, tree.Item{Path: entry.Path, Sum: sum})
 	}
+	for _, entry := range source.skills.Needs(loaded) {
+		if _, err := c.add(entry.Path, entry); err != nil {
+			return nil, err
+		}
+	}
 	c.entry = entry{
-		SchemaVersion: entryVersion, Name: loaded.Name, SkillDigest: listing.Digest().String(),
-		SkillsFolder: resolve(r.folder), StateRoot: string(r.state),
+		SchemaVersion: entryVersion, Name: loaded.Folder, SkillDigest: listing.Digest().String(),
+		SkillsFolder: resolve(r.folder), StateRoot: string(r.state), Repository: source.repository,
 	}
 	if library, callsEngine := loaded.Files.Get(instructions.LibraryFile); callsEngine {
 		if err := c.addEngine(engine, library.Source); err != nil {
 			return nil, err
 		}
+	} else if r.host == agent.ClaudeDesktop {
+		return nil, fmt.Errorf("claude-desktop has no skills folder, and %s is not an instructions_skill, whose text its bundle could follow; choose another --host",
+			loaded.Folder)
 	}
 	encoded, err := text.JSON(c.entry)
 	if err := errors.Join(err, c.files.Add(entryFile, tree.Bytes(encoded), entryFile)); err != nil {
@@ -71,6 +58,11 @@ func (r *Registry) plan(loaded *skill.Skill, engine string) (*candidate, error) 
 	listing, err = tree.Artifact{Folder: c.files}.List()
 	c.dir = r.state.Path(generationsFolder, listing.Digest().Hex())
 	return c, err
+}
+
+func (c *candidate) add(path string, entry tree.Entry) (tree.Sum, error) {
+	source, sum, err := freeze(entry.Source, entry.Origin)
+	return sum, errors.Join(err, c.files.Add(path, source, entry.Origin))
 }
 
 // addEngine names the engine by its digest. The copy is kept outside the
@@ -120,9 +112,13 @@ func (c *candidate) write(ctx context.Context) error {
 		return err
 	}
 	for dest, artifact := range missing {
-		if err := statedir.Publish(ctx, artifact, dest, false); err != nil {
+		if err := statedir.Publish(ctx, artifact, dest); err != nil {
 			return err
 		}
 	}
-	return nil
+	if c.entry.Engine == "" {
+		return nil
+	}
+	// A sandbox can be opened only to a folder that exists.
+	return os.MkdirAll(c.State().Sessions(), 0o700)
 }

@@ -12,12 +12,11 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
-// instructions/skill/session.sh depends on this layout, and skills that were
-// built earlier keep their copy of that script.
+// The scripts in instructions/skill/ and the MCP server depend on this layout, and
+// skills and bundles that were built earlier keep their copies of those.
 const (
 	generationsFolder = "generations"
 	enginesFolder     = "engines"
-	engineName        = "agentpack"
 	entryFile         = "registration.json"
 	enginePointer     = "engine.sha256"
 
@@ -31,7 +30,8 @@ type entry struct {
 	SkillDigest   string `json:"skill_digest"`
 	SkillsFolder  string `json:"skills_folder"`
 	StateRoot     string `json:"state_root"`
-	Engine        string `json:"engine,omitempty"` // SHA-256, for a skill that calls the engine
+	Engine        string `json:"engine,omitempty"`     // SHA-256, for a skill that calls the engine
+	Repository    string `json:"repository,omitempty"` // see repositoryOf
 }
 
 // Generation is a registered copy that has been found unchanged. The skill is
@@ -82,10 +82,10 @@ func (g *Generation) verify() error {
 	case resolve(g.entry.StateRoot) != resolve(string(g.State())):
 		return fmt.Errorf("it was written for the state folder %s", g.entry.StateRoot)
 	}
-	return skill.CheckName(g.entry.Name)
+	return skill.CheckFolderName(g.entry.Name)
 }
 
-// readWithoutLinks lists a generation. Litter does not count as an edit: running
+// readWithoutLinks lists a generation. Droppings do not count as an edit: running
 // a skill's Python scripts, or looking at it in the Finder, leaves some.
 func readWithoutLinks(dir string) (*tree.Plan, error) {
 	files := new(tree.Plan)
@@ -94,7 +94,7 @@ func readWithoutLinks(dir string) (*tree.Plan, error) {
 			return err
 		}
 		path, err := filepath.Rel(dir, onDisk)
-		if path = filepath.ToSlash(path); err != nil || skill.IsLitter(path) {
+		if path = filepath.ToSlash(path); err != nil || skill.IsDropping(path) {
 			return err
 		}
 		if !found.Type().IsRegular() {

@@ -1,16 +1,19 @@
 package register
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
 // Options says how Register acts.
@@ -30,58 +33,101 @@ type Registration struct {
 	PlannedGeneration string `json:"planned_generation,omitempty"`
 }
 
-// Register makes the skill in folder the one that the host finds under its name.
-func (r *Registry) Register(ctx context.Context, folder string, options Options) (*Registration, error) {
-	if err := checkSystem(); err != nil {
-		return nil, err
-	}
-	loaded, err := loadSkill(folder, options.Findings)
-	if err = errors.Join(err, options.Findings.Err()); err != nil {
-		return nil, err
-	}
-	next, err := r.plan(loaded, options.Engine)
-	if err != nil {
-		return nil, err
-	}
-	result := &Registration{DryRun: options.DryRun}
-	// The first look takes no lock, so that a refusal creates nothing.
-	current, proceed, err := r.admit(loaded.Name, options.Refresh, result)
-	if !proceed {
-		return result, err
-	}
-	if options.DryRun {
-		_, err := next.missing()
-		result.Status, result.PlannedGeneration = r.describe(loaded.Name, current), next.dir
-		result.Changed = !next.is(current)
-		return result, err
-	}
-	return result, r.state.Locked(ctx, func() error {
-		current, proceed, err := r.admit(loaded.Name, options.Refresh, result)
-		if !proceed {
-			return err
+// Register makes each skill of the source the one that each host finds under its name. It looks
+// at all of them before it writes, so that a refusal changes and creates nothing.
+func Register(ctx context.Context, registries []*Registry, source *Source, options Options) ([]*Registration, error) {
+	var results []*Registration
+	var steps []func() error
+	for _, r := range registries {
+		for _, member := range source.skills.Skills {
+			next, err := r.plan(source, member, options.Engine)
+			if err != nil {
+				return nil, err
+			}
+			result := &Registration{DryRun: options.DryRun}
+			results = append(results, result)
+			current, proceed, err := r.admit(next, options, result)
+			if proceed {
+				_, err = next.missing()
+				r.noteGemini(member, options.Findings)
+				steps = append(steps, func() error {
+					return r.state.Locked(ctx, func() error { return r.install(ctx, next, options, result) })
+				})
+			}
+			if err != nil {
+				return nil, err
+			}
+			if proceed && options.DryRun {
+				result.Status, result.PlannedGeneration, result.Changed = r.describe(member.Folder, current), next.dir, !next.is(current)
+			}
 		}
-		if err := next.write(ctx); err != nil {
-			return err
+	}
+	if err := options.Findings.Err(); err != nil || options.DryRun {
+		return results, err
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return nil, err
 		}
-		if err := r.clearStagedLink(loaded.Name); err != nil {
-			return err
-		}
-		result.Status, result.Changed = r.describe(loaded.Name, &next.Generation), !next.is(current)
-		if !result.Changed {
-			return nil
-		}
-		return r.point(current, &next.Generation)
-	})
+	}
+	return results, nil
 }
 
-// admit decides whether the link may be set. If not, result has the reason.
-func (r *Registry) admit(name string, refresh bool, result *Registration) (*Generation, bool, error) {
-	current, err := r.owned(name)
-	if refresh && current == nil {
+// install runs under the lock, and so looks again at what is there.
+func (r *Registry) install(ctx context.Context, next *candidate, options Options, result *Registration) error {
+	name := next.entry.Name
+	current, proceed, err := r.admit(next, options, result)
+	if !proceed {
+		return errors.Join(err, options.Findings.Err())
+	}
+	if err := next.write(ctx); err != nil {
+		return err
+	}
+	if err := r.clearStagedLink(name); err != nil {
+		return err
+	}
+	result.Status, result.Changed = r.describe(name, &next.Generation), !next.is(current)
+	if !result.Changed {
+		return nil
+	}
+	return r.point(current, &next.Generation)
+}
+
+// admit decides whether the link may be set. If not, the reason is in result or among the findings.
+func (r *Registry) admit(next *candidate, options Options, result *Registration) (current *Generation, proceed bool, err error) {
+	name := next.entry.Name
+	if current, err = r.owned(name); current == nil && options.Refresh {
 		result.Status = r.unregistered(name, err)
 		return nil, false, nil
+	} else if current == nil {
+		return nil, err == nil, err
 	}
-	return current, err == nil, err
+	// An older agentpack noted no repository, and a skill may come from none.
+	owner := current.entry.Repository
+	if owner == "" || owner == next.entry.Repository || options.Findings.Allows(finding.SkillFromOtherRepository) {
+		return current, true, nil
+	}
+	result.Status = r.describe(name, current)
+	conflict := fmt.Sprintf("%s came from %s, and this one comes from %s; rename one of them",
+		r.link(name), owner, cmp.Or(next.entry.Repository, "no repository"))
+	switch {
+	case current.entry.SkillDigest == next.entry.SkillDigest:
+		// It is the same skill, so there is nothing to replace.
+	case options.Refresh:
+		result.NeedsAction = append(result.NeedsAction, conflict+", or pass --allow "+finding.SkillFromOtherRepository.Name)
+	default:
+		options.Findings.Add(finding.SkillFromOtherRepository, "%s", conflict)
+	}
+	return current, false, nil
+}
+
+func (r *Registry) noteGemini(member *skill.Skill, findings *finding.List) {
+	settings := filepath.Join(r.folder, "..", "..", ".gemini")
+	if _, err := os.Stat(settings); err == nil && r.host == agent.Codex && !member.ImplicitOnCodex {
+		findings.Add(finding.SkillImplicitOnGemini,
+			"%s is explicit-only, but Gemini CLI also reads %s and offers the skill to its model; run `gemini skills disable %s` to stop that",
+			member.Folder, r.folder, member.Name)
+	}
 }
 
 func (c *candidate) is(other *Generation) bool {
@@ -90,31 +136,24 @@ func (c *candidate) is(other *Generation) bool {
 
 // point sets the link in one step, unless somebody else has changed it meanwhile.
 func (r *Registry) point(from, to *Generation) error {
-	link := r.link(to.entry.Name)
-	if from == nil {
-		if err := os.MkdirAll(r.folder, 0o777); err != nil {
-			return err
-		}
-		// Unlike a rename, this cannot replace what has appeared since the check.
-		if err := os.Symlink(to.SkillDir(), link); errors.Is(err, fs.ErrExist) {
-			return changedMeanwhile(link)
-		} else if err != nil {
-			return err
-		}
-		return r.sync()
-	}
-	staged := r.stagedLink(to.entry.Name)
-	if err := os.Symlink(to.SkillDir(), staged); err != nil {
+	link, staged := r.link(to.entry.Name), r.stagedLink(to.entry.Name)
+	if err := os.MkdirAll(r.folder, 0o777); err != nil {
 		return err
 	}
-	defer os.Remove(staged)
-	if target, _ := os.Readlink(link); target != from.SkillDir() {
+	var err error
+	if from == nil {
+		err = createLink(to.SkillDir(), link, staged)
+	} else if target, _ := os.Readlink(link); target == from.SkillDir() {
+		err = moveLink(to.SkillDir(), link, staged)
+	} else {
 		return changedMeanwhile(link)
 	}
-	if err := os.Rename(staged, link); err != nil {
+	if from == nil && errors.Is(err, fs.ErrExist) {
+		return changedMeanwhile(link)
+	} else if err != nil {
 		return err
 	}
-	return r.sync()
+	return statedir.SyncFolder(r.folder)
 }
 
 func changedMeanwhile(link string) error {
@@ -132,15 +171,6 @@ func (r *Registry) clearStagedLink(name string) error {
 	return nil
 }
 
-func (r *Registry) sync() error {
-	folder, err := os.Open(r.folder)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
-}
-
 // Removal is the result of Unregister. After a dry run, Registered says whether the link is still there.
 type Removal struct {
 	Name                       string     `json:"name"`
@@ -155,7 +185,7 @@ type Removal struct {
 // Unregister removes a link that is ours. Generations stay, as a running
 // conversation may still be reading one.
 func (r *Registry) Unregister(ctx context.Context, name string, dryRun bool) (*Removal, error) {
-	if err := errors.Join(checkSystem(), skill.CheckName(name)); err != nil {
+	if err := skill.CheckFolderName(name); err != nil {
 		return nil, err
 	}
 	result := &Removal{Name: name, Host: r.host, DiscoveryPath: r.link(name), DryRun: dryRun, RetainedPrivateGenerations: true}
@@ -172,6 +202,6 @@ func (r *Registry) Unregister(ctx context.Context, name string, dryRun bool) (*R
 			return err
 		}
 		result.Changed = true
-		return r.sync()
+		return statedir.SyncFolder(r.folder)
 	})
 }

@@ -1,6 +1,6 @@
 // Package register installs skills for one user. A host's skills folder gets a
 // link to a generation: a copy in the state folder that is named by its digest
-// and never edited or deleted. Anything else at a link's path is left alone.
+// and never edited. Only Collect deletes one. Anything else at a link's path is left alone.
 package register
 
 import (
@@ -8,14 +8,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
-// Hosts are the hosts that load skills from a folder.
-var Hosts = []agent.Host{agent.Codex, agent.ClaudeCode}
+// Hosts are those that skills can be registered for. Claude Desktop loads none itself, but the
+// server of an instructions bundle follows the skill of its name (instructions/server/library.mjs).
+var Hosts = []agent.Host{agent.Codex, agent.ClaudeCode, agent.ClaudeDesktop}
 
 // Registry is the skills of one host.
 type Registry struct {
@@ -26,16 +26,19 @@ type Registry struct {
 
 // Open finds the host's skills folder, and writes nothing.
 func Open(dir statedir.Dir, h agent.Host) (*Registry, error) {
-	folder, err := skillsFolder(h)
+	folder, err := skillsFolder(dir, h)
 	if err != nil {
 		return nil, err
 	}
 	return &Registry{host: h, folder: folder, state: statedir.Dir(resolve(string(dir)))}, nil
 }
 
-func skillsFolder(h agent.Host) (string, error) {
-	if h == agent.ClaudeDesktop {
-		return "", errors.New("claude-desktop has no skills folder; for instructions, build an instructions_mcpb and open it in Desktop")
+func skillsFolder(dir statedir.Dir, h agent.Host) (string, error) {
+	switch h {
+	case agent.ClaudeDesktop:
+		return dir.Path("desktop", "skills"), nil
+	case agent.GeminiCLI:
+		return "", errors.New("gemini-cli reads the skills that are registered for codex; pass --host codex")
 	}
 	if chosen := os.Getenv("CLAUDE_CONFIG_DIR"); h == agent.ClaudeCode && chosen != "" {
 		return filepath.Abs(filepath.Join(chosen, "skills"))
@@ -63,10 +66,3 @@ func resolve(path string) string {
 }
 
 func (r *Registry) link(name string) string { return filepath.Join(r.folder, name) }
-
-func checkSystem() error {
-	if runtime.GOOS == "windows" {
-		return errors.New("skills cannot be registered on Windows yet; copy the built folder into the host's skills folder instead")
-	}
-	return nil
-}

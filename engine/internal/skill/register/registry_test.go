@@ -47,10 +47,21 @@ func demoSkill(t *testing.T, body string) string {
 	return dir
 }
 
+// registerIn registers one skill with one host.
+func registerIn(t *testing.T, r *Registry, folder string, options Options) (*Registration, error) {
+	options.Findings = new(finding.List)
+	source, err := Load(t.Context(), folder, options.Findings)
+	require.NoError(t, err)
+	results, err := Register(t.Context(), []*Registry{r}, source, options)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
 func (u *user) register(folder string, options Options) *Registration {
 	u.t.Helper()
-	options.Findings = new(finding.List)
-	result, err := u.Register(u.t.Context(), folder, options)
+	result, err := registerIn(u.t, u.Registry, folder, options)
 	require.NoError(u.t, err)
 	return result
 }
@@ -157,7 +168,7 @@ func TestWhatIsNotOursIsPreservedAndExplained(t *testing.T) {
 		"link to another host's generation": {func(u *user, link, _ string) error {
 			claude, err := Open(u.state, agent.ClaudeCode)
 			require.NoError(u.t, err)
-			result, err := claude.Register(u.t.Context(), link, Options{Findings: new(finding.List)})
+			result, err := registerIn(u.t, claude, link, Options{})
 			require.NoError(u.t, err)
 			return relink(link, filepath.Join(*result.Generation, "demo"))
 		}, "was registered as"},
@@ -191,7 +202,7 @@ func TestWhatIsNotOursIsPreservedAndExplained(t *testing.T) {
 			before := u.everything()
 
 			for _, dryRun := range []bool{false, true} {
-				_, err := u.Register(t.Context(), update, Options{DryRun: dryRun, Findings: new(finding.List)})
+				_, err := registerIn(t, u.Registry, update, Options{DryRun: dryRun})
 				assert.ErrorContains(t, err, c.want)
 				_, err = u.Unregister(t.Context(), "demo", dryRun)
 				assert.ErrorContains(t, err, c.want)
@@ -214,7 +225,7 @@ func TestEditedGenerationIsNotLinkedAgain(t *testing.T) {
 	testkit.WriteFiles(t, first.DiscoveryPath, map[string]string{"SKILL.md": "edited"})
 	require.NoError(t, os.Remove(first.DiscoveryPath))
 
-	_, err := u.Register(t.Context(), source, Options{Findings: new(finding.List)})
+	_, err := registerIn(t, u.Registry, source, Options{})
 	assert.ErrorContains(t, err, "move that folder away and register the skill again")
 	require.NoError(t, os.Rename(*first.Generation, filepath.Join(u.home, "saved")))
 	assert.True(t, u.register(source, Options{}).Changed)
@@ -241,7 +252,7 @@ func TestHostsThatShareOneSkillsFolder(t *testing.T) {
 	require.NoError(t, os.Symlink(".agents", filepath.Join(u.home, ".claude")))
 	claude, err := Open(u.state, agent.ClaudeCode)
 	require.NoError(t, err)
-	result, err := claude.Register(t.Context(), source, Options{Findings: new(finding.List)})
+	result, err := registerIn(t, claude, source, Options{})
 	require.NoError(t, err)
 	assert.True(t, result.Registered && !result.Changed)
 }
@@ -257,7 +268,7 @@ func TestClaudeConfigDirIsHonoured(t *testing.T) {
 func TestEngineIsCopiedOnceAndChecked(t *testing.T) {
 	u, tools := newUser(t), t.TempDir()
 	testkit.WriteFiles(t, tools, map[string]string{"engine": "#!/bin/sh\n"})
-	options := Options{Engine: filepath.Join(tools, "engine"), Findings: new(finding.List)}
+	options := Options{Engine: filepath.Join(tools, "engine")}
 	var source string
 	for _, body := range []string{"one", "two"} {
 		source = demoSkill(t, body)
@@ -269,7 +280,7 @@ func TestEngineIsCopiedOnceAndChecked(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(copies[0], []byte("edited"), 0o700))
 	assert.Contains(t, fmt.Sprint(u.status("demo").NeedsAction), "has been changed; remove it")
-	_, err := u.Register(t.Context(), source, options)
+	_, err := registerIn(t, u.Registry, source, options)
 	assert.ErrorContains(t, err, "has been changed; remove it")
 	assert.Equal(t, "edited", testkit.ReadFile(t, copies[0]))
 

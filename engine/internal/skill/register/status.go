@@ -4,12 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
@@ -32,15 +37,32 @@ type Details struct {
 	Generation         *string `json:"generation"`
 	SkillDigest        string  `json:"skill_digest,omitempty"`
 	ImplicitInvocation bool    `json:"implicit_invocation"`
+	Repository         string  `json:"repository,omitempty"`
+
+	// AlsoReadBy is the other hosts that load skills from this one's folder.
+	AlsoReadBy []OtherHost `json:"also_read_by,omitempty"`
 }
+
+// OtherHost is what holds for a host that a skill was not registered for.
+type OtherHost struct {
+	Host               agent.Host `json:"host"`
+	ImplicitInvocation bool       `json:"implicit_invocation"`
+}
+
+// The values of SessionActivation.
+const (
+	explicitUseOnly = "explicit-use-only"
+	hostDecides     = "host-decides"
+	unknown         = "unknown" // Something is there that cannot be vouched for.
+)
 
 func (r *Registry) unregistered(name string, obstacle error) Status {
 	status := Status{
 		Name: name, Host: r.host, DiscoveryPath: r.link(name), Details: new(Details),
-		NativeDiscovery: "unverified", SessionActivation: "explicit-use-only",
+		NativeDiscovery: "unverified", SessionActivation: explicitUseOnly,
 	}
 	if obstacle != nil {
-		status.Details, status.NeedsAction = nil, []string{obstacle.Error()}
+		status.Details, status.SessionActivation, status.NeedsAction = nil, unknown, []string{obstacle.Error()}
 	}
 	return status
 }
@@ -52,9 +74,14 @@ func (r *Registry) describe(name string, generation *Generation) Status {
 		return status
 	}
 	status.Registered, status.Generation, status.SkillDigest = true, &generation.dir, generation.entry.SkillDigest
+	status.Repository = generation.entry.Repository
+	if r.host == agent.Codex {
+		// Gemini CLI honours neither switch.
+		status.AlsoReadBy = []OtherHost{{Host: agent.GeminiCLI, ImplicitInvocation: true}}
+	}
 	loaded, err := loadSkill(generation.SkillDir(), new(finding.List))
 	if err != nil {
-		status.NeedsAction = []string{err.Error()}
+		status.ImplicitInvocation, status.SessionActivation, status.NeedsAction = true, unknown, []string{err.Error()}
 		return status
 	}
 	status.ImplicitInvocation = loaded.ImplicitOnCodex
@@ -62,14 +89,14 @@ func (r *Registry) describe(name string, generation *Generation) Status {
 		status.ImplicitInvocation = loaded.ImplicitOnClaudeCode
 	}
 	if status.ImplicitInvocation {
-		status.SessionActivation = "host-decides"
+		status.SessionActivation = hostDecides
 	}
 	return status
 }
 
 // Status looks at one skill. What stands in its way is reported, not an error.
 func (r *Registry) Status(name string) (Status, error) {
-	if err := skill.CheckName(name); err != nil {
+	if err := skill.CheckFolderName(name); err != nil {
 		return Status{}, err
 	}
 	return r.status(name), nil
@@ -121,31 +148,47 @@ func (r *Registry) names() ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		target, _ := os.Readlink(r.link(entry.Name()))
-		if _, ours := generationOf(target, entry.Name()); ours && skill.CheckName(entry.Name()) == nil {
+		if _, ours := generationOf(target, entry.Name()); ours && skill.CheckFolderName(entry.Name()) == nil {
 			names = append(names, entry.Name())
 		}
 	}
 	return names, nil
 }
 
-// InstructionsSkill returns the folder of the host's one instructions skill.
-func (r *Registry) InstructionsSkill() (string, error) {
-	names, err := r.names()
+// InstructionsSkill returns the folder of the host's one instructions skill. Claude Desktop
+// takes that of any host, and the newest of one name, as its bundle's server does.
+func InstructionsSkill(dir statedir.Dir, h agent.Host) (string, error) {
+	hosts := []agent.Host{h}
+	switch h {
+	case agent.ClaudeDesktop:
+		hosts = Hosts
+	case agent.GeminiCLI:
+		hosts = []agent.Host{agent.Codex}
+	}
+	statuses, err := List(dir, hosts)
 	if err != nil {
 		return "", err
 	}
-	var links []string
-	var folder string
-	for _, name := range names {
-		if generation, _ := r.owned(name); generation != nil && generation.entry.Engine != "" {
-			links, folder = append(links, r.link(name)), generation.SkillDir()
+	links := map[string]string{}
+	for _, status := range statuses {
+		_, err := os.Stat(filepath.Join(status.DiscoveryPath, instructions.LibraryFile))
+		if status.Registered && err == nil && linkTime(status.DiscoveryPath).After(linkTime(links[status.Name])) {
+			links[status.Name] = status.DiscoveryPath
 		}
 	}
-	switch len(links) {
+	switch found := slices.Sorted(maps.Values(links)); len(found) {
 	case 0:
-		return "", fmt.Errorf("no intact instructions skill is registered for %s (see `agentpack skill status`); register one, or name its folder with --library", r.host)
+		return "", fmt.Errorf("no intact instructions skill is registered for %s (see `agentpack skill status`); register one, or name its folder with --library", h)
 	case 1:
-		return folder, nil
+		return found[0], nil
+	default:
+		return "", fmt.Errorf("several instructions skills are registered; choose one with --library: %s", strings.Join(found, ", "))
 	}
-	return "", fmt.Errorf("several instructions skills are registered; choose one with --library: %s", strings.Join(links, ", "))
+}
+
+func linkTime(link string) time.Time {
+	if info, err := os.Lstat(link); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
 }

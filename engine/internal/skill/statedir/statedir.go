@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -24,8 +25,8 @@ const (
 // Dir is the absolute path of a state folder, which may not exist yet.
 type Dir string
 
-// Find returns the folder that was chosen, or else the default one. The Desktop
-// server follows the same order (instructions/server/receipts.mjs).
+// Find returns the folder that was chosen, or else the default one. The MCP
+// server follows the same order (instructions/server/state.mjs).
 func Find(chosen string) (Dir, error) {
 	if chosen == "" {
 		chosen = os.Getenv("AGENTPACK_STATE_DIR")
@@ -49,7 +50,23 @@ func (d Dir) Path(parts ...string) string {
 	return filepath.Join(string(d), filepath.Join(parts...))
 }
 
-// Locked runs write while no other process writes to the folder. The system
+// Sessions is the folder of the receipts, and the only one that delivering writes to.
+func (d Dir) Sessions() string { return d.Path("sessions") }
+
+// SyncFolder makes the names in a folder last. Windows cannot, and NTFS journals them itself.
+func SyncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}
+
+// Locked runs write while no other process changes the registrations. The system
 // releases the lock when its holder dies, so it is never left stuck.
 func (d Dir) Locked(ctx context.Context, write func() error) error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
@@ -73,7 +90,7 @@ func unwritable(d Dir, err error) error {
 
 // Publish writes an artifact whole, synced and private, and clears away what a
 // killed writer left beside it. Call it within Locked.
-func Publish(ctx context.Context, artifact tree.Artifact, dest string, replace bool) error {
+func Publish(ctx context.Context, artifact tree.Artifact, dest string) error {
 	folder := filepath.Dir(dest)
 	neighbours, _ := os.ReadDir(folder)
 	for _, neighbour := range neighbours {
@@ -81,6 +98,6 @@ func Publish(ctx context.Context, artifact tree.Artifact, dest string, replace b
 			_ = os.RemoveAll(filepath.Join(folder, neighbour.Name()))
 		}
 	}
-	_, err := tree.Publish(ctx, artifact, dest, tree.Options{Sync: true, Private: true, Replace: replace})
+	_, err := tree.Publish(ctx, artifact, dest, tree.Options{Sync: true, Private: true})
 	return err
 }

@@ -1,9 +1,5 @@
-// Whole, synced writes, by one server at a time: Desktop runs a server for each installed bundle.
-//
-// Node has no file lock, so a writer stakes a claim: a file with a name of its own. It goes ahead
-// only if it then sees no rival's claim. The new content is written into the claim, which is
-// renamed into place. So anybody may remove a claim that looks abandoned: should its owner be
-// alive after all, the rename fails, and nothing is acknowledged or overwritten.
+// Whole, synced writes, by one server or engine at a time. Node has no file lock, so writers stake
+// claims, by the protocol that receipt/claim.go explains.
 
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";

@@ -1,11 +1,12 @@
-// The MCP server of an instructions bundle: one JSON-RPC message a line, on stdio.
+// The MCP server of an instructions bundle or plugin: one JSON-RPC message a line, on stdio.
 // It starts on import, because Claude Desktop loads it into a Node process of its own.
 
 import { Buffer } from "node:buffer";
 import process from "node:process";
 import { StringDecoder } from "node:string_decoder";
+import { CODEX_STATE, callerOf, DESKTOP, hostOf } from "./client.mjs";
 import { isObject } from "./json.mjs";
-import { library } from "./library.mjs";
+import { settings } from "./settings.mjs";
 import { callTool } from "./tools.mjs";
 
 const PROTOCOLS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -13,16 +14,22 @@ const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
 const METHOD_NOT_FOUND = -32601;
 
+let host = DESKTOP;
+
 /** @type {Record<string, (params: Record<string, unknown>) => object>} */
 const methods = {
-  initialize: (params) => ({
-    protocolVersion: PROTOCOLS.find((known) => known === params.protocolVersion) ?? PROTOCOLS[0],
-    capabilities: { tools: {} },
-    serverInfo: library.server,
-  }),
+  initialize: (params) => {
+    host = hostOf(params.clientInfo);
+    return {
+      protocolVersion: PROTOCOLS.find((known) => known === params.protocolVersion) ?? PROTOCOLS[0],
+      capabilities: { tools: {}, ...(host === "codex" && { experimental: { [CODEX_STATE]: {} } }) },
+      serverInfo: { name: settings.name, version: settings.version },
+    };
+  },
   ping: () => ({}),
-  "tools/list": () => ({ tools: library.tools }),
-  "tools/call": (params) => callTool(params.name, params.arguments ?? {}),
+  "tools/list": () => ({ tools: settings.tools }),
+  "tools/call": (params) =>
+    callTool(params.name, params.arguments ?? {}, () => callerOf(host, params._meta)),
 };
 
 /**

@@ -1,20 +1,22 @@
 // Receipts and snapshots, in the format and the folder that `agentpack session status` reads.
 
 import { Buffer } from "node:buffer";
-import os from "node:os";
-import path from "node:path";
-import process from "node:process";
+import { randomBytes } from "node:crypto";
+import { DESKTOP } from "./client.mjs";
 import { readRegular, rewrite } from "./files.mjs";
 import { encode, isObject } from "./json.mjs";
+import { statePath } from "./state.mjs";
 
 /**
+ * @typedef {{host: string, id: string}} Session
+ *
  * @typedef {object} Delivery
  * @property {string} at
  * @property {string} [confirmed_at]
  * @property {string} content_ref
  * @property {string} cwd
  * @property {"returned-as-context"} delivery
- * @property {string} end_marker
+ * @property {string} [end_marker] An older engine gave none.
  * @property {string} instruction_sha256
  * @property {string} revision
  * @property {string} snapshot_path
@@ -27,7 +29,6 @@ import { encode, isObject } from "./json.mjs";
  * @property {string} session_id
  */
 
-const HOST = "claude-desktop";
 const VERSION = 1;
 const RECEIPT_FIELDS = ["deliveries", "enabled", "host", "schema_version", "session_id"];
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
@@ -46,43 +47,54 @@ const DELIVERY_FIELDS = {
   snapshot_path: /./s,
 };
 
-/** @param {string[]} parts */
-function statePath(...parts) {
-  const { AGENTPACK_STATE_DIR: chosen, XDG_STATE_HOME: base = "" } = process.env;
-  const state =
-    chosen ||
-    path.join(path.isAbsolute(base) ? base : path.join(os.homedir(), ".local/state"), "agentpack");
-  return path.resolve(state, "sessions", HOST, ...parts);
+/** @param {string} host */
+export function mintId(host) {
+  return `${host === DESKTOP ? "desktop" : host}-${randomBytes(16).toString("hex")}`;
 }
 
 /**
- * Returns an id that is sure to name no path, or throws.
+ * Returns a session whose id is sure to name no path or device, or throws.
+ * @param {string} host
  * @param {string} id
+ * @returns {Session}
  */
-export function checkedId(id) {
-  if (!/^desktop-[0-9a-f]{32}$/.test(id)) {
+export function checkedSession(host, id) {
+  const form =
+    host === DESKTOP
+      ? /^desktop-[0-9a-f]{32}$/
+      : /^(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][\w-]{0,127}$/i;
+  if (!form.test(id)) {
     throw new Error(
       `${JSON.stringify(id)} is not a session id. Pass the one that this conversation was given, or none to start.`,
     );
   }
-  return id;
+  return { host, id };
 }
 
-/** @param {string} id */
-function receiptPath(id) {
-  return statePath(`${checkedId(id)}.json`);
+/**
+ * @param {Session} session
+ * @param {string[]} parts
+ */
+function hostPath({ host }, ...parts) {
+  return statePath("sessions", host, ...parts);
+}
+
+/** @param {Session} session */
+function receiptPath(session) {
+  return hostPath(session, `${session.id}.json`);
 }
 
 /**
  * Never repairs: a receipt that is not as we write it may be the only record of a delivery.
- * @param {string} id
+ * @param {Session} session
  * @returns {Receipt}
  */
-export function readReceipt(id) {
-  const file = receiptPath(id);
+export function readReceipt(session) {
+  const { host, id } = session;
+  const file = receiptPath(session);
   const data = readRegular(file);
   if (!data) {
-    return { deliveries: [], enabled: false, host: HOST, schema_version: VERSION, session_id: id };
+    return { deliveries: [], enabled: false, host, schema_version: VERSION, session_id: id };
   }
   const receipt = parse(data);
   const version = isObject(receipt) ? receipt.schema_version : undefined;
@@ -91,7 +103,7 @@ export function readReceipt(id) {
       `The receipt ${file} is left alone: a newer agentpack wrote it (format ${version}, where this bundle reads ${VERSION}); install a newer bundle.`,
     );
   }
-  const fault = receiptFault(receipt, id);
+  const fault = receiptFault(receipt, session);
   if (fault) {
     throw new Error(
       `The receipt ${file} is damaged, and is left alone: ${fault}; move it away or start a new conversation.`,
@@ -114,9 +126,9 @@ function parse(data) {
 
 /**
  * @param {unknown} receipt
- * @param {string} id
+ * @param {Session} session
  */
-function receiptFault(receipt, id) {
+function receiptFault(receipt, { host, id }) {
   if (!isObject(receipt)) {
     return "it is not a JSON object";
   }
@@ -128,7 +140,7 @@ function receiptFault(receipt, id) {
   if (receipt.schema_version !== VERSION) {
     return `its schema_version is not ${VERSION}`;
   }
-  if (receipt.host !== HOST || receipt.session_id !== id) {
+  if (receipt.host !== host || receipt.session_id !== id) {
     return "it is for another session or host";
   }
   if (typeof enabled !== "boolean" || !Array.isArray(deliveries)) {
@@ -137,12 +149,16 @@ function receiptFault(receipt, id) {
   if (enabled && deliveries.length === 0) {
     return "it is enabled but has no delivery";
   }
-  const malformed = deliveries.findIndex((delivery) => !isDelivery(delivery));
+  const malformed = deliveries.findIndex((delivery) => !isDelivery(delivery, host));
   return malformed < 0 ? undefined : `delivery ${malformed + 1} is malformed`;
 }
 
-/** @param {unknown} delivery */
-function isDelivery(delivery) {
+/**
+ * @param {unknown} delivery
+ * @param {string} host
+ */
+function isDelivery(delivery, host) {
+  const optional = host === DESKTOP ? ["confirmed_at"] : ["confirmed_at", "end_marker"];
   return (
     isObject(delivery) &&
     delivery.instruction_sha256 === delivery.content_ref &&
@@ -151,21 +167,21 @@ function isDelivery(delivery) {
       const value = delivery[key];
       return typeof value === "string"
         ? form.test(value)
-        : key === "confirmed_at" && value === undefined;
+        : optional.includes(key) && value === undefined;
     })
   );
 }
 
 /**
  * Reads a receipt, lets `change` edit it, and writes it back if `change` returns true.
- * @param {string} id
+ * @param {Session} session
  * @param {(receipt: Receipt) => boolean} change
  * @returns {Receipt}
  */
-export function updateReceipt(id, change) {
-  let receipt = readReceipt(id);
-  rewrite(receiptPath(id), statePath("claims"), () => {
-    receipt = readReceipt(id);
+export function updateReceipt(session, change) {
+  let receipt = readReceipt(session);
+  rewrite(receiptPath(session), hostPath(session, "claims"), () => {
+    receipt = readReceipt(session);
     return change(receipt) ? encode(receipt) : undefined;
   });
   return receipt;
@@ -173,13 +189,14 @@ export function updateReceipt(id, change) {
 
 /**
  * Stores a text under its ref, or checks the stored one, and returns its path.
+ * @param {Session} session
  * @param {{ref: string, text: string}} snapshot
  */
-export function keepSnapshot({ ref, text }) {
-  const file = statePath("snapshots", `${ref}.md`);
+export function keepSnapshot(session, { ref, text }) {
+  const file = hostPath(session, "snapshots", `${ref}.md`);
   const stored = readRegular(file);
   if (!stored) {
-    rewrite(file, statePath("claims"), () => text);
+    rewrite(file, hostPath(session, "claims"), () => text);
   } else if (Buffer.from(stored).toString() !== text) {
     throw new Error(
       `The snapshot ${file} has been changed, and is left alone; move it away and try again.`,
