@@ -25,6 +25,7 @@ type testRun struct {
 	output    string
 
 	root     string
+	outputs  string // The output root, absolute or from root.
 	printing sync.Mutex
 }
 
@@ -63,6 +64,7 @@ keeps, such as screenshots, are in NAME.outputs beside it.`,
 	flags.StringArrayVar(&t.extraArgs, "test-arg", nil, "pass `WORD` to every test (repeatable)")
 	flags.StringArrayVar(&t.variables, "test-env", nil, "give every test the variable `NAME[=VALUE]`; without a value, yours (repeatable)")
 	flags.StringVar(&t.output, "test-output", "errors", "print the logs of `WHICH` tests: summary (none), errors or all")
+	addOutputRoot(cmd, term)
 	return cmd
 }
 
@@ -75,14 +77,15 @@ func (t *testRun) run(ctx context.Context, patterns []string) error {
 	// The build's list of artifacts is not this command's result.
 	quiet := *t.terminal
 	quiet.stdout, quiet.json = io.Discard, false
-	if err := (&buildRun{terminal: &quiet, jobs: defaultJobs}).run(ctx, patterns); err != nil {
+	build := &buildRun{terminal: &quiet, jobs: defaultJobs, forTests: true}
+	if err := build.run(ctx, patterns); err != nil {
 		return err
 	}
 	workspace, err := starlark.Open(callerDir)
 	if err != nil {
 		return err
 	}
-	t.root = workspace.Root()
+	t.root, t.outputs = workspace.Root(), build.root
 	tests, err := workspace.Tests(ctx, patterns)
 	if err != nil {
 		return err

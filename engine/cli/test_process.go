@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
@@ -47,9 +48,17 @@ type testResult struct {
 
 func (r testResult) passed() bool { return r.Status != testFailed && r.Status != testTimedOut }
 
+// onDisk is the absolute path of a source or an output.
+func (t *testRun) onDisk(path string) string {
+	if path = runner.OnDisk(t.outputs, path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(t.root, path)
+}
+
 func (t *testRun) runOne(ctx context.Context, test starlark.Test) testResult {
 	began := time.Now()
-	base := filepath.Join(t.root, test.Output)
+	base := t.onDisk(test.Output)
 	result := testResult{Label: test.Label, Status: testFailed, Log: base + ".log"}
 	log, err := openTestLog(result.Log, base+".outputs")
 	if err != nil {
@@ -137,7 +146,7 @@ func (t *testRun) argumentsOf(test starlark.Test) ([]string, error) {
 	var args []string
 	for _, word := range words {
 		if word.ShortPath != "" {
-			word.Text = filepath.Join(t.root, test.Runfiles[word.ShortPath])
+			word.Text = t.onDisk(test.Runfiles[word.ShortPath])
 		}
 		args = append(args, word.Text)
 	}

@@ -194,9 +194,12 @@ func (t *envTest) testScript(ctx context.Context, script TaskScript, loaded *x11
 		Rewind:     func(string) error { return t.startAfresh(ctx) },
 	})
 	name := filepath.Base(script.File)
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	switch {
+	case err != nil:
 		return fmt.Errorf("%s, %w", when, err)
-	} else if end == x11.TimeLimit {
+	case end == x11.Cancelled:
+		return fmt.Errorf("%s, the test was stopped while %s was running", when, name)
+	case end == x11.TimeLimit:
 		return fmt.Errorf("%s, %s ran for longer than the `agent_timeout` of %s", when, name, limit)
 	}
 	grade, err := t.settle(ctx, script.Task)
