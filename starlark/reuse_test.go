@@ -69,3 +69,21 @@ func TestOnlyThePackagesThatAChangeConcernsAreEvaluated(t *testing.T) {
 		assert.Equal(t, want.Targets, got.Targets, c.write)
 	}
 }
+
+func TestAChangeCanBreakAPackageThatReadsNoneOfIt(t *testing.T) {
+	for want, c := range map[string]struct{ write, content, changed string }{
+		"reaches into the package //lib/sub": {"lib/sub/BUILD", "", "lib/sub"},
+		"would have to hold the outputs of":  {"a/s/BUILD", loadRules + `skill_bundle(name = "inner")`, "a/s/BUILD"},
+	} {
+		dir := writeWorkspace(t, files{
+			"lib/BUILD": "", "lib/sub/m.bzl": `NAME = "s"`, "a/s/BUILD": "",
+			"a/BUILD": `+load("//lib:sub/m.bzl", "NAME")` + "\n" + `skill_bundle(name = NAME)`,
+		})
+		before, err := openAt(t, dir).Analyze(t.Context(), []string{"//..."}, Options{})
+		require.NoError(t, err)
+		testkit.WriteFiles(t, dir, files{c.write: c.content})
+		earlier := &Earlier{Graph: before, Changed: []string{c.changed}, Listed: func(string) bool { return true }}
+		_, err = openAt(t, dir).Analyze(t.Context(), []string{"//..."}, Options{Earlier: earlier})
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -15,7 +15,7 @@ import (
 
 func execute(ctx context.Context, term *terminal, args []string) error {
 	var directory string
-	started := false
+	started, offline := false, false
 	root := &cobra.Command{
 		Use:           "agentpack",
 		Short:         "Build environments, skills and MCP bundles for AI agents",
@@ -34,12 +34,15 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 				return err
 			}
 			started = true
-			return enterDirectory(directory)
+			err = enterDirectory(directory)
+			term.settleDownloads(cmd, offline)
+			return err
 		},
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&directory, "directory", "C", "", "run as if started in `DIR`")
 	flags.StringVar(&term.cacheDir, "cache-dir", "", "keep the build cache in `DIR` (default $AGENTPACK_CACHE_DIR, else the user's cache folder)")
+	flags.BoolVar(&offline, "offline", false, "download nothing: take packages from the cache and from archives alone")
 	flags.BoolVar(&term.json, "json", false, "print the result as JSON")
 	flags.StringArrayVar(&term.policy.Allow, "allow", nil, "silence the finding called `NAME`, or go on despite it (repeatable)")
 	flags.BoolVar(&term.policy.FailOnWarning, "fail-on-warning", false, "make every warning that is not allowed an error")

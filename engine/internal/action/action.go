@@ -26,8 +26,6 @@ type Result struct {
 	Warnings []string // read once the artifact is written; cached, and shown on every build
 	NextStep string   // what is left for the user to do with it, if anything
 
-	ChecksSums bool // Unused.
-
 	// Report gives the value of <name>.report.json. It is called once the
 	// artifact has been written, so it may use what streaming found out.
 	// A json.RawMessage is written as it is.

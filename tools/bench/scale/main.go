@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,7 @@ var (
 	runs         = flag.Int("runs", 3, "runs with nothing cached; three times as many of the others")
 	withBazel    = flag.Bool("bazel", true, "run Bazel")
 	bazelOnLarge = flag.Bool("bazel-large", false, "run Bazel on the large monorepo too")
+	byCPU        = flag.Bool("cpu", false, "with -bazel=false, compare CPU time and not elapsed time, for a busy machine")
 	generateOnly = flag.String("generate", "", "only write the monorepo to this `folder`")
 )
 
@@ -34,6 +36,9 @@ func median(n int, prepare func(), dir, expected string, argv ...string) measure
 		prepare()
 		if samples[i] = measure.Run(dir, argv...); !strings.Contains(samples[i].Output, expected) {
 			measure.Check(fmt.Errorf("%q did not say %q:\n%s", argv, expected, samples[i].Output))
+		}
+		if *byCPU {
+			samples[i].Wall = samples[i].CPU
 		}
 	}
 	return measure.Typical(samples)
@@ -65,16 +70,48 @@ func (m *monorepo) saveAnew() {
 	m.edit()
 }
 
-var scenarios = [4]string{"Nothing cached", "Nothing changed", "One file edited in place", "One file replaced"}
+func (m *monorepo) addFile() {
+	m.edits++
+	measure.Check(os.WriteFile(filepath.Join(m.dir, packageDir(m.size/3), fmt.Sprintf("home/Documents/note%d.txt", m.edits)), []byte("a note\n"), 0o644))
+}
 
-func (m *monorepo) timeAgentpack(engine string) (times [4]measure.Sample) {
+func (m *monorepo) editBuildFile() {
+	m.edits++
+	i := m.size / 4
+	text := strings.Replace(fmt.Sprintf(buildFile, i), `package = "mousepad",`, fmt.Sprintf(`package = "mousepad", title = "Editor %d",`, m.edits), 1)
+	measure.Check(os.WriteFile(filepath.Join(m.dir, packageDir(i), "BUILD.bazel"), []byte(text), 0o644))
+}
+
+var scenarios = [...]string{"Nothing cached", "Nothing changed", "One file edited in place", "One file replaced", "One file added", "One BUILD file edited"}
+
+// timings has a sample for each scenario.
+type timings [len(scenarios)]measure.Sample
+
+// timeChanges fills in the scenarios after the first. They take turns, so that a slow moment
+// of the machine falls on them all. idle and busy are what a build says of no action and of one.
+func (m *monorepo) timeChanges(times *timings, idle, busy string, build []string) {
+	changes := []func(){func() {}, m.edit, m.saveAnew, m.addFile, m.editBuildFile}
+	samples := make([][]measure.Sample, len(changes))
+	for range 3 * *runs {
+		for i, change := range changes {
+			expected := busy
+			if i == 0 {
+				expected = idle
+			}
+			samples[i] = append(samples[i], median(1, change, m.dir, expected, build...))
+		}
+	}
+	for i := range samples {
+		times[i+1] = measure.Typical(samples[i])
+	}
+}
+
+func (m *monorepo) timeAgentpack(engine string) (times timings) {
 	cache := filepath.Join(m.scratch, "cache")
 	build := []string{engine, "--cache-dir", cache, "build", "//..."}
 	empty := func() { m.setAside(cache); m.setAside(filepath.Join(m.dir, "agentpack-bin")) }
 	times[0] = median(*runs, empty, m.dir, fmt.Sprintf("\n%d built", m.size), build...)
-	times[1] = median(3**runs, func() {}, m.dir, "\n0 built, 0 restored", build...)
-	times[2] = median(3**runs, m.edit, m.dir, "\n1 built, 0 restored", build...)
-	times[3] = median(*runs, m.saveAnew, m.dir, "\n1 built, 0 restored", build...)
+	m.timeChanges(&times, "\n0 built, 0 restored", "\n1 built, 0 restored", build)
 	// What the file system alone asks for these outputs.
 	copied := measure.Run(m.dir, "cp", "-r", "agentpack-bin", filepath.Join(m.scratch, "copy")).Wall
 	fmt.Printf("\n`cp -r` of the outputs of %d environments: %.2f s\n", m.size, copied.Seconds())
@@ -83,7 +120,7 @@ func (m *monorepo) timeAgentpack(engine string) (times [4]measure.Sample) {
 
 // timeBazel leaves out the building of the engine. Its server is running but for
 // newServer, which is nothing cached as a CI job has it.
-func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [4]measure.Sample, newServer measure.Sample) {
+func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times timings, newServer measure.Sample) {
 	base := filepath.Join(m.scratch, "bazel-"+strategy)
 	bazel := func(args ...string) []string { return append([]string{launcher, "--output_base=" + base}, args...) }
 	defer measure.Run(m.dir, bazel("shutdown")...)
@@ -94,9 +131,7 @@ func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times [4]
 		measure.Run(m.dir, bazel("clean")...)
 	}
 	times[0] = median(coldRuns, empty, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
-	times[1] = median(3**runs, func() {}, m.dir, "1 internal.", build...)
-	times[2] = median(3**runs, m.edit, m.dir, "internal, 1 ", build...)
-	times[3] = median(*runs, m.saveAnew, m.dir, "internal, 1 ", build...)
+	m.timeChanges(&times, "1 internal.", "internal, 1 ", build)
 	stop := func() { empty(); measure.Run(m.dir, bazel("shutdown")...) }
 	return times, median(coldRuns, stop, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
 }
@@ -116,7 +151,7 @@ func (m *monorepo) requireSameDigests(engine string) {
 	}
 }
 
-func (m *monorepo) compareWithBazel(engine string, ours [4]measure.Sample) {
+func (m *monorepo) compareWithBazel(engine string, ours timings) {
 	launcher := os.Getenv("BAZEL")
 	if launcher == "" {
 		path, err := exec.Command("tools/offline-bazel", "9").Output()
@@ -139,6 +174,9 @@ func (m *monorepo) compareWithBazel(engine string, ours [4]measure.Sample) {
 
 func main() {
 	flag.Parse()
+	if *byCPU && (*withBazel || *bazelOnLarge) {
+		log.Fatal("-cpu cannot see the time of Bazel's server; add -bazel=false")
+	}
 	rules, err := os.Getwd()
 	measure.Check(err)
 	if *generateOnly != "" {
@@ -150,7 +188,7 @@ func main() {
 	defer measure.Run("", "sh", "-c", `chmod -R u+w "$0" && rm -rf "$0"`, scratch)
 	engine := measure.Engine(scratch)
 
-	measure := func(size int, bazel bool) [4]measure.Sample {
+	measure := func(size int, bazel bool) timings {
 		m := &monorepo{scratch: filepath.Join(scratch, fmt.Sprint(size)), size: size}
 		m.dir = filepath.Join(m.scratch, "workspace")
 		generate(m.dir, rules, size)
@@ -165,9 +203,10 @@ func main() {
 		return
 	}
 	many := measure(*large, *bazelOnLarge)
-	fmt.Printf("\n| agentpack | %d | %d | Ratio | Peak memory |\n| --- | --- | --- | --- | --- |\n", *small, *large)
+	fmt.Printf("\n| agentpack | %d | Against no change | %d | Against no change | Against %[1]d | Peak memory |\n%[3]s|\n", *small, *large, strings.Repeat("| --- ", 7))
 	for i, scenario := range scenarios {
 		a, b := few[i].Wall.Seconds(), many[i].Wall.Seconds()
-		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %d MiB |\n", scenario, a, b, b/a, many[i].PeakMiB)
+		fmt.Printf("| %s | %.2f s | %.2fx | %.2f s | %.2fx | %.1fx | %d MiB |\n",
+			scenario, a, a/few[1].Wall.Seconds(), b, b/many[1].Wall.Seconds(), b/a, many[i].PeakMiB)
 	}
 }

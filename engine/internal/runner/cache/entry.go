@@ -7,11 +7,12 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// Small files travel inside their entry, up to a budget: creating a file costs
-// far more than writing a few kilobytes does.
+// Small files travel inside their entry, up to a budget: creating a file costs far more
+// than writing some kilobytes does. But one that several entries have is worth a blob.
 const (
-	inlineFileBytes  = 8 << 10
+	inlineFileBytes  = 60 << 10
 	inlineEntryBytes = 1 << 20
+	minSharedBytes   = 4 << 10
 )
 
 // Summary is what a build tells its user about an artifact.
@@ -92,7 +93,7 @@ func (s *Store) PutEntry(key tree.Sum, entry *Entry) error {
 
 // putContent stores a file within its entry, if it takes no more than room.
 func (s *Store) putContent(e *encoder, file File, room int64) error {
-	if file.Size > room {
+	if file.Size > room || s.isShared(file) {
 		e.int(asBlob)
 		return s.putBlob(file)
 	}
@@ -103,6 +104,15 @@ func (s *Store) putContent(e *encoder, file File, room int64) error {
 	e.int(asInline)
 	e.bytes(content)
 	return nil
+}
+
+// isShared reports whether this process has stored the same content before.
+func (s *Store) isShared(file File) bool {
+	if file.Size < minSharedBytes {
+		return false
+	}
+	_, seen := s.seen.LoadOrStore(file.Sum, nil)
+	return seen
 }
 
 func (s *Store) putBlob(file File) error {
