@@ -54,9 +54,10 @@ var commandGroups = []commandGroup{
 		skillStatusCommand,
 		skillUnregisterCommand,
 	}},
-	{name: "task", summary: "Draft, grade and try desktop tasks", commands: []commandMaker{
+	{name: "task", summary: "Draft, grade, try and test desktop tasks", commands: []commandMaker{
 		taskDraftCommand,
 		taskGradeCommand,
+		taskTestCommand,
 		taskTryCommand,
 	}},
 }

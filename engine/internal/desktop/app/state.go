@@ -71,7 +71,11 @@ func (s *State) ship(ctx context.Context, files *tree.Plan, note func(path strin
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		outcome, err := s.scrubber.File(entry.Path, entry.Source)
+		source, err := s.withoutRecoveryList(entry)
+		if err != nil {
+			return nil, err
+		}
+		outcome, err := s.scrubber.File(entry.Path, source)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Path, err)
 		}
