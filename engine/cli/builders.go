@@ -3,16 +3,24 @@ package cli
 import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill/plugin"
 )
 
 // builders lists every kind of action, by the name that its rule sends.
 var builders = action.Builders{
+	"agent_marketplace":  plugin.BuildMarketplace,
+	"agent_plugin":       plugin.Build,
 	"desktop_env":        agentenv.Build,
+	"harbor_dataset":     harbor.Build,
 	"instructions_mcpb":  instructions.BuildMCPB,
 	"instructions_skill": instructions.BuildSkill,
+	"locked_packages":    packages.Build,
 	"mcpb_bundle":        mcpb.BuildBundle,
 	"skill_bundle":       skill.BuildBundle,
+	"skill_set":          skill.BuildSet,
 }

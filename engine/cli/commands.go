@@ -36,12 +36,17 @@ var commandGroups = []commandGroup{
 	{name: "mcpb", summary: "Pack, check and sign MCP bundles", commands: []commandMaker{
 		mcpbCheckCommand,
 		mcpbInfoCommand,
+		mcpbInitCommand,
 		mcpbPackCommand,
+		mcpbServerJSONCommand,
 		mcpbSignCommand,
 		mcpbUnpackCommand,
 		mcpbUnsignCommand,
 		mcpbValidateCommand,
 		mcpbVerifyCommand,
+	}},
+	{name: "packages", summary: "Pin the Debian packages of environments", commands: []commandMaker{
+		packagesLockCommand,
 	}},
 	{name: "session", summary: "Deliver instructions to one conversation, on request", commands: []commandMaker{
 		sessionOffCommand,
@@ -50,6 +55,7 @@ var commandGroups = []commandGroup{
 		sessionUseCommand,
 	}},
 	{name: "skill", summary: "Register skills with Codex and Claude Code", commands: []commandMaker{
+		skillCollectCommand,
 		skillRegisterCommand,
 		skillStatusCommand,
 		skillUnregisterCommand,

@@ -30,7 +30,7 @@ func (m *importing) planTargets(ctx context.Context) error {
 		name := m.localName(env, "package_url", "_deb")
 		recorded["package_url"] = literal(":" + name)
 		if err := m.mergeNamed(target{kind: "package_url", name: name, recorded: attributes{
-			"url": literal(file.URL), "sha256": literal(file.SHA256), "architecture": literal(file.Architecture), "depends": list(file.Depends),
+			"url": literal(file.URL), "sha256": literal(file.SHA256), "architecture": literal(file.Architecture), "depends": list(file.Relations),
 		}}, env); err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (m *importing) planApp(name string, env *build.Rule) error {
 		modes[file] = fmt.Sprintf("%04o", uint32(mode))
 	}
 	recorded := attributes{
-		"package": literal(a.Install.Package), "extra_packages": list(a.Install.Extra), "sources": list(sources), "architectures": "",
+		"package": literal(a.Install.Request()), "extra_packages": list(a.Install.Extra), "sources": list(sources), "architectures": "",
 		"command": list(a.Launch.Command), "working_directory": optional(a.Launch.WorkingDirectory, "~"),
 		"window_class": literal(a.Launch.WindowClass), "electron": "", "title": optional(a.Title, ""),
 		"home": home.glob(), "strip_prefix": "", "files": dict(home.paths), "paths": "", "modes": dict(modes), "dconf": dict(a.Dconf),

@@ -103,8 +103,13 @@ func (b *bundle) files() (*tree.Plan, error) {
 			add(folder+b.keyFile(i), tree.Bytes(source.Key))
 		}
 	}
-	if b.Install.File != nil {
-		add(folder+installScript, tree.Text(fmt.Sprintf(installCommands, quote.Shell(b.downloadPath()))))
+	if file := b.Install.File; file != nil {
+		var replace string
+		if file.Replaced {
+			replace = "sh " + apt.ReplaceScriptFile + ` "$package" ` + quote.Shell(file.DependsField()) + "\n"
+			add(folder+apt.ReplaceScriptFile, tree.Text(text.Newlines(apt.ReplaceScript)))
+		}
+		add(folder+installScript, tree.Text(fmt.Sprintf(installCommands, quote.Shell(b.downloadPath()), replace)))
 	}
 	for _, entry := range b.Seed.Entries() {
 		add(folder+app.SeedFolder+"/"+entry.Path, entry.Source)
@@ -135,7 +140,7 @@ const installCommands = `#!/bin/sh
 # agentenv runs this as root, in the app's folder, once the package's dependencies are installed.
 set -eu
 package=%s
-DEBIAN_FRONTEND=noninteractive dpkg -i "$package"
+%sDEBIAN_FRONTEND=noninteractive dpkg -i "$package"
 rm -f "$package"
 `
 

@@ -84,6 +84,8 @@ func (b *bundle) facts() []string {
 	}
 	return []string{
 		fmt.Sprintf("Package: %s, from %s", quote.Code(b.Install.Package), supplier),
+		"Version: " + quote.Markdown(b.Install.VersionNote()),
+		"Not pinned by this bundle's digest: the computer's image, and every package that has no version here",
 		"Architectures: " + strings.Join(b.Install.Architectures, ", "),
 		"Launch: " + quote.Code(b.Launch.Script()),
 		"Window class: " + quote.Code(b.Launch.WindowClass),

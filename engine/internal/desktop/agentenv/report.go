@@ -16,6 +16,7 @@ type Summary struct {
 	Title             string        `json:"title"`
 	Private           bool          `json:"private"`
 	Packages          []string      `json:"packages"`
+	RecordedVersion   string        `json:"recorded_version"` // It is empty without a capture.
 	Architectures     []string      `json:"architectures"`
 	OwnedPaths        []string      `json:"owned_paths"`
 	SeedFiles         []string      `json:"seed_files"`
@@ -38,7 +39,7 @@ func (b *bundle) report(files *tree.Plan) (*Report, error) {
 		Limitations:   b.limitations,
 		Result: Summary{
 			Name: b.name, Title: b.title, Private: b.Private,
-			Packages: b.aptPackages(), Architectures: b.Install.Architectures,
+			Packages: b.aptPackages(), RecordedVersion: b.Install.RecordedVersion, Architectures: b.Install.Architectures,
 			OwnedPaths: b.Paths, SeedFiles: b.Seed.Paths(), WrittenFiles: files.Paths(),
 			ScrubbedFiles: b.Scrubbed, UnscrubbedFiles: b.Unscrubbed, RecompressedFiles: b.Recompressed,
 			Tasks: []task.Report{}, Limitations: b.limitations,

@@ -29,6 +29,8 @@ func exportStored(t *testing.T) (string, Summary) {
 func TestAStoredRecordingStillExports(t *testing.T) {
 	folder, summary := exportStored(t)
 	require.Equal(t, []string{".config/Mousepad", "Documents"}, summary.OwnedPaths)
+	require.Equal(t, "0.5.10-2", summary.RecordedVersion)
+	require.Contains(t, testkit.ReadFile(t, folder, "README.md"), "it was recorded with 0.5.10")
 	require.Equal(t, "[last]\nfolder=/home/user/Documents\n", testkit.ReadFile(t, folder, "envs/mousepad/seed/.config/Mousepad/last.conf"))
 	require.Equal(t, []task.NearMiss{{Name: "near-add-milk", Failing: []string{"check-1"}}}, summary.Tasks[0].NearMisses)
 	bundle, err := app.LoadBundle(folder)
