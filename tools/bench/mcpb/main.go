@@ -46,6 +46,14 @@ func members(archive string) []string {
 	return names
 }
 
+// requireSameMembers allows for npm's note of the installation, which only the official packer takes.
+func requireSameMembers(ours, official string) {
+	theirs := slices.DeleteFunc(members(official), func(name string) bool { return filepath.Base(name) == ".package-lock.json" })
+	if !slices.Equal(members(ours), theirs) {
+		log.Panic("the two packers chose different files")
+	}
+}
+
 func compare(engine, official, workspace string, copies, rounds int) {
 	newWorkspace(workspace, copies)
 	in := func(name string) string { return filepath.Join(workspace, name) }
@@ -98,9 +106,7 @@ func compare(engine, official, workspace string, copies, rounds int) {
 			c.samples = append(c.samples, c.run())
 		}
 	}
-	if !slices.Equal(packed, members(in("official.mcpb"))) {
-		log.Panic("the two packers chose different files")
-	}
+	requireSameMembers(in("ours.mcpb"), in("official.mcpb"))
 	measure.Run(workspace, engine, "mcpb", "pack", "server", "ours.mcpb")
 	measure.Run(workspace, "cmp", "ours.mcpb", built)
 	printTable(len(packed), contenders)
@@ -150,6 +156,7 @@ func main() {
 	engine := measure.Engine(scratch)
 
 	compare(engine, official, filepath.Join(scratch, "server"), 1, max(*runs, 1))
+	compareFromLock(engine, official, filepath.Join(scratch, "lock"), max(*runs, 1))
 	if *copies > 0 {
 		compare(engine, official, filepath.Join(scratch, "larger"), *copies, max(*runs+1, 2)/2)
 	}

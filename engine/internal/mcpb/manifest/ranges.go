@@ -13,7 +13,7 @@ import (
 // The grammar of a range in npm's semver package, by which hosts are reported to read them.
 const (
 	rangeNumber  = `(0|[1-9]\d*|[xX*])`
-	rangeVersion = `v?` + rangeNumber + `(\.` + rangeNumber + `(\.` + rangeNumber + `(-[\w.-]+)?(\+[\w.-]+)?)?)?`
+	rangeVersion = `[v=]*` + rangeNumber + `(\.` + rangeNumber + `(\.` + rangeNumber + `(-[\w.-]+)?(\+[\w.-]+)?)?)?`
 	comparator   = `([<>]=?|=|~>?|\^)?\s*` + rangeVersion
 )
 

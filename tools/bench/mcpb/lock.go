@@ -1,0 +1,89 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit/registry"
+	"github.com/agentpack/rules_agentpack/tools/bench/measure"
+)
+
+const lockBuildFile = `load("@rules_agentpack//rules:defs.bzl", "mcpb_bundle", "npm_packages")
+
+npm_packages(
+    name = "deps",
+    lock = "server/package-lock.json",
+)
+
+mcpb_bundle(
+    name = "bundle",
+    srcs = ["server/manifest.json", "server/package.json"],
+    default_excludes = True,
+    packages = ":deps",
+    strip_prefix = "server",
+)
+`
+
+// compareFromLock times the way from the server's lock to its archive, with nothing but the downloads cached.
+func compareFromLock(engine, official, workspace string, rounds int) {
+	in := func(name string) string { return filepath.Join(workspace, name) }
+	project, err := os.ReadFile("tools/peers/filesystem-server.json")
+	measure.Check(err)
+	measure.Check(os.MkdirAll(in("server"), 0o755))
+	for path, content := range map[string][]byte{
+		"MODULE.bazel": []byte(`bazel_dep(name = "rules_agentpack")` + "\n"), "BUILD.bazel": []byte(lockBuildFile),
+		"server/manifest.json": manifest, "server/package.json": project,
+	} {
+		measure.Check(os.WriteFile(in(path), content, 0o644))
+	}
+	handler, err := registry.New(".peers/tarballs")
+	measure.Check(err)
+	server := httptest.NewServer(handler)
+	npm := func(args ...string) measure.Sample {
+		return measure.Run(in("server"), append([]string{"npm", "--registry", server.URL, "--cache", in("npm-cache"),
+			"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}, args...)...)
+	}
+	ours := func(args ...string) measure.Sample {
+		return measure.Run(workspace, append([]string{engine, "--cache-dir", in("cache")}, args...)...)
+	}
+	npm("install")
+	ours("mcpb", "pack", "server", "ours.mcpb", "--from-lock", "--registry", server.URL)
+	server.Close()
+
+	contenders := []*contender{
+		{name: "`npm ci --offline`, then `mcpb pack`", run: func() measure.Sample {
+			installing, packing := npm("ci", "--offline", "--omit=dev"), measure.Run(workspace, official, "pack", "server", "official.mcpb")
+			return measure.Sample{Wall: installing.Wall + packing.Wall, CPU: installing.CPU + packing.CPU, PeakMiB: max(installing.PeakMiB, packing.PeakMiB)}
+		}},
+		{name: "`agentpack mcpb pack --from-lock`", run: func() measure.Sample {
+			measure.Check(os.Remove(in("ours.mcpb")))
+			return ours("mcpb", "pack", "server", "ours.mcpb", "--from-lock", "--offline")
+		}},
+		{name: "`agentpack build`", run: func() measure.Sample {
+			stores, err := filepath.Glob(in("cache/store-*"))
+			measure.Check(err)
+			for _, path := range append(stores, in("agentpack-bin")) {
+				measure.Check(os.RemoveAll(path))
+			}
+			return ours("build", "//:bundle", "--offline")
+		}},
+	}
+	for range rounds {
+		for _, c := range contenders {
+			measure.Check(os.RemoveAll(in("server/node_modules")))
+			c.samples = append(c.samples, c.run())
+		}
+	}
+	requireSameMembers(in("ours.mcpb"), in("official.mcpb"))
+	measure.Run(workspace, "cmp", "ours.mcpb", "agentpack-bin/bundle.mcpb")
+	fmt.Printf("\n| From the lock to %d files | Time | CPU time | Speed | Peak memory |\n| --- | --- | --- | --- | --- |\n", len(members(in("ours.mcpb"))))
+	for _, c := range contenders {
+		typical := measure.Typical(c.samples)
+		fmt.Printf("| %s | %.3f s | %.3f s | %.1fx | %d MiB |\n", c.name, typical.Wall.Seconds(), typical.CPU.Seconds(),
+			measure.Typical(contenders[0].samples).Wall.Seconds()/typical.Wall.Seconds(), typical.PeakMiB)
+	}
+}
