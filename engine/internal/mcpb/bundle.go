@@ -1,9 +1,11 @@
-// Package mcpb makes MCP bundles, refusing those that would fail for their
-// user, and reads them back.
+// Package mcpb makes MCP bundles, checks them, and reads them back.
+//
+// Build and Pack take the same steps. They parse the manifest, add the packages of a
+// lock if there is one, choose the files that ship, and check the paths and imports.
+// The checks of content run while the archive is written, so each file is read once.
 package mcpb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -76,7 +78,6 @@ type bundle struct {
 // fail or add to the findings, so that each file is read once.
 func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
 	b := &bundle{Options: options}
-	b.Findings = cmp.Or(b.Findings, new(finding.List))
 	if b.Previous != nil {
 		b.Previous = inBackground(b.Previous)
 	}

@@ -50,7 +50,7 @@ func compareFromLock(engine, official, workspace string, rounds int) {
 	ours := func(args ...string) measure.Sample {
 		return measure.Run(workspace, append([]string{engine, "--cache-dir", in("cache")}, args...)...)
 	}
-	npm("install")
+	npm("install", "--omit-lockfile-registry-resolved=false")
 	ours("mcpb", "pack", "server", "ours.mcpb", "--from-lock", "--registry", server.URL)
 	server.Close()
 
