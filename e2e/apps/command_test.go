@@ -42,6 +42,7 @@ filegroup(name = "files", srcs = ["same.zip"])
 		{[]string{"//pins:manual"}, 1, "//a b:c: the digest is"},
 		{[]string{"//pins:same", "--test-arg=--no-such-flag"}, 1, "unknown flag: --no-such-flag"},
 		{[]string{"//pins:same", "--test-output=all"}, 0, digest},
+		{[]string{"//pins:same", "--test-timeout=1ns"}, 1, "The test was stopped after 1ns"},
 		{[]string{"//pins:variable"}, 1, "Bazel"},
 		{[]string{"//pins:files"}, 2, "matches no test"},
 		{[]string{"//pins:sane"}, 1, "sane"},

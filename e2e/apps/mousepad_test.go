@@ -1,9 +1,12 @@
 package apps_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -117,6 +120,32 @@ touch ~/Documents/stray.txt ~/.ran
 	assert.Contains(t, outcomes["//:strict"].Log, `No script solves "milk"`)
 	assert.Regexp(t, `warning: //:dialog: The application opens the dialog .*\[dialog-at-start\]`, result.Stderr)
 	assertShowsAWindow(t, testkit.ReadFile(t, w.Path("agentpack-bin/dialog.outputs/dialog.png")))
+}
+
+func TestAnInterruptedTestKeepsAScreenshotAndLeavesNoProcess(t *testing.T) {
+	t.Parallel()
+	w := mousepadWorkspace(t, `mousepad("hangs", script = "hangs.sh")`)
+	w.Write(map[string]string{"hangs.sh": "await-window\nsleep 600 &\necho $! $(xdotool getactivewindow getwindowpid) > pids.new\nmv pids.new pids\nwait\n"})
+	cmd := w.Agentpack("test", "//:hangs")
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Process.Signal(os.Interrupt) })
+	testkit.WaitFor(t, "the script", func() bool {
+		_, err := os.Stat(w.Path("pids"))
+		return err == nil
+	})
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	require.Error(t, cmd.Wait())
+	assert.Equal(t, 130, cmd.ProcessState.ExitCode())
+
+	assert.Contains(t, testkit.ReadFile(t, w.Path("agentpack-bin/hangs.log")), "stopped while hangs.sh was running")
+	assertShowsAWindow(t, testkit.ReadFile(t, w.Path("agentpack-bin/hangs.outputs/failure.png")))
+	pids := strings.Fields(testkit.ReadFile(t, w.Path("pids")))
+	require.Len(t, pids, 2)
+	for _, pid := range pids {
+		// A process that has ended has no command line, even before it is reaped.
+		running, _ := os.ReadFile("/proc/" + pid + "/cmdline")
+		assert.Empty(t, string(running))
+	}
 }
 
 func TestMistakesAreFoundBeforeTheApplicationStarts(t *testing.T) {

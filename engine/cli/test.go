@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,7 @@ type testRun struct {
 	extraArgs []string
 	variables []string
 	output    string
+	timeout   time.Duration // Zero leaves each test the limit of its size.
 
 	root     string
 	outputs  string // The output root, absolute or from root.
@@ -51,6 +53,8 @@ keeps, such as screenshots, are in NAME.outputs beside it.`,
 				return usagef("name what to test, such as //envs:mousepad_test or //...")
 			case t.jobs < 1:
 				return usagef("--jobs is %d; it must be at least 1", t.jobs)
+			case t.timeout < 0:
+				return usagef("--test-timeout is %s; give a time such as 10m", t.timeout)
 			case !slices.Contains([]string{"summary", "errors", "all"}, t.output):
 				return usagef("there is no --test-output %q; choose summary, errors or all", t.output)
 			}
@@ -64,6 +68,7 @@ keeps, such as screenshots, are in NAME.outputs beside it.`,
 	flags.StringArrayVar(&t.extraArgs, "test-arg", nil, "pass `WORD` to every test (repeatable)")
 	flags.StringArrayVar(&t.variables, "test-env", nil, "give every test the variable `NAME[=VALUE]`; without a value, yours (repeatable)")
 	flags.StringVar(&t.output, "test-output", "errors", "print the logs of `WHICH` tests: summary (none), errors or all")
+	flags.DurationVar(&t.timeout, "test-timeout", 0, "stop each test after `TIME`, such as 10m (default: by its size or timeout)")
 	addOutputRoot(cmd, term)
 	return cmd
 }

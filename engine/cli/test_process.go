@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -92,14 +93,15 @@ func openTestLog(path, outputs string) (*os.File, error) {
 }
 
 func (t *testRun) attempt(ctx context.Context, test starlark.Test, log *os.File, outputs string) (status string) {
-	timed, cancel := context.WithTimeout(ctx, test.Timeout)
+	limit := cmp.Or(t.timeout, test.Timeout)
+	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := t.execute(timed, test, log, outputs)
 	switch {
 	case err == nil:
 		return testPassed
 	case errors.Is(timed.Err(), context.DeadlineExceeded):
-		fmt.Fprintf(log, "The test was stopped after %s; a larger `size` or `timeout` gives it longer.\n", test.Timeout)
+		fmt.Fprintf(log, "The test was stopped after %s; a larger `size`, `timeout` or --test-timeout gives it longer.\n", limit)
 		return testTimedOut
 	}
 	// A test that exits by itself has said why.
