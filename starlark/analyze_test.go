@@ -25,7 +25,7 @@ print("note", 1)`,
 	assert.Equal(t, []string{"//a:z", "//a:outer"}, actionLabels(graph))
 	assert.Equal(t, []Analyzed{
 		{Label: "//a:outer", Files: []string{"agentpack-bin/a/outer"}},
-		{Label: "//a:test", Test: true, Files: []string{"agentpack-bin/a/z", "a/x"}},
+		{Label: "//a:test", Test: true, Files: []string{"a/x", "agentpack-bin/a/z"}},
 	}, graph.Targets)
 	assert.Equal(t, []string{"a/BUILD:6: note 1"}, graph.Notices)
 

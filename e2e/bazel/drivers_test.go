@@ -47,6 +47,7 @@ func TestBothDriversGiveTheSameBytes(t *testing.T) {
 			assert.Equal(t, want.Digests()["//envs:mousepad"]+"\n", digest.Stdout)
 			if flavor != "7-workspace" {
 				t.Run("inputs", func(t *testing.T) { checkInputs(t, w, bazel) })
+				t.Run("a folder as a source", func(t *testing.T) { checkSourceFolder(t, w, bazel, flavor) })
 			}
 			if flavor == "9" {
 				checkConfigurations(t, w, bazel, want, reference)

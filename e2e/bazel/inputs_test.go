@@ -91,3 +91,22 @@ func checkInputs(t *testing.T, w *testkit.Workspace, bazel *testkit.Bazel) {
 		assert.Contains(t, lossy.Stderr, want+" runfiles that would not be packed, such as inputs/data.txt")
 	}
 }
+
+// checkSourceFolder holds the manual to what each Bazel does after an edit inside such a folder.
+func checkSourceFolder(t *testing.T, w *testkit.Workspace, bazel *testkit.Bazel, flavor string) {
+	defer os.RemoveAll(w.Path("folder"))
+	w.Write(map[string]string{"folder/s/SKILL.md": "---\nname: s\ndescription: Use it to test.\n---\nGo.\n", "folder/BUILD": `load("@rules_agentpack//rules:defs.bzl", "skill_bundle")
+skill_bundle(name = "skill", srcs = ["s"], strip_prefix = "s")`})
+	builtAfterWriting := func(content string) string {
+		w.Write(map[string]string{"folder/s/notes/a.txt": content})
+		bazelBuild(t, bazel, "//folder:skill")
+		return testkit.ReadFile(t, w.Path("bazel-bin/folder/s/notes/a.txt"))
+	}
+	require.Equal(t, "first", builtAfterWriting("first"))
+	if flavor == "7" {
+		assert.Equal(t, "first", builtAfterWriting("unseen"), "Bazel 7 no longer needs the setting")
+		w.Write(map[string]string{".bazelrc": manualBlock(t, "bazel.md", "# .bazelrc")})
+		require.Equal(t, "seen", builtAfterWriting("seen"))
+	}
+	assert.Equal(t, "the last", builtAfterWriting("the last"))
+}

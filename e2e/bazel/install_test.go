@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -24,16 +25,13 @@ func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
 	w := testkit.NewWorkspace(t, map[string]string{"MODULE.bazel": module}).CopyExamples("envs")
 	require.NoError(t, os.Remove(w.Path("WORKSPACE")))
 
-	t.Run("go install", func(t *testing.T) {
+	t.Run("the manual's workflow for CI", func(t *testing.T) {
 		bin := t.TempDir()
-		install := exec.Command("go", "install", "./cmd/agentpack")
-		install.Dir, install.Env = repository, append(os.Environ(), "GOBIN="+bin)
-		testkit.Run(t, install)
-		build := w.Agentpack("build", "//envs:mousepad")
-		build.Path = filepath.Join(bin, "agentpack")
-		testkit.Run(t, build)
-		requireSameOutputs(t, want, reference, w.Path("agentpack-bin"))
-		version := exec.Command(build.Path, "version", "--fail-on-warning")
+		testkit.Run(t, reference.Agentpack("build", "//...", "--check", w.Path("agentpack.lock"), "--update"))
+		runWorkflow(t, w, manualBlock(t, "building.md", "# .github/workflows/agentpack.yml"),
+			"RULES_REMOTE="+repository, "RULES_COMMIT="+commit, "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"))
+		requireSameOutputs(t, want, reference, w.Path("dist"))
+		version := exec.Command(filepath.Join(bin, "agentpack"), "version", "--fail-on-warning")
 		version.Dir = w.Dir
 		assert.Contains(t, testkit.Run(t, version).Stdout, "from commit "+commit+"\n")
 	})
@@ -72,6 +70,20 @@ func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
 		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))
 		assert.Contains(t, testkit.Run(t, bazel.Command("run", "@rules_agentpack//:agentpack", "version")).Stdout, "from commit "+commit)
 	})
+}
+
+// runWorkflow runs the shell steps of a GitHub Actions workflow. The steps that use an action are left out.
+func runWorkflow(t *testing.T, w *testkit.Workspace, text string, env ...string) {
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Run string } }
+	}
+	require.NoError(t, yaml.Unmarshal([]byte(text), &workflow))
+	env = append(w.Agentpack().Env, append(env, "RUNNER_TEMP="+t.TempDir())...)
+	for _, step := range workflow.Jobs["build"].Steps {
+		shell := exec.Command("bash", "-e", "-c", step.Run)
+		shell.Dir, shell.Env = w.Dir, env
+		testkit.Run(t, shell)
+	}
 }
 
 // folderWith is a PATH that has these programs alone.

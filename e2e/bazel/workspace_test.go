@@ -3,7 +3,6 @@ package bazel_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -49,15 +48,7 @@ desktop_env(name = "env", capture = ":app", tasks = [":edit"])
 
 // newExamples is a copy of examples/, with the awkward package.
 func newExamples(t *testing.T) *testkit.Workspace {
-	children, err := os.ReadDir(testkit.Path("examples"))
-	require.NoError(t, err)
-	w := testkit.NewWorkspace(t, awkwardNames)
-	for _, child := range children {
-		if child.IsDir() && child.Name() != "agentpack-bin" {
-			w.CopyExamples(child.Name())
-		}
-	}
-	return w
+	return testkit.NewWorkspace(t, awkwardNames).CopyExamples()
 }
 
 // elsewhere runs cmd as on a machine with another umask, time zone, locale and user.
@@ -110,4 +101,12 @@ func gitModule(dir, commit string) string {
 	return fmt.Sprintf(`bazel_dep(name = "rules_agentpack")
 git_override(module_name = "rules_agentpack", remote = %q, commit = %q)
 `, "file://"+dir, commit)
+}
+
+// manualBlock is the block of code in a page of docs/ that starts with this line.
+func manualBlock(t *testing.T, page, firstLine string) string {
+	_, rest, found := strings.Cut(testkit.ReadFile(t, testkit.Path("docs", page)), "\n"+firstLine+"\n")
+	require.True(t, found, "docs/%s has no line %q", page, firstLine)
+	block, _, _ := strings.Cut(rest, "```")
+	return block
 }

@@ -1,6 +1,7 @@
 package build_test
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -44,6 +45,30 @@ func TestAGitLFSPointerShipsNowhere(t *testing.T) {
 			buildAll(t, w)
 		}
 	}
+}
+
+func TestAGzippedKeyShipsNowhereUnlessItIsAllowed(t *testing.T) {
+	t.Parallel()
+	key := testkit.Gzip(t, testkit.Run(t, exec.Command(testkit.Program(t, "openssl"), "genpkey", "-algorithm", "ed25519")).Stdout)
+	for _, path := range []string{"home/Documents/backup.gz", "s/backup.gz", "server/backup.gz"} {
+		w := testkit.NewWorkspace(t, map[string]string{
+			"BUILD": shippingBuild, "home/Documents/todo.txt": "eggs\n", "solution/Documents/new.bin": "new\n",
+			"s/SKILL.md": skillText("skill", "Go.\n"), "server/i.js": "", path: key,
+		})
+		refused := testkit.Try(t, w.Agentpack("build", "//..."))
+		assert.Equal(t, 1, refused.Status, path)
+		assert.Regexp(t, `backup.gz\S* holds a private key.*allow_secrets`, refused.Stderr)
+		w.Write(map[string]string{"BUILD": strings.ReplaceAll(shippingBuild, "allow = []", `allow_secrets = ["**/backup.gz"]`)})
+		buildAll(t, w)
+	}
+}
+
+func TestEveryCommandThatSearchesForSecretsTakesBothSpellings(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"capture export", "capture import", "mcpb pack", "mcpb validate"} {
+		testkit.Run(t, testkit.Agentpack(t, append(strings.Fields(command), "--allow-secrets=a", "--allow-secret=b", "--help")...))
+	}
+	assert.Equal(t, 2, testkit.Try(t, testkit.Agentpack(t, "digest", "--allow-secrets=a", "--help")).Status, "--help hides an unknown flag")
 }
 
 func TestOurOwnOutputsAreNamedWhenAGlobTakesThemIn(t *testing.T) {

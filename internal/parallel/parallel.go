@@ -1,4 +1,5 @@
-// Package parallel has the project's one parallel loop.
+// Package parallel has the project's one parallel loop. A panic in any of its goroutines
+// reaches the caller, so that Bazel's worker can fail that one request and go on.
 package parallel
 
 import (
@@ -54,4 +55,14 @@ func Try(n, jobs int, work func(int) error) error {
 		}
 	})
 	return cmp.Or(errs...)
+}
+
+// Ahead starts work beside the caller, and returns what waits for its result, or raises its panic.
+func Ahead[T any](work func() T) func() T {
+	wait := sync.OnceValue(work)
+	go func() {
+		defer func() { _ = recover() }()
+		wait()
+	}()
+	return wait
 }

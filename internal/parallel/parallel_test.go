@@ -28,3 +28,11 @@ func TestTheLowestFailureIsReturned(t *testing.T) {
 func TestAPanicReachesTheCaller(t *testing.T) {
 	assert.Panics(t, func() { Each(100, 4, func(int) { panic("a fault") }) })
 }
+
+func TestAheadKeepsAPanicForWhoeverWaits(t *testing.T) {
+	assert.Equal(t, 3, Ahead(func() int { return 3 })())
+	started := make(chan struct{})
+	wait := Ahead(func() int { close(started); panic("oops") })
+	<-started
+	assert.PanicsWithValue(t, "oops", func() { wait() })
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -71,22 +72,33 @@ func ReadFile(t testing.TB, parts ...string) string {
 	return string(content)
 }
 
-var engine = sync.OnceValues(func() (string, error) {
-	// Go leaves an up-to-date binary alone, so every test package can ask.
-	binary := Path(".build", "agentpack")
-	build := exec.Command("go", "build", "-trimpath", "-o", binary, "./cmd/agentpack")
-	build.Dir, build.Env = root(), append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", errors.Join(err, errors.New(string(output)))
-	}
-	return binary, nil
-})
+// engines maps a binary's path to the function that builds it once.
+var engines sync.Map
 
 // Engine is the agentpack binary, built from this checkout.
 func Engine(t testing.TB) string {
 	t.Helper()
-	binary, err := engine()
-	require.NoError(t, err)
+	return EngineFor(t, runtime.GOOS, runtime.GOARCH)
+}
+
+// EngineFor is Engine for any platform, by Go's names.
+func EngineFor(t testing.TB, system, processor string) string {
+	t.Helper()
+	binary := Path(".build", "agentpack")
+	if system != runtime.GOOS || processor != runtime.GOARCH {
+		binary = Path(".build", system+"_"+processor, "agentpack")
+	}
+	if system == "windows" {
+		binary += ".exe"
+	}
+	build, _ := engines.LoadOrStore(binary, sync.OnceValues(func() ([]byte, error) {
+		// Go leaves an up-to-date binary alone, so every test package can ask.
+		cmd := exec.Command("go", "build", "-trimpath", "-o", binary, "./cmd/agentpack")
+		cmd.Dir, cmd.Env = root(), append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+		return cmd.CombinedOutput()
+	}))
+	output, err := build.(func() ([]byte, error))()
+	require.NoError(t, err, "%s", output)
 	return binary
 }
 

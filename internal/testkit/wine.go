@@ -1,12 +1,10 @@
 package testkit
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,16 +20,6 @@ const (
 // the name to an older function with the same arguments needs no compiler.
 const randomLibrary = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 
-var windowsEngine = sync.OnceValues(func() (string, error) {
-	binary := Path(".build", "agentpack.exe")
-	build := exec.Command("go", "build", "-trimpath", "-o", binary, "./cmd/agentpack")
-	build.Dir, build.Env = root(), append(os.Environ(), "CGO_ENABLED=0", "GOOS=windows", "GOARCH=amd64")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", errors.Join(err, errors.New(string(output)))
-	}
-	return binary, nil
-})
-
 // Wine is a scratch Windows installation. Making one takes seconds, so let subtests share it.
 type Wine struct {
 	Prefix string // C:\ is its folder drive_c.
@@ -43,9 +31,7 @@ type Wine struct {
 func StartWine(t testing.TB) *Wine {
 	t.Helper()
 	Program(t, wineLoader)
-	engine, err := windowsEngine()
-	require.NoError(t, err)
-	w := &Wine{Prefix: t.TempDir(), Engine: engine, t: t}
+	w := &Wine{Prefix: t.TempDir(), Engine: EngineFor(t, "windows", "amd64"), t: t}
 
 	// The server and the services that wineboot starts outlive their commands. They get
 	// no pipes, because a test would wait for those to close.

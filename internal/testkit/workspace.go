@@ -37,9 +37,18 @@ func (w *Workspace) Write(files map[string]string) {
 	WriteFiles(w.t, w.Dir, files)
 }
 
-// CopyExamples copies these folders of examples/ into the workspace.
+// CopyExamples copies these folders of examples/ into the workspace, or all if none is named.
 func (w *Workspace) CopyExamples(folders ...string) *Workspace {
 	w.t.Helper()
+	if len(folders) == 0 {
+		children, err := os.ReadDir(Path("examples"))
+		require.NoError(w.t, err)
+		for _, child := range children {
+			if child.IsDir() && child.Name() != "agentpack-bin" {
+				folders = append(folders, child.Name())
+			}
+		}
+	}
 	for _, folder := range folders {
 		require.NoError(w.t, os.CopyFS(w.Path(folder), os.DirFS(Path("examples", folder))))
 	}

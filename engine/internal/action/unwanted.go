@@ -63,7 +63,7 @@ const maxListBytes = 64 << 20
 func WarnOfOwnOutputs(findings *finding.List, entries []tree.Entry) {
 	for _, entry := range entries {
 		warn := func(name, what string) {
-			findings.Add(finding.OutputAsInput, "%s is %s, so each build would take in the one before; leave it out with glob's `exclude`", name, what)
+			findings.Add(finding.OutputAsInput, "%s is %s, so each build would take in the one before; leave it out with glob's `exclude`, or for `mcpb pack` with .mcpbignore", name, what)
 		}
 		switch name := path.Base(entry.Origin); {
 		case tree.Within(entry.Origin, OutputRoot):

@@ -18,7 +18,7 @@ import (
 // filesPerJob is how many inputs make another goroutine worth starting.
 const filesPerJob = 128
 
-// observeInputs returns the state of every file that the request reads, those
+// observeInputs returns the stat and sum of every file that the request reads, those
 // in folders too, and tells the request their sums.
 func (b *builder) observeInputs(request *action.Request, paths []string, earlier []cache.Input) ([]cache.Input, error) {
 	known := knownInputs{list: earlier}

@@ -25,7 +25,7 @@ func isSettled(stat cache.Stat, moment time.Time) bool {
 	return moment.Sub(time.Unix(0, stat.Changed)) > tick
 }
 
-// observe returns the file's current state, and reads it unless known, an
+// observe returns the file's current stat and sum, and reads it unless known, an
 // earlier observation, still holds. A folder's content is its listing.
 func observe(path, onDisk string, known *cache.Input) (cache.Input, error) {
 	input := cache.Input{Path: path}

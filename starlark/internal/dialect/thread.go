@@ -23,7 +23,7 @@ const (
 	maxDepth = 200
 
 	stepsBetweenChecks = 100_000
-	hostKey            = "host"
+	clientKey          = "client"
 )
 
 var (
@@ -33,9 +33,9 @@ var (
 	errDepth = fmt.Errorf("a value contains itself, or is nested more than %d deep", maxDepth)
 )
 
-// Run calls body with a new thread, whose built-ins find host through HostOf.
+// Run calls body with a new thread, whose built-ins find client through ClientOf.
 // Its error starts with the lines of the user's files that led to it, or else with fallback.
-func Run(ctx context.Context, host any, fallback string, body func(*starlark.Thread) error) (err error) {
+func Run(ctx context.Context, client any, fallback string, body func(*starlark.Thread) error) (err error) {
 	var stopped error
 	thread := &starlark.Thread{OnMaxSteps: func(thread *starlark.Thread) {
 		if stopped = ctx.Err(); stopped == nil && thread.Steps >= maxSteps {
@@ -47,7 +47,7 @@ func Run(ctx context.Context, host any, fallback string, body func(*starlark.Thr
 		thread.SetMaxExecutionSteps(thread.Steps + stepsBetweenChecks)
 	}}
 	thread.SetMaxExecutionSteps(stepsBetweenChecks)
-	thread.SetLocal(hostKey, host)
+	thread.SetLocal(clientKey, client)
 	defer func() {
 		if u := recovered(recover()); u != nil {
 			where := fallback
@@ -67,8 +67,8 @@ func Run(ctx context.Context, host any, fallback string, body func(*starlark.Thr
 	return fmt.Errorf("%s: %w", where, cmp.Or(stopped, err))
 }
 
-// HostOf returns what was given to Run.
-func HostOf(thread *starlark.Thread) any { return thread.Local(hostKey) }
+// ClientOf returns what was given to Run.
+func ClientOf(thread *starlark.Thread) any { return thread.Local(clientKey) }
 
 // userLines names the outermost and innermost lines of a stack that the user wrote.
 func userLines(stack starlark.CallStack) string {

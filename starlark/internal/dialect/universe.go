@@ -9,7 +9,7 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// Printer is a host that shows what print is given.
+// Printer is a client that shows what print is given.
 type Printer interface {
 	Print(position, message string)
 }
@@ -166,8 +166,8 @@ func printMessage(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tu
 		return nil, err
 	}
 	text := message(args, separator)
-	if host, ok := HostOf(thread).(Printer); ok {
-		host.Print(CallerPosition(thread), text)
+	if client, ok := ClientOf(thread).(Printer); ok {
+		client.Print(CallerPosition(thread), text)
 	}
 	// What is printed is kept until the end of the build.
 	return starlark.None, charge(thread, len(text)+1000*bytesPerStep)

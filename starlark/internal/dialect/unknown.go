@@ -100,13 +100,13 @@ func (u unknownCallable) CallInternal(thread *starlark.Thread, args starlark.Tup
 	}
 	result := u.derived("")
 	result.Position = Position(thread)
-	if host, ok := HostOf(thread).(ForeignCaller); ok {
-		return result.Value(), host.CallForeign(thread, u.Unknown, kwargs)
+	if client, ok := ClientOf(thread).(ForeignCaller); ok {
+		return result.Value(), client.CallForeign(thread, u.Unknown, kwargs)
 	}
 	return result.Value(), nil
 }
 
-// ForeignCaller is a host that wants to know of calls to an Unknown, which may declare targets.
+// ForeignCaller is a client that wants to know of calls to an Unknown, which may declare targets.
 type ForeignCaller interface {
 	CallForeign(thread *starlark.Thread, callee *Unknown, kwargs []starlark.Tuple) error
 }

@@ -119,7 +119,7 @@ func (l *Loader) Printed() []string {
 	return lines
 }
 
-// evaluation is the host of the thread that runs one file.
+// evaluation is the client of the thread that runs one file.
 type evaluation struct {
 	loader *Loader
 	ctx    context.Context

@@ -124,7 +124,7 @@ func setLoadVisibility(thread *starlark.Thread, b *starlark.Builtin, args starla
 	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &list); err != nil {
 		return nil, err
 	}
-	e, _ := dialect.HostOf(thread).(*evaluation)
+	e, _ := dialect.ClientOf(thread).(*evaluation)
 	if e == nil || e.module == nil || e.module.visibility != nil || thread.CallStackDepth() != 2 {
 		return nil, errors.New("call visibility once, at the top level of a .bzl file")
 	}

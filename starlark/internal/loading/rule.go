@@ -237,7 +237,7 @@ func oneOf(v starlark.Value, allowed ...string) error {
 
 // building returns the evaluation of the BUILD file that the thread runs.
 func building(thread *starlark.Thread, function string) (*evaluation, error) {
-	if e, ok := dialect.HostOf(thread).(*evaluation); ok && e.pkg != nil {
+	if e, ok := dialect.ClientOf(thread).(*evaluation); ok && e.pkg != nil {
 		return e, nil
 	}
 	return nil, errors.New(function + " can be called only while a BUILD file runs; call it from a macro")

@@ -18,7 +18,7 @@ func (r *repository) want(file, function string, argument func(name string) stri
 	if function == "module" || function == "workspace" || cmp.Or(argument("module_name"), argument("name")) != rulesModule {
 		return
 	}
-	// Our releases, and the archives that code hosts make of a commit, have one such folder at the top.
+	// Our releases, and the archives that forges make of a commit, have one such folder at the top.
 	archived, named := strings.CutPrefix(argument("strip_prefix"), rulesModule+"-")
 	if !named {
 		archived = ""

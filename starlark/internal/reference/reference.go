@@ -61,7 +61,7 @@ func Generate(ctx context.Context, loader *loading.Loader) (string, error) {
 	for _, s := range w.symbols {
 		w.printf("\n## %s\n", s.name)
 		summary, _, _ := strings.Cut(w.symbol(s), "\n\n")
-		index += fmt.Sprintf("| [`%s`](#%[1]s) | `%s` | %s |\n", s.name, s.file, cell(summary))
+		index += fmt.Sprintf("| [`%s`](#%s) | `%s` | %s |\n", s.name, strings.ToLower(s.name), s.file, cell(summary))
 	}
 	return index + w.String(), errors.Join(w.problems...)
 }

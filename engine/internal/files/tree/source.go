@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime/debug"
 	"sync"
 )
 
@@ -79,7 +80,15 @@ func (s Source) Open() (io.ReadCloser, error) {
 		return OpenFile(s.path)
 	case s.write != nil:
 		reader, writer := io.Pipe()
-		go func() { _ = writer.CloseWithError(s.write(writer)) }()
+		go func() {
+			// Nobody could recover from a panic here, so the reader gets it as an error.
+			defer func() {
+				if cause := recover(); cause != nil {
+					_ = writer.CloseWithError(fmt.Errorf("internal error; please report it: %v\n%s", cause, debug.Stack()))
+				}
+			}()
+			_ = writer.CloseWithError(s.write(writer))
+		}()
 		return reader, nil
 	}
 	return io.NopCloser(bytes.NewReader(s.data)), nil

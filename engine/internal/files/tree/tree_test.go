@@ -149,3 +149,10 @@ func TestPatterns(t *testing.T) {
 	}
 	assert.ErrorContains(t, tree.Patterns{"/etc"}.Check("exclude"), `exclude: the path "/etc"`)
 }
+
+func TestAPanicInAStreamReachesItsReader(t *testing.T) {
+	reader, err := tree.Stream(func(io.Writer) error { panic("oops") }).Open()
+	require.NoError(t, err)
+	_, err = io.ReadAll(reader)
+	assert.ErrorContains(t, err, "oops")
+}

@@ -1,5 +1,5 @@
 // Package cache is the local build cache. Nothing in it is trusted: every
-// record carries a checksum, every blob is named by its own, and whatever is
+// frame carries a checksum, every blob is named by its own, and whatever is
 // damaged or missing is a miss. That is why it needs no locks and no syncs, and
 // why any file in it may be deleted at any moment.
 package cache

@@ -37,7 +37,7 @@ func putAged(t testing.TB, s *Store, letters string, age time.Duration) tree.Sum
 	return key
 }
 
-func TestEveryDamagedRecordIsAMiss(t *testing.T) {
+func TestEveryDamagedFrameIsAMiss(t *testing.T) {
 	s := newStore(t)
 	key, other := putAged(t, s, "a", 0), putAged(t, s, "b", 0)
 	path := s.path(actionArea, key)
@@ -168,7 +168,7 @@ func TestTheStoreIsPrivate(t *testing.T) {
 func FuzzRecordFields(f *testing.F) {
 	s := newStore(f)
 	key := putAged(f, s, "a", 0)
-	f.Add(readRecord(s.path(actionArea, key), key).data)
+	f.Add(readFrame(s.path(actionArea, key), key).data)
 	f.Fuzz(func(t *testing.T, fields []byte) {
 		for _, area := range []string{actionArea, stampArea} {
 			e := newEncoder(key, len(fields))

@@ -131,7 +131,7 @@ func (s *Store) putBlob(file File) error {
 
 // Entry returns the result stored under key, or nil.
 func (s *Store) Entry(key tree.Sum) *Entry {
-	d := readRecord(s.path(actionArea, key), key)
+	d := readFrame(s.path(actionArea, key), key)
 	if d == nil {
 		return nil
 	}

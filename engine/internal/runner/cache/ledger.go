@@ -12,10 +12,10 @@ import (
 // ledgerPages keeps a build of one target from reading, and rewriting, the stamps of all.
 const ledgerPages = 64
 
-// A larger stamp gets a record of its own, so that pages are cheap to hold and to rewrite.
+// A larger stamp gets a frame of its own, so that pages are cheap to hold and to rewrite.
 const pagedStampBytes = 64 << 10
 
-// Ledger holds the stamps of one workspace, by output path, in a few records:
+// Ledger holds the stamps of one workspace, by output path, in a few frames:
 // a file for each stamp would cost more than the rest of a small action's
 // caching. Only the build that has the workspace may save it.
 type Ledger struct {
@@ -46,7 +46,7 @@ func (l *Ledger) lock(output string) *page {
 	p.mutex.Lock()
 	if p.stamps == nil {
 		p.name = l.recordName(number)
-		p.stamps = decodePage(readRecord(l.store.path(stampArea, p.name), p.name))
+		p.stamps = decodePage(readFrame(l.store.path(stampArea, p.name), p.name))
 	}
 	return p
 }
@@ -92,13 +92,13 @@ func (l *Ledger) Save() error {
 	var failure error
 	for i := range l.pages {
 		if p := &l.pages[i]; p.changed {
-			failure = cmp.Or(failure, l.store.put(l.store.path(stampArea, p.name), p.record()))
+			failure = cmp.Or(failure, l.store.put(l.store.path(stampArea, p.name), p.frame()))
 		}
 	}
 	return failure
 }
 
-func (p *page) record() tree.Source {
+func (p *page) frame() tree.Source {
 	size := 0
 	for output, encoded := range p.stamps {
 		size += len(output) + len(encoded) + 2*binary.MaxVarintLen64

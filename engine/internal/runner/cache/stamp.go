@@ -25,7 +25,7 @@ type Input struct {
 // Stat is what shows that a file was touched. Times are in nanoseconds.
 type Stat struct{ Size, Modified, Changed, Inode, Mode int64 }
 
-// PutStamp stores a stamp as a record of its own.
+// PutStamp stores a stamp as a frame of its own.
 func (s *Store) PutStamp(name tree.Sum, stamp *Stamp) error {
 	e := newEncoder(name, stamp.roughSize())
 	stamp.encode(e)
@@ -34,7 +34,7 @@ func (s *Store) PutStamp(name tree.Sum, stamp *Stamp) error {
 
 // Stamp returns the stamp that was put as name, or nil.
 func (s *Store) Stamp(name tree.Sum) *Stamp {
-	return decodeStamp(readRecord(s.path(stampArea, name), name))
+	return decodeStamp(readFrame(s.path(stampArea, name), name))
 }
 
 // roughSize is mostly a little more than encode needs.

@@ -113,7 +113,7 @@ func (s *Store) sound(found object) bool {
 	case blobArea:
 		return s.blobIsSound(found.name)
 	case stampArea:
-		return readRecord(found.path, found.name) != nil
+		return readFrame(found.path, found.name) != nil
 	}
 	entry := s.Entry(found.name)
 	return entry != nil && !slices.ContainsFunc(entry.blobs, func(blob tree.Item) bool {
@@ -135,7 +135,7 @@ type Collection struct {
 	KeptBytes    int64 `json:"kept_bytes"`
 }
 
-// Collect keeps the most recently used records that fit the limits, with their
+// Collect keeps the most recently used frames that fit the limits, with their
 // blobs, and removes the rest. Builds may run meanwhile.
 func (s *Store) Collect(ctx context.Context, limits Limits) (Collection, error) {
 	var result Collection
@@ -158,7 +158,7 @@ func (s *Store) Collect(ctx context.Context, limits Limits) (Collection, error) 
 			}
 		}
 	}
-	wanted := map[string]bool{} // by some record, kept or not
+	wanted := map[string]bool{} // by some frame, kept or not
 	for _, found := range objects {
 		if found.area == actionArea || found.area == stampArea {
 			sizes := s.withBlobs(found)
@@ -175,7 +175,7 @@ func (s *Store) Collect(ctx context.Context, limits Limits) (Collection, error) 
 			keepIfRoom(map[string]int64{found.path: found.size})
 		}
 	}
-	// Records go before blobs, so that an interrupt leaves none without its blobs.
+	// Frames go before blobs, so that an interrupt leaves none without its blobs.
 	for _, blobs := range []bool{false, true} {
 		for _, found := range objects {
 			if kept[found.path] || (found.area == blobArea) != blobs {
@@ -191,13 +191,13 @@ func (s *Store) Collect(ctx context.Context, limits Limits) (Collection, error) 
 	return result, nil
 }
 
-// withBlobs gives the sizes of a record and of the blobs that it needs, by path.
-func (s *Store) withBlobs(record object) map[string]int64 {
-	sizes := map[string]int64{record.path: record.size}
-	if record.area != actionArea {
+// withBlobs gives the sizes of a frame and of the blobs that it needs, by path.
+func (s *Store) withBlobs(frame object) map[string]int64 {
+	sizes := map[string]int64{frame.path: frame.size}
+	if frame.area != actionArea {
 		return sizes
 	}
-	if entry := s.Entry(record.name); entry != nil {
+	if entry := s.Entry(frame.name); entry != nil {
 		for _, blob := range entry.blobs {
 			sizes[s.path(blobArea, blob.Sum)] = blob.Size
 		}

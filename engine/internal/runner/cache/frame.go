@@ -9,19 +9,19 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// A record is the header, the name it is filed under, its fields, and the
-// SHA-256 of all that. The name keeps a misplaced record from being believed.
-var recordHeader = fmt.Appendf(nil, "agentpack store %d\n", Version)
+// A frame is the header, the name it is filed under, its fields, and the
+// SHA-256 of all that. The name keeps a misplaced frame from being believed.
+var frameHeader = fmt.Appendf(nil, "agentpack store %d\n", Version)
 
-// maxRecordBytes is far above the record of a million files.
-const maxRecordBytes = 1 << 30
+// maxFrameBytes is far above the frame of a million files.
+const maxFrameBytes = 1 << 30
 
-// encoder writes a record's fields. encoding/gob and JSON cost more to decode
+// encoder writes a frame's fields. encoding/gob and JSON cost more to decode
 // than everything else that an unchanged target needs.
 type encoder struct{ data []byte }
 
 func newEncoder(name tree.Sum, capacity int) *encoder {
-	return &encoder{data: append(append(make([]byte, 0, capacity+128), recordHeader...), name[:]...)}
+	return &encoder{data: append(append(make([]byte, 0, capacity+128), frameHeader...), name[:]...)}
 }
 
 func (e *encoder) int(n int64)    { e.data = binary.AppendVarint(e.data, n) }
@@ -64,14 +64,14 @@ type decoder struct {
 	failed bool
 }
 
-// readRecord returns a decoder for the fields, or nil when the record is missing or damaged.
-func readRecord(path string, name tree.Sum) *decoder {
-	data, err := tree.File(path).Read(maxRecordBytes)
+// readFrame returns a decoder for the fields, or nil when the frame is missing or damaged.
+func readFrame(path string, name tree.Sum) *decoder {
+	data, err := tree.File(path).Read(maxFrameBytes)
 	if err != nil || len(data) < sha256.Size {
 		return nil
 	}
 	body, checksum := data[:len(data)-sha256.Size], data[len(data)-sha256.Size:]
-	fields, ours := bytes.CutPrefix(body, recordHeader)
+	fields, ours := bytes.CutPrefix(body, frameHeader)
 	d := &decoder{data: fields}
 	if !ours || tree.SumOf(body) != tree.Sum(checksum) || d.sum() != name {
 		return nil
