@@ -15,6 +15,7 @@ var commandGroups = []commandGroup{
 	{commands: []commandMaker{
 		actionCommand,
 		buildCommand,
+		cleanCommand,
 		diffCommand,
 		digestCommand,
 		queryCommand,
