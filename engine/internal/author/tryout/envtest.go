@@ -128,7 +128,8 @@ func (t *envTest) run(ctx context.Context) error {
 }
 
 const leftoverAdvice = "A reset restores only the owned paths and dconf keys, so the application may remember something elsewhere; " +
-	"add that place to `paths`, or turn the feature off in the seed."
+	"add that place to `paths`, or turn the feature off in the seed. " +
+	"A service that outlives the application, such as Xfce's xfconfd, may also keep an owned file's old content in memory."
 
 func (t *envTest) testSeed(ctx context.Context) error {
 	if err := t.start(ctx, true); errors.Is(err, x11.ErrNotReady) {
