@@ -89,30 +89,36 @@ func TestWindowsCheckoutBuildsTheSameBytes(t *testing.T) {
 
 func TestBazelBuildsTheSameAndRegisters(t *testing.T) {
 	t.Parallel()
-	u, w := newUser(t), examples(t)
+	u, w := newUser(t), build(t, testkit.NewWorkspace(t, nil).CopyExamples("skills", "plugins"))
 	w.Write(map[string]string{".bazelignore": "agentpack-bin\n"})
 	bazel := w.StartBazel("9")
-	testkit.Run(t, bazel.Command("build", "//skills/...", "--output_groups=+digest,+report"))
-	for _, target := range []string{"release_notes", "deploy_checklist", "team_instructions", "team_desktop"} {
+	testkit.Run(t, bazel.Command("build", "//skills/...", "//plugins/...", "--output_groups=+digest,+report"))
+	for _, target := range []string{
+		"skills/release_notes", "skills/deploy_checklist", "skills/team_instructions", "skills/team_desktop",
+		"plugins/incident_skills", "plugins/incidents", "plugins/example",
+	} {
 		for _, suffix := range []string{".digest", ".report.json"} {
-			assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin/skills", target+suffix)), testkit.ReadFile(t, w.Path("bazel-bin/skills", target+suffix)))
+			assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin", target+suffix)), testkit.ReadFile(t, w.Path("bazel-bin", target+suffix)))
 		}
 	}
 
 	// Bazel needs the real home for its caches, so the target's command is saved and run apart.
 	register := func(target string) object {
 		script := filepath.Join(t.TempDir(), "run")
-		testkit.Run(t, bazel.Command("run", "--script_path="+script, "//skills:"+target+".register"))
+		testkit.Run(t, bazel.Command("run", "--script_path="+script, target+".register"))
 		return parse(t, testkit.Run(t, u.command(script, "--host", "claude-code", "--state-dir", u.state)).Stdout)
 	}
-	notes := register("release_notes")
+	notes := register("//skills:release_notes")
 	assert.Equal(t, testkit.ReadFile(t, w.Path("bazel-bin/skills/release_notes.digest")), notes["skill_digest"].(string)+"\n")
 	for file, want := range map[string]os.FileMode{"SKILL.md": 0o600, "scripts/changes.sh": 0o700} {
 		info, err := os.Stat(filepath.Join(u.home, ".claude/skills/release-notes", file))
 		require.NoError(t, err)
 		assert.Equal(t, want, info.Mode(), file)
 	}
-	link := register("team_instructions")["discovery_path"].(string)
+	assert.Equal(t, u.json("skill", "register", w.Path("agentpack-bin/skills/release-notes"), "--dry-run", "--host", "claude-code")["planned_generation"],
+		notes["generation"], "both drivers' outputs come from one repository")
+	assert.Len(t, register("//plugins:incident_skills")["skills"], 2)
+	link := register("//skills:team_instructions")["discovery_path"].(string)
 
 	testkit.Run(t, bazel.Command("clean", "--expunge"))
 	assert.Equal(t, teamText(t, "conduct", "review", "terminal"), testkit.Run(t, u.script(link, u.home, "use", "--host", "claude-code")).Stdout)

@@ -148,6 +148,30 @@ func TestConcurrentDeliveries(t *testing.T) {
 	assert.Empty(t, left)
 }
 
+func TestEngineAndServerExcludeEachOther(t *testing.T) {
+	t.Parallel()
+	u, w := newUser(t), examples(t)
+	_, command := unpack(t, w.Path(teamBundle))
+	const writers, calls = 3, 8
+	var running sync.WaitGroup
+	for range writers {
+		codex := u.startServer(command).as("codex-mcp-client")
+		running.Go(func() {
+			for range calls {
+				text, failed, err := codex.try("use", object{"session_id": "shared"})
+				assert.True(t, err == nil && !failed, text)
+			}
+		})
+		running.Go(func() {
+			for range calls {
+				assert.NoError(t, u.agentpack("session", "use", "--session", "shared", "--library", w.Path(teamSkill)).Run())
+			}
+		})
+	}
+	running.Wait()
+	assert.Len(t, u.json("session", "status", "--session", "shared")["deliveries"], 2*writers*calls)
+}
+
 func TestServerThatLostItsClaimWritesNothing(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,8 @@ import (
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-const load = `load("@rules_agentpack//rules:defs.bzl", "instructions", "instructions_mcpb", "instructions_skill", "skill_bundle")` + "\n"
+const load = `load("@rules_agentpack//rules:defs.bzl", "agent_marketplace", "agent_plugin", "instructions", "instructions_mcpb", ` +
+	`"instructions_skill", "mcpb_bundle", "skill_bundle", "skill_set")` + "\n"
 
 type object = map[string]any
 
@@ -26,6 +28,7 @@ type object = map[string]any
 type user struct {
 	t           *testing.T
 	home, state string
+	launcher    []string // It starts each of the user's commands.
 }
 
 func newUser(t *testing.T) *user {
@@ -42,7 +45,8 @@ func (u *user) environment() []string {
 }
 
 func (u *user) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(program, args...)
+	words := slices.Concat(u.launcher, []string{program}, args)
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env = u.home, u.environment()
 	return cmd
 }

@@ -127,3 +127,10 @@ func (r toolText) instructions() string {
 }
 
 func (r toolText) marker() string { return string(r[strings.LastIndexByte(string(r), '\n')+1:]) }
+
+// as introduces the client by the name that a host gives itself.
+func (s *server) as(client string) *server {
+	s.t.Helper()
+	s.ask(`{"id": 0, "method": "initialize", "params": {"clientInfo": {"name": "` + client + `"}}}`)
+	return s
+}
