@@ -32,6 +32,15 @@ instructions_mcpb(name = "b", instructions = ITEMS, default_domains = ["all"], s
 	return build(t, testkit.NewWorkspace(t, files))
 }
 
+// briefAfter checks that a result starts with this page, and returns the line that follows.
+func briefAfter(t *testing.T, page string, result testkit.Result) object {
+	t.Helper()
+	require.Empty(t, result.Stderr, "Codex can put a second stream in the middle of the first")
+	brief, found := strings.CutPrefix(result.Stdout, page)
+	require.True(t, found, "the result is %.200q", result.Stdout)
+	return parse(t, brief)
+}
+
 func TestEngineAndServerCutTheSamePages(t *testing.T) {
 	t.Parallel()
 	texts := map[string]string{
@@ -75,9 +84,7 @@ func TestOnlyEveryPageConfirms(t *testing.T) {
 	link := u.json("skill", "register", w.Path("agentpack-bin/s"))["discovery_path"].(string)
 	session := func(args ...string) testkit.Result { return testkit.Try(t, u.script(link, u.home, args...)) }
 	page := func(args ...string) object {
-		result := session(append([]string{"use", "--domains", "long"}, args...)...)
-		require.Equal(t, text[:pageBytes], result.Stdout, result.Stderr)
-		return parse(t, result.Stderr)
+		return briefAfter(t, text[:pageBytes], session(append([]string{"use", "--domains", "long"}, args...)...))
 	}
 	first := page() // Within a host, pages come unasked.
 	assert.Subset(t, first, object{"page": 1.0, "pages": 3.0})

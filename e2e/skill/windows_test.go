@@ -42,9 +42,9 @@ func TestWindowsEngineUnderWine(t *testing.T) {
 		flags := []string{"session", "--session", "one", "--generation", planned["planned_generation"].(string)}
 		return testkit.Run(t, wine.Command(engines[0], append(flags, args...)...))
 	}
-	used := session("use", "--page", "1")
-	assert.Equal(t, teamText(t, "conduct", "review", "terminal"), used.Stdout)
-	confirmed := session("status", "--end-marker-seen", parse(t, used.Stderr)["end_marker"].(string))
+	// The working directory is the prefix, which Wine hides from a listing, so its links cannot be resolved.
+	used := briefAfter(t, teamText(t, "conduct", "review", "terminal"), session("use", "--page", "1"))
+	confirmed := session("status", "--end-marker-seen", used["end_marker"].(string))
 	assert.Equal(t, true, parse(t, confirmed.Stdout)["latest_end_confirmed"])
 
 	assert.Equal(t, []any{planned["planned_generation"]}, parse(t, run("skill", "gc").Stdout)["removed_generations"])
@@ -63,9 +63,9 @@ func TestPowerShellFormOfTheSkill(t *testing.T) {
 		return cmd
 	}
 	link := u.json("skill", "register", w.Path(teamSkill))["discovery_path"].(string)
-	used := testkit.Run(t, script(link, "use", "--page", "1", "--host", "codex", "--domains", "review,writing"))
-	assert.Equal(t, teamText(t, "conduct", "review", "terminal", "writing"), used.Stdout)
-	confirmed := testkit.Run(t, script(link, "status", "--end-marker-seen", parse(t, used.Stderr)["end_marker"].(string)))
+	used := briefAfter(t, teamText(t, "conduct", "review", "terminal", "writing"),
+		testkit.Run(t, script(link, "use", "--page", "1", "--host", "codex", "--domains", "review,writing")))
+	confirmed := testkit.Run(t, script(link, "status", "--end-marker-seen", used["end_marker"].(string)))
 	assert.Equal(t, true, parse(t, confirmed.Stdout)["latest_end_confirmed"])
 	assert.Equal(t, 2, testkit.Try(t, script(link, "use", "--domains", "rust")).Status)
 

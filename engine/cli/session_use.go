@@ -19,8 +19,9 @@ func sessionUseCommand(term *terminal) *cobra.Command {
 		Short: "Print the selected instructions, and keep a receipt",
 		Args:  cobra.NoArgs,
 		RunE: failingWithTwo(func(cmd *cobra.Command, _ []string) error {
+			askedForPage := options.Page != ""
 			// A host would cut a long text, so a model gets pages even if it did not ask for them.
-			if options.Page == "" && !term.json && receipt.RunningHost() != "" {
+			if !askedForPage && !term.json && receipt.RunningHost() != "" {
 				options.Page = receipt.FirstPage
 			}
 			conversation, request, err := flags.openWithRequest(cmd, options.Page == "" || options.Page == receipt.FirstPage)
@@ -34,7 +35,13 @@ func sessionUseCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printOutcome(term, *outcome, options.Page != "")
+			switch {
+			case term.json || outcome.InstructionText == "":
+				return term.printJSON(outcome)
+			case askedForPage || outcome.Pages > 1:
+				return printPage(term.stdout, outcome)
+			}
+			return printWhole(term, *outcome, options.Page != "")
 		}),
 	}
 	flags.addTo(cmd)
@@ -43,19 +50,21 @@ func sessionUseCommand(term *terminal) *cobra.Command {
 	return cmd
 }
 
-// printOutcome gives a model the bare text, and the other fields on stderr.
-func printOutcome(term *terminal, outcome receipt.Outcome, paged bool) error {
-	if term.json || outcome.InstructionText == "" {
-		return term.printJSON(outcome)
+// printPage writes a page and its brief to one stream. Codex reads a command's two streams
+// apart, and would at times put a line of stderr in the middle of the text.
+func printPage(out io.Writer, outcome *receipt.Outcome) error {
+	if _, err := io.WriteString(out, strings.TrimSuffix(outcome.InstructionText, "\n")+"\n"); err != nil {
+		return err
 	}
+	return printLine(out, outcome.Brief())
+}
+
+// printWhole keeps stdout for the bare text, and gives the other fields on stderr.
+func printWhole(term *terminal, outcome receipt.Outcome, brief bool) error {
 	if _, err := io.WriteString(term.stdout, outcome.InstructionText); err != nil {
 		return err
 	}
-	if paged {
-		if !strings.HasSuffix(outcome.InstructionText, "\n") {
-			// A host shows both streams as one, and the page has ended within a line.
-			term.notef("")
-		}
+	if brief {
 		return printLine(term.stderr, outcome.Brief())
 	}
 	outcome.InstructionText = ""

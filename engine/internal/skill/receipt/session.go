@@ -67,7 +67,12 @@ func workingDirectory(chosen string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("the working directory %s is not a folder; name one with --cwd", dir)
 	}
-	return filepath.EvalSymlinks(dir)
+	// On Windows this lists each folder above, which a sandbox or a drive may not allow.
+	// The path as it is spelled then still finds the workspace that holds it.
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return dir, nil
 }
 
 // Preview says what Use would deliver, and writes nothing.
