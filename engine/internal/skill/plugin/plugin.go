@@ -168,7 +168,7 @@ func (p *plugin) addManifests(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Everything else was searched by the target that it comes from.
+	// Everything else was searched by the target that it comes from. Manifests hold no archive that could go unsearched.
 	secrets, _, err := secret.Search(ctx, draft, p.AllowSecrets)
 	if err := errors.Join(err, secret.Refusal(secrets, "allow_secrets"), skill.CopyInto(content, "", draft), skill.CopyInto(content, "", &p.files)); err != nil {
 		return "", err
