@@ -147,6 +147,8 @@ func TestAWorkspaceMemberGetsItsOwnClosure(t *testing.T) {
 	assert.Contains(t, testkit.Run(t, ours(t, "info", bundle)).Stdout, "s 1.2.3")
 	assert.Equal(t, built, report(t, in(member, bare(ours(t, "pack", "--from-lock", "--version-from=package.json", "--dry-run"), w.CacheDir))).Digest)
 
+	w.Write(files{"mono/packages/shared/model.bin": lfsPointer})
+	refused(t, w.Agentpack("build", "//mono:b", "--dry-run"), "packages/shared/model.bin is a Git LFS pointer")
 	w.Write(files{"mono/BUILD": strings.Replace(testkit.ReadFile(t, w.Path("mono", "BUILD")), `glob(["packages/**"])`, "[]", 1)})
 	answer := callTool(t, unpacked(t, bundle), files{}, "answer", files{})
 	refused(t, w.Agentpack("build", "//mono:b"), "mono/packages/shared/package.json is not among the `workspace_srcs`")
@@ -190,6 +192,22 @@ func TestATamperedTarballIsRefusedAndNeverCached(t *testing.T) {
 	assert.Equal(t, good, report(t, bare(ours(t, packing()...), cache, mirror)).Digest)
 	registry.Close()
 	assert.Equal(t, good, report(t, bare(ours(t, packing("--archives", folder)...), t.TempDir())).Digest)
+}
+
+var lfsPointer = "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("ab", 32) + "\nsize 12345\n"
+
+func TestALockThatIsBehindItsProjectOrItsArchivesIsNamed(t *testing.T) {
+	t.Parallel()
+	registry := serve(t, publish(t, smallPackages))
+	dir := smallProject(t, registry)
+	packing := []string{"pack", dir, "--from-lock", "--dry-run", "--registry", registry.URL}
+	assert.Empty(t, report(t, bare(ours(t, packing...), t.TempDir())).Warnings)
+	testkit.WriteFiles(t, dir, files{"package.json": `{"dependencies": {"y": "2"}}`})
+	refused(t, bare(ours(t, append(packing, "--fail-on-warning")...), t.TempDir()), `package.json depends on "y@2", which is not what the lock was made for`)
+
+	testkit.WriteFiles(t, dir, files{"vendor/y.tgz": lfsPointer, "old.mcpb": lfsPointer})
+	refused(t, bare(ours(t, append(packing, "--archives", filepath.Join(dir, "vendor"))...), t.TempDir()), "y.tgz is a Git LFS pointer")
+	refused(t, ours(t, "check", filepath.Join(dir, "old.mcpb")), "it is a Git LFS pointer")
 }
 
 func TestTheUsersNpmSettingsAreHonoured(t *testing.T) {

@@ -1,6 +1,7 @@
 package mcpb_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -26,9 +28,14 @@ def where() -> str:
 server.run()
 `
 
+// peerPython is the version for which the peers have wheels.
+func peerPython(t *testing.T) string {
+	return strings.TrimSpace(testkit.Run(t, exec.Command(testkit.Peer(t, "wheels/venv/bin/python"), "-c", "import sys; print('%d.%d' % sys.version_info[:2])")).Stdout)
+}
+
 // pythonProject is a server on the official SDK, locked by uv for the three platforms whose wheels the peers have.
 func pythonProject(t *testing.T, registry *loopback, w *testkit.Workspace) (version string) {
-	version = strings.TrimSpace(testkit.Run(t, exec.Command(testkit.Peer(t, "wheels/venv/bin/python"), "-c", "import sys; print('%d.%d' % sys.version_info[:2])")).Stdout)
+	version = peerPython(t)
 	w.Write(files{
 		"py/server.py": compiledServer,
 		"py/pyproject.toml": `[project]
@@ -94,6 +101,75 @@ func TestAPythonServerWithCompiledWheelsBuildsFromItsLock(t *testing.T) {
 	failed := testkit.Try(t, in(w.Path("py"), bare(ours(t, "pack", "--from-lock", "--offline"), w.CacheDir)))
 	assert.Equal(t, 1, failed.Status)
 	assert.Regexp(t, `on darwin-x64, linux-arm64, pydantic-core \S+ has no wheel for Python `+regexp.QuoteMeta(version), failed.Stderr)
+}
+
+// packagedProject is laid out as by `uv init --package`. Its server is the example's, which starts at once.
+func packagedProject(t *testing.T, dependencies string) files {
+	return files{
+		"pyproject.toml": `[project]
+name = "Word_Count"
+version = "1.0"
+description = "d"
+authors = [{name = "a"}]
+requires-python = "==` + peerPython(t) + `.*"
+dependencies = [` + dependencies + `]
+scripts = {other = "absent:main", Word_Count = "words:server.main"}
+[tool.uv]
+environments = ["sys_platform == 'linux'", "sys_platform == 'darwin'", "sys_platform == 'win32'"]
+`,
+		".python-version":       "# Pinned.\r\ncpython@" + peerPython(t) + "\r\n",
+		"src/words/__init__.py": "import pydantic_core\nfrom . import server\n",
+		"src/words/__main__.py": "from .server import main\nmain()\n",
+		"src/words/server.py":   testkit.ReadFile(t, testkit.Path("examples", "mcp", "word-count", "server.py")),
+	}
+}
+
+func TestAPackagedPythonProjectGoesFromItsLockToABundle(t *testing.T) {
+	t.Parallel()
+	registry, dir, cache := serve(t, testkit.Peer(t, "wheels")), filepath.Join(t.TempDir(), "Zoë's project"), "--cache-dir="+t.TempDir()
+	const dependencies = `"Pydantic_Core <99, >= 02", "PyJWT[Crypto] ; os_name == 'none'"`
+	testkit.WriteFiles(t, dir, packagedProject(t, dependencies))
+	registry.uv(dir, "lock")
+	local := func(args ...string) *exec.Cmd {
+		cmd := in(dir, ours(t, append(args, cache)...))
+		cmd.Env = []string{"PATH=" + testkit.Peer(t, "wheels/venv/bin")}
+		return cmd
+	}
+	for _, flags := range [][]string{{"--entry-point=src/words/__main__.py"}, {"--platform=linux"}} {
+		require.NoError(t, os.RemoveAll(filepath.Join(dir, "manifest.json")))
+		assert.Contains(t, testkit.Run(t, local(append([]string{"init", "--from-lock"}, flags...)...)).Stdout, "with 1 tool")
+	}
+	testkit.Run(t, official(t, "validate", dir))
+	refused(t, local("pack", "--from-lock"), "among those that have every package: linux-x64 [")
+	packing := []string{"pack", ".", "a.mcpb", "--from-lock", "--platform=linux-x64", "--fail-on-warning", "--allow=extension-one-python"}
+	testkit.Run(t, local(packing...))
+	installed := unpacked(t, filepath.Join(dir, "a.mcpb"))
+	assert.Equal(t, "1 words\nto: 1", callTool(t, installed, files{}, "count_words", files{"text": "To"}))
+
+	testkit.WriteFiles(t, dir, packagedProject(t, strings.Replace(dependencies, "<99", "<2", 1)))
+	refused(t, local(packing...), "[lock-out-of-date]")
+
+	// Without its compiled module, the server fails as it does where that cannot load.
+	require.NoError(t, os.RemoveAll(filepath.Join(installed, "lib", "linux-x64")))
+	for wheels, fault := range (files{
+		`{"only_python": "3.1", "platforms": ["linux-x64"]}`: "its wheels load in Python 3.1 only, and the command starts Python " + peerPython(t),
+		`{"only_python": "", "platforms": ["linux-arm64"]}`:  "wheels are for linux-arm64, and this machine is linux-x64; try it there",
+	}) {
+		testkit.WriteFiles(t, installed, files{"lib/wheels.json": wheels})
+		refused(t, local("check", pack(t, installed, "--allow=missing-dependency").Path), fault)
+	}
+}
+
+func TestRequirementsOfOneSystemLackWhatAnotherNeeds(t *testing.T) {
+	t.Parallel()
+	registry, w := serve(t, testkit.Peer(t, "wheels")), testkit.NewWorkspace(t, files{"requirements.in": "mcp", "server.py": "", "BUILD": loadPackages +
+		`python_packages(name = "wheels", lock = "requirements.txt", python_version = "` + peerPython(t) + `", platforms = ["linux-x64", "win32"])
+mcpb_bundle(name = "b", srcs = ["server.py"], packages = ":wheels", ` + fields + `entry_point = "server.py", platforms = ["linux", "win32"])`})
+	registry.uv(w.Dir, "pip", "compile", "--generate-hashes", "requirements.in", "--output-file=requirements.txt")
+	failed := testkit.Try(t, bare(w.Agentpack("build", "//:b"), w.CacheDir, "PIP_INDEX_URL="+registry.URL+"/simple"))
+	assert.Equal(t, 1, failed.Status)
+	assert.Regexp(t, `on win32-x64, the package mcp \S+ depends on pywin32, .*\[missing-dependency\]`, failed.Stderr)
+	assert.NotContains(t, failed.Stderr, "linux-x64")
 }
 
 func TestBazelGivesTheSameDigestsFromLocks(t *testing.T) {

@@ -31,8 +31,8 @@ func mcpbInitCommand(term *terminal) *cobra.Command {
 		}
 		if len(args) > 1 {
 			return usagef("init takes one folder; put the server's arguments after --")
-		} else if options.Update && (options.EntryPoint+options.ServerType+options.Author != "" || len(options.Args) > 0) {
-			return usagef("--update starts the server as the manifest says; edit that to change its entry point, type, arguments or author")
+		} else if options.Update && (options.EntryPoint+options.ServerType+options.Author != "" || len(options.Args) > 0 || flags.Changed("platform")) {
+			return usagef("--update starts the server as the manifest says; edit that to change its entry point, type, arguments, platforms or author")
 		}
 		wanted, err := wantedPackages()
 		if err != nil {

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
@@ -19,6 +18,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 // NextStep follows every packed bundle, since building one installs nothing.
@@ -63,7 +63,7 @@ type bundle struct {
 
 	entries     []tree.Entry // what ships, sorted
 	leftOut     []omission
-	locked      map[string]int64 // The size of each file that comes from Packages, or 0 if it is on disk.
+	locked      map[string]packages.File // The files that come from Packages, by path.
 	commands    []command
 	folderRules ignore.Rules // Those by which the files were read from a folder, if they were.
 	packages    packageGraph // once read
@@ -79,19 +79,12 @@ type bundle struct {
 func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options Options) (*action.Result, error) {
 	b := &bundle{Options: options}
 	if b.Previous != nil {
-		b.Previous = inBackground(b.Previous)
+		b.Previous = parallel.Ahead(b.Previous)
 	}
 	if err := b.plan(ctx, manifestText, files); err != nil {
 		return nil, err
 	}
 	return b.result(ctx), nil
-}
-
-// inBackground starts work, and returns what waits for its result.
-func inBackground[T any](work func() T) func() T {
-	wait := sync.OnceValue(work)
-	go wait()
-	return wait
 }
 
 // verdict reports what the checks have found so far, and returns what stops the work.
@@ -138,7 +131,7 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 	// A rebuild copies nearly every member on one core, which leaves another for these.
 	surveyor := *b
 	surveyor.findings = manifest.Findings{}
-	b.survey = inBackground(func() manifest.Findings {
+	b.survey = parallel.Ahead(func() manifest.Findings {
 		surveyor.checkPackages()
 		surveyor.checkProject()
 		surveyor.checkNames()
@@ -179,7 +172,7 @@ func (b *bundle) members() []zipwrite.Member {
 	for i, entry := range b.entries {
 		_, declared := b.Executables.Match(entry.Path)
 		isCommand := slices.ContainsFunc(b.commands, func(c command) bool { return c.path == entry.Path })
-		members[i] = zipwrite.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand || b.programs[entry.Path] != "", StreamSize: b.locked[entry.Path]}
+		members[i] = zipwrite.Member{Path: entry.Path, Source: entry.Source, Executable: declared || isCommand || b.programs[entry.Path] != "", StreamSize: b.locked[entry.Path].Size}
 	}
 	return members
 }

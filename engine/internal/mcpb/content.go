@@ -84,7 +84,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 				return err
 			}
 		}
-		if _, isLocked := b.locked[record.Path]; factsOf(record).Pointer && !isLocked {
+		if factsOf(record).Pointer && !b.isDownloaded(record.Path) {
 			pointers = append(pointers, b.entries[i])
 		}
 		if record.Size > largestMember {

@@ -10,6 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // checkProject holds the bundle to the package.json or pyproject.toml at the top of its files.
@@ -29,6 +30,9 @@ func (b *bundle) checkProject() {
 				b.manifest.Version, name, described.Version, b.spell("version_from", "--version-from"))
 		}
 		b.checkPythonDependencies(name, described.Requirements)
+		if b.Packages != nil {
+			b.checkLockIsCurrent(name, described)
+		}
 	}
 	if source, present := b.file("requirements.txt"); present {
 		content, _ := source.Read(manifest.MaxSize)
@@ -36,7 +40,24 @@ func (b *bundle) checkProject() {
 	}
 }
 
-var requirementName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*`)
+// checkLockIsCurrent finds a dependency that was edited after the lock was made, at
+// which `npm ci` and `uv sync --locked` would stop.
+func (b *bundle) checkLockIsCurrent(declaredIn string, described *project.Project) {
+	locked := b.Packages.Set
+	if locked.Project == "" || described.Name != "" && python.NormalName(described.Name) != python.NormalName(locked.Project) {
+		return
+	}
+	changed, command := slices.DeleteFunc(described.Dependencies, func(dependency string) bool { return slices.Contains(locked.Declared, dependency) }), "npm install"
+	if locked.Python != "" {
+		changed, command = slices.DeleteFunc(described.Requirements, func(requirement string) bool {
+			return slices.Contains(locked.Declared, python.Declaration(requirement)) || slices.Contains(locked.Declared, python.RequiredName(requirement)+python.AnySource)
+		}), "uv lock"
+	}
+	if len(changed) > 0 {
+		b.findings.Notef(finding.LockOutOfDate, "%s depends on %s, which is not what the lock was made for, and the lock decides what is packed; run `%s`",
+			declaredIn, text.List(changed), command)
+	}
+}
 
 // checkPythonDependencies finds a requirement that the server imports under its own
 // name and that does not ship. Any other is left to `mcpb check`.
@@ -45,7 +66,7 @@ func (b *bundle) checkPythonDependencies(declaredIn string, requirements []strin
 		return
 	}
 	for _, requirement := range requirements {
-		module := strings.ReplaceAll(python.NormalName(requirementName.FindString(strings.TrimSpace(requirement))), "-", "_")
+		module := strings.ReplaceAll(python.RequiredName(requirement), "-", "_")
 		if module == "" || strings.Contains(requirement, ";") || b.hasPythonModule(module) {
 			continue
 		}

@@ -40,13 +40,15 @@ func (b *bundle) checkLeftovers() {
 	leaveOut := b.spell("add it to `exclude`", "add it to .mcpbignore")
 	bytecode := ""
 	for _, entry := range b.entries {
-		if _, isLocked := b.locked[entry.Path]; isLocked {
+		if b.isDownloaded(entry.Path) {
 			continue
 		}
 		switch folder := folderOf(entry.Path); {
 		case versionControlOf(entry.Path) != "":
 			b.findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
 				versionControlOf(entry.Path), leaveOut)
+		case folder == "" && IsBundleName(entry.Path):
+			b.findings.Notef(finding.OutputAsInput, "%s is a bundle, as `agentpack mcpb pack` writes one, so each bundle would hold the one before; %s", entry.Path, leaveOut)
 		case isInstallerState(entry.Path):
 			b.findings.Notef(finding.InstallerLeftover, "%s differs from one installation to the next, and so will the digest; %s", entry.Path, leaveOut)
 		case path.Base(entry.Path) == "pyvenv.cfg" && folder != "":

@@ -34,12 +34,12 @@ func (b *bundle) addLockedPackages(ctx context.Context, files *tree.Plan) (err e
 	if err != nil {
 		return err
 	}
-	b.locked = make(map[string]int64, len(installed.Files))
+	b.locked = make(map[string]packages.File, len(installed.Files))
 	for _, file := range installed.Files {
 		if err := files.Add(file.Path, file.Source, file.Origin); err != nil {
 			return err
 		}
-		b.locked[file.Path] = file.Size
+		b.locked[file.Path] = file
 	}
 	for _, link := range installed.Links {
 		b.omit(link, "npm's rule that a package has no links")
@@ -48,6 +48,12 @@ func (b *bundle) addLockedPackages(ctx context.Context, files *tree.Plan) (err e
 		return nil
 	}
 	return b.pointAtWheels(target.WheelFolder, installed.OnlyPython)
+}
+
+// isDownloaded reports whether a file comes from an archive of the lock, and so is not the user's to mend.
+func (b *bundle) isDownloaded(path string) bool {
+	file, isLocked := b.locked[path]
+	return isLocked && !file.IsLocal
 }
 
 // wheelFolder is the first folder of the bundle in the manifest's PYTHONPATH.

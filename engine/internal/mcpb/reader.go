@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
@@ -44,6 +45,9 @@ func Open(path string, maxSize int64) (*Reader, error) {
 	file, err := zip.OpenReader(path)
 	if errors.Is(err, zip.ErrFormat) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = zipwrite.ErrNotZip
+		if content, _ := tree.File(path).Read(1 << 10); action.IsLFSPointer(content) {
+			err = errors.New("it is a Git LFS pointer, not the file; run `git lfs pull`")
+		}
 	}
 	if file == nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

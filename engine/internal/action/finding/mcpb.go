@@ -112,6 +112,8 @@ var (
 		"A locked package has no wheel or does not run on a platform that is promised.")
 	LocalPackage = refusal("local-package",
 		"A Python lock has a package that is a folder of source code, of which no wheel is built.")
+	LockOutOfDate = warning("lock-out-of-date",
+		"The `package.json` or `pyproject.toml` at the top of a bundle has a dependency that its lock was not made for.")
 	WheelsOverlap = warning("wheels-overlap",
 		"Two wheels have different files at one path.")
 	WeakHash = warning("weak-hash",

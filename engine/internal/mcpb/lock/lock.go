@@ -17,6 +17,13 @@ type Set struct {
 	Platforms []Platform `json:"platforms"`
 	Packages  []Package  `json:"packages"`
 	Gaps      []Gap      `json:"gaps,omitempty"`
+
+	PythonRelease string `json:"python_release,omitempty"` // The version with its third number, as markers saw it.
+
+	// Project and Declared are the project's name and its own dependencies when it was
+	// locked, as NAME@RANGE or a python.Declaration. Project is empty if the lock does not record them.
+	Project  string   `json:"project,omitempty"`
+	Declared []string `json:"declared,omitempty"`
 }
 
 // Package is one tarball at one place, one wheel, or a folder of the workspace.

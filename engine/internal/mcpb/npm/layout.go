@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +24,12 @@ func (l *Lock) Select(workspace string, platforms []lock.Platform, settings *Set
 	if err != nil {
 		return nil, err
 	}
-	set := &lock.Set{Platforms: platforms, Packages: []lock.Package{}}
+	set := &lock.Set{Platforms: platforms, Packages: []lock.Package{}, Project: project.realName()}
+	for _, dependencies := range []map[string]string{project.Dependencies, project.OptionalDependencies} {
+		for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+			set.Declared = append(set.Declared, name+"@"+dependencies[name])
+		}
+	}
 	needed := map[*node][]lock.Platform{}
 	for _, platform := range platforms {
 		walk := closure{platform: platform, needed: needed, project: project}

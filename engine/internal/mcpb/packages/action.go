@@ -35,7 +35,6 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	action.RefuseLFSPointers(request.Findings, given.Entries())
 	wanted.Archives = diskPaths(given)
 	fetched, err := Fetch(ctx, wanted, request.Findings)
 	if err != nil {

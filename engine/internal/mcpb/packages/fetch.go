@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
@@ -141,6 +142,13 @@ func (f *Fetched) download(ctx context.Context, client *download.Client, wanted 
 	if weak != nil {
 		findings.Add(finding.WeakHash, "only SHA-1 pins %s; make the lock again to get stronger hashes", text.List(weak))
 	}
+	var given []tree.Entry
+	for _, file := range client.Given {
+		given = append(given, tree.Entry{Origin: filepath.Base(file), Source: tree.File(file)})
+	}
+	if action.RefuseLFSPointers(findings, given); findings.Failed() {
+		return nil
+	}
 	paths, err := client.Fetch(ctx, files)
 	for i, path := range paths {
 		f.archives[names[i]] = path
@@ -171,8 +179,13 @@ func reportGaps(gaps []lock.Gap, platforms []lock.Platform, findings *finding.Li
 			affected[gap.Problem] = append(affected[gap.Problem], gap.Platform)
 		}
 	}
+	wayOut := "lock a version that fits"
+	if whole := slices.DeleteFunc(slices.Clone(platforms), func(p lock.Platform) bool {
+		return slices.ContainsFunc(gaps, func(gap lock.Gap) bool { return gap.Platform == p })
+	}); len(whole) > 0 {
+		wayOut += ", or choose (in `platforms`, or each with --platform) among those that have every package: " + lock.Join(whole)
+	}
 	for _, problem := range problems {
-		findings.Add(finding.PackageWrongPlatform, "on %s, %s; lock a version that fits, or name fewer platforms, such as darwin-arm64 for darwin",
-			lock.Join(affected[problem]), problem)
+		findings.Add(finding.PackageWrongPlatform, "on %s, %s; %s", lock.Join(affected[problem]), problem, wayOut)
 	}
 }

@@ -7,11 +7,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // The names of lock files, in the order in which they are looked for.
@@ -96,11 +98,21 @@ func listsMember(lockFile, member string) bool {
 	return err == nil && parsed.HasMember(member)
 }
 
+// pinPattern matches what pyenv and uv write for CPython, such as 3.12 or cpython-3.12.4-macos-aarch64-none.
+var pinPattern = regexp.MustCompile(`^(?:c?python[-@]?)?(3\.\d+(?:\.\d+)?)(?:-(?:linux|macos|windows)-.*)?$`)
+
 func pinnedPython(folders ...string) (string, error) {
 	for _, folder := range folders {
-		content, _ := os.ReadFile(filepath.Join(folder, ".python-version"))
-		if words := strings.Fields(strings.TrimPrefix(string(content), "\ufeff")); len(words) > 0 {
-			return words[0], nil
+		file := filepath.Join(folder, ".python-version")
+		content, _ := os.ReadFile(file)
+		content, _ = text.Decode(content) // What cannot be read pins nothing.
+		for line := range strings.Lines(string(content)) {
+			pin, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+			if match := pinPattern.FindStringSubmatch(pin); match != nil {
+				return match[1], nil
+			} else if pin != "" && pin[0] != '#' {
+				return "", fmt.Errorf("%s has %q, which is not a version of the usual CPython; name one with --python-version, such as 3.12", file, pin)
+			}
 		}
 	}
 	return "", errors.New("wheels are for a version of Python, and there is no .python-version; name one with --python-version, such as 3.12")

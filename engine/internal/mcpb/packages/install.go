@@ -28,7 +28,8 @@ type Target struct {
 // File is a file of a package, by its path in the bundle.
 type File struct {
 	unpack.Member
-	Origin string
+	Origin  string
+	IsLocal bool // It is the user's own, from a folder of the workspace.
 }
 
 // Installed is the packages as a bundle holds them.
@@ -44,7 +45,8 @@ func (f *Fetched) Install(ctx context.Context, target Target) (*Installed, error
 	platforms := slices.DeleteFunc(slices.Clone(f.Platforms), func(p lock.Platform) bool { return !slices.Contains(target.Systems, p.System()) })
 	for _, system := range target.Systems {
 		if !slices.ContainsFunc(platforms, func(p lock.Platform) bool { return p.System() == system }) {
-			target.Findings.Add(finding.PackageWrongPlatform, "the manifest promises %s, but the packages were chosen for %s; give both the same platforms",
+			target.Findings.Add(finding.PackageWrongPlatform, "the manifest promises %s, but the packages were chosen for %s; "+
+				"choose packages for it too, or leave it out of the manifest's compatibility.platforms",
 				system, lock.Join(f.Platforms))
 		}
 	}
@@ -118,8 +120,11 @@ func layOutTarballs(contents []content, findings *finding.List) *Installed {
 					continue
 				}
 			}
-			member.Path = c.Folder + "/" + name
-			installed.Files = append(installed.Files, File{member, origin})
+			file := File{Member: member, Origin: origin}
+			if file.Path = c.Folder + "/" + name; c.Local != "" {
+				file.Origin, file.IsLocal = path.Join(c.Local, name), true
+			}
+			installed.Files = append(installed.Files, file)
 		}
 		for _, link := range c.links {
 			installed.Links = append(installed.Links, path.Join(c.Folder, installedName(nil, link)))

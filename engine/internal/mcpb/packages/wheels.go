@@ -2,6 +2,8 @@ package packages
 
 import (
 	_ "embed"
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,10 +19,22 @@ import (
 //go:embed sitecustomize.py
 var siteCustomize []byte
 
+// WheelsFile holds the Wheels of a bundle, beside sitecustomize.py.
+const WheelsFile = "wheels.json"
+
+// Wheels says where a bundle's wheels load.
+type Wheels struct {
+	OnlyPython string          `json:"only_python"`
+	Platforms  []lock.Platform `json:"platforms"`
+}
+
 // layOutWheels puts what every platform shares in any/site-packages, and the rest in
 // a folder for each platform, since compiled modules of two may have the same name.
 // A manifest cannot choose by CPU, so sitecustomize.py chooses when Python starts.
 func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, target Target) (*Installed, error) {
+	if err := f.checkRequirements(contents, target.Findings); err != nil {
+		return nil, err
+	}
 	installed := new(Installed)
 	isShared := func(c content) bool { return python.IsPortable(c.Archive) && len(c.Platforms) == len(platforms) }
 	// Python looks for the modules of a regular package in one folder only.
@@ -43,7 +57,7 @@ func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, ta
 				folders = []lock.Platform{"any"}
 			}
 			for _, folder := range folders {
-				file := File{member, c.origin()}
+				file := File{Member: member, Origin: c.origin()}
 				file.Path = path.Join(target.WheelFolder, string(folder), "site-packages", member.Path)
 				if first, clash := taken[file.Path]; !clash {
 					taken[file.Path], installed.Files = file, append(installed.Files, file)
@@ -58,12 +72,49 @@ func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, ta
 	} else if slices.Contains(platforms, "darwin-arm64") != slices.Contains(platforms, "darwin-x64") {
 		target.Findings.Add(finding.CPUMissing, "the wheels are for %s, but a manifest cannot say that it leaves out Macs with the other CPU", lock.Join(platforms))
 	}
-	facts, err := text.JSON(map[string]any{"platforms": platforms, "only_python": installed.OnlyPython})
-	for name, data := range map[string][]byte{"sitecustomize.py": siteCustomize, "wheels.json": facts} {
+	facts, err := text.JSON(Wheels{installed.OnlyPython, platforms})
+	for name, data := range map[string][]byte{"sitecustomize.py": siteCustomize, WheelsFile: facts} {
 		member := unpack.Member{Path: path.Join(target.WheelFolder, name), Source: tree.Bytes(data)}
-		installed.Files = append(installed.Files, File{member, "the loader of the wheels"})
+		installed.Files = append(installed.Files, File{Member: member, Origin: "the loader of the wheels"})
 	}
 	return installed, err
+}
+
+// checkRequirements holds the lock to what its wheels ask for. One that pip resolved
+// on a single system lacks what only the others need, and does not say so.
+func (f *Fetched) checkRequirements(contents []content, findings *finding.List) error {
+	version, err := python.ParseVersion(f.PythonRelease)
+	if err != nil {
+		return err
+	}
+	for _, c := range contents {
+		at := slices.IndexFunc(c.members, func(m unpack.Member) bool {
+			return strings.HasSuffix(m.Path, ".dist-info/METADATA") && strings.Count(m.Path, "/") == 1
+		})
+		if at < 0 {
+			continue
+		}
+		metadata, err := c.members[at].Source.Read(maxLockSize)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.origin(), err)
+		}
+		lacking := map[string][]lock.Platform{}
+		for _, platform := range c.Platforms {
+			for _, name := range python.Requires(metadata, version, platform) {
+				ships := slices.ContainsFunc(contents, func(other content) bool { return other.Name == name && slices.Contains(other.Platforms, platform) })
+				// A package with no wheel has been reported as that.
+				if !ships && !slices.ContainsFunc(f.Gaps, func(gap lock.Gap) bool { return gap.Platform == platform }) {
+					lacking[name] = append(lacking[name], platform)
+				}
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(lacking)) {
+			findings.Add(finding.MissingDependency, "on %s, %s depends on %s, which the lock does not give there; "+
+				"lock for every platform with `uv lock` or `uv pip compile --generate-hashes --universal`, or name fewer platforms",
+				lock.Join(slices.Compact(lacking[name])), c.origin(), name)
+		}
+	}
+	return nil
 }
 
 // sitePath places a wheel's file as `pip install --target` does.

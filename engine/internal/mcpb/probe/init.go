@@ -9,11 +9,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 )
@@ -75,7 +77,14 @@ func startProject(ctx context.Context, folder string, m *manifest.Manifest, opti
 			return nil, err
 		}
 		defer os.RemoveAll(scratch)
-		options.Pack.Manifest, options.Pack.Output, options.Pack.Store = m.Text, filepath.Join(scratch, "trial.mcpb"), true
+		// The trial runs here alone, so what other platforms lack is left for `pack` to say.
+		options.Pack.FromLock.Platforms, options.Pack.Output, options.Pack.Store = []string{thisPlatform + "-" + thisCPU}, filepath.Join(scratch, "trial.mcpb"), true
+		if options.Pack.Manifest, err = manifest.Apply(m.Text, manifest.Edit{Path: []string{"compatibility", "platforms"}, Value: []string{thisPlatform}}); err != nil {
+			return nil, err
+		}
+		if options.Pack.Findings, err = options.Findings.For("", finding.Policy{Allow: []string{finding.CPUMissing.Name}}); err != nil {
+			return nil, err
+		}
 		if _, err := mcpb.Pack(ctx, folder, *options.Pack); err != nil {
 			return nil, err
 		}
@@ -146,14 +155,9 @@ func draftManifest(folder string, options InitOptions) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	entryPoint := filepath.ToSlash(options.EntryPoint)
-	for _, starter := range p.Starters {
-		if entryPoint == "" && isFile(filepath.Join(folder, starter)) {
-			entryPoint = starter
-		}
-	}
-	if !isFile(filepath.Join(folder, entryPoint)) {
-		return nil, fmt.Errorf("the file that starts the server is not found in %s; build the project first, or name the file with --entry-point", folder)
+	starter, err := findStarter(folder, options.EntryPoint, p)
+	if err != nil {
+		return nil, err
 	}
 	if options.Author != "" {
 		p.Author, p.Email = options.Author, ""
@@ -168,7 +172,7 @@ func draftManifest(folder string, options InitOptions) ([]byte, error) {
 	document := map[string]any{"name": name, "version": cmp.Or(p.Version, "0.1.0"), "description": cmp.Or(p.Description, name)}
 	for field, value := range map[string]string{
 		"author.name": p.Author, "author.email": p.Email, "license": p.License, "homepage": p.Homepage, "compatibility.runtimes." + runtime: p.Runtime,
-		"server.entry_point": path.Clean(entryPoint), "server.type": options.ServerType,
+		"server.entry_point": starter.file, "server.type": options.ServerType,
 	} {
 		if value != "" {
 			manifest.SetField(document, field, value)
@@ -190,5 +194,20 @@ func draftManifest(folder string, options InitOptions) ([]byte, error) {
 	if arguments != nil {
 		manifest.SetField(document, "server.mcp_config.args", arguments)
 	}
-	return manifest.Compose(document, nil)
+	if options.Pack != nil && options.Pack.FromLock.Platforms != nil {
+		platforms, err := lock.ParsePlatforms(options.Pack.FromLock.Platforms, lock.All)
+		if err != nil {
+			return nil, err
+		}
+		var systems []any
+		for _, platform := range platforms {
+			systems = append(systems, platform.System())
+		}
+		manifest.SetField(document, "compatibility.platforms", slices.Compact(systems))
+	}
+	composed, err := manifest.Compose(document, nil)
+	if err != nil {
+		return nil, err
+	}
+	return starter.apply(composed)
 }

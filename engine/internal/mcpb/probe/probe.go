@@ -42,7 +42,10 @@ type Outcome struct {
 // ErrOtherPlatform reports a bundle that is not for this machine.
 var ErrOtherPlatform = errors.New("try it there")
 
-var thisPlatform = strings.Replace(runtime.GOOS, "windows", manifest.Windows, 1)
+var (
+	thisPlatform = strings.Replace(runtime.GOOS, "windows", manifest.Windows, 1)
+	thisCPU      = strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+)
 
 // Run tries the bundle. It runs the bundle's code, with the caller's rights.
 func Run(ctx context.Context, bundle *mcpb.Reader, options Options) (*Outcome, error) {
@@ -98,6 +101,11 @@ func installAndAsk(ctx context.Context, bundle *mcpb.Reader, m *manifest.Manifes
 		}
 	}
 	outcome, err := ask(ctx, launch, options.Timeout)
+	if err != nil && isPython {
+		if mismatch := wheelsMismatch(ctx, launch); mismatch != nil {
+			return nil, mismatch
+		}
+	}
 	if err != nil && hidesPackages && strings.Contains(err.Error(), "ModuleNotFoundError") {
 		options.Findings.Add(finding.HostPackages, "the server imports a module that is not in its bundle, and its users need not have this machine's packages; "+
 			`pack from a lock file, or use the server type "uv"`)
@@ -116,8 +124,7 @@ func foreignCPU(program string) string {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, native.HeadSize))
-	own := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	if binary := native.Identify(head); binary.Platform == thisPlatform && binary.Architecture != "x86" && !strings.Contains(binary.Architecture, own) {
+	if binary := native.Identify(head); binary.Platform == thisPlatform && binary.Architecture != "x86" && !strings.Contains(binary.Architecture, thisCPU) {
 		return binary.Architecture
 	}
 	return ""

@@ -2,13 +2,18 @@ package probe
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 )
 
 // hideHostPackages has a Python server start in an empty virtual environment, so that it
@@ -38,4 +43,25 @@ func hideHostPackages(ctx context.Context, launch *manifest.Launch, scratch stri
 		launch.Env["PATH"] = programs + string(filepath.ListSeparator) + os.Getenv("PATH")
 	}
 	return nil
+}
+
+// wheelsMismatch says why the wheels from a lock cannot load in this Python, or is nil.
+func wheelsMismatch(ctx context.Context, launch manifest.Launch) error {
+	var wheels packages.Wheels
+	for _, folder := range filepath.SplitList(launch.Env["PYTHONPATH"]) {
+		content, _ := os.ReadFile(filepath.Join(folder, packages.WheelsFile))
+		_ = json.Unmarshal(content, &wheels) // A bundle that was not made from a lock has no such file.
+	}
+	if here := lock.Platform(thisPlatform + "-" + thisCPU); wheels.Platforms != nil && !slices.Contains(wheels.Platforms, here) {
+		return fmt.Errorf("the bundle's wheels are for %s, and this machine is %s; %w", lock.Join(wheels.Platforms), here, ErrOtherPlatform)
+	}
+	if wheels.OnlyPython == "" {
+		return nil
+	}
+	said, err := exec.CommandContext(ctx, launch.Command, "--version").Output()
+	if err != nil || strings.HasPrefix(string(said), "Python "+wheels.OnlyPython+".") {
+		return nil
+	}
+	return fmt.Errorf("the server did not start: its wheels load in Python %s only, and the command starts %s; "+
+		"put that version first on PATH, or choose the wheels for this one", wheels.OnlyPython, strings.TrimSpace(string(said)))
 }

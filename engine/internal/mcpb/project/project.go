@@ -28,6 +28,8 @@ type Project struct {
 	Runtime                       string   // The range of Node's or Python's versions, as hosts read it.
 	Starters                      []string // Files that may be the entry point, the likeliest first.
 	Requirements                  []string // Python's dependencies.
+	Dependencies                  []string // Node's for run time, as NAME@RANGE.
+	Scripts                       []string // Python's commands as MODULE:FUNCTION, the likeliest first.
 }
 
 // Parse reads a file, which is TOML if its name says so.
@@ -82,6 +84,7 @@ func parsePackage(content []byte) (*Project, error) {
 	var file struct {
 		Name, Version, Description, Homepage                      string
 		Main, Author, License, Repository, Bin, Engines, Keywords any
+		Dependencies, OptionalDependencies, DevDependencies       any
 	}
 	if err := json.Unmarshal(content, &file); err != nil {
 		return nil, err
@@ -94,6 +97,13 @@ func parsePackage(content []byte) (*Project, error) {
 	keywords, _ := file.Keywords.([]any)
 	for _, keyword := range keywords {
 		p.Keywords = append(p.Keywords, field(keyword, ""))
+	}
+	dependencies, _ := file.Dependencies.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+		// For a package that is listed twice, npm takes the other list's word.
+		if field(file.OptionalDependencies, name)+field(file.DevDependencies, name) == "" {
+			p.Dependencies = append(p.Dependencies, name+"@"+field(dependencies, name))
+		}
 	}
 	commands, _ := file.Bin.(map[string]any)
 	for _, command := range append(slices.Sorted(maps.Keys(commands)), "") {
@@ -132,6 +142,11 @@ func parsePyproject(content []byte) (*Project, error) {
 		Starters: []string{"server/main.py", "server.py", "main.py", "src/server.py"},
 	}
 	p.setAuthor(append(from.Authors, "")[0])
+	for _, command := range append([]string{from.Name}, slices.Sorted(maps.Keys(from.Scripts))...) {
+		if script := field(from.Scripts, command); script != "" {
+			p.Scripts = append(p.Scripts, script)
+		}
+	}
 	requirements, _ := from.Dependencies.([]any)
 	for _, requirement := range requirements {
 		p.Requirements = append(p.Requirements, field(requirement, ""))

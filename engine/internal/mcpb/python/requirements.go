@@ -38,6 +38,9 @@ func requirementsNeeds(ctx context.Context, source string, options *Options) (ne
 			requirements, listed = append(requirements, r), append(listed, r.conditional)
 		}
 	}
+	if listed == nil {
+		return nil, errors.New("it lists no package; export it again, or do without a lock if the server needs none")
+	}
 	return func(e environment) ([]*distribution, error) { return applicable(e, listed) },
 		parallel.Try(len(requirements), download.Connections, func(i int) error {
 			return options.Index.findWheels(ctx, requirements[i], options)

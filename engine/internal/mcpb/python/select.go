@@ -46,11 +46,11 @@ type needs func(environment) ([]*distribution, error)
 
 // Select reads a lock of any of the three kinds, and chooses a wheel of each package for each platform.
 func Select(ctx context.Context, content []byte, options Options) (*lock.Set, error) {
-	needed, err := parse(ctx, content, &options)
+	set := &lock.Set{Python: options.Python.Short(), PythonRelease: options.Python.String(), Platforms: options.Platforms, Packages: []lock.Package{}}
+	needed, err := parse(ctx, content, &options, set)
 	if err != nil {
 		return nil, err
 	}
-	set := &lock.Set{Python: options.Python.Short(), Platforms: options.Platforms, Packages: []lock.Package{}}
 	chosen, faults := map[string]*lock.Package{}, map[*distribution]string{}
 	for _, platform := range options.Platforms {
 		distributions, err := needed(newEnvironment(options.Python, platform))
@@ -93,20 +93,23 @@ func describe(d *distribution, w wheel, platform lock.Platform) *lock.Package {
 }
 
 // parse tells the kind of a lock from its content, since a file may have any name.
-func parse(ctx context.Context, content []byte, options *Options) (needs, error) {
+// It notes in set what the lock records of its project.
+func parse(ctx context.Context, content []byte, options *Options, set *lock.Set) (needs, error) {
 	content, err := text.Decode(content)
 	if err != nil {
 		return nil, err
 	}
-	source := text.Newlines(string(content))
+	source := strings.ReplaceAll(text.Newlines(string(content)), "\r", "\n")
 	isPylock, isUV := strings.Contains("\n"+source, "\nlock-version"), strings.Contains(source, "\n[[package]]")
 	switch {
+	case strings.Contains(source, "\n[metadata]\n"):
+		return nil, errors.New("it is a lock of Poetry or PDM, which is not read; write a requirements file with `poetry export` or `pdm export`")
 	case isUV:
 		var file uvLock
 		if _, err := toml.Decode(source, &file); err != nil {
 			return nil, err
 		}
-		return file.needs(options)
+		return file.needs(options, set)
 	case options.Workspace != "":
 		return nil, errors.New("only a uv.lock has workspace members; name none")
 	case isPylock:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -26,6 +27,13 @@ type uvPackage struct {
 	Dependencies  []uvDependency
 	Optional      map[string][]uvDependency `toml:"optional-dependencies"`
 	Wheels        []struct{ URL, Path, Filename, Hash string }
+	Metadata      struct {
+		RequiresDist []struct {
+			Name, Specifier                              string
+			Extras                                       []string
+			Git, URL, Path, Directory, Editable, Virtual string
+		} `toml:"requires-dist"`
+	}
 
 	distribution distribution
 }
@@ -41,13 +49,28 @@ func (p *uvPackage) folder() string {
 	return cmp.Or(p.Source["editable"], p.Source["virtual"], p.Source["directory"])
 }
 
-func (l *uvLock) needs(options *Options) (needs, error) {
+func (p *uvPackage) declared() (declared []string) {
+	for _, r := range p.Metadata.RequiresDist {
+		if r.Git+r.URL+r.Path+r.Directory+r.Editable+r.Virtual != "" {
+			declared = append(declared, r.Name+AnySource)
+		} else {
+			declared = append(declared, Declaration(r.Name+"["+strings.Join(r.Extras, ",")+"]"+r.Specifier))
+		}
+	}
+	return declared
+}
+
+func (l *uvLock) needs(options *Options, set *lock.Set) (needs, error) {
 	if l.Version != 1 {
 		return nil, errors.New("it is not a uv.lock of version 1; export it as a pylock.toml, or as a requirements file with hashes")
 	}
 	project, err := l.project(options.Workspace)
 	if err := cmp.Or(err, options.Python.require(l.RequiresPython)); err != nil {
 		return nil, err
+	}
+	// Old versions of uv did not record them.
+	if set.Declared = project.declared(); set.Declared != nil {
+		set.Project = project.Name
 	}
 	var extras, conflictExtras []string
 	for _, extra := range options.Extras {
