@@ -62,6 +62,25 @@ func TestADebFileIsDeclaredAndInstalled(t *testing.T) {
 	}
 }
 
+func TestADebFileInstallsWithReplacedDependencies(t *testing.T) {
+	t.Parallel()
+	deb := makeDeb(t, "gzip", "Depends: gconf2,\n libold1 (>= 2)\nPre-Depends: dpkg\n")
+	targets := strings.Replace(debTargets, `deb = "sketch.deb"`, `deb = "sketch.deb", replace_depends = {"gconf2": "", "libold1": "libnew1"}`, 1)
+	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + targets, "sketch.deb": deb})
+	testkit.Run(t, w.Agentpack("build", "//:downloaded"))
+	bundle := w.Path("agentpack-bin", "downloaded")
+	declared := testkit.Declare(t, bundle).OS.Linux.Install
+	require.Equal(t, []string{"libnew1", "dpkg", "libnss3"}, declared.Packages.Apt)
+
+	folder, _, _ := testkit.BundleClass(t, bundle)
+	testkit.WriteFiles(t, folder, map[string]string{declared.Downloads[0]["to"]: deb})
+	root := scratchRoot(t, declared.Packages.Apt)
+	script := exec.Command("./" + declared.Run[0].Script)
+	script.Dir, script.Env = folder, []string{"PATH=" + filepath.Join(root, "tools") + ":" + os.Getenv("PATH")}
+	testkit.Run(t, script)
+	require.Equal(t, "installed", testkit.ReadFile(t, root, "opt/sketch/hello"))
+}
+
 // scratchRoot is a system that has these packages. Its tools/dpkg is the real dpkg, held to that root.
 func scratchRoot(t *testing.T, installed []string) string {
 	t.Helper()

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +22,7 @@ func packagesLockCommand(term *terminal) *cobra.Command {
 	var archive dpkg.Archive
 	var out string
 	cmd := &cobra.Command{
-		Use:   "lock TARGET",
+		Use:   "lock LABEL",
 		Short: "Have apt resolve the packages of a dataset into a lock",
 		Long: `Have apt resolve the packages of a harbor_dataset, or of one desktop_env, into a
 lock for the dataset's package_lock: each file's version, path and SHA-256.
@@ -84,6 +84,8 @@ func packagesRequest(ctx context.Context, pattern string) (*action.Request, erro
 	graph, err := workspace.Analyze(ctx, []string{pattern}, starlark.Options{})
 	if errors.Is(err, starlark.ErrPattern) {
 		return nil, usagef("%w", err)
+	} else if err != nil && strings.Contains(err.Error(), "package_lock: there is no") {
+		return nil, fmt.Errorf("%w\nFor a first lock, create that file empty, or leave `package_lock` out and pass --out FILE", err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -92,7 +94,7 @@ func packagesRequest(ctx context.Context, pattern string) (*action.Request, erro
 	}
 	for _, a := range graph.Actions {
 		if a.Label == graph.Targets[0].Label {
-			return action.Parse(a.Args, filepath.Clean(workspace.Root()))
+			return action.Parse(a.Args, workspace.Root())
 		}
 	}
 	return nil, fmt.Errorf("%s is no harbor_dataset or desktop_env; name one of those", graph.Targets[0].Label)

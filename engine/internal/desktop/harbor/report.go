@@ -9,7 +9,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
 )
 
-const privateNotice = "This dataset holds private data from a recording. Run it on your own machine, and publish neither it, its images nor its jobs."
+const privateNotice = "This dataset holds private data from a recording. Run it on your own machine, and publish neither it, its images nor its jobs. " +
+	"Its files may be readable by you alone; before running the oracle, run: chmod -R go+rX DATASET/*/solution"
 
 // Report is <name>.report.json.
 type Report struct {

@@ -1,0 +1,102 @@
+package harbor_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+const recordedTargets = `
+desktop_capture(name = "capture", srcs = glob(["recording/**"]))
+desktop_task(name = "water", prompt = "In Mousepad, water \"<the> plants\" & voilà.", solution = ["watered/Documents/note.txt"], strip_prefix = "watered",
+    checks = [check.line_count("Documents/note.txt", exact = "watered", equals = 1)])
+desktop_env(name = "recorded", capture = ":capture", tasks = [":water"], env_name = "recorded")
+`
+
+func copyRecording(t *testing.T, w *testkit.Workspace) {
+	t.Helper()
+	require.NoError(t, os.CopyFS(w.Path("recording"), os.DirFS(testkit.Path("engine/internal/desktop/capture/testdata/mousepad-capture"))))
+}
+
+func TestBothDriversGiveOneDigest(t *testing.T) {
+	t.Parallel()
+	files := sketchFiles(`package = "sketch=1.0"`, "", "")
+	files["BUILD"] += recordedTargets + `harbor_dataset(name = "private", envs = [":sketch", ":recorded"])`
+	files["watered/Documents/note.txt"] = "watered\n"
+	w := testkit.NewWorkspace(t, files).CopyExamples("envs")
+	copyRecording(t, w)
+	targets := []string{"//:dataset", "//:private", "//envs:dataset"}
+
+	built := testkit.RunBuild(t, w.Agentpack(append([]string{"build"}, targets...)...))
+	bazel := w.StartBazel("9")
+	testkit.Run(t, bazel.Command(append([]string{"build"}, targets...)...))
+	require.Len(t, built.Digests(), len(targets))
+	for label, digest := range built.Digests() {
+		path := strings.Trim(strings.Replace(label, ":", "/", 1), "/")
+		assert.Equal(t, digest+"\n", testkit.Run(t, testkit.Agentpack(t, "digest", w.Path("bazel-bin", path))).Stdout, label)
+		assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin", path+".report.json")), testkit.ReadFile(t, w.Path("bazel-bin", path+".report.json")))
+	}
+
+	t.Run("one private environment makes the dataset private", func(t *testing.T) {
+		assert.Equal(t, []bool{false, true, false}, []bool{built.Targets[0].Private, built.Targets[1].Private, built.Targets[2].Private})
+		assert.Regexp(t, `ExecutionInfo: .*no-cache: 1, no-remote: 1`, testkit.Run(t, bazel.Command("aquery", "mnemonic(AgentpackHarbor, //:private)")).Stdout)
+		assert.NotContains(t, testkit.Run(t, bazel.Command("aquery", "//:dataset")).Stdout, "no-remote")
+		readme := testkit.ReadFile(t, w.Path("agentpack-bin/private/README.md"))
+		assert.Contains(t, readme, "holds private data")
+		assert.Contains(t, readme, "it was recorded with")
+	})
+}
+
+func TestTimeoutsReachTheTask(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, sketchFiles(`package = "sketch"`, "agent_timeout = 4000, ready_timeout = 300, settle_timeout = 200", ""))
+	type timed struct {
+		Timeout int `toml:"timeout_sec"`
+	}
+	var config struct {
+		Agent       timed
+		Environment struct{ Healthcheck timed }
+		Verifier    struct{ Collect []timed }
+	}
+	_, err := toml.Decode(testkit.ReadFile(t, buildDataset(t, w), "sketch--draw/task.toml"), &config)
+	require.NoError(t, err)
+	assert.Equal(t, 4000, config.Agent.Timeout)
+	assert.Greater(t, config.Environment.Healthcheck.Timeout, 300)
+	assert.Greater(t, config.Verifier.Collect[0].Timeout, 3*200)
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	t.Parallel()
+	const lock = `{"format_version": 1, "architecture": "amd64", "images": {}, "packages": {"sketch=1": {"repository": "file:/debs", "path": "PATH", "sha256": "SUM"}}}`
+	w := testkit.NewWorkspace(t, nil)
+	for name, path := range map[string]string{"stale.json": "pool/a.deb", "broken.json": `a.deb\nother`} {
+		w.Write(map[string]string{name: "\ufeff" + strings.NewReplacer("PATH", path, "SUM", strings.Repeat("ab", 32)).Replace(lock)})
+	}
+	for attributes, want := range map[string]string{
+		`envs = [":sketch"], base_image = "debian\nRUN true"`:                          "name an image as FROM does",
+		`envs = [":sketch", ":twin"]`:                                                  `//:sketch and //:twin are both named "sketch"`,
+		`envs = [":twin"]`:                                                             "`envs` has no tasks",
+		`envs = [":sketch", ":idle"], fail_on_warning = True`:                          "//:idle has no tasks, so it is left out [env-without-tasks]",
+		`envs = [":sketch"], package_mirrors = {"a": "b"}`:                             "add `package_lock`",
+		`envs = [":sketch"], package_lock = "home/Documents/a.txt"`:                    "cannot use home/Documents/a.txt as `package_lock`",
+		`envs = [":sketch"], package_lock = "broken.json"`:                             "its repository or path is no part of a URL",
+		`envs = [":sketch"], package_lock = "stale.json"`:                              "[base-image-not-pinned]",
+		`envs = [":sketch"], package_lock = "stale.json", base_image = "a@sha256:0"`:   "it was not there when the lock was made",
+		`envs = [":sketch"], package_lock = "stale.json", package_mirrors = {"a": ""}`: "the lock's repositories are",
+	} {
+		files := sketchFiles(`package = "sketch"`, "", "")
+		files["BUILD"] += `desktop_env(name = "twin", capture = ":app")
+desktop_env(name = "idle", capture = ":app", env_name = "idle")
+harbor_dataset(name = "wrong", ` + attributes + ")\n"
+		w.Write(files)
+		result := testkit.Try(t, w.Agentpack("build", "//:wrong"))
+		assert.Equal(t, 1, result.Status, attributes)
+		assert.Contains(t, result.Stderr, want)
+	}
+}
