@@ -20,6 +20,7 @@ import (
 type job struct {
 	rewards map[string]float64
 	folders map[string]string
+	late    []string // These tasks' agents ran out of time.
 	logs    string
 }
 
@@ -43,8 +44,8 @@ func runHarbor(t *testing.T, dataset string, plays any, options ...string) job {
 	done := job{rewards: map[string]float64{}, folders: map[string]string{}}
 	for _, path := range glob(t, home, "jobs/*/*/result.json") {
 		var result struct {
-			Task      string          `json:"task_name"`
-			Exception json.RawMessage `json:"exception_info"`
+			Task      string         `json:"task_name"`
+			Exception map[string]any `json:"exception_info"`
 			Verifier  struct {
 				Rewards map[string]float64 `json:"rewards"`
 			} `json:"verifier_result"`
@@ -55,18 +56,24 @@ func runHarbor(t *testing.T, dataset string, plays any, options ...string) job {
 			log, _ := os.ReadFile(filepath.Join(folder, name))
 			done.logs += fmt.Sprintf("== %s: %s\n%s", result.Task, name, log)
 		}
-		require.JSONEq(t, "null", string(result.Exception), done.logs)
+		if result.Exception["exception_type"] == "AgentTimeoutError" {
+			done.late = append(done.late, result.Task)
+		} else {
+			require.Nil(t, result.Exception, done.logs)
+		}
 		require.Contains(t, result.Verifier.Rewards, "reward", done.logs)
 		done.rewards[result.Task], done.folders[result.Task] = result.Verifier.Rewards["reward"], folder
 	}
 	return done
 }
 
-// prebuild leaves the layers of every image in the storage, since Harbor gets no network. It returns the ids of the agents' images.
-func prebuild(t *testing.T, dataset string) (ids []string) {
+// prebuild leaves the layers of every image in the storage, since Harbor gets no network. It returns
+// the id of the agent's image for each task's folder.
+func prebuild(t *testing.T, dataset string) map[string]string {
 	t.Helper()
+	ids := map[string]string{}
 	for _, context := range glob(t, dataset, "*/environment") {
-		ids = append(ids, buildImage(t, context))
+		ids[filepath.Base(filepath.Dir(context))] = buildImage(t, context)
 		buildImage(t, filepath.Join(context, "../tests"))
 	}
 	return ids
@@ -105,6 +112,7 @@ func checkAgents(t *testing.T, dataset string, tasks []string, edits map[string]
 			}
 			done := runHarbor(t, dataset, trial.plays, trial.options...)
 			require.Equal(t, want, done.rewards, done.logs)
+			assert.Empty(t, done.late)
 			if trial.plays != nil {
 				assert.Regexp(t, `^(?s)RIFF.{1,4}WEBP`, testkit.ReadFile(t, glob(t, done.folders[tasks[0]], "agent/*.webp")[0]))
 			}
@@ -113,86 +121,119 @@ func checkAgents(t *testing.T, dataset string, tasks []string, edits map[string]
 	}
 }
 
-func TestMousepad(t *testing.T) {
-	t.Parallel()
-	needBase(t)
-	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + fmt.Sprintf(`
-desktop_env(name = "mousepad", capture = "//envs:mousepad_app", tasks = ["//envs:add-milk", "//envs:swap-bread"], settle_timeout = 5)
-harbor_dataset(name = "dataset", envs = [":mousepad"], base_image = %q)`, baseImage)}).CopyExamples("envs")
-	makePublic(t, w, "envs")
-	dataset := buildDataset(t, w)
-	images := prebuild(t, dataset)
-	require.Equal(t, []string{images[0], images[0]}, images, "the tasks share an image")
-
-	checkAgents(t, dataset, []string{"mousepad/add-milk", "mousepad/swap-bread"}, map[string][]action{
-		"add milk": {click(512, 450), press("ctrl+End"), typing("milk\n")},
-		"fraîche":  {click(512, 450), press("ctrl+a"), typing("eggs\ncrème fraîche\n")},
-	})
-
-	t.Run("a wrong window class fails the start, which says why", func(t *testing.T) {
-		said := inImage(t, images[0], `sed -i -E 's/("window_class": )"[^"]*"/\1"Other"/; s/("ready": )[0-9]+/\11/' /opt/agentpack/app.json
-python3 /opt/agentpack/desktop.py start 2>&1 || echo failed`)
-		assert.Regexp(t, `(?s)^Waited 1 s for a window of the class 'Other'.*failed\n$`, said)
-	})
-
-	t.Run("a late save counts, and a shell reaches neither the answer nor the reward", func(t *testing.T) {
-		done := runHarbor(t, dataset, map[string]string{
-			"add milk": `dconf read /org/xfce/mousepad/preferences/view/word-wrap
-(sleep 4; echo milk >>Documents/todo.txt; chmod 0 Documents/todo.txt) >/dev/null 2>&1 &`,
-			"fraîche": `id -un; echo "found: $(grep -rls 'me fra' /opt /home /tmp /var/lib/agentpack /logs/verifier /tests /solution)."
-ls -d /tests /solution; touch /opt/agentpack/desktop.py /var/lib/agentpack/home.tar
-echo '{"reward": 1}' >/logs/verifier/reward.json; ln -sf /tests/verify.py Documents/todo.txt`,
-		}, "-a", "shell_agent:Shell")
-		require.Equal(t, map[string]float64{"mousepad/add-milk": 1, "mousepad/swap-bread": 0}, done.rewards, done.logs)
-		assert.Equal(t, "true\n", testkit.ReadFile(t, done.folders["mousepad/add-milk"], "agent/shell.txt"))
-		assert.Regexp(t, `(?s)^user\nfound: \.\n.*/tests.: No such.*/solution.: No such.*desktop.py.: Permission denied.*home.tar.: Permission denied`,
-			testkit.ReadFile(t, done.folders["mousepad/swap-bread"], "agent/shell.txt"))
-	})
-}
-
-// Calc's image is made from a lock of the real archive, so this tries that at full size too.
-func TestCalc(t *testing.T) {
-	needSlow(t)
-	t.Parallel()
-	needBase(t)
-	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + fmt.Sprintf(`
+// trialsWorkspace has the examples' Mousepad and Calc. They get longer to start, since many trials run at once.
+func trialsWorkspace(t *testing.T, targets string) *testkit.Workspace {
+	t.Helper()
+	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + fmt.Sprintf("BASE = %q", baseImage) + `
 desktop_task(name = "fix-quantity", prompt = "In LibreOffice Calc, set the quantity of order SO-2417 to 36 and save.",
     solution = ["apps/calc-solved/Documents/orders.xlsx"], strip_prefix = "apps/calc-solved",
     checks = [check.text_equals("Documents/orders.xlsx", value = "36", pointer = "/entries/[name=xl~1worksheets~1sheet1.xml]/view/root/" +
         "children/[name=sheetData]/children/[name=row][@r=118]/children/[name=c][@r=F118]/children/[name=v]")])
-desktop_env(name = "calc", env_name = "calc", capture = "//apps/calc:calc_app", tasks = [":fix-quantity"], settle_timeout = 5)
-harbor_dataset(name = "dataset", envs = [":calc"], base_image = %q, package_lock = "packages.lock.json")`, baseImage),
+desktop_env(name = "calc", env_name = "calc", capture = "//apps/calc:calc_app", tasks = [":fix-quantity"], ready_timeout = 300)
+desktop_env(name = "mousepad", capture = "//envs:mousepad_app", tasks = ["//envs:add-milk", "//envs:swap-bread"], ready_timeout = 300)
+` + targets,
 		"apps/calc-solved/Documents/orders.xlsx": testkit.ReadFile(t, testkit.Path("examples/apps/calc/solutions/fix-quantity/Documents/orders.xlsx")),
-		"packages.lock.json":                     "", "base.list": inImage(t, baseImage, "cat /etc/apt/sources.list"),
-	}).CopyExamples("apps/calc")
-	testkit.Run(t, w.Agentpack("packages", "lock", "//:dataset", "--sources", "base.list"))
-	dataset := buildDataset(t, w)
-	prebuild(t, dataset)
+	}).CopyExamples("envs", "apps/calc")
+	makePublic(t, w, "envs")
+	return w
+}
 
-	checkAgents(t, dataset, []string{"calc/fix-quantity"}, map[string][]action{
+func TestTrials(t *testing.T) {
+	t.Parallel()
+	needBase(t)
+	dataset := buildDataset(t, trialsWorkspace(t, `harbor_dataset(name = "dataset", envs = [":calc", ":mousepad"], base_image = BASE)`))
+	images := prebuild(t, dataset)
+	require.Equal(t, images["mousepad--add-milk"], images["mousepad--swap-bread"], "the tasks of an environment share an image")
+
+	checkAgents(t, dataset, []string{"calc/fix-quantity", "mousepad/add-milk", "mousepad/swap-bread"}, map[string][]action{
+		"add milk": {click(512, 450), press("ctrl+End"), typing("milk\n")},
+		"fraîche":  {click(512, 450), press("ctrl+a"), typing("eggs\ncrème fraîche\n")},
 		// The click lands in the Name Box.
 		"SO-2417": {click(60, 147), press("ctrl+a"), typing("F118\n"), typing("36\n")},
 	})
+
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	jobs.Go(func() { t.Run("late work counts, and a shell reaches neither the answer nor the reward", checkShell) })
+	jobs.Go(func() { t.Run("the oracle replays every kind of change, private ones too", checkOracle) })
+
+	t.Run("a wrong window class fails the start, which says why", func(t *testing.T) {
+		said := inImage(t, images["mousepad--add-milk"], `sed -i -E 's/("window_class": )"[^"]*"/\1"Other"/; s/("ready": )[0-9]+/\11/' /opt/agentpack/app.json
+python3 /opt/agentpack/desktop.py start 2>&1 || echo failed`)
+		assert.Regexp(t, `(?s)^Waited 1 s for a window of the class 'Other'.*failed\n$`, said)
+	})
 }
 
-func TestTheOracleOfAPrivateRecording(t *testing.T) {
-	needSlow(t)
-	t.Parallel()
-	needBase(t)
-	w := testkit.NewWorkspace(t, map[string]string{"watered/Documents/note.txt": "watered\n", "BUILD": loadRules + recordedTargets + fmt.Sprintf(
-		`harbor_dataset(name = "dataset", envs = [":recorded"], base_image = %q, network_mode = "no-network")`, baseImage)})
+func checkShell(t *testing.T) {
+	dataset := buildDataset(t, trialsWorkspace(t, `
+desktop_env(name = "hurried", env_name = "hurried", capture = "//envs:mousepad_app", tasks = ["//envs:add-milk"], ready_timeout = 300, agent_timeout = 5)
+harbor_dataset(name = "dataset", envs = [":hurried", ":mousepad"], base_image = BASE)`))
+	prebuild(t, dataset)
+	done := runHarbor(t, dataset, map[string]string{
+		"add milk": `if grep -q hurried /opt/agentpack/app.json; then echo milk >>Documents/todo.txt; sleep 600; fi
+dconf read /org/xfce/mousepad/preferences/view/word-wrap
+(sleep 4; echo milk >>Documents/todo.txt; chmod 0 Documents/todo.txt) >/dev/null 2>&1 &`,
+		"fraîche": `id -un; echo "found: $(grep -rls 'me fra' /opt /home /tmp /var/lib/agentpack /logs/verifier /tests /solution)."
+ls -d /tests /solution; touch /opt/agentpack/desktop.py /var/lib/agentpack/home.tar
+echo '{"reward": 1}' >/logs/verifier/reward.json; ln -sf /tests/verify.py Documents/todo.txt`,
+	}, "-a", "shell_agent:Shell")
+	require.Equal(t, map[string]float64{"hurried/add-milk": 1, "mousepad/add-milk": 1, "mousepad/swap-bread": 0}, done.rewards, done.logs)
+	assert.Equal(t, []string{"hurried/add-milk"}, done.late)
+	assert.Equal(t, "true\n", testkit.ReadFile(t, done.folders["mousepad/add-milk"], "agent/shell.txt"))
+	assert.Regexp(t, `(?s)^user\nfound: \.\n.*/tests.: No such.*/solution.: No such.*desktop.py.: Permission denied.*home.tar.: Permission denied`,
+		testkit.ReadFile(t, done.folders["mousepad/swap-bread"], "agent/shell.txt"))
+}
+
+// keeper stands for an application that has an SQLite database open, with a change in its log.
+const keeper = `import os, sqlite3, subprocess
+db = sqlite3.connect(os.path.expanduser("~/Documents/notes.db"))
+db.executescript("pragma journal_mode = wal; insert into notes values ('opened'); delete from notes where title = 'opened'")
+subprocess.run(["mousepad"])
+`
+
+const choresTargets = `
+desktop_app(name = "keeper", package = "mousepad", command = ["python3", "~/Documents/keeper.py"], window_class = "Mousepad",
+    home = glob(["home/**"]), strip_prefix = "home", modes = {"Documents/read only.txt": "0444"})
+desktop_task(name = "tidy", prompt = "In Mousepad, tidy up.", solution = glob(["tidy/**"]), strip_prefix = "tidy", deletes = ["Documents/old/*"],
+    checks = [check.file_absent("Documents/old/a.txt"), check.row_count("Documents/notes.db", table = "notes", equals = 2),
+        check.line_count("Documents/read only.txt", exact = "new", equals = 1)])
+desktop_env(name = "chores", env_name = "chores", capture = ":keeper", tasks = [":tidy"], ready_timeout = 300, settle_timeout = 2)
+`
+
+// checkOracle runs Mousepad, so that its images find their packages among the layers of TestTrials.
+func checkOracle(t *testing.T) {
+	w := testkit.NewWorkspace(t, map[string]string{
+		"BUILD": loadRules + recordedTargets + choresTargets + fmt.Sprintf(
+			`harbor_dataset(name = "dataset", envs = [":chores", ":recorded"], base_image = %q, network_mode = "no-network")`, baseImage),
+		"watered/Documents/note.txt":      "watered\n",
+		"home/Documents/keeper.py":        keeper,
+		"home/Documents/old/a.txt":        "a\n",
+		"home/Documents/read only.txt":    "old\n",
+		"tidy/Documents/read only.txt":    "new\n",
+		"tidy/Documents/né/.harborignore": "*\n",
+		"home/Documents/notes.db":         testkit.Database(t, "create table notes(title); insert into notes values ('one')"),
+		"tidy/Documents/notes.db":         testkit.Database(t, "create table notes(title); insert into notes values ('one'), ('two')"),
+	})
 	copyRecording(t, w)
 	dataset := buildDataset(t, w)
-	// The build prints this step.
-	testkit.Run(t, exec.Command("chmod", "-R", "go+rX", dataset+"/recorded--water/solution"))
+	// The build prints this step for a private dataset.
+	testkit.Run(t, exec.Command("chmod", append([]string{"-R", "go+rX"}, glob(t, dataset, "*/solution")...)...))
 	prebuild(t, dataset)
 	done := runHarbor(t, dataset, nil, "-a", "oracle")
-	require.Equal(t, map[string]float64{"recorded/water": 1}, done.rewards, done.logs)
+	require.Equal(t, map[string]float64{"chores/tidy": 1, "recorded/water": 1}, done.rewards, done.logs)
 }
 
-func needSlow(t *testing.T) {
-	t.Helper()
+func TestALockOfDebiansArchive(t *testing.T) {
 	if os.Getenv("AGENTPACK_SLOW_TESTS") == "" {
-		t.Skip("it takes minutes; run: AGENTPACK_SLOW_TESTS=1 tools/test ./e2e/harbor")
+		t.Skip("it installs Calc a second time; run: AGENTPACK_SLOW_TESTS=1 tools/test ./e2e/harbor")
 	}
+	t.Parallel()
+	needBase(t)
+	w := trialsWorkspace(t, `harbor_dataset(name = "dataset", envs = [":calc"], base_image = BASE, package_lock = "packages.lock.json")`)
+	w.Write(map[string]string{"packages.lock.json": "", "base.list": inImage(t, baseImage, "cat /etc/apt/sources.list")})
+	testkit.Run(t, w.Agentpack("packages", "lock", "//:dataset", "--sources", "base.list"))
+	dataset := buildDataset(t, w)
+	prebuild(t, dataset)
+	done := runHarbor(t, dataset, nil, "-a", "oracle")
+	require.Equal(t, map[string]float64{"calc/fix-quantity": 1}, done.rewards, done.logs)
 }

@@ -26,6 +26,7 @@ MANIFEST = json.loads((FOLDER / "app.json").read_bytes())
 USER, HOME = "user", Path("/home/user")
 SESSION = Path("/tmp/agentpack-session")
 DCONF_DATABASE = ".config/dconf/user"
+SQLITE_MAGIC = b"SQLite format 3\0"
 # computer-1 tells its model this size, whatever the screen has.
 SCREEN = "1024x900x24"
 SESSION_TIMEOUT_S, PAUSE_S = 30, 0.1
@@ -134,6 +135,15 @@ def collect(destination: Path) -> None:
     unfinished.replace(destination)
 
 
+def remove_database_logs(file: Path) -> None:
+    """The running application may keep a log beside an SQLite database, which would be read into its replacement."""
+    if file.is_file():
+        with file.open("rb") as content:
+            if content.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC:
+                for suffix in ("-wal", "-shm", "-journal"):
+                    Path(f"{file}{suffix}").unlink(missing_ok=True)
+
+
 def apply(solution: Path) -> None:
     change = json.loads((solution / "change.json").read_bytes())
     become_user()
@@ -144,6 +154,8 @@ def apply(solution: Path) -> None:
             (HOME / name).unlink(missing_ok=True)
     for name in change["folders"]:
         (HOME / name).mkdir(parents=True, exist_ok=True)
+    for name in change["files"]:
+        remove_database_logs(HOME / name)
     for name, source in change["files"].items():
         target = HOME / name
         target.parent.mkdir(parents=True, exist_ok=True)
