@@ -1,0 +1,104 @@
+package task_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+// serveList serves an application whose task is to add a line to Documents/list.txt.
+func serveList(t *testing.T) (*testkit.ServedApp, func(envURL string) verification) {
+	t.Helper()
+	w := testkit.NewWorkspace(t, map[string]string{
+		"home/Documents/list.txt": "eggs\n", "solved/Documents/list.txt": "eggs\nmilk\n",
+		"BUILD": `load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task")
+desktop_app(name = "app", package = "list", command = ["list"], window_class = "List", home = glob(["home/**"]), strip_prefix = "home")
+desktop_task(name = "milk", prompt = "In list, add milk.", solution = glob(["solved/**"]), strip_prefix = "solved",
+    checks = [check.line_count("Documents/list.txt", exact = "milk", equals = 1)])
+desktop_env(name = "env", capture = ":app", tasks = [":milk"], settle_timeout = 1)`,
+	})
+	testkit.Run(t, w.Agentpack("build", "//:env"))
+	bundle := w.Path("agentpack-bin", "env")
+	return testkit.ServeBundle(t, bundle, nil), startGrader(t, bundle, "milk")
+}
+
+func TestAnUnreadableFileGetsAScore(t *testing.T) {
+	t.Parallel()
+	if os.Getuid() == 0 {
+		// Root reads any file. The user of this namespace owns root's files, and has none of root's powers.
+		testkit.Run(t, exec.Command(testkit.Program(t, "unshare"), "--map-user=1000", "--map-group=1000", os.Args[0], "-test.run=^"+t.Name()+"$"))
+		return
+	}
+	app, grade := serveList(t)
+	documents := filepath.Join(app.Home, "Documents")
+	testkit.WriteFiles(t, documents, map[string]string{"list.txt": "eggs\nmilk\n", "closed.txt": "a"})
+	require.NoError(t, os.Chmod(filepath.Join(documents, "closed.txt"), 0))
+	require.NoError(t, os.Mkdir(filepath.Join(documents, "closed"), 0))
+	_, err := os.ReadFile(filepath.Join(documents, "closed.txt"))
+	require.ErrorIs(t, err, os.ErrPermission)
+
+	unchecked := grade(app.EnvURL)
+	assert.Equal(t, 1.0, unchecked.Score, unchecked)
+	assert.Regexp(t, `closed\.txt.*Permission denied`, string(app.Call("data/get", nil)))
+
+	require.NoError(t, os.Chmod(filepath.Join(documents, "list.txt"), 0))
+	checked := grade(app.EnvURL)
+	require.Len(t, checked.Results, 1, checked.Error)
+	assert.Zero(t, checked.Score)
+	assert.Contains(t, checked.Results[0].Description, "Permission denied")
+}
+
+// countedBody adds the size of an answer to a total.
+type countedBody struct {
+	io.ReadCloser
+	total *atomic.Int64
+}
+
+func (b countedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.total.Add(int64(n))
+	return n, err
+}
+
+func TestOnlyTheCheckedFileTravelsAndOnlyOnce(t *testing.T) {
+	t.Parallel()
+	app, grade := serveList(t)
+	computer, err := url.Parse(app.EnvURL)
+	require.NoError(t, err)
+	var sent atomic.Int64
+	proxy := httputil.NewSingleHostReverseProxy(computer)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		response.Body = countedBody{response.Body, &sent}
+		return nil
+	}
+	front := httptest.NewServer(proxy)
+	defer front.Close()
+
+	// The list comes in several pieces, and only the last has the line that counts.
+	list := strings.Repeat(strings.Repeat("e", 1023)+"\n", 5<<10) + "milk\n"
+	documents := filepath.Join(app.Home, "Documents")
+	testkit.WriteFiles(t, documents, map[string]string{"list.txt": list, "film.mkv": ""})
+	require.NoError(t, os.Truncate(filepath.Join(documents, "film.mkv"), 200<<20))
+	graded := grade(front.URL)
+	assert.Equal(t, 1.0, graded.Score, graded)
+	assert.InEpsilon(t, len(list)*4/3, sent.Swap(0), 0.1, "base64 adds a third")
+
+	require.NoError(t, os.Truncate(filepath.Join(documents, "list.txt"), 300<<20))
+	tooLarge := grade(front.URL)
+	require.Len(t, tooLarge.Results, 1, tooLarge.Error)
+	assert.Contains(t, tooLarge.Results[0].Description, "larger than the limit of 256 MiB")
+	assert.Less(t, sent.Load(), int64(1<<20))
+}
