@@ -141,7 +141,10 @@ func TestPackagesOfAnImage(t *testing.T) {
 		files["BUILD"] += fmt.Sprintf(`apt_source(name = "vendor", uri = "%s/vendor", suite = "stable", components = ["main"], release = "stable", key = "key.asc")`, s.url)
 		files["key.asc"] = testkit.ReadFile(t, s.publicKey)
 		w := testkit.NewWorkspace(t, files)
-		assert.Equal(t, "sketch 0.5\n", installed(t, w))
+		// These are the modes of a private dataset, and apt reads the key as a user of its own.
+		context := contextOf(t, w)
+		testkit.Run(t, exec.Command("chmod", "-R", "go=", context))
+		assert.Equal(t, "sketch 0.5\n", inImage(t, buildImage(t, context, "--layers=false"), "cat /opt/sketch"))
 
 		testkit.Run(t, w.Agentpack("packages", "lock", "//:sketch", "--source", archive, "--out", "packages.lock.json"))
 		assert.Regexp(t, `"sketch=0.5": \{\s+"repository": "`+s.url+`/vendor"`, testkit.ReadFile(t, w.Path("packages.lock.json")))

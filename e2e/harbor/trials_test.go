@@ -218,6 +218,8 @@ func checkOracle(t *testing.T) {
 	dataset := buildDataset(t, w)
 	// The build prints this step for a private dataset.
 	testkit.Run(t, exec.Command("chmod", append([]string{"-R", "go+rX"}, glob(t, dataset, "*/solution")...)...))
+	// A file's mode is part of a layer's key.
+	testkit.Run(t, exec.Command("chmod", append([]string{"-R", "go+rX"}, glob(t, dataset, "*/*/packages")...)...))
 	prebuild(t, dataset)
 	done := runHarbor(t, dataset, nil, "-a", "oracle")
 	require.Equal(t, map[string]float64{"chores/tidy": 1, "recorded/water": 1}, done.rewards, done.logs)
