@@ -171,6 +171,29 @@ agent_marketplace(name = "our_market", owner = "Us", plugins = [":team"])`,
 	})
 }
 
+func TestPluginStartsAPythonBundleWithItsDefaults(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, map[string]string{
+		"mcp/word-count/server.py": testkit.ReadFile(t, testkit.Path("examples/mcp/word-count/server.py")),
+		"mcp/BUILD": load + `mcpb_bundle(name = "words", srcs = ["word-count/server.py"], strip_prefix = "word-count", entry_point = "server.py",
+    author = "A", description = "d", version = "1.0.0", server_args = ["--top=${user_config.top}"],
+    user_config = {"top": json.encode({"type": "number", "title": "Top", "description": "d", "default": 1})})
+agent_plugin(name = "team", servers = [":words"])
+agent_marketplace(name = "market", owner = "Us", plugins = [":team"])`,
+	})
+	build(t, w)
+	onBothHosts(t, func(t *testing.T, u *user) {
+		u.install(w.Path("agentpack-bin/mcp/market"), "team")
+		approval := []string{"--allowedTools", "mcp__plugin_team_words__count_words"}
+		if u.host == codex {
+			approval = []string{"--config", `plugins.team@market.mcp_servers.words.default_tools_approval_mode="approve"`}
+		}
+		c := u.say("hi", calls(&call{server: "words", tool: "count_words", arguments: object{"text": "plum pear plum"}}), approval...)
+		assert.Contains(t, c.lastResult(), "plum")
+		assert.NotContains(t, c.lastResult(), "pear")
+	})
+}
+
 func TestClaudeCodeRefusesTheNamesThatTheBuildDoes(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, claudeCode)
