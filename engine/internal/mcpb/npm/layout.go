@@ -168,7 +168,7 @@ func (l *Lock) describe(placed *instance, settings *Settings) (lock.Package, err
 		return described, fmt.Errorf("%s %w", placed.node, err)
 	}
 	described.Archive = fileNameSafe.Replace(fmt.Sprintf("%s-%s-%.12s.tgz", described.Name, described.Version, digest.Hex()))
-	described.File = download.File{Name: placed.node.String(), Digest: digest}
+	described.File = download.File{Name: placed.String(), Digest: digest}
 	if local, isLocal := strings.CutPrefix(placed.Resolved, "file:"); isLocal {
 		described.Path, described.File.Advice = local, "add "+local+" to the archives as the lock knows it, or run `npm install` if it has changed"
 		return described, nil
