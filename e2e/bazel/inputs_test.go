@@ -95,12 +95,12 @@ func checkInputs(t *testing.T, w *testkit.Workspace, bazel *testkit.Bazel) {
 // checkSourceFolder holds the manual to what each Bazel does after an edit inside such a folder.
 func checkSourceFolder(t *testing.T, w *testkit.Workspace, bazel *testkit.Bazel, flavor string) {
 	defer os.RemoveAll(w.Path("folder"))
-	w.Write(map[string]string{"folder/s/SKILL.md": "---\nname: s\ndescription: Use it to test.\n---\nGo.\n", "folder/BUILD": `load("@rules_agentpack//rules:defs.bzl", "skill_bundle")
-skill_bundle(name = "skill", srcs = ["s"], strip_prefix = "s")`})
+	w.Write(map[string]string{"folder/src/SKILL.md": "---\nname: skill\ndescription: Use it to test.\n---\nGo.\n", "folder/BUILD": `load("@rules_agentpack//rules:defs.bzl", "skill_bundle")
+skill_bundle(name = "skill", srcs = ["src"], strip_prefix = "src")`})
 	builtAfterWriting := func(content string) string {
-		w.Write(map[string]string{"folder/s/notes/a.txt": content})
+		w.Write(map[string]string{"folder/src/notes/a.txt": content})
 		bazelBuild(t, bazel, "//folder:skill")
-		return testkit.ReadFile(t, w.Path("bazel-bin/folder/s/notes/a.txt"))
+		return testkit.ReadFile(t, w.Path("bazel-bin/folder/skill/notes/a.txt"))
 	}
 	require.Equal(t, "first", builtAfterWriting("first"))
 	if flavor == "7" {
