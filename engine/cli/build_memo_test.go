@@ -145,6 +145,8 @@ func TestAfterRandomEditsABuildEqualsACleanOne(t *testing.T) {
 	seeds, reused, built := len(patternLists), 0, 0
 	if os.Getenv("AGENTPACK_LONG_TESTS") != "" {
 		seeds = 200
+	} else if testing.Short() {
+		seeds = 1
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
