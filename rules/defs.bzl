@@ -1,8 +1,8 @@
 """The public rules of rules_agentpack."""
 
-load("//rules/private:agentpack_info.bzl", _AgentpackInfo = "AgentpackInfo")
 load("//rules/private:agent_marketplace.bzl", _agent_marketplace = "agent_marketplace")
 load("//rules/private:agent_plugin.bzl", _agent_plugin = "agent_plugin")
+load("//rules/private:agentpack_info.bzl", _AgentpackInfo = "AgentpackInfo")
 load("//rules/private:apt_source.bzl", _apt_source = "apt_source")
 load("//rules/private:check.bzl", _check = "check")
 load("//rules/private:desktop_app.bzl", _desktop_app = "desktop_app")
