@@ -39,6 +39,11 @@ func Text(data []byte) (text, encoding string) {
 	if utf8.Valid(data) {
 		return string(data), encoding
 	}
+	return Decode(data), Latin1
+}
+
+// Decode reads UTF-8, and takes any other byte for Latin-1.
+func Decode(data []byte) string {
 	var out strings.Builder
 	for len(data) > 0 {
 		r, size := utf8.DecodeRune(data)
@@ -48,7 +53,7 @@ func Text(data []byte) (text, encoding string) {
 		out.WriteRune(r)
 		data = data[size:]
 	}
-	return out.String(), Latin1
+	return out.String()
 }
 
 // Latin1 is the encoding that Text gives for a file that is not all UTF-8.

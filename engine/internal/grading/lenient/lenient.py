@@ -15,7 +15,15 @@ def lenient_text(data: bytes) -> tuple[str, str]:
     try:
         return data.decode("utf-8-sig"), "UTF-8 with a byte order mark" if data[:3] == b"\xef\xbb\xbf" else "UTF-8"
     except UnicodeDecodeError:
-        return data.decode("utf-8-sig", "surrogateescape").translate(_ESCAPED_TO_LATIN_1), "Latin-1"
+        return lenient_decode(data.removeprefix(b"\xef\xbb\xbf")), "Latin-1"
+
+
+def lenient_decode(data: bytes) -> str:
+    """Read UTF-8, and take any other byte for Latin-1."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(errors="surrogateescape").translate(_ESCAPED_TO_LATIN_1)
 
 
 def lenient_json(text: str) -> str:

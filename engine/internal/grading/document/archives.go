@@ -1,0 +1,150 @@
+package document
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+)
+
+// archive is a zip file whose members are read within the limits.
+type archive struct {
+	*reading
+	members map[string]*zip.File
+	parsed  map[string]*element
+	digests map[string]string
+}
+
+// bookkeeping starts the names of members that hold nothing of the document's own.
+var bookkeeping = []string{
+	"mimetype", "META-INF/", "Thumbnails/", "Configurations2/", "ObjectReplacements/", "manifest.rdf", "layout-cache", "settings.xml",
+	"[Content_Types].xml", "docProps/", "xl/calcChain.xml", "xl/theme/", "xl/pivotCache/", "word/fontTable.xml", "word/settings.xml", "word/webSettings.xml",
+	"word/stylesWithEffects.xml", "ppt/presProps.xml", "ppt/viewProps.xml", "ppt/tableStyles.xml", "ppt/printerSettings/",
+}
+
+func (r *reading) open(data []byte) *archive {
+	directory, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		fail("it is not a zip archive, or is damaged")
+	}
+	a := &archive{reading: r, members: map[string]*zip.File{}, parsed: map[string]*element{}, digests: map[string]string{}}
+	r.Unread = map[string]uint32{}
+	for _, member := range directory.File {
+		if strings.HasSuffix(member.Name, "/") {
+			continue
+		}
+		a.members[member.Name] = member
+		if !strings.HasSuffix(member.Name, ".rels") && !slices.ContainsFunc(bookkeeping, func(start string) bool { return strings.HasPrefix(member.Name, start) }) {
+			r.Unread[member.Name] = member.CRC32
+		}
+	}
+	return a
+}
+
+func (a *archive) stream(name string) io.Reader {
+	member := a.members[name]
+	// The zip reader refuses a member that is longer than it declares.
+	a.spendBytes(member.UncompressedSize64)
+	delete(a.Unread, name)
+	stream, err := member.Open()
+	if err != nil {
+		fail("its member %s is damaged", name)
+	}
+	return stream
+}
+
+// part parses a member once. It is nil if there is none.
+func (a *archive) part(name string) *element {
+	if a.parsed[name] == nil && a.members[name] != nil {
+		a.parsed[name] = parseXML(a.stream(name), nil)
+	}
+	return a.parsed[name]
+}
+
+// required streams a member without which the file is not of its format.
+func (a *archive) required(name string, streamed map[string]func(*element)) *element {
+	if a.members[name] == nil {
+		fail("it lacks a part that its format needs")
+	}
+	return parseXML(a.stream(name), streamed)
+}
+
+// digest stands for a member's bytes. For what is no member, such as a linked picture, it is the name.
+func (a *archive) digest(name string) string {
+	if a.members[name] == nil {
+		return name
+	}
+	if a.digests[name] == "" {
+		content, err := io.ReadAll(a.stream(name))
+		if err != nil {
+			fail("its member %s is damaged", name)
+		}
+		a.digests[name] = digest(content)
+	}
+	return a.digests[name]
+}
+
+// relations says what a part of an Office file refers to. Parts are found this way
+// and never by name, since applications number them as they please.
+type relations []relation
+
+type relation struct{ id, kind, target string }
+
+func (a *archive) relationsOf(part string) relations {
+	folder, name := path.Split(part)
+	var all relations
+	for _, e := range a.part(folder + "_rels/" + name + ".rels").all("Relationship") {
+		target, kind := e.get("Target"), e.get("Type")
+		if e.get("TargetMode") != "External" {
+			target = strings.TrimPrefix(path.Clean("/"+when(!strings.HasPrefix(target, "/"), folder)+target), "/")
+		}
+		all = append(all, relation{e.get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target})
+	}
+	return all
+}
+
+func (rs relations) byID(id string) string {
+	return pick(rs, slices.IndexFunc(rs, func(r relation) bool { return r.id == id })).target
+}
+
+func (rs relations) ofKind(kind string) []string {
+	var targets []string
+	for _, r := range rs {
+		if r.kind == kind {
+			targets = append(targets, r.target)
+		}
+	}
+	return targets
+}
+
+func (rs relations) one(kind string) string { return pick(rs.ofKind(kind), 0) }
+
+// metadata gives what a person sets in a document's properties. What a save sets is left out.
+func (a *archive) metadata(properties *element, authorTag string) []*Node {
+	return present(
+		fact("title", properties.at("title").content()),
+		fact("subject", properties.at("subject").content()),
+		fact("description", properties.at("description").content()),
+		fact("keywords", strings.Join(strings.FieldsFunc(contents(slices.Concat(properties.all("keyword"), properties.all("keywords")), " "), isListSeparator), " ")),
+		fact("author", when(a.requires("metadata"), properties.at(authorTag).content())),
+	)
+}
+
+func isListSeparator(r rune) bool { return r == ' ' || r == ',' || r == ';' }
+
+func (a *archive) officeMetadata() []*Node {
+	return a.metadata(a.part(a.relationsOf("").one("core-properties")), "creator")
+}
+
+func (r *reading) zip(data []byte) []*Node {
+	a := r.open(data)
+	r.spend(len(a.members))
+	members := map[string]*Node{}
+	for name := range a.members {
+		members[name] = &Node{Kind: "member", Name: "/" + name, Value: a.digest(name)}
+	}
+	return named(members)
+}

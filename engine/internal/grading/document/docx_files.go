@@ -1,0 +1,192 @@
+package document
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type docxReader struct {
+	*archive
+	docxStyles
+	related relations // of the part that is being read
+	notes   map[string]map[string]*element
+	fields  []*docxField // those that have begun and not ended
+}
+
+// docxField is a field that is spelt out over several runs.
+type docxField struct {
+	instruction string
+	inResult    bool
+}
+
+// recomputed is what stands for the result of a field that an application works out afresh, or else is empty.
+func recomputed(instruction string) string {
+	name := strings.ToUpper(pick(strings.Fields(instruction), 0))
+	return when(slices.Contains([]string{"PAGE", "NUMPAGES", "DATE", "TIME", "SAVEDATE", "FILENAME", "NUMWORDS", "PAGEREF"}, name), "{"+name+"}")
+}
+
+func (r *reading) docx(data []byte) []*Node {
+	d := &docxReader{archive: r.open(data), notes: map[string]map[string]*element{}}
+	main := d.relationsOf("").one("officeDocument")
+	body, related := d.required(main, nil).at("body"), d.relationsOf(main)
+	if body == nil {
+		fail("it lacks a part that its format needs")
+	}
+	d.docxStyles = readDOCXStyles(d.part(related.one("styles")), d.part(related.one("numbering")), readTheme(d.part(related.one("theme"))))
+	for _, kind := range []string{"footnote", "endnote", "comment"} {
+		d.notes[kind+"Reference"] = byAttribute(d.part(related.one(kind+"s")).all(kind), "id")
+	}
+	d.related = related
+	nodes := d.blocks(body)
+	for i, section := range body.anywhere("sectPr") {
+		suffix := when(i > 0, " "+strconv.Itoa(i+1))
+		nodes = append(nodes, docxPage("page"+suffix, section))
+		for _, tag := range []string{"header", "footer"} {
+			references := byAttribute(section.all(tag+"Reference"), "type")
+			for _, kind := range []string{"default", "first"} {
+				if part := related.byID(references[kind].get("r:id")); kind == "default" || isSwitchedOn(section.at("titlePg")) {
+					d.related = d.relationsOf(part)
+					nodes = append(nodes, container(words(unless(kind, "default"), tag)+suffix, d.blocks(d.part(part))))
+				}
+			}
+		}
+	}
+	if r.requires("view") {
+		nodes = append(nodes, fact("zoom", d.part(related.one("settings")).at("zoom").get("percent")))
+	}
+	return append(present(nodes...), d.officeMetadata()...)
+}
+
+func docxPage(name string, section *element) *Node {
+	size := func(tag, attribute string) string {
+		return millimetres(amount(section.at(tag).get(attribute)) / twipsPerPoint)
+	}
+	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.at("cols").get("num"), "1")}
+	for _, side := range []string{"top", "right", "bottom", "left"} {
+		format["margin "+side] = size("pgMar", side)
+	}
+	return &Node{Kind: "part", Name: name, Format: format.Pack()}
+}
+
+func (d *docxReader) blocks(parent *element) []*Node { return d.withoutBlankEnd(d.allBlocks(parent)) }
+
+func (d *docxReader) allBlocks(parent *element) (nodes []*Node) {
+	for _, e := range parent.all("*") {
+		switch e.tag {
+		case "p":
+			format, characters := d.paragraphFormat(e.at("pPr"))
+			var parts paragraphParts
+			d.inline(e, characters, &parts)
+			nodes = append(nodes, d.paragraph(parts, format))
+		case "tbl":
+			nodes = append(nodes, d.table(e))
+		case "sdt", "sdtContent", "customXml", "ins":
+			nodes = append(nodes, d.allBlocks(e)...)
+		}
+	}
+	return nodes
+}
+
+func (d *docxReader) table(e *element) *Node {
+	var widths []string
+	for _, column := range e.all("tblGrid/gridCol") {
+		widths = append(widths, millimetres(amount(column.get("w"))/twipsPerPoint))
+	}
+	table := &Node{Kind: "table", Format: Properties{"widths": when(d.requires("widths"), words(widths...))}.Pack()}
+	for _, row := range e.all("tr") {
+		node := &Node{Kind: "table row"}
+		for _, cell := range slices.Concat(row.all("tc"), row.all("sdt/sdtContent/tc")) {
+			d.spend(1)
+			own := cell.at("tcPr")
+			continues := own.at("vMerge") != nil && own.val("vMerge") != "restart"
+			node.Children = append(node.Children, &Node{Kind: "table cell", Children: d.blocks(cell), Format: Properties{
+				"background": unless(hexColour(own.at("shd").get("fill")), "#ffffff"),
+				"span":       words(unless(own.val("gridSpan"), "1"), when(continues, "continued")),
+			}.Pack()})
+		}
+		table.Children = append(table.Children, node)
+	}
+	return table
+}
+
+func (d *docxReader) inline(parent *element, format Properties, parts *paragraphParts) {
+	for _, e := range parent.children {
+		switch e.tag {
+		case "r":
+			d.run(e, d.runFormat(format, e.at("rPr")), parts)
+		case "hyperlink":
+			// An application makes up the anchors of a table of contents.
+			anchor := when(!strings.HasPrefix(e.get("anchor"), "_"), e.get("anchor"))
+			d.inline(e, format.with(Properties{"link": words(d.related.byID(e.get("r:id")), anchor)}), parts)
+		case "fldSimple":
+			if text := recomputed(e.get("instr")); text != "" {
+				parts.add(text, d.runFormat(format, e.at("r/rPr")))
+			} else {
+				d.inline(e, format, parts)
+			}
+		case "ins", "moveTo":
+			d.inline(e, format.with(Properties{"tracked": "inserted"}), parts)
+		case "del", "moveFrom":
+			d.inline(e, format.with(Properties{"tracked": "deleted"}), parts)
+		case "bookmarkStart":
+			if name := e.get("name"); !strings.HasPrefix(name, "_") {
+				parts.objects = append(parts.objects, &Node{Kind: "bookmark", Value: name})
+			}
+		case "oMath", "oMathPara":
+			parts.objects = append(parts.objects, &Node{Kind: "equation", Value: drawingText(e)})
+		case "sdt", "sdtContent", "smartTag", "customXml":
+			d.inline(e, format, parts)
+		}
+	}
+}
+
+func (d *docxReader) run(run *element, format Properties, parts *paragraphParts) {
+	for _, e := range run.children {
+		field := pick(d.fields, len(d.fields)-1)
+		switch kind := e.get("fldCharType"); {
+		case kind == "begin":
+			d.fields = append(d.fields, new(docxField))
+		case kind != "" && field != nil:
+			if !field.inResult {
+				parts.add(recomputed(field.instruction), format)
+			}
+			if field.inResult = true; kind == "end" {
+				d.fields = d.fields[:len(d.fields)-1]
+			}
+		case e.tag == "instrText" && field != nil:
+			field.instruction += e.text
+		case field != nil && recomputed(field.instruction) != "":
+		case e.tag == "t" || e.tag == "delText":
+			parts.add(e.text, format)
+		case e.tag == "br" && e.get("type") == "page":
+			parts.add("\f", format)
+		case d.notes[e.tag] != nil:
+			var lines []string
+			for _, p := range d.notes[e.tag][e.get("id")].anywhere("p") {
+				lines = append(lines, drawingText(p))
+			}
+			d.spend(1 + len(lines))
+			parts.objects = append(parts.objects, &Node{Kind: strings.TrimSuffix(e.tag, "Reference"), Value: strings.Trim(strings.Join(lines, "\n"), Spaces)})
+		case e.tag == "drawing" || e.tag == "pict" || e.tag == "object" || e.tag == "AlternateContent":
+			parts.objects = append(parts.objects, d.drawing(cmp.Or(e.at("Choice"), e)))
+		default:
+			parts.add(map[string]string{"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": "\ufffd"}[e.tag], format)
+		}
+	}
+}
+
+func (d *docxReader) drawing(e *element) *Node {
+	d.spend(1)
+	if chart := e.first("chart"); chart != nil {
+		return d.officeChart(d.related.byID(chart.get("r:id")))
+	}
+	extent := e.first("extent")
+	format := Properties{"width": millimetres(amount(extent.get("cx")) / emuPerPoint), "height": millimetres(amount(extent.get("cy")) / emuPerPoint)}
+	if id := cmp.Or(e.first("blip").get("r:embed"), e.first("imagedata").get("r:id")); id != "" {
+		return &Node{Kind: "picture", Value: d.digest(d.related.byID(id)), Format: format.Pack()}
+	}
+	format["height"] = when(e.first("spAutoFit") == nil, format["height"])
+	return &Node{Kind: "shape", Value: e.first("prstGeom").get("prst"), Format: format.Pack(), Children: d.blocks(e.first("txbxContent"))}
+}

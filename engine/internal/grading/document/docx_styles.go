@@ -1,0 +1,154 @@
+package document
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+const (
+	twipsPerPoint = 20
+	emuPerPoint   = 12700
+)
+
+// docxStyles resolves the formatting of paragraphs and runs.
+type docxStyles struct {
+	theme        theme
+	defaults     *element
+	styles       map[string]*element
+	defaultStyle string
+	lists        map[string]*element // the definition of each numbering
+}
+
+func readDOCXStyles(root, numbering *element, theme theme) docxStyles {
+	s := docxStyles{theme: theme, defaults: root.at("docDefaults"), styles: byAttribute(root.all("style"), "styleId"), lists: map[string]*element{}}
+	for _, e := range root.all("style") {
+		if e.get("type") == "paragraph" && isTrue(e.get("default")) {
+			s.defaultStyle = e.get("styleId")
+		}
+	}
+	definitions := byAttribute(numbering.all("abstractNum"), "abstractNumId")
+	for _, e := range numbering.all("num") {
+		s.lists[e.get("numId")] = definitions[e.val("abstractNumId")]
+	}
+	return s
+}
+
+// chain lists a style after all that it is based on.
+func (s docxStyles) chain(id string) (chain []*element) {
+	for e := s.styles[id]; e != nil && len(chain) < MaxDepth; e = s.styles[e.val("basedOn")] {
+		chain = append([]*element{e}, chain...)
+	}
+	return chain
+}
+
+// paragraphFormat gives a paragraph's own format, and the one that its runs start from.
+func (s docxStyles) paragraphFormat(own *element) (format, characters Properties) {
+	id := own.val("pStyle")
+	if s.styles[id] == nil {
+		id = s.defaultStyle
+	}
+	// LibreOffice spells the names of Word's styles in its own way.
+	name := strings.Replace(strings.ToLower(s.styles[id].val("name")), "text body", "body text", 1)
+	format, characters = Properties{"style": unless(name, "normal")}, Properties{"size": points(10)}
+	applyParagraph(format, s.defaults.at("pPrDefault/pPr"))
+	s.applyRun(characters, s.defaults.at("rPrDefault/rPr"))
+	for _, style := range s.chain(id) {
+		applyParagraph(format, style.at("pPr"))
+		s.applyRun(characters, style.at("rPr"))
+	}
+	applyParagraph(format, own)
+	level := whole(format["level"])
+	marker := unless(byAttribute(s.lists[format["list"]].all("lvl"), "ilvl")[strconv.Itoa(level)].val("numFmt"), "none")
+	if format["list"], format["level"] = "", ""; marker != "" {
+		// A list's indents may be written in its definition or in each paragraph.
+		format["list"], format["left indent"], format["first line indent"] = marker+", level "+strconv.Itoa(level+1), "", ""
+	}
+	return format, characters
+}
+
+func applyParagraph(format Properties, own *element) {
+	distance := func(property string, e *element, sign float64, attributes ...string) {
+		for _, attribute := range attributes {
+			if value, has := e.lookup(attribute); has {
+				format[property] = points(sign * amount(value) / twipsPerPoint)
+			}
+		}
+	}
+	for _, e := range own.all("*") {
+		switch e.tag {
+		case "jc":
+			format["align"] = alignment(e.get("val"))
+		case "spacing":
+			distance("space before", e, 1, "before")
+			distance("space after", e, 1, "after")
+			distance("line spacing", e, 1, "line")
+			if line, has := e.lookup("line"); has && unless(e.get("lineRule"), "auto") == "" {
+				const single = 240
+				format["line spacing"] = percent(amount(line) * 100 / single)
+			}
+		case "ind":
+			distance("left indent", e, 1, "left", "start")
+			distance("right indent", e, 1, "right", "end")
+			distance("first line indent", e, 1, "firstLine")
+			distance("first line indent", e, -1, "hanging")
+		case "numPr":
+			format["list"], format["level"] = cmp.Or(e.val("numId"), format["list"]), e.val("ilvl")
+		case "pageBreakBefore":
+			format["page break"] = when(isSwitchedOn(e), "before")
+		case "shd":
+			format["background"] = hexColour(e.get("fill"))
+		case "pBdr":
+			var sides []string
+			for _, side := range []string{"top", "right", "bottom", "left"} {
+				sides = append(sides, when(unless(e.val(side), "nil", "none") != "", side))
+			}
+			format["border"] = words(sides...)
+		}
+	}
+}
+
+func (s docxStyles) runFormat(inherited Properties, own *element) Properties {
+	if len(own.all("*")) == 0 {
+		return inherited
+	}
+	format := inherited.with()
+	for _, style := range s.chain(own.val("rStyle")) {
+		s.applyRun(format, style.at("rPr"))
+	}
+	s.applyRun(format, own)
+	return format
+}
+
+var docxSwitches = map[string]string{
+	"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "dstrike": "double strike", "caps": "capitals", "smallCaps": "small capitals", "vanish": "hidden",
+}
+
+var highlights = map[string]string{
+	"yellow": "ffff00", "green": "00ff00", "cyan": "00ffff", "magenta": "ff00ff", "blue": "0000ff", "red": "ff0000", "black": "000000", "white": "ffffff",
+	"darkBlue": "000080", "darkCyan": "008080", "darkGreen": "008000", "darkMagenta": "800080", "darkRed": "800000", "darkYellow": "808000",
+	"darkGray": "808080", "lightGray": "c0c0c0",
+}
+
+func (s docxStyles) applyRun(format Properties, own *element) {
+	for _, e := range own.all("*") {
+		switch value := e.get("val"); e.tag {
+		case "rFonts":
+			format["font"] = cmp.Or(e.get("ascii"), s.theme.font(e.get("asciiTheme")), format["font"])
+		case "sz":
+			format["size"] = points(amount(value) / 2)
+		case "color":
+			format["colour"] = ink(hexColour(value))
+		case "highlight":
+			format["highlight"] = hexColour(highlights[value])
+		case "shd":
+			format["highlight"] = cmp.Or(hexColour(highlights[own.val("highlight")]), hexColour(e.get("fill")))
+		case "vertAlign":
+			format["position"] = unless(value, "baseline")
+		default:
+			if property := docxSwitches[e.tag]; property != "" {
+				format[property] = flag(isSwitchedOn(e))
+			}
+		}
+	}
+}

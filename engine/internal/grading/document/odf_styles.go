@@ -1,0 +1,209 @@
+package document
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// odfStyles resolves the styles of an OpenDocument file. A resolved style maps
+// such as "text font-weight" and "paragraph margin-top" to their values.
+type odfStyles struct {
+	styles    map[[2]string]*element // by family and name; a family's default has no name
+	automatic map[*element]bool
+	others    map[string]*element // number formats, list styles and page layouts
+	fonts     map[string]*element
+	resolved  map[[2]string]Properties
+}
+
+// newODFStyles takes the root of styles.xml, and the automatic styles of the part that is being read.
+func newODFStyles(common, automatic *element) *odfStyles {
+	s := &odfStyles{
+		styles: map[[2]string]*element{}, automatic: map[*element]bool{}, others: map[string]*element{},
+		fonts: byAttribute(common.all("font-face-decls/*"), "name"), resolved: map[[2]string]Properties{},
+	}
+	for _, e := range append(common.all("styles/*"), automatic.all("*")...) {
+		if e.tag == "style" || e.tag == "default-style" {
+			s.styles[[2]string{e.get("family"), e.get("name")}] = e
+		} else {
+			s.others[e.get("name")] = e
+		}
+	}
+	for _, e := range automatic.all("*") {
+		s.automatic[e] = true
+	}
+	return s
+}
+
+// over lays a style, with all that it inherits, over base.
+func (s *odfStyles) over(base Properties, family, name string) Properties {
+	var chain []*element
+	for e := s.styles[[2]string{family, name}]; e != nil && name != "" && len(chain) < MaxDepth; e = s.styles[[2]string{family, name}] {
+		chain, name = append([]*element{e}, chain...), e.get("parent-style-name")
+	}
+	all := base.with()
+	for _, e := range chain {
+		s.apply(all, e)
+	}
+	return all
+}
+
+func (s *odfStyles) apply(all Properties, style *element) {
+	if name := style.get("name"); !s.automatic[style] && style.get("family") == "paragraph" {
+		all["style"] = strings.ReplaceAll(name, "_20_", " ")
+	}
+	for _, name := range []string{"data-style-name", "master-page-name"} {
+		if value, has := style.lookup(name); has {
+			all[name] = value
+		}
+	}
+	for _, group := range style.all("*") {
+		prefix := strings.TrimSuffix(group.tag, "-properties") + " "
+		own := group.properties()
+		if size := own["font-size"]; strings.HasSuffix(size, "%") {
+			own["font-size"] = points(length(all[prefix+"font-size"]) * amount(size) / 100)
+		}
+		if own["font-name"] != "" {
+			own["font-family"] = cmp.Or(s.fonts[own["font-name"]].get("font-family"), strings.TrimRight(own["font-name"], "0123456789"))
+		}
+		if own["color"] != "" && own["use-window-font-color"] == "" {
+			own["use-window-font-color"] = "false"
+		}
+		for _, side := range []string{"top", "right", "bottom", "left"} {
+			own["border-"+side] = cmp.Or(own["border-"+side], own["border"], all[prefix+"border-"+side])
+		}
+		for name, value := range own {
+			all[prefix+name] = value
+		}
+	}
+}
+
+// of is a style over its family's default.
+func (s *odfStyles) of(family, name string) Properties {
+	key := [2]string{family, name}
+	if s.resolved[key] == nil {
+		base := Properties{}
+		s.apply(base, s.styles[[2]string{family, ""}])
+		s.resolved[key] = s.over(base, family, name)
+	}
+	return s.resolved[key]
+}
+
+func odfCharacters(style Properties) Properties {
+	weight, position := style["text font-weight"], style["text text-position"]
+	return Properties{
+		"bold":      flag(weight == "bold" || amount(weight) >= 600),
+		"italic":    flag(unless(style["text font-style"], "normal") != ""),
+		"underline": flag(unless(style["text text-underline-style"], "none") != ""),
+		"strike":    flag(unless(style["text text-line-through-style"], "none") != ""),
+		"font":      strings.Trim(style["text font-family"], `'"`),
+		"size":      points(length(style["text font-size"])),
+		"colour":    when(style["text use-window-font-color"] != "true", ink(hexColour(style["text color"]))),
+		"highlight": hexColour(style["text background-color"]),
+		"capitals":  words(unless(style["text text-transform"], "none"), unless(style["text font-variant"], "normal")),
+		"position": when(strings.HasPrefix(position, "sub") || amount(position) < 0, "subscript") +
+			when(strings.HasPrefix(position, "super") || amount(position) > 0, "superscript"),
+	}
+}
+
+func odfBorder(style Properties, group string) string {
+	var sides []string
+	for _, side := range []string{"top", "right", "bottom", "left"} {
+		sides = append(sides, when(unless(style[group+" border-"+side], "none") != "", side))
+	}
+	return words(sides...)
+}
+
+func odfParagraph(style Properties) Properties {
+	spacing := style["paragraph line-height"]
+	if strings.HasSuffix(spacing, "%") {
+		spacing = percent(amount(spacing))
+	} else {
+		spacing = points(length(cmp.Or(spacing, style["paragraph line-height-at-least"])))
+	}
+	distance := func(name string) string { return points(length(style["paragraph "+name])) }
+	return Properties{
+		"style": unless(style["style"], "Standard"), "align": alignment(style["paragraph text-align"]), "line spacing": spacing,
+		"space before": distance("margin-top"), "space after": distance("margin-bottom"),
+		"left indent": distance("margin-left"), "right indent": distance("margin-right"), "first line indent": distance("text-indent"),
+		"background": hexColour(style["paragraph background-color"]), "border": odfBorder(style, "paragraph"),
+		"page break": words(when(style["paragraph break-before"] == "page", "before"), when(style["paragraph break-after"] == "page", "after")),
+	}
+}
+
+func (s *odfStyles) cellFormat(name string) string {
+	style := s.of("table-cell", cmp.Or(name, "Default"))
+	align := strings.NewReplacer("start", "left", "end", "right").Replace(style["paragraph text-align"])
+	return odfCharacters(style).with(Properties{
+		"number format":  numberClass(odfNumberCode(s.others[style["data-style-name"]])),
+		"background":     hexColour(style["table-cell background-color"]),
+		"border":         odfBorder(style, "table-cell"),
+		"align":          when(style["table-cell text-align-source"] != "value-type", align),
+		"vertical align": unless(style["table-cell vertical-align"], "automatic", "bottom"),
+		"wrap":           flag(style["table-cell wrap-option"] == "wrap"),
+		"rotation":       unless(style["table-cell rotation-angle"], "0"),
+		"indent":         points(length(style["paragraph margin-left"])),
+	}).Pack()
+}
+
+// odfNumberCode writes a number style as a format code of the same class.
+func odfNumberCode(style *element) string {
+	code := when(style.name() == "percentage-style", "%")
+	for _, e := range style.all("*") {
+		switch places, has := e.lookup("decimal-places"); {
+		case e.tag == "number" && !has && style.tag == "number-style":
+			return ""
+		case e.tag == "number" || e.tag == "scientific-number":
+			code += when(isTrue(e.get("grouping")), "#,##") + "0." + strings.Repeat("0", min(whole(places), 30)) + when(e.tag != "number", "E+0")
+		case e.tag == "currency-symbol":
+			code += strconv.Quote(e.text)
+		case e.tag == "month":
+			code += "m" + when(isTrue(e.get("textual")), "mm") + " "
+		default:
+			code += map[string]string{"year": "y ", "day": "d ", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?", "text-content": "@"}[e.tag]
+		}
+	}
+	return code
+}
+
+// odfSettings indexes the settings directly below an element of settings.xml.
+func odfSettings(parent *element) map[string]*element {
+	return byAttribute(parent.all("config-item"), "name")
+}
+
+// odfRange spells such as $Stock.$A$1:$Stock.$B$6 as Stock.A1:B6.
+func odfRange(written string) string {
+	from, to, isRange := strings.Cut(reference(written), ":")
+	if !isRange || strings.Contains(to, " ") && strings.Contains(to, ":") {
+		return reference(written)
+	}
+	return from + ":" + to[strings.LastIndexByte(to, '.')+1:]
+}
+
+func (a *archive) odfChart(frame *element) *Node {
+	root := a.part(strings.Trim(frame.at("object").get("href"), "./") + "/content.xml")
+	definition := root.at("body/chart/chart")
+	if definition == nil {
+		return &Node{Kind: "object", Value: words(strings.Fields(root.content())...)}
+	}
+	plot := definition.at("plot-area")
+	look := newODFStyles(nil, root.at("automatic-styles")).of("chart", plot.get("style-name"))
+	kind := strings.TrimPrefix(definition.get("class"), "chart:")
+	if kind == "bar" && !isTrue(look["chart vertical"]) {
+		kind = "column"
+	}
+	kind = words(kind, when(isTrue(look["chart stacked"]), "stacked"), when(isTrue(look["chart percentage"]), "percentStacked"))
+	var series, axisTitles []string
+	for _, e := range plot.all("series") {
+		series = append(series, odfRange(e.get("values-cell-range-address")))
+	}
+	// Outside a workbook a chart has its values in a table of its own.
+	if strings.HasPrefix(pick(series, 0), "local-table") {
+		series = []string{contents(definition.at("table").anywhere("p"), " ")}
+	}
+	for _, e := range plot.all("axis/title") {
+		axisTitles = append(axisTitles, contents(e.all("p"), " "))
+	}
+	categories := odfRange(plot.at("axis/categories").get("cell-range-address"))
+	return chart([]string{kind}, series, categories, contents(definition.all("title/p"), " "), axisTitles, definition.at("legend") != nil)
+}

@@ -1,0 +1,284 @@
+package document
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// odfReader reads the text and shapes that all OpenDocument formats share.
+type odfReader struct {
+	*archive
+	common *element // styles.xml
+	styles *odfStyles
+}
+
+func (r *reading) openODF(data []byte) *odfReader {
+	o := &odfReader{archive: r.open(data)}
+	o.common = o.part("styles.xml")
+	o.useStyles(nil)
+	return o
+}
+
+func (o *odfReader) useStyles(automatic *element) { o.styles = newODFStyles(o.common, automatic) }
+
+func (o *odfReader) body(kinds ...string) *element {
+	root := o.required("content.xml", nil)
+	o.useStyles(root.at("automatic-styles"))
+	body := root.at("body/*")
+	if !slices.Contains(kinds, body.name()) {
+		fail("it lacks a part that its format needs")
+	}
+	return body
+}
+
+func (o *odfReader) odfMetadata() []*Node {
+	return o.metadata(o.part("meta.xml").at("meta"), "initial-creator")
+}
+
+func (o *odfReader) masterPage(name string) *element {
+	pages := o.common.all("master-styles/master-page")
+	return cmp.Or(byAttribute(pages, "name")[name], pick(pages, 0))
+}
+
+func (o *odfReader) pageLayout(master string) *element {
+	layouts := byAttribute(o.common.all("automatic-styles/page-layout"), "name")
+	return layouts[o.masterPage(master).get("page-layout-name")].at("page-layout-properties")
+}
+
+func (o *odfReader) page(master string) *Node {
+	layout := o.pageLayout(master)
+	format := Properties{"columns": unless(layout.at("columns").get("column-count"), "0", "1"), "background": hexColour(layout.get("background-color"))}
+	for _, name := range []string{"page-width", "page-height", "margin-top", "margin-right", "margin-bottom", "margin-left"} {
+		format[strings.ReplaceAll(name, "-", " ")] = millimetres(length(layout.get(name)))
+	}
+	return &Node{Kind: "part", Name: "page", Format: format.Pack()}
+}
+
+func (r *reading) odt(data []byte) []*Node {
+	o := r.openODF(data)
+	body := o.body("text")
+	nodes := o.blocks(body, odfContext{})
+	name := cmp.Or(o.styles.of("paragraph", cmp.Or(body.at("p"), body.at("h")).get("style-name"))["master-page-name"], "Standard")
+	zoom := odfSettings(o.part("settings.xml").first("config-item-map-entry"))["ZoomFactor"].content()
+	o.useStyles(o.common.at("automatic-styles"))
+	margin := func(tag string) *Node { return container(tag, o.blocks(o.masterPage(name).at(tag), odfContext{})) }
+	return slices.Concat(nodes, present(o.page(name), margin("header"), margin("footer"), fact("zoom", when(r.requires("view"), zoom))), o.odfMetadata())
+}
+
+// odfContext is what a paragraph inherits from the shape or the lists around it.
+type odfContext struct {
+	base    Properties // It is nil outside a shape.
+	outline string     // The name of the outline styles without their level, in a slide's body.
+	list    *element
+	level   int
+}
+
+func (o *odfReader) blocks(parent *element, context odfContext) []*Node {
+	return o.withoutBlankEnd(o.allBlocks(parent, context))
+}
+
+func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Node) {
+	for _, e := range parent.all("*") {
+		switch e.tag {
+		case "p", "h":
+			nodes = append(nodes, o.textParagraph(e, context))
+		case "list":
+			inner := context
+			inner.level++
+			if name := e.get("style-name"); name != "" {
+				inner.list = o.styles.others[name]
+			}
+			nodes = append(nodes, o.allBlocks(e, inner)...)
+		case "list-item", "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography":
+			nodes = append(nodes, o.allBlocks(e, context)...)
+		case "list-header":
+			nodes = append(nodes, o.allBlocks(e, odfContext{base: context.base})...)
+		case "table":
+			nodes = append(nodes, o.table(e, context))
+		default:
+			nodes = append(nodes, present(o.shape(e))...)
+		}
+	}
+	return nodes
+}
+
+func (o *odfReader) table(e *element, context odfContext) *Node {
+	table := &Node{Kind: "table"}
+	for _, row := range slices.Concat(e.all("table-header-rows/table-row"), e.all("table-row")) {
+		node := &Node{Kind: "table row"}
+		for _, cell := range row.all("table-cell") {
+			style := o.styles.of("table-cell", cell.get("style-name"))
+			count := min(repeats(cell, "number-columns-repeated"), longRun)
+			o.spend(count)
+			node.Children = append(node.Children, slices.Repeat([]*Node{{
+				Kind: "table cell", Children: o.blocks(cell, odfContext{base: context.base}),
+				Format: Properties{
+					"background": hexColour(cmp.Or(style["table-cell background-color"], when(style["graphic fill"] != "none", style["graphic fill-color"]))),
+					"border":     odfBorder(style, "table-cell"),
+					"span":       unless(strconv.Itoa(repeats(cell, "number-columns-spanned"))+" x "+strconv.Itoa(repeats(cell, "number-rows-spanned")), "1 x 1"),
+				}.Pack(),
+			}}, count)...)
+		}
+		table.Children = append(table.Children, node)
+	}
+	var widths []string
+	for _, column := range e.all("table-column") {
+		widths = append(widths, millimetres(length(o.styles.of("table-column", column.get("style-name"))["table-column column-width"])))
+	}
+	table.Format = Properties{"widths": when(o.requires("widths"), words(widths...))}.Pack()
+	return table
+}
+
+func (o *odfReader) textParagraph(e *element, context odfContext) *Node {
+	style := o.styles.of("paragraph", e.get("style-name"))
+	if context.base != nil {
+		base := context.base
+		if context.outline != "" && context.level > 1 {
+			base = o.styles.over(base, "presentation", context.outline+strconv.Itoa(context.level))
+		}
+		style = o.styles.over(base, "paragraph", e.get("style-name"))
+	}
+	format := odfParagraph(style)
+	if context.level > 0 {
+		marker := byAttribute(context.list.all("*"), "level")[strconv.Itoa(context.level)]
+		format["list"] = cmp.Or(when(marker.name() == "list-level-style-number", "number "+marker.get("num-format")), "bullet") + ", level " + strconv.Itoa(context.level)
+	}
+	var parts paragraphParts
+	o.inline(e, style, nil, &parts)
+	return o.paragraph(parts, format)
+}
+
+// odfFields are the fields whose text an application works out afresh.
+var odfFields = []string{"page-number", "page-count", "date", "time", "file-name", "word-count", "date-time", "modification-date", "modification-time", "editing-duration"}
+
+func odfSpacing(e *element) string {
+	if e.tag == "s" {
+		return strings.Repeat(" ", min(repeats(e, "c"), 1000))
+	}
+	return map[string]string{"tab": "\t", "line-break": "\n"}[e.tag]
+}
+
+func odfPlainText(e *element) string {
+	if len(e.children) == 0 {
+		return e.text
+	}
+	var out strings.Builder
+	out.WriteString(e.text)
+	for _, child := range e.children {
+		out.WriteString(odfSpacing(child) + odfPlainText(child) + child.tail)
+	}
+	return out.String()
+}
+
+func (o *odfReader) inline(e *element, style, extra Properties, parts *paragraphParts) {
+	format := odfCharacters(style).with(extra)
+	parts.add(e.text, format)
+	for _, child := range e.children {
+		shape := o.shape(child)
+		switch {
+		case shape != nil:
+			parts.objects = append(parts.objects, shape)
+		case child.tag == "note":
+			parts.objects = append(parts.objects, &Node{Kind: "note", Value: plainText(o.blocks(child.at("note-body"), odfContext{}))})
+		case child.tag == "annotation":
+			parts.objects = append(parts.objects, &Node{Kind: "comment", Value: plainText(o.blocks(child, odfContext{}))})
+		case child.tag == "bookmark" || child.tag == "bookmark-start":
+			// A name that starts with an underscore is one that the application made up.
+			if name := child.get("name"); !strings.HasPrefix(name, "_") {
+				parts.objects = append(parts.objects, &Node{Kind: "bookmark", Value: name})
+			}
+		case child.tag == "change" || child.tag == "change-start":
+			parts.objects = append(parts.objects, &Node{Kind: "tracked change"})
+		case slices.Contains(odfFields, child.tag):
+			parts.add("{"+child.tag+"}", format)
+		case child.tag == "a":
+			o.inline(child, style, extra.with(Properties{"link": child.get("href")}), parts)
+		case child.tag == "span":
+			o.inline(child, o.styles.over(style, "text", child.get("style-name")), extra, parts)
+		default:
+			parts.add(odfSpacing(child), format)
+			o.inline(child, style, extra, parts)
+		}
+		parts.add(child.tail, format)
+	}
+}
+
+var odfShapes = []string{"frame", "custom-shape", "rect", "ellipse", "circle", "line", "connector", "polygon", "polyline", "path", "caption", "g"}
+
+func odfFill(style Properties, group string) string {
+	if fill := style[group+" fill"]; fill != "solid" {
+		return unless(fill, "none")
+	}
+	return hexColour(style[group+" fill-color"])
+}
+
+// shape is nil for an element that is none, and for a placeholder that nobody has filled.
+func (o *odfReader) shape(e *element) *Node {
+	if !slices.Contains(odfShapes, e.tag) || isTrue(e.get("placeholder")) {
+		return nil
+	}
+	o.spend(1)
+	name := e.get("style-name")
+	style := o.styles.over(o.styles.of("graphic", name), "presentation", name)
+	format := Properties{"fill": odfFill(style, "graphic"), "outline": when(unless(style["graphic stroke"], "none") != "", hexColour(style["graphic stroke-color"]))}
+	for _, side := range []string{"x", "y", "width", "height", "x1", "y1", "x2", "y2"} {
+		format[side] = millimetres(length(e.get(side)))
+	}
+	if _, angle, isTurned := strings.Cut(e.get("transform"), "rotate ("); isTurned {
+		const degreesPerRadian = 57.29578
+		format["rotation"] = measure(amount(angle)*degreesPerRadian, "°")
+	}
+	n := &Node{Kind: "shape", Value: cmp.Or(e.at("enhanced-geometry").get("type"), unless(e.tag, "frame"))}
+	context := odfContext{base: style}
+	if e.get("class") == "outline" {
+		context.outline = strings.TrimSuffix(o.styles.styles[[2]string{"presentation", name}].get("parent-style-name"), "1")
+	}
+	switch box := e.at("text-box"); {
+	case e.at("table") != nil:
+		n.Children, format["height"] = []*Node{o.table(e.at("table"), context)}, ""
+	case e.at("object") != nil:
+		n.Children = []*Node{o.odfChart(e)}
+	case e.at("image") != nil:
+		n.Kind, n.Value = "picture", o.digest(e.at("image").get("href"))
+	default:
+		n.Children = o.blocks(cmp.Or(box, e), context)
+		if box != nil && len(n.Children) == 0 && format["fill"]+format["outline"] == "" {
+			return nil
+		}
+		// A box that grows with its text gets a new size whenever it is laid out.
+		for _, side := range []string{"width", "height"} {
+			format[side] = when(!isTrue(style["graphic auto-grow-"+side]), format[side])
+		}
+	}
+	n.Format = format.Pack()
+	return n
+}
+
+func (r *reading) odp(data []byte) []*Node {
+	o := r.openODF(data)
+	pages := o.body("presentation", "drawing").all("page")
+	masterStyles := newODFStyles(o.common, o.common.at("automatic-styles"))
+	var slides []*Node
+	for _, page := range pages {
+		o.spend(1)
+		master := masterStyles.of("drawing-page", o.masterPage(page.get("master-page-name")).get("style-name"))
+		style := o.styles.over(master, "drawing-page", page.get("style-name"))
+		slide := &Node{Kind: "slide", Format: Properties{
+			"background": unless(odfFill(style, "drawing-page"), "#ffffff"),
+			"hidden":     flag(style["drawing-page visibility"] == "hidden"),
+			"transition": words(style["drawing-page type"], style["drawing-page subtype"]),
+		}.Pack()}
+		for _, e := range page.children {
+			slide.Children = append(slide.Children, o.shape(e))
+		}
+		var notes []*Node
+		for _, box := range page.all("notes/frame/text-box") {
+			notes = append(notes, o.blocks(box, odfContext{})...)
+		}
+		slide.Children = present(append(slide.Children, fact("notes", plainText(notes)))...)
+		slides = append(slides, slide)
+	}
+	return slices.Concat(slides, []*Node{o.page(pick(pages, 0).get("master-page-name"))}, o.odfMetadata())
+}

@@ -1,0 +1,259 @@
+package document
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type odsReader struct {
+	*odfReader
+	formats map[string]string // by the name of a cell style
+	sheets  map[string]*sheet
+	order   []string
+
+	// These belong to the sheet that is being read.
+	sheet        *sheet
+	columnStyles []string
+	columns      int
+	rows         int
+	validated    map[string][]string // cells, by the name of their validation
+}
+
+const maxColumns = 16384
+
+func (r *reading) ods(data []byte) []*Node {
+	o := &odsReader{odfReader: r.openODF(data), formats: map[string]string{}, sheets: map[string]*sheet{}}
+	o.startSheet()
+	validations := map[string]string{}
+	root := o.required("content.xml", map[string]func(*element){
+		"automatic-styles":   func(e *element) { o.useStyles(&element{children: e.children}) },
+		"content-validation": func(e *element) { validations[e.get("name")] = o.odsFormula(e.get("condition")) },
+		"table-column":       o.column,
+		"table-row":          o.row,
+		"table":              func(e *element) { o.endSheet(e, validations) },
+	})
+	body := root.at("body/spreadsheet")
+	if body == nil {
+		fail("it lacks a part that its format needs")
+	}
+	for _, e := range body.all("data-pilot-tables/*") {
+		o.pivot(e)
+	}
+	for _, e := range body.all("database-ranges/*") {
+		if name, cells := o.locate(e.get("target-range-address")); o.sheets[name] != nil && isTrue(e.get("display-filter-buttons")) {
+			o.sheets[name].note("filter", cells)
+		}
+	}
+	view := o.part("settings.xml").first("config-item-map-entry")
+	for _, e := range view.all("config-item-map-named/*") {
+		if s := o.sheets[e.get("name")]; s != nil {
+			s.odsView(odfSettings(e))
+		}
+	}
+	var sheets []*Node
+	for _, name := range o.order {
+		sheets = append(sheets, o.sheets[name].node(name))
+	}
+	names := Properties{}
+	for _, e := range body.all("named-expressions/*") {
+		names[e.get("name")] = odfRange(e.get("cell-range-address")) + o.odsFormula(e.get("expression"))
+	}
+	active := fact("active sheet", when(r.requires("view"), odfSettings(view)["ActiveTable"].content()))
+	return workbook(sheets, names, append(o.odfMetadata(), active)...)
+}
+
+func (o *odsReader) startSheet() {
+	o.sheet, o.columnStyles, o.columns, o.rows, o.validated = o.newSheet(), nil, 0, 0, map[string][]string{}
+}
+
+func repeats(e *element, name string) int { return max(whole(e.get(name)), 1) }
+
+func (o *odsReader) column(e *element) {
+	count := min(repeats(e, "number-columns-repeated"), maxColumns-o.columns)
+	o.columnStyles = append(o.columnStyles, slices.Repeat([]string{e.get("default-cell-style-name")}, count)...)
+	if e.get("visibility") == "collapse" {
+		o.sheet.hiddenColumns = append(o.sheet.hiddenColumns, [2]int{o.columns + 1, o.columns + count})
+	}
+	for i := 1; count <= longRun && i <= count; i++ {
+		o.sheet.noteSize("width of "+ColumnName(o.columns+i), length(o.styles.of("table-column", e.get("style-name"))["table-column column-width"]))
+	}
+	o.columns += count
+}
+
+func (o *odsReader) format(style string) string {
+	format, known := o.formats[style]
+	if !known {
+		format = o.styles.cellFormat(style)
+		o.formats[style] = format
+	}
+	return format
+}
+
+func (o *odsReader) row(row *element) {
+	s, first, height := o.sheet, o.rows+1, repeats(row, "number-rows-repeated")
+	o.rows += height
+	if unless(row.get("visibility"), "visible") != "" {
+		s.hiddenRows = append(s.hiddenRows, [2]int{first, o.rows})
+	}
+	if style := o.styles.of("table-row", row.get("style-name")); style["table-row use-optimal-row-height"] == "false" {
+		s.noteSize("height of row "+strconv.Itoa(first), length(style["table-row row-height"]))
+	}
+	var cells []*Node
+	column := 1
+	for _, e := range row.children {
+		width := max(min(repeats(e, "number-columns-repeated"), maxColumns+1-column), 0)
+		cell := o.cell(e)
+		isBlank := cell.Value == "" && cell.Formula == ""
+		for at := column; at < column+width && (!isBlank || width <= longRun && height <= longRun); at++ {
+			placed := cell
+			placed.Name, placed.Format = ColumnName(at), o.format(cmp.Or(e.get("style-name"), row.get("default-cell-style-name"), pick(o.columnStyles, at-1)))
+			if !isBlank {
+				cells = append(cells, &placed)
+				continue
+			}
+			for number := first; number <= o.rows; number++ {
+				s.setBlank(placed.Name+strconv.Itoa(number), placed.Format)
+			}
+		}
+		o.cellExtras(e, column, first, width, height)
+		column += width
+	}
+	s.setRows(first, height, cells)
+}
+
+func (o *odsReader) cell(e *element) Node {
+	cell := Node{Kind: Cell, Formula: o.odsFormula(e.get("formula"))}
+	switch kind := e.get("value-type"); {
+	case kind == "float" || kind == "percentage" || kind == "currency":
+		cell.Type, cell.Value = Number, e.get("value")
+	case kind == "date" || kind == "time" || kind == "boolean":
+		cell.Type, cell.Value = Literal, strings.TrimSuffix(e.get(kind+"-value"), "T00:00:00")
+	default:
+		var lines []string
+		for _, p := range e.all("p") {
+			lines = append(lines, odfPlainText(p))
+		}
+		cell.Value = strings.Join(lines, "\n")
+	}
+	return cell
+}
+
+func (o *odsReader) cellExtras(e *element, column, row, width, height int) {
+	name := func(columns, rows int) string { return ColumnName(column+columns-1) + strconv.Itoa(row+rows-1) }
+	if across, down := repeats(e, "number-columns-spanned"), repeats(e, "number-rows-spanned"); across > 1 || down > 1 {
+		o.sheet.merged = append(o.sheet.merged, name(1, 1)+":"+name(across, down))
+	}
+	if validation := e.get("content-validation-name"); validation != "" {
+		o.validated[validation] = append(o.validated[validation], name(1, 1), name(width, height))
+	}
+	for _, child := range e.children {
+		switch child.tag {
+		case "annotation":
+			o.sheet.note("comment on "+name(1, 1), contents(child.all("p"), "\n"))
+		case "p":
+			if link := child.at("a"); link != nil {
+				o.sheet.note("link on "+name(1, 1), link.get("href"))
+			}
+		default:
+			o.object(child)
+		}
+	}
+}
+
+func (o *odsReader) object(e *element) {
+	object := &Node{Kind: "shape", Value: words(e.tag, contents(e.anywhere("p"), " "))}
+	if e.at("object") != nil {
+		object = o.odfChart(e)
+	} else if picture := e.at("image"); picture != nil {
+		object = &Node{Kind: "picture", Value: o.digest(picture.get("href"))}
+	}
+	o.spend(1)
+	o.sheet.objects = append(o.sheet.objects, object)
+}
+
+// odsFormula spells of:=SUM([.A1:.A5];2) as SUM(A1:A5,2).
+func (o *odsReader) odsFormula(written string) string {
+	if written == "" {
+		return ""
+	}
+	pieces := strings.Split(strings.TrimPrefix(strings.TrimPrefix(written, "of:"), "="), `"`)
+	for i := 0; i < len(pieces); i += 2 {
+		for _, change := range [][2]string{{"[.", ""}, {":.", ":"}, {"[", ""}, {"]", ""}, {";", ","}} {
+			pieces[i] = strings.ReplaceAll(pieces[i], change[0], change[1])
+		}
+	}
+	return o.formula(strings.Join(pieces, `"`))
+}
+
+func (o *odsReader) endSheet(e *element, validations map[string]string) {
+	s, style := o.sheet, o.styles.of("table", e.get("style-name"))
+	for _, shape := range e.all("shapes/*") {
+		o.object(shape)
+	}
+	for _, format := range e.all("conditional-formats/*") {
+		_, cells := o.locate(format.get("calcext:target-range-address"))
+		for _, rule := range format.children {
+			look := ""
+			if name := rule.get("calcext:apply-style-name"); name != "" {
+				all := Unpack(o.format(strings.ReplaceAll(name, " ", "_20_")))
+				look = oneLine(Properties{"bold": all["bold"], "italic": all["italic"], "colour": all["colour"], "background": all["background"]}.Pack())
+			}
+			s.note("conditional format on "+cells, words(rule.tag, o.odsFormula(rule.get("calcext:value")), look))
+		}
+	}
+	for name, cells := range o.validated {
+		s.note("validation on "+cells[0]+":"+cells[len(cells)-1], validations[name])
+	}
+	s.note("hidden", flag(style["table display"] == "false"))
+	s.note("protected", flag(isTrue(e.get("protected"))))
+	s.note("tab colour", hexColour(style["table tab-color"]))
+	s.note("print range", odfRange(e.get("print-ranges")))
+	s.note("orientation", when(o.pageLayout(style["master-page-name"]).get("print-orientation") == "landscape", "landscape"))
+	o.spend(1)
+	o.sheets[e.get("name")], o.order = s, append(o.order, e.get("name"))
+	o.startSheet()
+}
+
+// locate parts a range into the name of its sheet and its cells.
+func (o *odsReader) locate(written string) (name, cells string) {
+	plain := odfRange(written)
+	from, _, _ := strings.Cut(plain, ":")
+	at := strings.LastIndexByte(from, '.')
+	return plain[:max(at, 0)], plain[at+1:]
+}
+
+func (o *odsReader) pivot(e *element) {
+	name, cells := o.locate(e.get("target-range-address"))
+	s := o.sheets[name]
+	if s == nil {
+		return
+	}
+	fields := map[string][]string{}
+	for _, field := range e.all("data-pilot-field") {
+		if role := field.get("orientation"); !isTrue(field.get("is-data-layout-field")) {
+			fields[role] = append(fields[role], words(when(role == "data", field.get("function")), field.get("source-field-name")))
+		}
+	}
+	from, to, _ := strings.Cut(cells, ":")
+	s.clear(from, cmp.Or(to, from))
+	s.objects = append(s.objects, pivot(odfRange(e.at("source-cell-range").get("cell-range-address")), from, fields))
+}
+
+func (s *sheet) odsView(settings map[string]*element) {
+	number := func(name string) int { return whole(settings[name].content()) }
+	frozen := func(direction string) int {
+		const frozenMode = 2
+		if number(direction+"SplitMode") == frozenMode {
+			return number(direction + "SplitPosition")
+		}
+		return 0
+	}
+	s.note("frozen at", frozenAt(frozen("Horizontal"), frozen("Vertical")))
+	s.note("grid lines", when(settings["ShowGrid"].content() == "false", "hidden"))
+	if s.requires("view") {
+		s.note("zoom", settings["ZoomValue"].content())
+		s.note("cursor", ColumnName(number("CursorPositionX")+1)+strconv.Itoa(number("CursorPositionY")+1))
+	}
+}

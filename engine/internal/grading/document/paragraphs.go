@@ -1,0 +1,113 @@
+package document
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Spaces are the characters whose formatting does not count, so that making a line
+// bold word by word equals making it bold at once.
+const Spaces = " \t\n\f\u00a0"
+
+// run is a piece of a paragraph's text with its resolved formatting.
+type run struct {
+	text   string
+	format Properties
+}
+
+// paragraphParts collects what is within a paragraph.
+type paragraphParts struct {
+	runs    []run
+	objects []*Node // pictures, notes, comments and text boxes
+}
+
+func (p *paragraphParts) add(text string, format Properties) {
+	if text != "" {
+		p.runs = append(p.runs, run{text, format})
+	}
+}
+
+// paragraph joins the runs. A property that the whole text has is given by its
+// value, and another as "true at 5-9; true at 20-24", by characters from 1.
+func (r *reading) paragraph(parts paragraphParts, format Properties) *Node {
+	r.spend(1 + len(parts.runs))
+	var text strings.Builder
+	names := map[string]bool{}
+	for _, piece := range parts.runs {
+		text.WriteString(piece.text)
+		for name := range piece.format {
+			names[name] = true
+		}
+	}
+	if strings.Trim(text.String(), Spaces) == "" && len(parts.objects) == 0 {
+		// Nobody sees the rest of an empty paragraph's formatting.
+		return &Node{Kind: Paragraph, Value: text.String(), Format: Properties{"page break": format["page break"]}.Pack()}
+	}
+	format = format.with()
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		format[name] = spans(parts.runs, name)
+	}
+	return &Node{Kind: Paragraph, Value: text.String(), Format: format.Pack(), Children: parts.objects}
+}
+
+func spans(runs []run, property string) string {
+	type span struct {
+		value       string
+		first, last int
+	}
+	var all []span
+	offset := 0
+	for _, piece := range runs {
+		size := utf8.RuneCountInString(piece.text)
+		first := offset + 1 + size - utf8.RuneCountInString(strings.TrimLeft(piece.text, Spaces))
+		last := offset + utf8.RuneCountInString(strings.TrimRight(piece.text, Spaces))
+		offset += size
+		switch value := piece.format[property]; {
+		case first > last:
+		case len(all) > 0 && all[len(all)-1].value == value:
+			all[len(all)-1].last = last
+		default:
+			all = append(all, span{value, first, last})
+		}
+	}
+	if len(all) == 1 {
+		return all[0].value
+	}
+	var written []string
+	for _, s := range all {
+		if s.value != "" {
+			written = append(written, fmt.Sprintf("%s at %d-%d", s.value, s.first, s.last))
+		}
+	}
+	return strings.Join(written, "; ")
+}
+
+// alignment gives the formats' words for one thing the same spelling. Left is the default.
+func alignment(written string) string {
+	return map[string]string{
+		"center": "centre", "ctr": "centre", "right": "right", "end": "right", "r": "right",
+		"justify": "justify", "both": "justify", "just": "justify", "distribute": "justify",
+	}[written]
+}
+
+func percent(value float64) string { return unless(fmt.Sprintf("%.0f%%", value), "100%", "0%") }
+
+// container is a named list of paragraphs, such as a header. It is nil if that is empty.
+func container(name string, children []*Node) *Node {
+	if len(children) == 0 {
+		return nil
+	}
+	return &Node{Kind: "part", Name: name, Children: children}
+}
+
+// plainText is paragraphs without their formatting, as for notes and comments.
+func plainText(paragraphs []*Node) string {
+	lines := make([]string, len(paragraphs))
+	for i, p := range paragraphs {
+		lines[i] = p.Value
+	}
+	return strings.Trim(strings.Join(lines, "\n"), Spaces)
+}
