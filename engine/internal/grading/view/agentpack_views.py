@@ -695,10 +695,10 @@ _TABLES = r"""SELECT CAST(name AS TEXT), coalesce(rootpage, 0) = 0 FROM sqlite_m
 _CLUSTERED_INDEX = """SELECT name FROM pragma_index_list(?) AS list WHERE origin = 'pk'
     AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) WHERE cid = -1)"""
 # A message of SQLite's that is not UTF-8 reaches Python as the second of these.
-_SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
+SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
 
 
-class _StoredText(bytes):
+class StoredText(bytes):
     """A TEXT value, which need not be UTF-8."""
 
 
@@ -725,7 +725,7 @@ def _sqlite_record(path: Path, data: bytes) -> Record:
         return _read_database(path)
     except ViewError as error:
         return _failed("sqlite", str(error))
-    except _SQLITE_ERRORS as error:
+    except SQLITE_ERRORS as error:
         # SQLite's own messages vary with its version, so they stay out of a view.
         if str(error).startswith("database is locked"):
             return _failed("sqlite", _LOCKED)
@@ -764,35 +764,49 @@ def _quote_name(name: str) -> str:
 def _read_database(path: Path) -> Record:
     uri = path.absolute().as_uri() + "?mode=ro&readonly_shm=" + ("1" if os.path.isfile(f"{path}-shm") else "0")
     with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)) as db:
-        db.text_factory = _StoredText
+        db.text_factory = StoredText
         db.execute("BEGIN")  # so that all tables show one moment
-        listed = [(_name(name), is_virtual) for name, is_virtual in db.execute(_TABLES).fetchall()]
-        shadows = {f"{name}_{suffix}" for name, is_virtual in listed if is_virtual for suffix in _SHADOW_SUFFIXES}
-        names = [name for name, is_virtual in listed if not is_virtual and name not in shadows]
+        names = table_names(db)
         tables: dict[str, Any] = {}
         for name in names[: LIMITS.get().tables]:
             try:
                 tables[name] = _read_table(db, name)
-            except _SQLITE_ERRORS:
+            except SQLITE_ERRORS:
                 tables[name] = {"error": "the table cannot be read"}
     left_out = len(names) > LIMITS.get().tables
     truncated = left_out or any(table.get("truncated") for table in tables.values())
     return _viewed("sqlite", {"tables": tables, "tables_truncated": left_out}, truncated)
 
 
-def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
+def table_names(db: sqlite3.Connection) -> list[str]:
+    """List the tables that hold the user's rows."""
+    listed = [(_name(name), is_virtual) for name, is_virtual in db.execute(_TABLES).fetchall()]
+    shadows = {f"{name}_{suffix}" for name, is_virtual in listed if is_virtual for suffix in _SHADOW_SUFFIXES}
+    return [name for name, is_virtual in listed if not is_virtual and name not in shadows]
+
+
+def table_columns(db: sqlite3.Connection, table: str) -> tuple[list[str], list[str]]:
+    """Give a table's columns, and those of its primary key."""
     described = db.execute(f"PRAGMA table_xinfo({_quote_name(table)})").fetchall()
     fields = [(_name(name), key, hidden) for _, name, _, _, _, key, hidden in described]
     # Columns that are computed on reading are left out, so that no expression from the file is ever evaluated.
     columns = [name for name, _, hidden in fields if hidden != 2]
-    primary_key = [name for _, name in sorted((key, name) for name, key, _ in fields if key)]
+    return columns, [name for _, name in sorted((key, name) for name, key, _ in fields if key)]
+
+
+def stored_rows(db: sqlite3.Connection, table: str, columns: list[str], limit: int) -> sqlite3.Cursor:
     # Storage order: SQLite may otherwise scan a covering index, and NOT INDEXED does not stop it without a rowid.
     index = db.execute(_CLUSTERED_INDEX, [table]).fetchone()
     order = f"INDEXED BY {_quote_name(_name(index[0]))}" if index else "NOT INDEXED"
     selected = ", ".join("+" + _quote_name(column) for column in columns)
+    return db.execute(f"SELECT {selected} FROM {_quote_name(table)} {order} LIMIT {limit}")
+
+
+def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
+    columns, primary_key = table_columns(db, table)
     rows: list[list[Any]] = []
     size, truncated = 0, False
-    for values in db.execute(f"SELECT {selected} FROM {_quote_name(table)} {order} LIMIT {LIMITS.get().rows + 1}"):
+    for values in stored_rows(db, table, columns, LIMITS.get().rows + 1):
         if truncated := len(rows) == LIMITS.get().rows:
             break
         size += sum(map(_cell_size, values))
@@ -805,12 +819,12 @@ def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
 def _cell_size(value: object) -> int:
     """Stand in for a cell's length in JSON, which itself depends on the encoder."""
     if isinstance(value, bytes):
-        return len(value) if isinstance(value, _StoredText) else 2 * len(value)
+        return len(value) if isinstance(value, StoredText) else 2 * len(value)
     return 8
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, _StoredText):
+    if isinstance(value, StoredText):
         text = value.decode(errors="replace")
         return {"text": text, "bytes_hex": value.hex()} if "\ufffd" in text else text
     if isinstance(value, bytes):

@@ -1,0 +1,229 @@
+"""Reads OpenDocument texts and presentations, and the shapes that all its formats share."""
+
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from archives import Archive
+from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
+from markup import ABSENT, at, attribute, by_attribute, either, first_with, has
+from odf_styles import OdfStyles, odf_border, odf_characters, odf_chart, odf_paragraph, odf_settings
+from paragraphs import ParagraphParts, container, plain_text
+from sheets import LONG_RUN
+from values import amount, flag, hex_colour, is_true, length, measure, millimetres, unless, when, whole, words
+
+_ODF_FIELDS = """page-number page-count date time file-name word-count date-time modification-date modification-time
+    editing-duration""".split()
+_ODF_SHAPES = "frame custom-shape rect ellipse circle line connector polygon polyline path caption g".split()
+_ODF_GROUPS = "list-item section index-body index-title table-of-content alphabetical-index illustration-index bibliography"
+_DEGREES_PER_RADIAN = 57.29578
+
+
+class _OdfContext(NamedTuple):
+    base: Properties | None = None
+    outline: str = ""
+    list_style: Element = ABSENT
+    level: int = 0
+
+
+_OUTSIDE_SHAPES = _OdfContext()
+
+
+def repeats(element: Element, name: str) -> int:
+    written = element.get(name)
+    return max(whole(written), 1) if written else 1
+
+
+def _odf_spacing(element: Element) -> str:
+    if element.tag == "s":
+        return " " * min(repeats(element, "c"), 1000)
+    return {"tab": "\t", "line-break": "\n"}.get(element.tag, "")
+
+
+def odf_plain_text(element: Element) -> str:
+    pieces = [_odf_spacing(child) + odf_plain_text(child) + (child.tail or "") for child in element]
+    return (element.text or "") + "".join(pieces)
+
+
+def _odf_fill(style: Properties, group: str) -> str:
+    fill = style[group + " fill"]
+    return hex_colour(style[group + " fill-color"]) if fill == "solid" else unless(fill, "none")
+
+
+class OdfFile(Archive):
+    def __init__(self, reading: Reading, data: bytes) -> None:
+        super().__init__(reading, data)
+        self.common = self.part("styles.xml")
+        self.use_styles(ABSENT)
+
+    def use_styles(self, automatic: Element) -> None:
+        self.styles = OdfStyles(self.common, automatic)
+
+    def body(self, *kinds: str) -> Element:
+        root = self.required("content.xml")
+        self.use_styles(at(root, "automatic-styles"))
+        if at(root, "body/*").tag not in kinds:
+            lacks_part()
+        return at(root, "body/*")
+
+    def odf_metadata(self) -> list[Node]:
+        return self.metadata(at(self.part("meta.xml"), "meta"), "initial-creator")
+
+    def view(self) -> Element:
+        return first_with(self.part("settings.xml"), "config-item-map-entry")
+
+    def master_page(self, name: str) -> Element:
+        pages = self.common.findall("master-styles/master-page")
+        return either(by_attribute(pages, "name")[name], *pages)
+
+    def page_layout(self, master: str) -> Element:
+        layouts = by_attribute(self.common.findall("automatic-styles/page-layout"), "name")
+        return at(layouts[self.master_page(master).get("page-layout-name", "")], "page-layout-properties")
+
+    def page(self, master: str) -> Node:
+        layout = self.page_layout(master)
+        sizes = "page-width page-height margin-top margin-right margin-bottom margin-left".split()
+        look = {name.replace("-", " "): millimetres(length(layout.get(name, ""))) for name in sizes}
+        look["columns"] = unless(attribute(layout, "columns", "column-count"), "0", "1")
+        look["background"] = hex_colour(layout.get("background-color", ""))
+        return new_node("part", "page", "", look)
+
+    def blocks(self, parent: Element, context: _OdfContext = _OUTSIDE_SHAPES) -> list[Node]:
+        return self.reading.without_blank_end(self._all_blocks(parent, context))
+
+    def _all_blocks(self, parent: Element, context: _OdfContext) -> list[Node]:
+        nodes = []
+        for element in parent:
+            if element.tag in ("p", "h"):
+                nodes.append(self._paragraph(element, context))
+            elif element.tag == "list":
+                name = element.get("style-name")
+                style = self.styles.others[name] if name else context.list_style
+                nodes += self._all_blocks(element, context._replace(list_style=style, level=context.level + 1))
+            elif element.tag in _ODF_GROUPS.split():
+                nodes += self._all_blocks(element, context)
+            elif element.tag == "list-header":
+                nodes += self._all_blocks(element, _OdfContext(context.base))
+            elif element.tag == "table":
+                nodes.append(self._table(element, context))
+            else:
+                nodes += present(self.shape(element))
+        return nodes
+
+    def _table(self, table: Element, context: _OdfContext) -> Node:
+        rows = []
+        for row in [*table.findall("table-header-rows/table-row"), *table.findall("table-row")]:
+            cells = []
+            for cell in row.findall("table-cell"):
+                style = self.styles.of("table-cell", cell.get("style-name", ""))
+                count = min(repeats(cell, "number-columns-repeated"), LONG_RUN)
+                self.reading.spend(count)
+                fill = when(style["graphic fill"] != "none", style["graphic fill-color"])
+                span = f"{repeats(cell, 'number-columns-spanned')} x {repeats(cell, 'number-rows-spanned')}"
+                look = {
+                    "background": hex_colour(style["table-cell background-color"] or fill),
+                    "border": odf_border(style, "table-cell"),
+                    "span": unless(span, "1 x 1"),
+                }
+                cells += [new_node("table cell", "", "", look, self.blocks(cell, _OdfContext(context.base)))] * count
+            rows.append(new_node("table row", children=cells))
+        columns = (self.styles.of("table-column", e.get("style-name", "")) for e in table.findall("table-column"))
+        widths = words(*(millimetres(length(style["table-column column-width"])) for style in columns))
+        return new_node("table", "", "", {"widths": when("widths" in self.reading.require, widths)}, rows)
+
+    def _paragraph(self, element: Element, context: _OdfContext) -> Node:
+        name, base, level = element.get("style-name", ""), context.base, str(context.level)
+        if base is not None and context.outline and context.level > 1:
+            base = self.styles.over(base, "presentation", context.outline + level)
+        style = self.styles.of("paragraph", name) if base is None else self.styles.over(base, "paragraph", name)
+        look = odf_paragraph(style)
+        if context.level:
+            marker = by_attribute(context.list_style, "level")[level]
+            numbering = when(marker.tag == "list-level-style-number", "number " + marker.get("num-format", ""))
+            look["list"] = f"{numbering or 'bullet'}, level {level}"
+        parts = ParagraphParts()
+        self._inline(element, style, Properties(), parts)
+        return parts.paragraph(self.reading, look)
+
+    def _inline(self, element: Element, style: Properties, extra: Properties, parts: ParagraphParts) -> None:
+        look = odf_characters(style).plus(extra)
+        parts.add(element.text, look)
+        for child in element:
+            if shape := self.shape(child):
+                parts.objects.append(shape)
+            elif child.tag == "note":
+                parts.objects.append(new_node("note", "", plain_text(self.blocks(at(child, "note-body")))))
+            elif child.tag == "annotation":
+                parts.objects.append(new_node("comment", "", plain_text(self.blocks(child))))
+            elif child.tag in ("bookmark", "bookmark-start"):
+                if not child.get("name", "").startswith("_"):
+                    parts.objects.append(new_node("bookmark", "", child.get("name", "")))
+            elif child.tag in ("change", "change-start"):
+                parts.objects.append(new_node("tracked change"))
+            elif child.tag in _ODF_FIELDS:
+                parts.add("{" + child.tag + "}", look)
+            elif child.tag == "a":
+                self._inline(child, style, extra.plus({"link": child.get("href", "")}), parts)
+            elif child.tag == "span":
+                self._inline(child, self.styles.over(style, "text", child.get("style-name", "")), extra, parts)
+            else:
+                parts.add(_odf_spacing(child), look)
+                self._inline(child, style, extra, parts)
+            parts.add(child.tail, look)
+
+    def shape(self, element: Element) -> Node | None:
+        if element.tag not in _ODF_SHAPES or is_true(element.get("placeholder")):
+            return None
+        self.reading.spend(1)
+        name = element.get("style-name", "")
+        style = self.styles.over(self.styles.of("graphic", name), "presentation", name)
+        look = {side: millimetres(length(element.get(side, ""))) for side in "x y width height x1 y1 x2 y2".split()}
+        look["fill"] = _odf_fill(style, "graphic")
+        look["outline"] = when(unless(style["graphic stroke"], "none"), hex_colour(style["graphic stroke-color"]))
+        angle = element.get("transform", "").partition("rotate (")[2]
+        look["rotation"] = measure(amount(angle) * _DEGREES_PER_RADIAN, "°")
+        parent = self.styles.styles.get(("presentation", name), ABSENT).get("parent-style-name", "")
+        context = _OdfContext(style, when(element.get("class") == "outline", parent.removesuffix("1")))
+        if has(element, "table"):
+            children, look["height"] = [self._table(at(element, "table"), context)], ""
+        elif has(element, "object"):
+            children = [odf_chart(self, element)]
+        elif has(element, "image"):
+            return new_node("picture", "", self.digest(attribute(element, "image", "href")), look)
+        else:
+            children = self.blocks(either(at(element, "text-box"), element), context)
+            if has(element, "text-box") and not (children or look["fill"] or look["outline"]):
+                return None
+            look.update((side, "") for side in ("width", "height") if is_true(style["graphic auto-grow-" + side]))
+        outline = attribute(element, "enhanced-geometry", "type") or unless(element.tag, "frame")
+        return new_node("shape", "", outline, look, children)
+
+
+def read_odt(reading: Reading, data: bytes) -> list[Node]:
+    file = OdfFile(reading, data)
+    body = file.body("text")
+    nodes = file.blocks(body)
+    first_style = either(at(body, "p"), at(body, "h")).get("style-name", "")
+    master = file.styles.of("paragraph", first_style)["master-page-name"] or "Standard"
+    zoom = fact("zoom", when("view" in reading.require, odf_settings(file.view())["ZoomFactor"]))
+    file.use_styles(at(file.common, "automatic-styles"))
+    margins = [container(tag, file.blocks(at(file.master_page(master), tag))) for tag in ("header", "footer")]
+    return nodes + present(file.page(master), *margins, zoom) + file.odf_metadata()
+
+
+def read_odp(reading: Reading, data: bytes) -> list[Node]:
+    file = OdfFile(reading, data)
+    pages = file.body("presentation", "drawing").findall("page")
+    master_styles = OdfStyles(file.common, at(file.common, "automatic-styles"))
+    slides = []
+    for page in pages:
+        reading.spend(1)
+        master = file.master_page(page.get("master-page-name", "")).get("style-name", "")
+        style = file.styles.over(master_styles.of("drawing-page", master), "drawing-page", page.get("style-name", ""))
+        look = {
+            "background": unless(_odf_fill(style, "drawing-page"), "#ffffff"),
+            "hidden": flag(style["drawing-page visibility"] == "hidden"),
+            "transition": words(style["drawing-page type"], style["drawing-page subtype"]),
+        }
+        notes = [paragraph for box in page.findall("notes/frame/text-box") for paragraph in file.blocks(box)]
+        slides.append(new_node("slide", "", "", look, present(*map(file.shape, page), fact("notes", plain_text(notes)))))
+    return [*slides, file.page(either(*pages).get("master-page-name", "")), *file.odf_metadata()]

@@ -1,0 +1,185 @@
+"""Reads PowerPoint presentations."""
+
+from xml.etree.ElementTree import Element
+
+from archives import Archive
+from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
+from drawingml import Theme, emu_millimetres, office_chart
+from markup import ABSENT, at, attribute, content, either, first_with, has, val
+from paragraphs import ParagraphParts, alignment, percent, plain_text
+from values import amount, flag, ink, is_true, measure, points, unless, when, whole, words
+
+_UNITS_PER_DEGREE = 60000
+_SLIDE_MARKERS = {"buNone": "", "buChar": "bullet", "buBlip": "bullet", "buAutoNum": "number"}
+_SLIDE_SWITCHES = {"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "cap": "capitals"}
+
+
+def read_pptx(reading: Reading, data: bytes) -> list[Node]:
+    archive = Archive(reading, data)
+    main = archive.relations_of("").one("officeDocument")
+    root, related = archive.required(main), archive.relations_of(main)
+    if root.tag != "presentation":
+        lacks_part()
+    slides = [
+        Slide(archive, related.by_id(entry.get("r:id", "")), at(root, "defaultTextStyle")).read()
+        for entry in root.findall("sldIdLst/sldId")
+    ]
+    size = at(root, "sldSz")
+    page = {"page width": emu_millimetres(size.get("cx")), "page height": emu_millimetres(size.get("cy"))}
+    return [*slides, new_node("part", "page", "", page), *archive.office_metadata()]
+
+
+def _placeholder_role(placeholder: Element) -> str:
+    kind = placeholder.get("type", "")
+    return kind if kind in ("title", "dt", "ftr", "sldNum") else "title" if kind == "ctrTitle" else "body"
+
+
+class Slide:
+    def __init__(self, archive: Archive, part: str, defaults: Element) -> None:
+        archive.reading.spend(1)
+        self.archive, self.defaults = archive, defaults
+        self.root, self.related = archive.required(part), archive.relations_of(part)
+        layout = self.related.one("slideLayout")
+        master = archive.relations_of(layout).one("slideMaster")
+        self.layout, self.master = archive.part(layout), archive.part(master)
+        self.theme = Theme(archive.part(archive.relations_of(master).one("theme")))
+        for alias in ("bg1", "tx1", "bg2", "tx2"):
+            self.theme.colours[alias] = self.theme.colours[attribute(self.master, "clrMap", alias) or alias]
+
+    def read(self) -> Node:
+        backdrop = either(*(at(source, "cSld/bg") for source in (self.root, self.layout, self.master)))
+        background = self.theme.fill(at(backdrop, "bgPr"))
+        if background is None:
+            background = self.theme.colour(at(backdrop, "bgRef"))
+        notes = []
+        for shape in self.archive.part(self.related.one("notesSlide")).findall("cSld/spTree/sp"):
+            if has(shape, "nvSpPr/nvPr/ph") and not unless(attribute(shape, "nvSpPr/nvPr/ph", "type"), "body"):
+                notes += self._paragraphs(at(shape, "txBody"), [])
+        look = {
+            "background": unless(background, "#ffffff"),
+            "hidden": flag(not is_true(self.root.get("show") or "1")),
+            "transition": at(first_with(self.root, "transition"), "*").tag,
+        }
+        shapes = self._shapes(at(self.root, "cSld/spTree"))
+        return new_node("slide", "", "", look, present(*shapes, fact("notes", plain_text(notes))))
+
+    def _shapes(self, parent: Element) -> list[Node]:
+        nodes = []
+        for element in parent:
+            if element.tag in ("sp", "pic", "cxnSp", "graphicFrame", "grpSp"):
+                nodes += present(self._shape(element))
+            elif element.tag == "AlternateContent":
+                nodes += self._shapes(at(element, "Choice"))
+        return nodes
+
+    def _inheritance(self, shape: Element, placeholder: Element) -> list[Element]:
+        chain = [shape]
+        for source in () if placeholder is ABSENT else (self.layout, self.master):
+            candidates = [(other, at(other, "nvSpPr/nvPr/ph")) for other in source.findall("cSld/spTree/sp")]
+            role = _placeholder_role(placeholder)
+            alike = [(other, mark) for other, mark in candidates if mark.tag and _placeholder_role(mark) == role]
+            same = (other for other, mark in alike if source is self.layout and mark.get("idx") == placeholder.get("idx"))
+            chain.append(either(*same, *(other for other, _ in alike)))
+        return chain
+
+    def _shape(self, shape: Element) -> Node | None:
+        self.archive.reading.spend(1)
+        placeholder = at(shape, "*/nvPr/ph")
+        chain = self._inheritance(shape, placeholder)
+        box = either(at(shape, "xfrm"), at(shape, "grpSpPr/xfrm"), *(at(source, "spPr/xfrm") for source in chain))
+        look = {
+            "x": emu_millimetres(attribute(box, "off", "x")),
+            "y": emu_millimetres(attribute(box, "off", "y")),
+            "width": emu_millimetres(attribute(box, "ext", "cx")),
+            "height": emu_millimetres(attribute(box, "ext", "cy")),
+            "rotation": measure(amount(box.get("rot")) / _UNITS_PER_DEGREE, "°"),
+            "fill": self._paint(chain, "spPr", at(shape, "style/fillRef")),
+            "outline": self._paint(chain, "spPr/ln", at(shape, "style/lnRef")),
+        }
+        outline = unless(attribute(shape, "spPr/prstGeom", "prst"), "rect")
+        if shape.tag == "grpSp":
+            return new_node("group", "", outline, look, self._shapes(shape))
+        if shape.tag == "pic":
+            picture = self.related.by_id(attribute(shape, "blipFill/blip", "r:embed"))
+            return new_node("picture", "", self.archive.digest(picture), look)
+        if (table := first_with(shape, "tbl")) is not ABSENT:
+            return new_node("shape", "", outline, {**look, "height": ""}, [self._table(table)])
+        if (chart := first_with(shape, "chart")) is not ABSENT:
+            part = self.related.by_id(chart.get("r:id", ""))
+            return new_node("shape", "", outline, look, [office_chart(self.archive, part)])
+        lists = [self.defaults]
+        if placeholder is not ABSENT:
+            role = {"title": "titleStyle", "body": "bodyStyle"}.get(_placeholder_role(placeholder), "otherStyle")
+            lists.append(at(self.master, "txStyles/" + role))
+        lists += [at(source, "txBody/lstStyle") for source in reversed(chain)]
+        paragraphs = self._paragraphs(at(shape, "txBody"), lists, at(shape, "style/fontRef"))
+        if not paragraphs and placeholder is not ABSENT:
+            return None
+        if has(shape, "txBody/bodyPr/spAutoFit"):
+            look["height"] = ""
+            if attribute(shape, "txBody/bodyPr", "wrap") == "none":
+                look["width"] = look["x"] = ""
+        return new_node("shape", "", outline, look, paragraphs)
+
+    def _paint(self, chain: list[Element], path: str, reference: Element) -> str:
+        for source in chain:
+            if (fill := self.theme.fill(at(source, path))) is not None:
+                return fill
+        return when(whole(reference.get("idx")), self.theme.colour(reference))
+
+    def _table(self, table: Element) -> Node:
+        rows = (new_node("table row", children=map(self._cell, row.findall("tc"))) for row in table.findall("tr"))
+        return new_node("table", children=rows)
+
+    def _cell(self, cell: Element) -> Node:
+        self.archive.reading.spend(1)
+        span = unless(f"{cell.get('gridSpan') or 1} x {cell.get('rowSpan') or 1}", "1 x 1")
+        look = {"background": self.theme.fill(at(cell, "tcPr")) or "", "span": span}
+        return new_node("table cell", "", "", look, self._paragraphs(at(cell, "txBody"), [self.defaults]))
+
+    def _paragraphs(self, body: Element, lists: list[Element], font: Element = ABSENT) -> list[Node]:
+        nodes = []
+        for paragraph in body.findall("p"):
+            level = whole(attribute(paragraph, "pPr", "lvl")) + 1
+            look, characters = Properties(), Properties(size=points(18), font=self.theme.minor)
+            for position, styles in enumerate(lists):
+                defaults = at(styles, f"lvl{level}pPr")
+                _apply_slide_paragraph(look, defaults)
+                self._apply_run(characters, at(defaults, "defRPr"))
+                if position == 0 and len(font):
+                    characters["colour"] = ink(self.theme.colour(font))
+            _apply_slide_paragraph(look, at(paragraph, "pPr"))
+            look["list"] = words(look["list"], when(level > 1, f"level {level}"))
+            parts = ParagraphParts()
+            for run in paragraph:
+                own, field = Properties(characters), "{" + run.get("type", "").rstrip("0123456789") + "}"
+                self._apply_run(own, at(run, "rPr"))
+                parts.add({"r": content(at(run, "t")), "br": "\n", "fld": field}.get(run.tag), own)
+            nodes.append(parts.paragraph(self.archive.reading, look))
+        return self.archive.reading.without_blank_end(nodes)
+
+    def _apply_run(self, look: Properties, own: Element) -> None:
+        for name, value in own.items():
+            if name in _SLIDE_SWITCHES:
+                look[_SLIDE_SWITCHES[name]] = flag(unless(value, "0", "false", "none", "noStrike"))
+            elif name == "sz":
+                look["size"] = points(amount(value) / 100)
+            elif name == "baseline":
+                look["position"] = when(amount(value) < 0, "subscript") + when(amount(value) > 0, "superscript")
+        if (colour := self.theme.fill(own)) is not None:
+            look["colour"] = ink(colour)
+        look["font"] = self.theme.font(attribute(own, "latin", "typeface")) or look["font"]
+        look["highlight"] = self.theme.colour(at(own, "highlight")) or look["highlight"]
+        if has(own, "hlinkClick"):
+            look.update(link=self.related.by_id(attribute(own, "hlinkClick", "r:id")), colour="", underline="")
+
+
+def _apply_slide_paragraph(look: Properties, own: Element) -> None:
+    if "algn" in own.attrib:
+        look["align"] = alignment(own.get("algn", ""))
+    for element in own:
+        if element.tag == "lnSpc":
+            relative, fixed = amount(val(element, "spcPct")) / 1000, amount(val(element, "spcPts")) / 100
+            look["line spacing"] = percent(relative) + points(fixed)
+        elif element.tag in _SLIDE_MARKERS:
+            look["list"] = _SLIDE_MARKERS[element.tag]
