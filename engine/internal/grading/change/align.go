@@ -17,11 +17,11 @@ type alignment map[*Node]*Node
 func align(before, after *Node) alignment {
 	pairs := alignment{}
 	pairBy(pairs, before, after, func(n *Node) (string, bool) {
-		// A key names the same thing whatever it holds, even if that does not count.
+		// A key names the same thing whatever it holds.
 		return strconv.FormatBool(n.Kind == Attribute) + n.Name, !n.IsListed()
 	})
-	pairBy(pairs, before, after, func(n *Node) (uint64, bool) { return n.identity, n.IsListed() && !n.Ignored })
-	pairBy(pairs, before, after, func(n *Node) (uint64, bool) { return n.hash, n.IsListed() && !n.Ignored })
+	pairBy(pairs, before, after, func(n *Node) (uint64, bool) { return n.identity, n.IsListed() })
+	pairBy(pairs, before, after, func(n *Node) (uint64, bool) { return n.hash, n.IsListed() })
 
 	type likeness struct {
 		kind Kind
@@ -30,7 +30,7 @@ func align(before, after *Node) alignment {
 	rest := map[likeness][2][]*Node{}
 	for side, parent := range []*Node{before, after} {
 		for _, n := range parent.Children {
-			if pairs[n] == nil && n.IsListed() && !n.Ignored && n.Kind != Line && n.Kind != Scalar {
+			if pairs[n] == nil && n.IsListed() && n.Kind != Line && n.Kind != Scalar {
 				group := rest[likeness{n.Kind, n.Name}]
 				group[side] = append(group[side], n)
 				rest[likeness{n.Kind, n.Name}] = group
@@ -103,17 +103,15 @@ func similarity(x, y *Node) float64 {
 				addresses++
 			}
 		}
-		if !child.Ignored {
-			if counted++; hashes[child.hash] {
-				shared++
-			}
+		if counted++; hashes[child.hash] {
+			shared++
 		}
 	}
 	return addresses + shared/max(counted, 1)
 }
 
-// weave returns later with each extra node of earlier after the partner of its predecessor.
-func (a alignment) weave(earlier, later []*Node, extra func(*Node) bool) []*Node {
+// reinsert returns later with each extra node of earlier after the partner of its predecessor.
+func (a alignment) reinsert(earlier, later []*Node, extra func(*Node) bool) []*Node {
 	following := map[*Node][]*Node{}
 	var anchor *Node
 	for _, n := range earlier {
@@ -123,9 +121,9 @@ func (a alignment) weave(earlier, later []*Node, extra func(*Node) bool) []*Node
 			following[anchor] = append(following[anchor], n)
 		}
 	}
-	woven := following[nil]
+	merged := following[nil]
 	for _, n := range later {
-		woven = append(append(woven, n), following[n]...)
+		merged = append(append(merged, n), following[n]...)
 	}
-	return woven
+	return merged
 }

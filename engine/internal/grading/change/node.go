@@ -1,10 +1,12 @@
-// Package change compares two typed views of a file. Every format becomes one
-// kind of tree, so that drafts and cheats are written once for all of them.
+// Package change takes an earlier task's edit out of a file's view, for listed checks on
+// a recording that holds several tasks in a row. Every view becomes one kind of tree.
 package change
 
 import (
-	"iter"
 	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 )
 
 // Kind is what a node is within its format.
@@ -30,38 +32,19 @@ const (
 	Member // a zip entry; its child, if it has a view, is the root of that
 )
 
-// Status is what happened to a node.
-type Status int
-
-// The statuses. All that lies below a node that is not Changed shares its status.
-const (
-	Same Status = iota
-	Added
-	Removed
-	Changed
-)
-
-// Node is a part of a view. The tree of a File is that of the later view, with
-// the removed nodes of the earlier one put back in their places.
+// Node is a part of a view.
 type Node struct {
 	Kind     Kind
 	Name     string // key, tag, column, table or entry name
 	Value    any    // its part of the view; of a Text that IsWholeText, the collapsed text
 	Parent   *Node
 	Children []*Node
-	Position int // in the view's array, if it is in one
 
-	Status    Status
-	Was       *Node // its earlier self, if it is Changed or the top of a Same subtree
-	Reordered bool  // it kept children, but in another order
-
-	Ignored     bool // it is no part of any edit; see Level
 	Identifier  bool // the app made its value up to tell the parent from its siblings
 	IsKey       bool // it is a cell of the primary key
 	IsWholeText bool // it stands for all the content of its element
-	Fixed       bool // a file cannot do without it
 
-	hash     uint64 // of what is not ignored
+	hash     uint64
 	identity uint64 // of its children that are identifiers
 }
 
@@ -85,48 +68,24 @@ func (n *Node) IsListed() bool {
 // IsLike reports whether two nodes have one kind and name.
 func (n *Node) IsLike(other *Node) bool { return n.Kind == other.Kind && n.Name == other.Name }
 
-// Leaves yields the leaves at and below n that count, without those removed from it.
-func (n *Node) Leaves() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) { n.leaves(yield) }
+// isIdentifier recognises a leaf whose value an application made up, by which an edited node is paired with what it was.
+func isIdentifier(n *Node) bool {
+	if !n.IsLeaf() || n.Kind == Line || n.Kind == Text {
+		return false
+	}
+	const shortestRandom = 24
+	text, _ := n.Value.(string)
+	_, isNumber := n.Value.(float64)
+	if len(text) >= shortestRandom && strings.Trim(text, "0123456789abcdefABCDEF-{}") == "" {
+		return true
+	} else if n.IsKey && isNumber {
+		return len(check.Member[[]any](n.Parent.Parent.Value, "primary_key")) == 1
+	}
+	name := strings.ToLower(n.Name[strings.LastIndexByte(n.Name, ':')+1:])
+	return (isNumber || strings.ContainsAny(text, "0123456789")) && slices.Contains(strings.Fields("id uid uuid guid oid xid rowid pk key paraid textid"), name)
 }
 
-func (n *Node) leaves(yield func(*Node) bool) bool {
-	if n.IsLeaf() {
-		return yield(n)
-	}
-	for _, child := range n.Children {
-		if !child.Ignored && (child.Status != Removed || n.Status == Removed) && !child.leaves(yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// Untouched lists the children that count and are as they were.
-func (n *Node) Untouched() []*Node {
-	return slices.DeleteFunc(slices.Clone(n.Children), func(child *Node) bool { return child.Ignored || child.Status != Same })
-}
-
-// Counterpart finds the leaf of other that has the place which leaf has in n.
-func (n *Node) Counterpart(leaf, other *Node) *Node {
-	if leaf == n {
-		return other
-	}
-	parent := n.Counterpart(leaf.Parent, other)
-	if parent == nil {
-		return nil
-	}
-	for _, child := range parent.Children {
-		if child.IsLike(leaf) && !child.Ignored && child.Status != Removed {
-			return child
-		}
-	}
-	return nil
-}
-
-func (n *Node) mark(status Status) {
-	n.Status = status
-	for _, child := range n.Children {
-		child.mark(status)
-	}
+// isAddress reports whether a leaf is a label that does not change when its parent is edited.
+func (n *Node) isAddress() bool {
+	return n.Identifier || n.IsKey || n.IsLeaf() && slices.Contains(strings.Fields("id key r row col ref"), strings.ToLower(n.Name))
 }

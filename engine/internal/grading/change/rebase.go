@@ -13,17 +13,14 @@ func Rebase(seed, start, end *view.Entry) *view.Entry {
 	if start == nil || end == nil {
 		return end
 	}
-	p := parser{Filter{Level: Volatile}}
-	from, to := p.entry(start), p.entry(end)
+	from, to := parseEntry(start), parseEntry(end)
 	if from.Kind == Opaque || from.Kind != to.Kind {
 		return end
 	}
 	if seed == nil || seed.Format != end.Format || seed.Error != "" {
 		return end
 	}
-	rebased := entryLike(end, merge(p.entry(seed), from, to))
-	rebased.Near = end.Near
-	return rebased
+	return entryLike(end, merge(parseEntry(seed), from, to))
 }
 
 func merge(seed, start, end *Node) any {
@@ -48,7 +45,7 @@ func merge(seed, start, end *Node) any {
 		})
 	}
 	var parts []part
-	for _, child := range direct.weave(seed.Children, end.Children, restored) {
+	for _, child := range direct.reinsert(seed.Children, end.Children, restored) {
 		switch was := own[child]; {
 		case direct[child] != nil:
 			original := direct[child]

@@ -1,6 +1,6 @@
-// Package check defines the checks of a task and decides them on typed views.
-// verifier/verify.py is the same evaluator in Python, and tests hold the two to
-// the same verdicts.
+// Package check defines the checks of a task, and decides the listed ones, which ask
+// one question of one file's view. verifier/python/listed_checks.py decides those in
+// Python, and tests hold the two to the same verdicts.
 package check
 
 import (
@@ -14,45 +14,6 @@ const (
 	MaxPerTask = 32
 	MaxLines   = 100
 )
-
-// Kind says what a check asks.
-type Kind string
-
-// The kinds.
-const (
-	FilePresent  Kind = "file_present"
-	FileAbsent   Kind = "file_absent"
-	LinesPresent Kind = "lines_present"
-	LinesAbsent  Kind = "lines_absent"
-	LineCount    Kind = "line_count"
-	ValueEquals  Kind = "value_equals"
-	ValueAbsent  Kind = "value_absent"
-	TextEquals   Kind = "text_equals"
-	TextContains Kind = "text_contains"
-	MemberCount  Kind = "member_count"
-	RowPresent   Kind = "row_present"
-	RowAbsent    Kind = "row_absent"
-	RowCount     Kind = "row_count"
-)
-
-// Kinds lists every kind.
-var Kinds = []Kind{
-	FilePresent, FileAbsent, LinesPresent, LinesAbsent, LineCount, ValueEquals, ValueAbsent,
-	TextEquals, TextContains, MemberCount, RowPresent, RowAbsent, RowCount,
-}
-
-// ReadsContent reports whether the check asks more than whether its file exists.
-func (c Check) ReadsContent() bool { return c.Kind != FilePresent && c.Kind != FileAbsent }
-
-// HasPointer reports whether checks of this kind walk a pointer.
-func (k Kind) HasPointer() bool {
-	return k == ValueEquals || k == ValueAbsent || k == MemberCount || k.readsText()
-}
-
-func (k Kind) readsText() bool  { return k == TextEquals || k == TextContains }
-func (k Kind) readsLines() bool { return k == LinesPresent || k == LinesAbsent || k == LineCount }
-func (k Kind) readsRows() bool  { return k == RowPresent || k == RowAbsent || k == RowCount }
-func (k Kind) counts() bool     { return k == LineCount || k == MemberCount || k == RowCount }
 
 // Comparison is how a count is held to its bound. Its value is the field's name.
 type Comparison string
@@ -87,7 +48,7 @@ func (b Bound) metBy(count int) bool {
 type Check struct {
 	ID   string
 	Kind Kind
-	File string
+	File string // For matches_solution, it may be a folder, or empty for all that is owned.
 
 	Lines     []string
 	Line      string // of line_count: `exact`, or `contains` under Substring
@@ -104,6 +65,11 @@ type Check struct {
 	Where map[string]any
 
 	Bound Bound
+
+	Free    []Freedom
+	Require []string
+
+	Script string // This is the label of a Python check's file.
 }
 
 type field struct {
@@ -111,28 +77,11 @@ type field struct {
 	value any
 }
 
-// arguments lists the fields that follow id, kind and file, as a task file has them.
-func (c Check) arguments() []field {
-	var fields []field
-	add := func(wanted bool, name string, value any) {
-		if wanted {
-			fields = append(fields, field{name, value})
-		}
+// arguments lists the fields that follow id and kind, as a task file has them.
+func (c Check) arguments() (fields []field) {
+	for _, argument := range kinds[c.Kind].arguments {
+		fields = append(fields, argument.write(c)...)
 	}
-	add(c.Kind == LinesPresent || c.Kind == LinesAbsent, "lines", asList(c.Lines))
-	add(c.Kind == LineCount && !c.Substring, "exact", c.Line)
-	add(c.Kind == LineCount && c.Substring, "contains", c.Line)
-	add(c.Kind.HasPointer(), "pointer", c.Pointer)
-	add(c.Kind == ValueEquals || c.Kind.readsText(), "value", c.Value)
-	if c.Tolerance != nil {
-		add(true, "tolerance", *c.Tolerance)
-	}
-	add(c.NormalizeWhitespace, "normalize_whitespace", true)
-	add(c.TextAttribute != "", "text_attribute", c.TextAttribute)
-	add(c.Matching != "", "matching", c.Matching)
-	add(c.Kind.readsRows(), "table", c.Table)
-	add(len(c.Where) > 0, "where", c.Where)
-	add(c.Kind.counts(), string(c.Bound.Comparison), float64(c.Bound.N))
 	return fields
 }
 
@@ -146,7 +95,7 @@ func asList(lines []string) []any {
 
 // MarshalJSON writes the check as a task file has it.
 func (c Check) MarshalJSON() ([]byte, error) {
-	fields := append([]field{{"id", c.ID}, {"kind", string(c.Kind)}, {"file", c.File}}, c.arguments()...)
+	fields := append([]field{{"id", c.ID}, {"kind", string(c.Kind)}}, c.arguments()...)
 	if c.ID == "" {
 		fields = fields[1:]
 	}

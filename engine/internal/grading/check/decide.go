@@ -47,92 +47,86 @@ func undecided(format string, args ...any) Result { return Result{Undecided, for
 
 func cutShort() Result { return undecided("%s", view.CutShortReason) }
 
-// Decide answers the check on its file's entry, which is nil if there is no file.
+// Decide answers a listed check on its file's entry, which is nil if there is no file.
 func (c Check) Decide(entry *view.Entry) Result {
+	k := kinds[c.Kind]
 	switch {
+	case k.decide == nil:
+		return undecided("a kind of check that no view can answer")
 	case entry == nil:
-		return decided(c.passesWithoutFile(), "no file")
-	case !c.ReadsContent():
-		return decided(c.Kind == FilePresent, "the file")
+		return decided(k.withoutFile(c), "no file")
+	case k.formats == nil:
 	case entry.Error != "":
 		return undecided("a file that cannot be read (%s)", entry.Error)
-	case entry.Format == view.Binary,
-		c.Kind.readsLines() && entry.Format != view.Text,
-		c.Kind.readsRows() && entry.Format != view.SQLite,
-		c.Kind.readsText() && entry.Format != view.XML && entry.Format != view.Zip:
+	case !slices.Contains(k.formats, entry.Format):
 		return decided(false, "a file in %s format, which %s cannot read", entry.Format, c.Kind)
-	case c.Kind.readsLines():
-		return c.decideLines(entry.View)
-	case c.Kind.readsRows():
-		return c.decideRows(entry.View)
 	}
-	return c.decidePointer(walk(entry, c.Pointer))
+	return k.decide(c, entry)
 }
 
-func (c Check) passesWithoutFile() bool {
-	switch c.Kind {
-	case FileAbsent, LinesAbsent, ValueAbsent, RowAbsent:
-		return true
-	case LineCount, RowCount:
-		return c.Bound.metBy(0)
-	}
-	return false
-}
-
-func (c Check) decideLines(content any) Result {
-	lines, truncated := Member[[]any](content, "lines"), Member[bool](content, "truncated")
-	if truncated && c.Kind != LinesPresent {
-		return cutShort()
-	}
-	if c.Kind == LineCount {
-		count := 0
-		for _, line := range lines {
-			if line, _ := line.(string); line == c.Line || c.Substring && strings.Contains(line, c.Line) {
-				count++
-			}
-		}
-		return decided(c.Bound.metBy(count), "%d such line%s", count, text.Plural(count))
-	}
-	var seen, missing []string
+// splitLines parts the check's lines into those that the file has and those that it lacks.
+func (c Check) splitLines(entry *view.Entry) (seen, missing []string) {
 	for _, wanted := range c.Lines {
-		if slices.ContainsFunc(lines, func(line any) bool { return line == wanted }) {
+		if slices.Contains(Member[[]any](entry.View, "lines"), any(wanted)) {
 			seen = append(seen, wanted)
 		} else {
 			missing = append(missing, wanted)
 		}
 	}
-	switch {
-	case c.Kind == LinesAbsent && seen == nil:
-		return decided(true, "none of them")
-	case c.Kind == LinesAbsent:
-		return decided(false, "%s", quoted{seen})
-	case missing == nil:
-		return decided(true, "all of them")
-	case truncated:
-		return cutShort()
-	}
-	return decided(false, "no %s among the lines %s", quoted{missing}, quoted{lines})
+	return seen, missing
 }
 
-func (c Check) decideRows(content any) Result {
-	table, known := Member[map[string]any](content, "tables")[c.Table]
+func linesPresent(c Check, entry *view.Entry) Result {
+	_, missing := c.splitLines(entry)
+	if missing == nil {
+		return decided(true, "all of them")
+	} else if entry.Truncated {
+		return cutShort()
+	}
+	return decided(false, "no %s among the lines %s", quoted{missing}, quoted{Member[[]any](entry.View, "lines")})
+}
+
+func linesAbsent(c Check, entry *view.Entry) Result {
+	seen, _ := c.splitLines(entry)
+	if entry.Truncated {
+		return cutShort()
+	} else if seen == nil {
+		return decided(true, "none of them")
+	}
+	return decided(false, "%s", quoted{seen})
+}
+
+func lineCount(c Check, entry *view.Entry) Result {
+	if entry.Truncated {
+		return cutShort()
+	}
+	count := 0
+	for _, line := range Member[[]any](entry.View, "lines") {
+		if line, _ := line.(string); line == c.Line || c.Substring && strings.Contains(line, c.Line) {
+			count++
+		}
+	}
+	return decided(c.Bound.metBy(count), "%d such line%s", count, text.Plural(count))
+}
+
+// rowsMeet holds the number of matching rows to a bound.
+func (c Check) rowsMeet(entry *view.Entry, bound Bound, oneSettlesIt bool) Result {
+	table, known := Member[map[string]any](entry.View, "tables")[c.Table]
 	if problem := Member[any](table, "error"); problem != nil {
 		return undecided("a table that cannot be read (%v)", problem)
 	}
-	count := CountRows(table, c.Where)
-	cut := Member[bool](table, "truncated") || !known && Member[bool](content, "tables_truncated")
-	if cut && (c.Kind != RowPresent || count == 0) {
+	count := countRows(table, c.Where)
+	cut := Member[bool](table, "truncated") || !known && Member[bool](entry.View, "tables_truncated")
+	if cut && (!oneSettlesIt || count == 0) {
 		return cutShort()
+	} else if !known {
+		return decided(bound.metBy(0), "no such table")
 	}
-	passes := c.Kind == RowPresent && count > 0 || c.Kind == RowAbsent && count == 0 || c.Kind == RowCount && c.Bound.metBy(count)
-	if !known {
-		return decided(passes, "no such table")
-	}
-	return decided(passes, "%d such row%s", count, text.Plural(count))
+	return decided(bound.metBy(count), "%d such row%s", count, text.Plural(count))
 }
 
-// CountRows counts the rows of a table's view that have all the cells of where.
-func CountRows(table any, where map[string]any) int {
+// countRows counts the rows of a table's view that have all the cells of where.
+func countRows(table any, where map[string]any) int {
 	columns := Member[[]any](table, "columns")
 	wanted := make(map[int]any, len(where))
 	for name, value := range where {
@@ -155,49 +149,39 @@ rows:
 	return count
 }
 
-func (c Check) decidePointer(t target) Result {
+// stopped gives the verdict of a walk that did not reach a value which can be judged.
+// needsWholeView says whether what a truncated view leaves out could change the verdict.
+func (t target) stopped(needsWholeView, passesOnNothing bool) (Result, bool) {
 	switch {
 	case t.outcome == unreadable:
-		return undecided("a zip entry that cannot be read (%s)", Member[string](t.value, "view_error"))
+		return undecided("a zip entry that cannot be read (%s)", Member[string](t.value, "view_error")), true
 	case t.outcome == opaque:
-		return decided(false, "a binary zip entry")
+		return decided(false, "a binary zip entry"), true
 	case t.truncated && t.selected:
-		return cutShort()
+		return cutShort(), true
 	case t.outcome == unresolved && t.matches < 0:
-		return decided(false, "that %s is no selector", quoted{t.segment})
+		return decided(false, "that %s is no selector", quoted{t.segment}), true
 	case t.outcome == unresolved:
-		return decided(false, "%d matches for %s, where one is needed", t.matches, quoted{t.segment})
-	case t.truncated && c.needsWholeView(t):
-		return cutShort()
-	case t.outcome == nothing:
-		return decided(c.Kind == ValueAbsent, "nothing at %s", quoted{t.segment})
-	case c.Kind == ValueAbsent:
-		return decided(false, "%s", quoted{t.value})
-	case c.Kind == ValueEquals:
-		return c.decideValue(t)
-	case c.Kind == MemberCount:
-		return c.decideMembers(t)
+		return decided(false, "%d matches for %s, where one is needed", t.matches, quoted{t.segment}), true
+	case t.truncated && (needsWholeView || t.outcome == nothing):
+		return cutShort(), true
 	}
-	return c.decideText(t)
+	return decided(passesOnNothing, "nothing at %s", quoted{t.segment}), t.outcome == nothing
 }
 
-// needsWholeView reports whether what a truncated view leaves out could change the verdict.
-func (c Check) needsWholeView(t target) bool {
-	if t.outcome == nothing || c.Kind == ValueAbsent {
-		return true
+func valueAbsent(c Check, entry *view.Entry) Result {
+	t := walk(entry, c.Pointer)
+	if result, stopped := t.stopped(true, true); stopped {
+		return result
 	}
-	switch c.Kind {
-	case ValueEquals:
-		return !IsScalar(c.Value) || c.Tolerance != nil && t.role == element
-	case MemberCount:
-		_, isArray := t.value.([]any)
-		return isArray
-	}
-	return t.role == element
+	return decided(false, "%s", quoted{t.value})
 }
 
-func (c Check) decideValue(t target) Result {
-	if c.Tolerance == nil {
+func valueEquals(c Check, entry *view.Entry) Result {
+	t := walk(entry, c.Pointer)
+	if result, stopped := t.stopped(!IsScalar(c.Value) || c.Tolerance != nil && t.role == element, false); stopped {
+		return result
+	} else if c.Tolerance == nil {
 		return decided(Equal(t.value, c.Value), "%s", quoted{t.value})
 	}
 	if t.role == element {
@@ -208,9 +192,12 @@ func (c Check) decideValue(t target) Result {
 	return decided(ok && math.Abs(number-wanted) <= *c.Tolerance, "%s", quoted{t.value})
 }
 
-func (c Check) decideMembers(t target) Result {
+func memberCount(c Check, entry *view.Entry) Result {
+	t := walk(entry, c.Pointer)
 	members, isArray := t.value.([]any)
-	if !isArray {
+	if result, stopped := t.stopped(isArray, false); stopped {
+		return result
+	} else if !isArray {
 		return decided(false, "%s, which is no array", quoted{t.value})
 	}
 	count := len(members)
@@ -220,7 +207,11 @@ func (c Check) decideMembers(t target) Result {
 	return decided(c.Bound.metBy(count), "%d such member%s", count, text.Plural(count))
 }
 
-func (c Check) decideText(t target) Result {
+func (c Check) judgeText(entry *view.Entry, passes func(got, wanted string) bool) Result {
+	t := walk(entry, c.Pointer)
+	if result, stopped := t.stopped(t.role == element, false); stopped {
+		return result
+	}
 	var got string
 	switch {
 	case t.role == element && c.TextAttribute != "":
@@ -236,5 +227,5 @@ func (c Check) decideText(t target) Result {
 	if c.NormalizeWhitespace {
 		got, wanted = Collapse(got), Collapse(wanted)
 	}
-	return decided(got == wanted || c.Kind == TextContains && strings.Contains(got, wanted), "%s", quoted{got})
+	return decided(passes(got, wanted), "%s", quoted{got})
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -35,56 +33,19 @@ func Parse(fields map[string]any) (Check, error) {
 	r := reader{fields: fields}
 	var c Check
 	c.Kind = Kind(r.string("kind"))
-	if r.err == nil && !slices.Contains(Kinds, c.Kind) {
-		return c, fmt.Errorf("there is no kind %q; use one of %v", c.Kind, Kinds)
+	if _, known := kinds[c.Kind]; r.err == nil && !known {
+		return c, fmt.Errorf("there is no kind %q; use one of %v", c.Kind, Kinds())
 	}
 	if r.has("id") {
-		c.ID = r.nonEmpty("id")
-	}
-	c.File = r.string("file")
-	switch c.Kind {
-	case LinesPresent, LinesAbsent:
-		c.Lines = r.strings("lines")
-	case LineCount:
-		name := r.oneOf("exact", "contains")
-		c.Line, c.Substring = r.string(name), name == "contains"
-	case ValueEquals:
-		c.Value = r.value("value")
-		if r.has("tolerance") {
-			c.Tolerance = new(r.number("tolerance"))
-		}
-	case TextEquals, TextContains:
-		c.Value = r.string("value")
-		if r.has("normalize_whitespace") {
-			c.NormalizeWhitespace = typed[bool](&r, "normalize_whitespace", "true or false")
-		}
-		if r.has("text_attribute") {
-			c.TextAttribute = r.nonEmpty("text_attribute")
-		}
-	case MemberCount:
-		if r.has("matching") {
-			c.Matching = r.nonEmpty("matching")
-		}
-	case RowPresent, RowAbsent, RowCount:
-		c.Table = r.nonEmpty("table")
-		if c.Kind != RowCount || r.has("where") {
-			if c.Where = typed[map[string]any](&r, "where", "a map of columns to values"); len(c.Where) == 0 {
-				r.failf("`where` is empty; name a column")
-			}
+		if c.ID = r.nonEmpty("id"); utf8.RuneCountInString(c.ID) > maxIDLength {
+			r.failf("the id %q is longer than %d characters; shorten it", c.ID, maxIDLength)
 		}
 	}
-	if c.Kind.HasPointer() {
-		c.Pointer = r.string("pointer")
+	for _, argument := range kinds[c.Kind].arguments {
+		argument.read(&r, &c)
 	}
-	if c.Kind.counts() {
-		name := r.oneOf(string(Equals), string(AtLeast), string(AtMost))
-		c.Bound = Bound{Comparison(name), r.count(name)}
-	}
-	r.refuseOthers(c.Kind)
-	if r.err != nil {
-		return c, r.err
-	}
-	return c, c.Validate()
+	r.refuseOthers(string(c.Kind))
+	return c, r.err
 }
 
 // reader takes fields out of a check and keeps the first fault.
@@ -193,69 +154,11 @@ func (r *reader) oneOf(names ...string) string {
 }
 
 // refuseOthers outranks other faults, since a misspelled field also reads as a missing one.
-func (r *reader) refuseOthers(kind Kind) {
+func (r *reader) refuseOthers(kind string) {
 	for _, name := range slices.Sorted(maps.Keys(r.fields)) {
 		if kind != "" && !slices.Contains(r.known, name) {
 			r.err = fmt.Errorf("%s has no field `%s`; its fields are `%s`", kind, name, strings.Join(r.known, "`, `"))
 			return
 		}
 	}
-}
-
-// Validate refuses a check whose fields have the right types but make no sense.
-func (c Check) Validate() error {
-	if utf8.RuneCountInString(c.ID) > maxIDLength {
-		return fmt.Errorf("the id %q is longer than %d characters; shorten it", c.ID, maxIDLength)
-	}
-	if rest, found := strings.CutPrefix(c.File, "~/"); found {
-		return fmt.Errorf("`file` is relative to the home already; write %q", rest)
-	}
-	if err := tree.CheckPath(c.File); err != nil {
-		return fmt.Errorf("`file` is a path below the home: %w", err)
-	}
-	switch {
-	case c.Kind.readsLines():
-		return c.validateLines()
-	case c.Kind.HasPointer():
-		if err := c.validatePointer(); err != nil {
-			return err
-		}
-	}
-	for _, value := range append(slices.Collect(maps.Values(c.Where)), c.Value) {
-		if s, ok := value.(string); ok && IsTimestamp(s) {
-			return fmt.Errorf("%q is a timestamp, which differs in every run; check something that the agent chooses", s)
-		}
-	}
-	return nil
-}
-
-func (c Check) validateLines() error {
-	if c.Kind != LineCount && (len(c.Lines) == 0 || len(c.Lines) > MaxLines) {
-		return fmt.Errorf("`lines` has %d lines; give 1 to %d", len(c.Lines), MaxLines)
-	}
-	for i, line := range append(slices.Clip(c.Lines), c.Line) {
-		if strings.Contains(line, "\n") {
-			return fmt.Errorf("%s holds a line break, which no line does; give each line by itself", Quote(line))
-		}
-		if i < len(c.Lines) && slices.Contains(c.Lines[:i], line) {
-			return fmt.Errorf("`lines` has %s twice; to ask for repeats, use line_count", Quote(line))
-		}
-	}
-	return nil
-}
-
-func (c Check) validatePointer() error {
-	if !strings.HasPrefix(c.Pointer, "/") && (c.Pointer != "" || c.Kind != MemberCount) {
-		return fmt.Errorf("the pointer %q does not start with /; write it like \"/items/0\"", c.Pointer)
-	}
-	if _, ok := parseSelector(c.Matching); c.Matching != "" && !ok {
-		return fmt.Errorf("`matching` is %q, which is no selector; write it like \"[name=row][@id=7]\"", c.Matching)
-	}
-	if _, isNumber := c.Value.(float64); c.Tolerance != nil && (!isNumber || *c.Tolerance < 0) {
-		return errors.New("`tolerance` must be 0 or more, and `value` a number; change them or remove `tolerance`")
-	}
-	if value, _ := c.Value.(string); c.Kind == TextContains && (value == "" || c.NormalizeWhitespace && Collapse(value) == "") {
-		return errors.New("`value` is blank, so every text contains it; give the text to look for")
-	}
-	return nil
 }

@@ -90,16 +90,6 @@ func Number(value any) (float64, bool) {
 	return number, !math.IsInf(number, 0)
 }
 
-var timestamp = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?` +
-		`|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d \d{4})$`)
-})
-
-// IsTimestamp reports whether s is a date with a time of day, in ISO or C style.
-func IsTimestamp(s string) bool {
-	return strings.Contains(s, ":") && timestamp().MatchString(strings.TrimSpace(s))
-}
-
 const quoteLimit = 200
 
 // Quote shows a value in a message, clipped.
@@ -140,7 +130,7 @@ func hasWord(s, word string) bool {
 
 // strings lists every string of the check but its id and kind, keys included.
 func (c Check) strings() []string {
-	found := []string{c.File}
+	var found []string
 	var collect func(any)
 	collect = func(value any) {
 		switch value := value.(type) {
@@ -161,4 +151,24 @@ func (c Check) strings() []string {
 		collect(field.value)
 	}
 	return append(found, segments(c.Pointer)...)
+}
+
+// Named counts the lines, cells and values that a listed check spells out.
+func (c Check) Named() int {
+	var count func(any) int
+	count = func(value any) (total int) {
+		switch value := value.(type) {
+		case []any:
+			for _, member := range value {
+				total += count(member)
+			}
+		case map[string]any:
+			total = count(slices.Collect(maps.Values(value)))
+		case nil:
+		default:
+			total = 1
+		}
+		return total
+	}
+	return count(c.Value) + count(c.Where) + len(c.Lines) + min(len(c.Line), 1)
 }

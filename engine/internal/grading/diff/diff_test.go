@@ -139,11 +139,11 @@ func TestAlignPairsOnlyEqualMembersInOrder(t *testing.T) {
 		return members
 	}
 	for range 2000 {
-		a, b, last := sequence(), sequence(), pair{-1, -1}
-		for _, p := range align(a, b) {
-			require.True(t, p.before > last.before && p.after > last.after && a[p.before] == b[p.after], "%v %v", a, b)
+		a, b, last := sequence(), sequence(), Pair{-1, -1}
+		for _, p := range Align(a, b) {
+			require.True(t, p.Before > last.Before && p.After > last.After && a[p.Before] == b[p.After], "%v %v", a, b)
 			last = p
 		}
-		require.Len(t, align(a, a), len(a))
+		require.Len(t, Align(a, a), len(a))
 	}
 }

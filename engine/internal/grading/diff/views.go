@@ -111,14 +111,14 @@ func (c *comparison) array(pointer string, before, after []any, identity func(an
 	}
 	at := func(index int) string { return pointer + "/" + strconv.Itoa(index) }
 	i, j := 0, 0
-	for _, next := range append(align(identities(before), identities(after)), pair{len(before), len(after)}) {
-		for ; i < next.before && j < next.after; i, j = i+1, j+1 {
+	for _, next := range append(Align(identities(before), identities(after)), Pair{len(before), len(after)}) {
+		for ; i < next.Before && j < next.After; i, j = i+1, j+1 {
 			compare(at(j), before[i], after[j])
 		}
-		for ; i < next.before; i++ {
+		for ; i < next.Before; i++ {
 			c.add(Removed, at(i), before[i], nil)
 		}
-		for ; j < next.after; j++ {
+		for ; j < next.After; j++ {
 			c.add(Added, at(j), nil, after[j])
 		}
 		if i < len(before) {

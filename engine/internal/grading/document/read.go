@@ -173,3 +173,6 @@ func (r *reading) withoutBlankEnd(nodes []*Node) []*Node {
 	}
 	return nodes
 }
+
+// IsPastLimit tells a file that is too large from one that is not of its format.
+func IsPastLimit(err error) bool { return strings.Contains(err.Error(), " the limit of ") }

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// DconfDatabase is where the desktop keeps all applications' dconf keys.
+const DconfDatabase = ".config/dconf/user"
+
 // SidecarSuffixes name the files that SQLite keeps beside a database.
 var SidecarSuffixes = []string{"-wal", "-journal"}
 

@@ -7,7 +7,10 @@ import "github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 
 // Home is the files of a home folder at one moment.
 type Home struct {
-	Files *tree.Plan
+	Files   *tree.Plan
+	Folders []string // These exist even if they hold no file.
+	// Dconf maps full keys to GVariant text. If it is nil, the keys are those of the database among the files.
+	Dconf map[string]string
 	// Unknown maps the paths whose content a recording cannot vouch for to the reason.
 	Unknown map[string]string
 }
@@ -16,7 +19,7 @@ type Home struct {
 type Env struct {
 	Name, Title, Package string
 	Owned                []string // paths below the home that data/get returns
-	Seed                 *tree.Plan
+	Seed                 Home
 	// Checkpoints is the recording from the seed's checkpoint on; empty for a declared app.
 	Checkpoints []Checkpoint
 	// Identity lists texts of the recording machine, which the computer will not have.

@@ -11,28 +11,22 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 )
 
-// TaskFile is the draft as the JSON value of a task file, guards included.
+// TaskFile is the draft as the JSON value of a task file.
 func (d *Draft) TaskFile() any {
 	return struct {
 		Name   string        `json:"name"`
 		Prompt string        `json:"prompt"`
 		Checks []check.Check `json:"checks"`
-	}{d.Name, d.Prompt, d.All()}
+	}{d.Name, d.Prompt, d.Checks}
 }
 
-// ChecksList is the Starlark list for `checks`, guards included, before formatting.
-func (d *Draft) ChecksList() string {
-	list := "[\n"
-	for _, c := range d.All() {
-		list += c.Starlark() + ",\n"
-	}
-	return list + "]"
-}
-
-// Starlark is the draft as a strict desktop_task, formatted as buildifier would.
+// Starlark is the draft as a desktop_task, formatted as buildifier would.
 // attributes maps further attributes to their Starlark expressions.
 func (d *Draft) Starlark(attributes map[string]string) (string, error) {
-	all := map[string]string{"checks": d.ChecksList(), "prompt": check.StarlarkValue(d.Prompt), "strict": check.StarlarkValue(d.Strict)}
+	all := map[string]string{"prompt": check.StarlarkValue(d.Prompt)}
+	if free := d.Checks[0].Free; len(free) > 0 {
+		all["checks"] = "[check.matches_solution(free = [\n" + check.FreedomLines(free) + "\n])]"
+	}
 	maps.Copy(all, attributes)
 	var source strings.Builder
 	fmt.Fprintf(&source, "desktop_task(\nname = %s,\n", check.StarlarkValue(d.Name))

@@ -2,22 +2,17 @@ package task
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 )
 
-// Built is a task as a bundle holds it.
-type Built struct {
-	Name, Prompt string
-	Checks       []check.Check
+// Rubric is all that grading needs of a task.
+type Rubric struct {
+	Checks       []check.Check                 `json:"checks"`
+	Expectations map[string]*match.Expectation `json:"expectations,omitempty"` // by the id of a matches_solution
+	Scripts      map[string]string             `json:"scripts,omitempty"`      // by the label of a Python check
 }
 
 // Grade is the outcome of a task on one home.
@@ -36,53 +31,35 @@ type CheckGrade struct {
 	Saw      string        `json:"saw"`
 }
 
-// Grade decides the checks on the files of a home.
-func (b *Built) Grade(files *tree.Plan) Grade {
-	home := viewed(snapshot.Home{Files: files})
-	grade := Grade{Task: b.Name, Score: 1}
-	for _, c := range b.Checks {
-		result := c.Decide(home.entry(c.File))
-		if result.Verdict != check.Pass {
+// Grade decides the checks on a home, as the shipped verifier does. A Python check stays undecided.
+func (r Rubric) Grade(home *match.Home) Grade {
+	grade, s := Grade{Score: 1}, &state{Home: home}
+	for _, c := range r.Checks {
+		if grade.Checks = append(grade.Checks, r.decide(c, s)); grade.Checks[len(grade.Checks)-1].Verdict != check.Pass {
 			grade.Score = 0
 		}
-		grade.Checks = append(grade.Checks, CheckGrade{c.ID, c.File, result.Verdict, c.Expected(), result.Saw()})
 	}
 	return grade
 }
 
-// Files finds in a home folder what the checks read. As on the computer, a link
-// or a folder is no file, and a link at or below an owned path is not entered.
-func (b *Built) Files(home string, owned []string) (*tree.Plan, error) {
-	if info, err := os.Stat(home); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder; name the one that stands for the home", home)
-	}
-	files := new(tree.Plan)
-	for _, checked := range filesOf(b.Checks) {
-		if !slices.ContainsFunc(owned, func(root string) bool { return reaches(home, root, checked) }) {
-			continue
+func (r Rubric) decide(c check.Check, s *state) CheckGrade {
+	grade := CheckGrade{ID: c.ID, File: c.File, Expected: c.Expected(), Verdict: check.Undecided, Saw: "a check that only the verifier can decide"}
+	if c.IsListed() {
+		result := c.Decide(s.entry(c))
+		grade.Verdict, grade.Saw = result.Verdict, result.Saw()
+	} else if expectation := r.Expectations[c.ID]; expectation != nil {
+		found, err := expectation.Compare(s.Home, match.MaxShown+1)
+		if pathError := new(fs.PathError); errors.As(err, &pathError) {
+			err = pathError.Err
 		}
-		for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
-			onDisk := filepath.Join(home, filepath.FromSlash(checked+suffix))
-			info, err := os.Lstat(onDisk)
-			if errors.Is(err, fs.ErrPermission) {
-				return nil, err
-			}
-			if err == nil && info.Mode().IsRegular() {
-				if err := files.Add(checked+suffix, tree.File(onDisk), onDisk); err != nil {
-					return nil, err
-				}
-			}
+		switch grade.Saw = match.Summary(found); {
+		case err != nil:
+			grade.Saw = "a file that cannot be read (" + err.Error() + ")"
+		case len(found) > 0:
+			grade.Verdict = check.Fail
+		default:
+			grade.Verdict = check.Pass
 		}
 	}
-	return files, nil
-}
-
-// reaches reports whether a walk from root that enters no link comes to the file's place.
-func reaches(home, root, file string) bool {
-	for folder := path.Dir(file); folder != "." && tree.Within(folder, root); folder = path.Dir(folder) {
-		if info, err := os.Lstat(filepath.Join(home, filepath.FromSlash(folder))); err == nil && !info.IsDir() {
-			return false
-		}
-	}
-	return tree.Within(file, root)
+	return grade
 }

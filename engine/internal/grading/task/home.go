@@ -6,61 +6,107 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/change"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
-// viewedHome views each file once, on demand.
-type viewedHome struct {
-	snapshot.Home
-	views map[string]*view.Entry
+// state is a whole home on which checks are decided.
+type state struct {
+	*match.Home
+	name string // for messages
+
+	// The rest is for a state that is the seed with a change laid over it.
+	seed    *state
+	changed []string // These are the paths of the files that differ, sorted.
+	earlier *state   // If it is set, the change began here, after another task's.
+
+	views map[viewKey]*view.Entry
 }
 
-func viewed(home snapshot.Home) *viewedHome {
+type viewKey struct {
+	path       string
+	structured bool
+}
+
+func stateOf(name string, home snapshot.Home) *state {
 	if home.Files == nil {
 		home.Files = new(tree.Plan)
 	}
-	return &viewedHome{Home: home, views: map[string]*view.Entry{}}
+	return &state{name: name, Home: &match.Home{Home: home}}
 }
 
-// entry is nil when there is no file.
-func (h *viewedHome) entry(path string) *view.Entry {
-	entry, known := h.views[path]
+// entry is the view that a listed check reads, or nil when there is no file. Each is made once.
+func (s *state) entry(c check.Check) *view.Entry {
+	if _, differs := slices.BinarySearch(s.changed, c.File); s.seed != nil && !differs {
+		return s.seed.entry(c)
+	}
+	key := viewKey{c.File, c.HasPointer()}
+	entry, known := s.views[key]
 	if known {
 		return entry
 	}
-	if reason, unknown := h.Unknown[path]; unknown {
+	if reason, unknown := s.Unknown[c.File]; unknown {
 		entry = &view.Entry{Error: reason}
-	} else if _, present := h.Files.Get(path); present {
-		entry = new(view.ReadWhole(h.Files, path, false))
+	} else if _, present := s.Files.Get(c.File); present {
+		entry = new(view.ReadWhole(s.Files, c.File, key.structured))
 	}
-	h.views[path] = entry
+	if s.earlier != nil {
+		entry = change.Rebase(s.seed.entry(c), s.earlier.entry(c), entry)
+	}
+	if s.views == nil {
+		s.views = map[viewKey]*view.Entry{}
+	}
+	s.views[key] = entry
 	return entry
 }
 
+// with lays a change over the seed. files holds each changed file that still exists.
+func (s *state) with(name string, changed []string, files *tree.Plan, folders []string, keys map[string]string) (*state, error) {
+	home := snapshot.Home{Files: new(tree.Plan), Folders: folders, Dconf: s.Dconf}
+	if len(keys) > 0 {
+		home.Dconf = map[string]string{}
+		maps.Copy(home.Dconf, s.Dconf)
+		maps.Copy(home.Dconf, keys)
+	}
+	for _, source := range []*tree.Plan{s.Files, files} {
+		for _, file := range source.Entries() {
+			if _, differs := slices.BinarySearch(changed, file.Path); differs == (source == files) {
+				if err := home.Files.Add(file.Path, file.Source, file.Origin); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	laid := stateOf(name, home)
+	laid.seed, laid.Seed, laid.changed = s, s.Home, changed
+	return laid, nil
+}
+
 // changedSince lists the files whose views may differ from those of an earlier home.
-func (h *viewedHome) changedSince(earlier *viewedHome) ([]string, error) {
+func (s *state) changedSince(earlier *state) ([]string, error) {
 	changed := map[string]bool{}
-	for _, path := range slices.Concat(h.Files.Paths(), earlier.Files.Paths()) {
+	for _, path := range slices.Concat(s.Files.Paths(), earlier.Files.Paths()) {
 		if _, done := changed[path]; done {
 			continue
 		}
-		same, err := sameContent(h.Files, earlier.Files, path)
+		same, err := sameContent(s.Files, earlier.Files, path)
 		if err != nil {
 			return nil, err
 		}
 		changed[path] = !same
 	}
 	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
-	for path := range h.Unknown {
+	for path := range s.Unknown {
 		// What was never known was not seeded either, and stays absent.
 		if _, alsoUnknown := earlier.Unknown[path]; !alsoUnknown {
 			changed[path] = true
 		}
 	}
 	for _, path := range slices.Collect(maps.Keys(changed)) {
-		if database, ok := databaseOf(path, h.Files); ok {
+		if database, ok := databaseOf(path, s.Files); ok {
 			changed[database] = true
 		}
 	}
@@ -92,41 +138,30 @@ func sameContent(a, b *tree.Plan, path string) (bool, error) {
 	return firstSum == secondSum, err
 }
 
-// state is the seed with one change laid over it.
-type state struct {
-	name    string // for messages
-	seed    *viewedHome
-	changed []string   // sorted
-	files   *tree.Plan // holds each changed file that still exists
-	after   func(path string) *view.Entry
+// changedKeys gives the dconf keys that differ from an earlier state's.
+func (s *state) changedKeys(earlier *state) map[string]string {
+	keys := maps.Clone(s.Dconf)
+	maps.DeleteFunc(keys, func(key, value string) bool { return earlier.Dconf[key] == value })
+	return keys
 }
 
-func (s state) solution() Solution {
-	var solution Solution
+// solution is the state as a change to the seed. deletes has the patterns that may remove folders too.
+func (s *state) solution(deletes tree.Patterns) Solution {
+	solution := Solution{Dconf: s.changedKeys(s.seed)}
 	for _, path := range s.changed {
-		if file, exists := s.files.Get(path); exists {
+		if file, exists := s.Files.Get(path); exists {
 			solution.Files = append(solution.Files, file)
 		} else if _, seeded := s.seed.Files.Get(path); seeded {
 			solution.Deleted = append(solution.Deleted, path)
 		}
 	}
-	return solution
-}
-
-func (s state) entry(path string) *view.Entry {
-	if _, changed := slices.BinarySearch(s.changed, path); changed {
-		return s.after(path)
-	}
-	return s.seed.entry(path)
-}
-
-// failing lists the ids of the checks with a decided failure.
-func (s state) failing(checks []check.Check) []string {
-	var ids []string
-	for _, c := range checks {
-		if c.Decide(s.entry(c.File)).Verdict == check.Fail {
-			ids = append(ids, c.ID)
+	folders := slices.Concat(s.seed.Files.Folders(), s.seed.Folders)
+	slices.Sort(folders)
+	for _, folder := range slices.Backward(slices.Compact(folders)) {
+		if match.DeletesFolder(deletes, folder) && !s.Files.HasFolder(folder) && !slices.Contains(s.Folders, folder) {
+			solution.Deleted = append(solution.Deleted, folder)
 		}
 	}
-	return ids
+	solution.Folders = slices.DeleteFunc(slices.Clone(s.Folders), func(folder string) bool { return slices.Contains(s.seed.Folders, folder) })
+	return solution
 }

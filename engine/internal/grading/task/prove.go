@@ -2,12 +2,15 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
@@ -20,11 +23,6 @@ type Proved struct {
 	Report   Report
 
 	task *Task
-}
-
-// Rubric is all that grading needs of a task.
-type Rubric struct {
-	Checks []check.Check `json:"checks"`
 }
 
 // Blame attributes an error to the task's target and file.
@@ -41,7 +39,6 @@ type Solution struct {
 // Proofs is the outcome of proving the tasks of one environment.
 type Proofs struct {
 	Tasks       []*Proved
-	Warnings    []string
 	Limitations []string
 }
 
@@ -54,10 +51,15 @@ type Report struct {
 	FailingOnSeed  []string `json:"failing_on_seed"`
 	NearCheckpoint *string  `json:"near_checkpoint"` // the first one
 	FailingOnNear  []string `json:"failing_on_near"` // on any near miss
-	// NearMisses lists those of both kinds.
-	NearMisses   []NearMiss `json:"near_misses"`
-	CheatsTried  int        `json:"cheats_tried"`
-	CheatsCaught int        `json:"cheats_caught"`
+	// NearMisses lists the wrong cases of every kind, and the idle state.
+	NearMisses []NearMiss `json:"near_misses"`
+	RightCases []string   `json:"right_cases"`
+	// These count the wrong end states that the build saw fail, the seed included.
+	CheatsTried  int `json:"cheats_tried"`
+	CheatsCaught int `json:"cheats_caught"`
+	// Changed and Ignored say what matches_solution asks for, and what it leaves free.
+	Changed []string `json:"changed"`
+	Ignored []string `json:"ignored"`
 }
 
 // NearMiss names an almost correct edit and the checks that reject it.
@@ -66,34 +68,39 @@ type NearMiss struct {
 	Failing []string `json:"failing"`
 }
 
-// Prove proves every task against the environment's seed.
-func Prove(ctx context.Context, env snapshot.Env, tasks []*Task) (*Proofs, error) {
+// Prove proves every task against the environment's seed. Its error names each task that fails.
+func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *finding.List) (*Proofs, error) {
 	out := new(Proofs)
 	timeline := newTimeline(env, tasks)
+	var faults []error
 	for i, task := range tasks {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if first := slices.IndexFunc(tasks, func(other *Task) bool { return other.Name == task.Name }); first < i {
-			return nil, task.blame(fmt.Errorf("%s is named %q too; rename one", tasks[first].origin(), task.Name))
+		own, err := findings.For(task.origin(), task.Policy)
+		p := newProof(env, timeline, task, own)
+		switch first := slices.Index(timeline.taskNames, task.Name); {
+		case task.fault != nil:
+			err = task.fault
+		case first < i:
+			err = fmt.Errorf("%s is named %q too; rename one", tasks[first].origin(), task.Name)
+		case err == nil:
+			err = p.run()
 		}
-		proof, err := prove(env, timeline, task)
 		if err != nil {
-			return nil, task.blame(err)
+			faults = append(faults, task.blame(err))
+			continue
 		}
 		out.Tasks = append(out.Tasks, &Proved{
-			Name: task.Name, Prompt: task.Prompt, Rubric: Rubric{Checks: task.Checks}, Solution: proof.end.solution(), Report: proof.report, task: task,
+			Name: task.Name, Prompt: task.Prompt, Rubric: p.rubric, Solution: p.end.solution(task.Deletes), Report: p.report, task: task,
 		})
-		for _, warning := range proof.warnings {
-			out.Warnings = append(out.Warnings, task.blame(warning).Error())
-		}
-		out.Limitations = append(out.Limitations, proof.limitations...)
+		out.Limitations = append(out.Limitations, p.limitations...)
 		if !namesApp(task.Prompt, env) {
 			out.Limitations = append(out.Limitations, fmt.Sprintf(
 				"The prompt of task %s does not name the application, so an agent may use another.", task.Name))
 		}
 	}
-	return out, nil
+	return out, errors.Join(faults...)
 }
 
 func (t *Task) origin() string {

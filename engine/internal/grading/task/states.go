@@ -6,132 +6,173 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 )
 
-// nearMiss is an almost correct end state.
-type nearMiss struct {
-	state
+// Role is what a case says of an end state. It is the start of the case's name.
+type Role string
+
+// The roles.
+const (
+	Right       Role = "right"
+	Wrong       Role = "wrong"
+	Alternative Role = "alternative"
+	Idle        Role = "idle"
+)
+
+// RoleOf is empty for a name that no case has.
+func RoleOf(name string) Role {
+	start, _, hasRest := strings.Cut(name, "-")
+	if role := Role(start); role == Right || role == Wrong || role == Alternative || role == Idle && !hasRest {
+		return role
+	}
+	return ""
+}
+
+// checkpointPrefixes start the names of the checkpoints that are a task's cases.
+var checkpointPrefixes = map[Role]string{Right: "right-", Wrong: "near-", Alternative: "alternative-"}
+
+// CaseOf says whose case a checkpoint is. The role is empty if it is none, and the task if it fits none.
+func CaseOf(checkpoint string, tasks []string) (role Role, task string) {
+	for candidate, prefix := range checkpointPrefixes {
+		if rest, ok := strings.CutPrefix(checkpoint, prefix); ok {
+			role = candidate
+			for _, name := range tasks {
+				if after, ok := strings.CutPrefix(rest, name); ok && len(name) > len(task) && (strings.Trim(after, "0123456789") == "" || after[0] == '-') {
+					task = name
+				}
+			}
+		}
+	}
+	return role, task
+}
+
+// example is an end state other than the solution.
+type example struct {
+	*state
 	id           string
+	role         Role
 	isCheckpoint bool
 }
 
-func (p *proof) endState() (state, error) {
-	if p.task.hasSolution() {
-		var files []tree.Entry
-		if p.task.Solution != nil {
-			files = p.task.Solution.Entries()
-		}
-		return p.overlay("the solution", "`strip_prefix` should end at the folder that stands for the home", files, p.task.Deletes)
+func (p *proof) endState() (*state, error) {
+	t := p.task
+	change := overlay{
+		name: "the solution", layout: "`strip_prefix` should end at the folder that stands for the home",
+		deletes: t.Deletes, folders: t.Folders, keys: t.Dconf,
 	}
-	start, end, err := p.timeline.span(p.task)
+	if t.Solution != nil {
+		change.files = t.Solution.Entries()
+	}
+	needsNone := len(p.timeline.checkpoints) == 0 && t.has(check.Python) && !t.has(check.MatchesSolution) && !slices.ContainsFunc(t.Checks, check.Check.IsListed)
+	if t.hasSolution() || needsNone {
+		return change.layOver(p.seed, p.env)
+	}
+	start, end, err := p.timeline.span(t)
 	if err != nil {
-		return state{}, err
+		return nil, err
 	}
 	p.report.EndCheckpoint = &p.timeline.checkpoints[end].Name
-	return p.timeline.between(start, end)
+	recorded, err := p.timeline.between(start, end)
+	if err != nil {
+		return nil, err
+	}
+	// A recording does not see empty folders.
+	added, err := change.layOver(stateOf("", recorded.Home.Home), p.env)
+	if err == nil {
+		recorded.Folders, recorded.Dconf = added.Folders, added.Dconf
+	}
+	return recorded, err
 }
 
-func (p *proof) nearMisses() ([]nearMiss, error) {
-	var misses []nearMiss
-	names := p.task.NearCheckpoints
-	if usual := "near-" + p.task.Name; slices.Contains(p.timeline.names(), usual) && !slices.Contains(names, usual) {
-		names = append([]string{usual}, names...)
-	}
-	for _, name := range names {
+func (p *proof) recordedExamples() ([]example, error) {
+	var examples []example
+	for _, name := range slices.Concat(p.timeline.names(), p.task.NearCheckpoints) {
+		role, owner := CaseOf(name, p.timeline.taskNames)
+		switch compares := p.task.has(check.MatchesSolution); {
+		case slices.ContainsFunc(examples, func(e example) bool { return e.id == name }):
+			continue
+		case slices.Contains(p.task.NearCheckpoints, name) || name == "near-"+p.task.Name:
+			role = Wrong
+		case name == string(Idle) && compares:
+			role = Idle
+		// A task with listed checks alone has only the near misses that it names.
+		case owner != p.task.Name || !compares:
+			continue
+		}
 		index, err := p.timeline.find(name)
 		if err != nil {
 			return nil, err
 		}
-		s, err := p.timeline.between(p.timeline.nearStart(p.task, index), index)
+		s, err := p.timeline.between(p.timeline.caseStart(p.task, index), index)
 		if err != nil {
 			return nil, err
 		}
-		misses = append(misses, nearMiss{s, name, true})
+		if role == Right || role == Alternative {
+			s.Folders = p.end.Folders
+		}
+		examples = append(examples, example{s, name, role, true})
 	}
-	if p.task.NearMisses == nil {
-		return misses, nil
-	}
-	const layout = "each folder directly below `near_strip_prefix` is one near miss, and stands for the home"
+	return examples, nil
+}
+
+// byFolder groups files by the first part of their paths, and takes that part off.
+func byFolder(files *tree.Plan, noun, layout string) (map[string][]tree.Entry, error) {
 	folders := map[string][]tree.Entry{}
-	for _, file := range p.task.NearMisses.Entries() {
+	for _, file := range files.Entries() {
 		name, path, inFolder := strings.Cut(file.Path, "/")
 		if !inFolder {
-			return nil, fmt.Errorf("%s is in no near miss; %s", file.Origin, layout)
+			return nil, fmt.Errorf("%s is in no %s; %s", file.Origin, noun, layout)
 		}
 		file.Path = path
 		folders[name] = append(folders[name], file)
 	}
+	return folders, nil
+}
+
+// folderExamples reads `cases` or `near_misses`. role gives a folder's.
+func (p *proof) folderExamples(files *tree.Plan, noun, attribute string, role func(string) Role) ([]example, error) {
+	if files == nil {
+		return nil, nil
+	}
+	layout := fmt.Sprintf("each folder directly below `%s` is one %s, and stands for the home", attribute, noun)
+	folders, err := byFolder(files, noun, layout)
+	if err != nil {
+		return nil, err
+	}
+	var examples []example
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		s, err := p.overlay(fmt.Sprintf("the near miss %q", name), layout, folders[name], nil)
+		change := overlay{name: fmt.Sprintf("the %s %q", noun, name), layout: layout, files: folders[name]}
+		switch role(name) {
+		case "":
+			return nil, fmt.Errorf("%s is not named right-*, wrong-*, alternative-* or idle; %s", change.name, layout)
+		case Right, Alternative:
+			change.deletes, change.folders = p.task.Deletes, p.task.Folders
+		}
+		change.takeMarks()
+		s, err := change.layOver(p.seed, p.env)
 		if err != nil {
 			return nil, err
 		}
-		misses = append(misses, nearMiss{s, name, false})
+		examples = append(examples, example{s, name, role(name), false})
 	}
-	return misses, nil
+	return examples, nil
 }
 
-// overlay lays files over the seed. layout explains where they belong.
-func (p *proof) overlay(name, layout string, files []tree.Entry, deletes tree.Patterns) (state, error) {
-	seed := p.timeline.seed
-	laid := new(tree.Plan)
-	for _, file := range files {
-		file.Path = norm.NFC.String(file.Path) // as agentenv stores the seed's names
-		if !p.owns(file.Path) {
-			return state{}, fmt.Errorf("%s puts %s at ~/%s, outside the app's paths %q; %s", name, file.Origin, file.Path, p.env.Owned, layout)
-		}
-		var err error
-		if p.env.Scrub != nil {
-			file.Source, err = p.env.Scrub(file.Path, file.Source)
-		}
-		if err == nil {
-			err = laid.Add(file.Path, file.Source, file.Origin)
-		}
-		if err != nil {
-			return state{}, fmt.Errorf("%s: %w", file.Origin, err)
-		}
+func (p *proof) findStates() (err error) {
+	if p.end, err = p.endState(); err != nil {
+		return err
 	}
-	deleted, err := deletedFiles(seed.Files, laid, deletes)
+	recorded, err := p.recordedExamples()
 	if err != nil {
-		return state{}, err
+		return err
 	}
-	for _, path := range append(laid.Paths(), deleted...) {
-		// A changed sidecar changes the view of the database that stays.
-		database, ok := databaseOf(path, seed.Files)
-		if _, replaced := laid.Get(database); ok && !replaced && !slices.Contains(deleted, database) {
-			file, _ := seed.Files.Get(database)
-			if err := laid.Add(database, file.Source, file.Origin); err != nil {
-				return state{}, err
-			}
-		}
+	near, err := p.folderExamples(p.task.NearMisses, "near miss", "near_strip_prefix", func(string) Role { return Wrong })
+	if err != nil {
+		return err
 	}
-	changed := append(laid.Paths(), deleted...)
-	slices.Sort(changed)
-	return state{name: name, seed: seed, changed: changed, files: laid, after: viewed(snapshot.Home{Files: laid}).entry}, nil
-}
-
-func deletedFiles(seed, laid *tree.Plan, deletes tree.Patterns) ([]string, error) {
-	if err := deletes.Check("deletes"); err != nil {
-		return nil, err
-	}
-	var deleted []string
-	for _, pattern := range deletes {
-		matches := slices.DeleteFunc(seed.Paths(), func(path string) bool {
-			_, matched := tree.Patterns{pattern}.Match(path)
-			return !matched
-		})
-		if len(matches) == 0 {
-			return nil, fmt.Errorf("`deletes` has %q, which is no file of the seed; correct or remove it", pattern)
-		}
-		for _, path := range matches {
-			if _, replaced := laid.Get(path); !replaced && !slices.Contains(deleted, path) {
-				deleted = append(deleted, path)
-			}
-		}
-	}
-	return deleted, nil
+	cases, err := p.folderExamples(p.task.Cases, "case", "cases_strip_prefix", RoleOf)
+	p.examples = slices.Concat(recorded, near, cases)
+	return err
 }

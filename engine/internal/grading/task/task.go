@@ -5,8 +5,10 @@ package task
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
@@ -16,28 +18,37 @@ import (
 // Placeholder starts the prompt of a draft, which must be rewritten before it builds.
 const Placeholder = "REPLACE:"
 
-// maxFileSize is the size of the largest task file that is read.
+// maxFileSize is the size of the largest task file or Python check that is read.
 const maxFileSize = 8 << 20
 
 // Task is a prompt, its checks, and the states to prove them on.
 type Task struct {
 	Name, Prompt string
 	Checks       []check.Check
+	Scripts      map[string]string // The source of each Python check, by its label.
 
-	Label string // of its target, or else empty
-	File  string // the task file that it was read from, or else empty
+	Label  string // of its target, or else empty
+	File   string // the task file that it was read from, or else empty
+	Policy finding.Policy
 
-	// The end state is Solution and Deletes laid over the seed, or else a checkpoint.
-	Solution        *tree.Plan
-	Deletes         tree.Patterns
+	// The end state is these four laid over the seed, or else a checkpoint.
+	Solution *tree.Plan
+	Deletes  tree.Patterns
+	Folders  []string
+	Dconf    map[string]string
+
 	EndCheckpoint   string
 	StartCheckpoint string
 
-	NearMisses      *tree.Plan // paths are <near miss>/<path below the home>
+	Cases           *tree.Plan // paths are <case>/<path below the home>
+	NearMisses      *tree.Plan // the same, and all are wrong
 	NearCheckpoints []string
 
 	Strict   bool
-	Volatile []string
+	Volatile tree.Patterns
+
+	// fault is what is wrong with the target. It waits for the proof, so that all broken tasks are reported together.
+	fault error
 }
 
 // ReadFile reads a task file. Its end state is the last checkpoint, until
@@ -73,8 +84,10 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		return errors.New("the prompt is empty; say what the agent should do")
 	case strings.HasPrefix(t.Prompt, Placeholder):
 		return errors.New("the prompt is still the draft's placeholder; say what the agent should do")
-	case len(checks) == 0 || len(checks) > check.MaxPerTask:
-		return fmt.Errorf("it has %d checks; give 1 to %d", len(checks), check.MaxPerTask)
+	case len(checks) > check.MaxPerTask:
+		return fmt.Errorf("it has %d checks; give 1 to %d, or none to compare with the solution", len(checks), check.MaxPerTask)
+	case len(checks) == 0:
+		checks = []map[string]any{{"kind": string(check.MatchesSolution)}}
 	}
 	positions := map[string]int{}
 	for i, fields := range checks {
@@ -88,19 +101,24 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		if first, taken := positions[c.ID]; taken {
 			return fmt.Errorf("checks %d and %d both have the id %q; give one another `id`", first, i+1, c.ID)
 		}
+		if _, has := t.Scripts[c.Script]; c.Kind == check.Python && !has {
+			return fmt.Errorf("check %q needs the file %s; write check.python(...) in a plain list as `checks` of a desktop_task", c.ID, c.Script)
+		}
 		positions[c.ID] = i + 1
 		t.Checks = append(t.Checks, c)
+	}
+	if len(t.Volatile) > 0 && !slices.ContainsFunc(t.Checks, check.Check.IsListed) {
+		return errors.New("`volatile` is for listed checks; use check.matches_solution(free = [...]) with free.files or free.at")
 	}
 	return nil
 }
 
-func (t *Task) hasSolution() bool { return t.Solution != nil || len(t.Deletes) > 0 }
+// hasSolution reports whether the end state is given as a change to the seed. Folders
+// and keys alone may also be added to a checkpoint that is named.
+func (t *Task) hasSolution() bool {
+	return t.Solution != nil || len(t.Deletes) > 0 || t.EndCheckpoint == "" && len(t.Folders)+len(t.Dconf) > 0
+}
 
-// offer shows a guard the way that this task's checks are written.
-func (t *Task) offer(guard check.Check) string {
-	written := guard.Starlark()
-	if t.File != "" {
-		written = guard.JSON()
-	}
-	return "Add this guard to `checks`:\n    " + written + ","
+func (t *Task) has(kind check.Kind) bool {
+	return slices.ContainsFunc(t.Checks, func(c check.Check) bool { return c.Kind == kind })
 }

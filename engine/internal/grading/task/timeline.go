@@ -2,24 +2,25 @@ package task
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/change"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
 // timeline is the seed and the checkpoints after it, which all tasks share.
 type timeline struct {
 	checkpoints []snapshot.Checkpoint
-	seed        *viewedHome
-	homes       map[int]*viewedHome
+	seed        *state
+	homes       map[int]*state
+	taskNames   []string
 	ends        []int // of all tasks that end at a checkpoint
 }
 
 func newTimeline(env snapshot.Env, tasks []*Task) *timeline {
-	line := &timeline{checkpoints: env.Checkpoints, seed: viewed(snapshot.Home{Files: env.Seed}), homes: map[int]*viewedHome{}}
+	line := &timeline{checkpoints: env.Checkpoints, seed: stateOf("the seed", env.Seed), homes: map[int]*state{}}
 	for _, task := range tasks {
+		line.taskNames = append(line.taskNames, task.Name)
 		if end, err := line.end(task); err == nil && !task.hasSolution() {
 			line.ends = append(line.ends, end)
 		}
@@ -54,7 +55,7 @@ func (l *timeline) end(task *Task) (int, error) {
 	case task.EndCheckpoint != "":
 		return l.find(task.EndCheckpoint)
 	case len(l.checkpoints) == 0:
-		return 0, fmt.Errorf("the task %s has no end state to prove its checks on; give the changed files as `solution`", task.Name)
+		return 0, fmt.Errorf("the task %s has no end state to grade by; give the changed files as `solution`", task.Name)
 	}
 	return len(l.checkpoints) - 1, nil
 }
@@ -91,8 +92,8 @@ func (l *timeline) span(task *Task) (start, end int, err error) {
 	return start, end, err
 }
 
-// nearStart is where the change begins that leads to a near miss of a task.
-func (l *timeline) nearStart(task *Task, near int) int {
+// caseStart is where the change begins that leads to a case of a task.
+func (l *timeline) caseStart(task *Task, near int) int {
 	start, end, err := l.span(task)
 	ancestors := l.ancestors(near)
 	// A near miss that spoils the finished task includes that task's edit.
@@ -102,42 +103,41 @@ func (l *timeline) nearStart(task *Task, near int) int {
 	return l.lastEndBefore(near)
 }
 
-func (l *timeline) home(index int) (*viewedHome, error) {
+func (l *timeline) home(index int) (*state, error) {
 	if l.homes[index] == nil {
 		home, err := l.checkpoints[index].Home()
 		if err != nil {
 			return nil, err
 		}
-		l.homes[index] = viewed(home)
+		l.homes[index] = stateOf("", home)
 	}
 	return l.homes[index], nil
 }
 
 // between is the seed plus what changed from one checkpoint to a later one.
-func (l *timeline) between(start, end int) (state, error) {
-	s := state{name: fmt.Sprintf("checkpoint %q", l.checkpoints[end].Name), seed: l.seed}
+func (l *timeline) between(start, end int) (*state, error) {
 	from, err := l.home(start)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
 	to, err := l.home(end)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	if s.changed, err = to.changedSince(from); err != nil {
-		return s, err
+	changed, err := to.changedSince(from)
+	if err != nil {
+		return nil, err
 	}
-	s.files, s.after = to.Files, to.entry
+	s, err := l.seed.with(fmt.Sprintf("checkpoint %q", l.checkpoints[end].Name), changed, to.Files, l.seed.Folders, to.changedKeys(from))
+	if err != nil {
+		return nil, err
+	}
+	s.Unknown = maps.Clone(to.Unknown)
+	maps.DeleteFunc(s.Unknown, func(path, _ string) bool { return !slices.Contains(changed, path) })
 	if start > 0 {
 		s.name = fmt.Sprintf("the seed plus the change from checkpoint %q to %q (to include earlier edits, set the start checkpoint)",
 			l.checkpoints[start].Name, l.checkpoints[end].Name)
-		rebased := map[string]*view.Entry{}
-		s.after = func(path string) *view.Entry {
-			if _, done := rebased[path]; !done {
-				rebased[path] = change.Rebase(l.seed.entry(path), from.entry(path), to.entry(path))
-			}
-			return rebased[path]
-		}
+		s.earlier, s.Earlier = from, from.Home
 	}
 	return s, nil
 }

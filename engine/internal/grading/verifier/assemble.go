@@ -7,6 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/document"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
+
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/lenient"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -34,10 +37,12 @@ type module struct {
 
 var modules = sync.OnceValue(func() map[string]module {
 	sources := map[string]string{"lenient": lenient.Python, "agentpack_views": view.Python, "whole_views": view.WholePython}
-	files, _ := ownModules.ReadDir("python")
-	for _, file := range files {
-		name := strings.TrimSuffix(file.Name(), ".py")
-		sources[name] = ownModule(name)
+	for _, folder := range []embed.FS{ownModules, document.Python, match.Python} {
+		files, _ := folder.ReadDir("python")
+		for _, file := range files {
+			source, _ := folder.ReadFile("python/" + file.Name())
+			sources[strings.TrimSuffix(file.Name(), ".py")] = string(source)
+		}
 	}
 	statement := regexp.MustCompile(`(?m)^from (\w+) import (?:\([^)]*\)|.*)\n`)
 	all := map[string]module{}
@@ -48,7 +53,10 @@ var modules = sync.OnceValue(func() map[string]module {
 			if _, isOurs := sources[imported]; !isOurs {
 				return written
 			}
-			m.imports = append(m.imports, imported)
+			// The table of readers names them all, and a script takes only those that its task needs.
+			if name != "readers" || imported == "documents" {
+				m.imports = append(m.imports, imported)
+			}
 			return ""
 		})
 		all[name] = m

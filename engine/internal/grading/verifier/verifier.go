@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -39,6 +41,10 @@ func Script(t Task) ([]byte, error) {
 		t.Expected = append(t.Expected, c.Expected())
 		if c.ReadsContent() {
 			needed = append(needed, "listed_checks")
+		} else if c.Kind == check.Python {
+			needed = append(needed, "python_checks")
+		} else if expectation := t.Expectations[c.ID]; expectation != nil {
+			needed = append(needed, expectation.Modules()...)
 		}
 	}
 	encoded, err := text.JSON(t)

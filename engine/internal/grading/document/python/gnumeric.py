@@ -30,7 +30,15 @@ def read_gnumeric(reading: Reading, data: bytes) -> list[Node]:
             value, formula = element.get("Value", ""), plain_formula(reading, text)
         if value or formula:
             value_type = when(value, _GNUMERIC_TYPES.get(kind, ""))
-            rows.setdefault(row, {})[column] = ["cell", column_name(column), value_type, value, formula, "", NO_CHILDREN]
+            rows.setdefault(row, {})[column] = [
+                "cell",
+                column_name(column),
+                value_type,
+                value,
+                formula,
+                "",
+                NO_CHILDREN,
+            ]
 
     def end_sheet(element: Element) -> None:
         sheet = Sheet(reading)

@@ -40,7 +40,9 @@ class OdfStyles:
     def _apply(self, resolved: Properties, style: Element) -> None:
         if style not in self.automatic and style.get("family") == "paragraph":
             resolved["style"] = style.get("name", "").replace("_20_", " ")
-        resolved.update((name, value) for name, value in style.items() if name in ("data-style-name", "master-page-name"))
+        resolved.update(
+            (name, value) for name, value in style.items() if name in ("data-style-name", "master-page-name")
+        )
         for group in style:
             prefix, own = group.tag.removesuffix("-properties") + " ", Properties(group.attrib)
             if own["font-size"].endswith("%"):
@@ -158,7 +160,10 @@ def odf_chart(archive: Archive, frame: Element) -> Node:
     kind = definition.get("class", "").removeprefix("chart:")
     if kind == "bar" and not is_true(look["chart vertical"]):
         kind = "column"
-    stacking = when(is_true(look["chart stacked"]), "stacked"), when(is_true(look["chart percentage"]), "percentStacked")
+    stacking = (
+        when(is_true(look["chart stacked"]), "stacked"),
+        when(is_true(look["chart percentage"]), "percentStacked"),
+    )
     series = [odf_range(one.get("values-cell-range-address", "")) for one in plot.findall("series")]
     if series and series[0].startswith("local-table"):
         series = [contents(at(definition, "table").iter("p"), " ")]

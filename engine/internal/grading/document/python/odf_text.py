@@ -14,7 +14,9 @@ from values import amount, flag, hex_colour, is_true, length, measure, millimetr
 _ODF_FIELDS = """page-number page-count date time file-name word-count date-time modification-date modification-time
     editing-duration""".split()
 _ODF_SHAPES = "frame custom-shape rect ellipse circle line connector polygon polyline path caption g".split()
-_ODF_GROUPS = "list-item section index-body index-title table-of-content alphabetical-index illustration-index bibliography"
+_ODF_GROUPS = (
+    "list-item section index-body index-title table-of-content alphabetical-index illustration-index bibliography"
+)
 _DEGREES_PER_RADIAN = 57.29578
 
 
@@ -225,5 +227,7 @@ def read_odp(reading: Reading, data: bytes) -> list[Node]:
             "transition": words(style["drawing-page type"], style["drawing-page subtype"]),
         }
         notes = [paragraph for box in page.findall("notes/frame/text-box") for paragraph in file.blocks(box)]
-        slides.append(new_node("slide", "", "", look, present(*map(file.shape, page), fact("notes", plain_text(notes)))))
+        slides.append(
+            new_node("slide", "", "", look, present(*map(file.shape, page), fact("notes", plain_text(notes))))
+        )
     return [*slides, file.page(either(*pages).get("master-page-name", "")), *file.odf_metadata()]

@@ -92,7 +92,10 @@ class OdsFile(OdfFile):
             (value_type, value), formula = _ods_value(cell), self._formula(cell, "formula")
             own_style = cell.get("style-name") or row.get("default-cell-style-name")
             for column in range(start, start + width) if value or formula or max(width, height) <= LONG_RUN else []:
-                name, packed = self.name_of(column), self.format_of(own_style or pick(self.column_styles, column - 1, ""))
+                name, packed = (
+                    self.name_of(column),
+                    self.format_of(own_style or pick(self.column_styles, column - 1, "")),
+                )
                 if value or formula:
                     cells.append(["cell", name, value_type, value, formula, packed, NO_CHILDREN])
                     continue
@@ -146,7 +149,9 @@ class OdsFile(OdfFile):
                 applied = rule.get("calcext:apply-style-name", "")
                 full = unpack(when(applied, self.format_of(applied.replace(" ", "_20_"))))
                 look = one_line(pack({name: full[name] for name in ("bold", "italic", "colour", "background")}))
-                sheet.note("conditional format on " + cells, words(rule.tag, self._formula(rule, "calcext:value"), look))
+                sheet.note(
+                    "conditional format on " + cells, words(rule.tag, self._formula(rule, "calcext:value"), look)
+                )
         for name, corners in self.validated.items():
             sheet.note(f"validation on {corners[0]}:{corners[-1]}", self.validations[name])
         sheet.note("hidden", flag(style["table display"] == "false"))

@@ -78,7 +78,9 @@ class Slide:
             candidates = [(other, at(other, "nvSpPr/nvPr/ph")) for other in source.findall("cSld/spTree/sp")]
             role = _placeholder_role(placeholder)
             alike = [(other, mark) for other, mark in candidates if mark.tag and _placeholder_role(mark) == role]
-            same = (other for other, mark in alike if source is self.layout and mark.get("idx") == placeholder.get("idx"))
+            same = (
+                other for other, mark in alike if source is self.layout and mark.get("idx") == placeholder.get("idx")
+            )
             chain.append(either(*same, *(other for other, _ in alike)))
         return chain
 

@@ -148,7 +148,10 @@ class XlsxSheet(Sheet):
         for group in root.findall("conditionalFormatting"):
             for rule in group.findall("cfRule"):
                 look = when("dxfId" in rule.attrib, pick(self.styles.conditional, whole(rule.get("dxfId")), ""))
-                kind, formula = rule.get("type", ""), plain_formula(self.reading, contents(rule.findall("formula"), ","))
+                kind, formula = (
+                    rule.get("type", ""),
+                    plain_formula(self.reading, contents(rule.findall("formula"), ",")),
+                )
                 definition = words(kind, when(kind == "cellIs", rule.get("operator", "")), formula, look)
                 self.note("conditional format on " + group.get("sqref", ""), definition)
         for rule in root.findall("dataValidations/dataValidation"):
@@ -191,4 +194,6 @@ class XlsxSheet(Sheet):
         start, _, end = attribute(table, "location", "ref").partition(":")
         self.clear(start, end or start)
         source = first_with(cache, "worksheetSource")
-        self.objects.append(pivot_node(words(*(source.get(key, "") for key in ("sheet", "ref", "name"))), start, fields))
+        self.objects.append(
+            pivot_node(words(*(source.get(key, "") for key in ("sheet", "ref", "name"))), start, fields)
+        )

@@ -6,7 +6,20 @@ from collections import Counter
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from documents import CHILDREN, NAME, TYPE, VALUE, Node, Properties, Reading, by_name, fact, lacks_part, new_node, present
+from documents import (
+    CHILDREN,
+    NAME,
+    TYPE,
+    VALUE,
+    Node,
+    Properties,
+    Reading,
+    by_name,
+    fact,
+    lacks_part,
+    new_node,
+    present,
+)
 from lenient import lenient_text
 from markup import at, by_attribute, content, parse_xml
 from paragraphs import ParagraphParts, container

@@ -3,6 +3,7 @@
 Written by rules_agentpack. To change it, change the task and build again.
 """
 
+import gc
 import json
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentpack_files import EXTENSION
+from home_comparison import matches_solution
 from homes import Home, RemoteHome
 from listed_checks import (
     line_count,
@@ -28,6 +30,7 @@ from listed_checks import (
     value_absent,
     value_equals,
 )
+from python_checks import python_check
 from results import Json, Result, decided
 
 TASK: dict[str, Any] = json.loads(r"""{}""")
@@ -46,6 +49,8 @@ def existence(check: Json, home: Home, *, wanted: bool) -> Result:
 
 # A script holds only the code that its own checks need, so each name is looked up when it is used.
 KINDS: dict[str, Callable[[Json, Home], Result]] = {
+    "matches_solution": lambda check, home: matches_solution(TASK["expectations"][check["id"]], home),
+    "python": lambda check, home: python_check(check["script"], TASK["scripts"][check["script"]], home),
     "file_present": lambda check, home: existence(check, home, wanted=True),
     "file_absent": lambda check, home: existence(check, home, wanted=False),
     "lines_present": lambda check, home: on_view(check, home, "text", lines_present, without_file=False),
@@ -91,12 +96,14 @@ def settle(home: Home) -> Outcome:
         now, failed = time.monotonic(), False
         try:
             home.refresh()
-            if home.stamps() != stamps:
+            has_changed = home.stamps() != stamps
+            # A file that was locked may be read a moment later, without having changed.
+            if has_changed or any(result.verdict == "undecided" for result in results):
                 fresh = grade(home)
                 # A file that cannot be read in the middle of a save does not undo what was seen before.
                 pairs = zip(fresh, results or fresh, strict=True)
                 results = [old if new.verdict == "undecided" else new for new, old in pairs]
-                stamps, quiet_since = home.stamps(), now
+                stamps, quiet_since = home.stamps(), now if has_changed else quiet_since
         except Unreachable:
             failed = True
             if not results and now >= deadline:
@@ -111,7 +118,13 @@ def settle(home: Home) -> Outcome:
 
 def describe(results: list[Result]) -> list[Json]:
     return [
-        {"id": check["id"], "file": check.get("file", ""), "verdict": verdict, "expected": expected, "saw": saw}
+        {
+            "id": check["id"],
+            "file": check.get("file", check.get("path", "")),
+            "verdict": verdict,
+            "expected": expected,
+            "saw": saw,
+        }
         for check, expected, (verdict, saw) in zip(TASK["checks"], TASK["expected"], results, strict=True)
     ]
 
@@ -165,6 +178,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if not arguments.home.is_dir():
         parser.error(f"{arguments.home} is not a folder; name the one that stands for the home")
+    # A document is millions of small lists, none of them garbage, and the process is about to end.
+    gc.disable()
     home = Home(arguments.home, TASK["owned"])
     home.refresh()
     rows = describe(grade(home))

@@ -9,43 +9,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
-// Patch gives nodes other values: none removes a node, and several put siblings beside it.
-type Patch map[*Node][]any
-
-// With is the file's later view under a patch.
-func (f *File) With(patch Patch) *view.Entry { return entryLike(f.After, f.Root.With(patch)) }
-
-// With is the node's value under a patch. It shares what the patch leaves alone.
-func (n *Node) With(patch Patch) any {
-	if values := patch[n]; len(values) > 0 {
-		return values[0]
-	}
-	above := map[*Node]bool{}
-	for node := range patch {
-		for parent := node.Parent; parent != nil && !above[parent]; parent = parent.Parent {
-			above[parent] = true
-		}
-	}
-	return n.rewrite(patch, above)
-}
-
-func (n *Node) rewrite(patch Patch, above map[*Node]bool) any {
-	if !above[n] {
-		return n.Value
-	}
-	parts := make([]part, 0, len(n.Children)+1)
-	for _, child := range n.Children {
-		if values, patched := patch[child]; patched {
-			for _, value := range values {
-				parts = append(parts, part{child, value})
-			}
-		} else if child.Status != Removed || n.Status == Removed {
-			parts = append(parts, part{child, child.rewrite(patch, above)})
-		}
-	}
-	return n.assemble(parts)
-}
-
 // part is a value in the role of a node.
 type part struct {
 	node  *Node
@@ -106,7 +69,7 @@ func elementParts(parts []part) (map[string]any, []any) {
 		switch node := part.node; {
 		case node.Kind == Attribute:
 			attributes[node.Name] = part.value
-		case node.IsWholeText && node.Status != Removed && part.value == node.Value:
+		case node.IsWholeText && part.value == node.Value:
 			children = append(children, check.Member[[]any](node.Parent.Value, "children")...)
 		default:
 			children = append(children, part.value)

@@ -8,8 +8,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
-// Blind is the reason that a check looks at nothing.
-type Blind struct {
+// Absence is something that a check names and a file lacks.
+type Absence struct {
 	Missing string   // such as `the table "taks"`; empty for the file itself
 	Present []string // the names that are there instead
 }
@@ -19,13 +19,13 @@ func (c Check) AlwaysMet() bool {
 	return (c.Kind == LineCount || c.Kind == RowCount) && c.Bound == Bound{AtLeast, 0}
 }
 
-// Blind finds a file, table, column or key that the check names and entry lacks.
+// FindAbsence finds a file, table, column or key that the check names and entry lacks.
 // A check that passes there passes whatever the file holds.
-func (c Check) Blind(entry *view.Entry) *Blind {
+func (c Check) FindAbsence(entry *view.Entry) *Absence {
 	switch {
 	case entry == nil:
-		return new(Blind)
-	case c.Kind.readsRows():
+		return new(Absence)
+	case c.Table != "":
 		tables := Member[map[string]any](entry.View, "tables")
 		if tables[c.Table] == nil {
 			return missing("table", c.Table, tables)
@@ -45,9 +45,9 @@ func (c Check) Blind(entry *view.Entry) *Blind {
 		object, _ := t.value.(map[string]any)
 		switch {
 		case t.outcome == found:
-			return blindSelector(c.Matching, members, t.role == children)
+			return absentKey(c.Matching, members, t.role == children)
 		case isArray && bracketed(t.segment):
-			return blindSelector(t.segment, members, t.role == children)
+			return absentKey(t.segment, members, t.role == children)
 		case !isArray || !isIndex(t.segment):
 			return missing("key", t.segment, object)
 		}
@@ -55,32 +55,12 @@ func (c Check) Blind(entry *view.Entry) *Blind {
 	return nil
 }
 
-// Containers lists the tables, keys, tags and zip entries that the check reads or reads within.
-func (c Check) Containers() []string {
-	if c.Kind.readsRows() {
-		return []string{c.Table}
-	}
-	var names []string
-	for _, segment := range append(segments(c.Pointer), c.Matching) {
-		conditions, isSelector := parseSelector(segment)
-		if !isSelector && segment != "" {
-			names = append(names, segment)
-		}
-		for _, condition := range conditions {
-			if condition.mark == 0 && condition.key == "name" {
-				names = append(names, condition.value)
-			}
-		}
-	}
-	return names
+func missing(noun, name string, present map[string]any) *Absence {
+	return &Absence{Missing: fmt.Sprintf("the %s %q", noun, name), Present: slices.Sorted(maps.Keys(present))}
 }
 
-func missing(noun, name string, present map[string]any) *Blind {
-	return &Blind{Missing: fmt.Sprintf("the %s %q", noun, name), Present: slices.Sorted(maps.Keys(present))}
-}
-
-// blindSelector finds a key that no member has. An empty array shows no keys, and proves nothing.
-func blindSelector(written string, members []any, xml bool) *Blind {
+// absentKey finds a key that no member has. An empty array shows no keys, and proves nothing.
+func absentKey(written string, members []any, xml bool) *Absence {
 	conditions, _ := parseSelector(written)
 	for _, c := range conditions {
 		isString := func(value any) bool { _, ok := value.(string); return ok }

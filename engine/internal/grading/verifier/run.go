@@ -1,0 +1,25 @@
+package verifier
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+)
+
+// Run grades a home folder with the shipped script itself.
+func Run(ctx context.Context, script, home string) (task.Grade, error) {
+	command := exec.CommandContext(ctx, "python3", "-I", script, "--home", home, "--json")
+	var errorOutput bytes.Buffer
+	command.Stderr = &errorOutput
+	// A score of 0 is a status of 1, so only the output tells it from a crash.
+	output, err := command.Output()
+	var grade task.Grade
+	if json.Unmarshal(output, &grade) != nil {
+		return grade, fmt.Errorf("python3 could not run %s, which needs Python 3.10 or later: %w\n%s", script, err, bytes.TrimSpace(errorOutput.Bytes()))
+	}
+	return grade, nil
+}
