@@ -36,7 +36,6 @@ func captureExportCommand(term *terminal) *cobra.Command {
 			if runErr != nil && !errors.Is(runErr, tree.ErrUnflushed) {
 				return runErr
 			}
-			term.warn(result.Warnings...)
 			if result.NextStep != "" {
 				term.notef("%s", result.NextStep)
 			}

@@ -29,12 +29,11 @@ func captureImportCommand(term *terminal) *cobra.Command {
 					return usagef("--dconf %q: write KEY=VALUE, with the value as `dconf read` prints it", pair)
 				}
 			}
-			options.Capture, options.Label = args[0], args[1]
+			options.Capture, options.Label, options.Findings = args[0], args[1], term.findings
 			result, err := importer.Import(cmd.Context(), options)
 			if err != nil {
 				return err
 			}
-			term.warn(result.Warnings...)
 			return term.result(result, func() { printImport(term, result) })
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/inspect"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/diff"
@@ -55,7 +56,9 @@ func printCaptureFacts(term *terminal, report *inspect.Report) {
 	term.linef("command       %q", report.Command)
 	term.linef("window class  %s", none(capture.Text(report.WindowClass)))
 	term.linef("owned paths   %s", none(strings.Join(report.OwnedPaths, ", ")))
-	term.warn(report.Limitations...)
+	for _, limitation := range report.Limitations {
+		term.findings.Add(finding.CaptureIncomplete, "%s", limitation)
+	}
 }
 
 func inspectedName(file inspect.File) string {

@@ -23,8 +23,8 @@ func taskDraftCommand(term *terminal) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "draft CAPTURE",
-		Short: "Suggest checks and guards for a change",
-		Long: "Suggest checks and guards for the change between two checkpoints of a capture.\n" +
+		Short: "Write a task for a change, and say what it would grade",
+		Long: "Write a task for the change between two checkpoints of a capture.\n" +
 			"With --solution, the argument is instead a folder that stands for the seeded home.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -40,7 +40,7 @@ func taskDraftCommand(term *terminal) *cobra.Command {
 			} else {
 				err = printDraft(term, draft, format, request.attributes())
 			}
-			if err == nil && len(draft.All()) == 0 {
+			if err == nil && len(draft.Checks) == 0 {
 				return errReported
 			}
 			return err
@@ -51,9 +51,9 @@ func taskDraftCommand(term *terminal) *cobra.Command {
 	flags.StringVar(&request.seedCheckpoint, "seed-checkpoint", "", "the agent starts at the checkpoint `NAME` (default: as for the export)")
 	flags.StringVar(&request.task.StartCheckpoint, "start-checkpoint", "", "this task's work began at the checkpoint `NAME` (default: the seed)")
 	flags.StringVar(&request.task.EndCheckpoint, "end-checkpoint", "", "the task is done at the checkpoint `NAME` (default: the last)")
-	flags.StringArrayVar(&request.task.NearCheckpoints, "near-checkpoint", nil, "the checks should reject the checkpoint `NAME` (repeatable)")
+	flags.StringArrayVar(&request.task.NearCheckpoints, "near-checkpoint", nil, "the task should reject the checkpoint `NAME` (repeatable)")
 	flags.StringVar(&request.solution, "solution", "", "lay the files in `DIR` over the seed, in place of a checkpoint")
-	flags.StringArrayVar(&request.task.Volatile, "volatile", nil, "ignore the files, keys, tags or columns called `NAME` (repeatable)")
+	flags.StringArrayVar((*[]string)(&request.task.Volatile), "volatile", nil, "ignore the files, keys, tags or columns called `NAME` (repeatable)")
 	for _, checkpoint := range []string{"seed-checkpoint", "start-checkpoint", "end-checkpoint", "near-checkpoint"} {
 		cmd.MarkFlagsMutuallyExclusive("solution", checkpoint)
 	}
@@ -78,7 +78,7 @@ func (r *draftRequest) draft(ctx context.Context, folder string) (*task.Draft, e
 		for _, path := range r.task.Solution.Paths() {
 			owned = append(owned, norm.NFC.String(path))
 		}
-		return task.DraftTask(snapshot.Env{Seed: seed, Owned: owned}, &r.task, nil)
+		return task.DraftTask(snapshot.Env{Seed: snapshot.Home{Files: seed}, Owned: owned}, &r.task, nil)
 	}
 	recorded, err := capture.Open(folder)
 	if err != nil {
@@ -103,10 +103,8 @@ func (r *draftRequest) attributes() map[string]string {
 		folder := filepath.ToSlash(filepath.Clean(r.solution))
 		attributes["solution"], attributes["strip_prefix"] = "glob(["+check.StarlarkValue(folder+"/**")+"])", check.StarlarkValue(folder)
 	}
-	for name, values := range map[string][]string{"volatile": r.task.Volatile, "near_checkpoints": r.task.NearCheckpoints} {
-		if len(values) > 0 {
-			attributes[name] = check.StarlarkValue(values)
-		}
+	if len(r.task.NearCheckpoints) > 0 {
+		attributes["near_checkpoints"] = check.StarlarkValue(r.task.NearCheckpoints)
 	}
 	return attributes
 }
@@ -115,8 +113,14 @@ func printDraft(term *terminal, draft *task.Draft, format string, attributes map
 	for _, note := range draft.Notes {
 		term.notef("note: %s", note)
 	}
-	if len(draft.All()) == 0 {
+	if len(draft.Checks) == 0 {
 		return nil
+	}
+	for _, change := range draft.Asks {
+		term.notef("the seed fails at %s", change)
+	}
+	for _, sentence := range draft.Ignored {
+		term.notef("ignored: %s", sentence)
 	}
 	if format == "json" {
 		return term.printJSON(draft.TaskFile())

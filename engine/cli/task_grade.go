@@ -1,21 +1,31 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
 
 func taskGradeCommand(term *terminal) *cobra.Command {
-	var name, home string
+	var name, home, cases string
 	cmd := &cobra.Command{
-		Use:   "grade BUNDLE --task NAME --home DIR",
-		Short: "Score a home folder against a task of a built bundle",
+		Use:   "grade BUNDLE [--task NAME] (--home DIR | --cases DIR)",
+		Short: "Score a home folder, or a folder of cases, against a task of a built bundle",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			built, err := agentenv.OpenTask(args[0], name)
 			if err != nil {
 				return err
@@ -24,16 +34,25 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			files, err := built.Files(home, bundle.Paths)
+			if cases != "" {
+				verdicts, err := gradeCases(cmd.Context(), built, bundle, cases)
+				if err != nil {
+					return err
+				}
+				return printCases(term, verdicts)
+			}
+			grade, err := built.Grade(cmd.Context(), home, bundle.Paths)
 			if err != nil {
 				return err
 			}
-			return printGrade(term, built.Grade(files))
+			return printGrade(term, grade)
 		},
 	}
 	cmd.Flags().StringVar(&name, "task", "", "grade the task `NAME` (default: the bundle's only one)")
 	cmd.Flags().StringVar(&home, "home", "", "the folder `DIR` stands for the home")
-	_ = cmd.MarkFlagRequired("home")
+	cmd.Flags().StringVar(&cases, "cases", "", "each folder in `DIR` is laid over the seed; if one is named seed, each is a whole home")
+	cmd.MarkFlagsOneRequired("home", "cases")
+	cmd.MarkFlagsMutuallyExclusive("home", "cases")
 	return cmd
 }
 
@@ -42,16 +61,103 @@ func printGrade(term *terminal, grade task.Grade) error {
 	err := term.result(grade, func() {
 		passed := 0
 		for _, c := range grade.Checks {
+			subject := strings.TrimPrefix(c.File+": ", ": ")
 			if c.Verdict == check.Pass {
 				passed++
-				term.linef("%-9s  %s  %s: %s", c.Verdict, c.ID, c.File, c.Expected)
+				term.linef("%-9s  %s  %s%s", c.Verdict, c.ID, subject, c.Expected)
 			} else {
-				term.linef("%-9s  %s  %s: expected %s; saw %s", c.Verdict, c.ID, c.File, c.Expected, c.Saw)
+				term.linef("%-9s  %s  %sexpected %s; saw %s", c.Verdict, c.ID, subject, c.Expected, c.Saw)
 			}
 		}
 		term.linef("%s scores %d: %d of %d checks pass", grade.Task, grade.Score, passed, len(grade.Checks))
 	})
 	if err == nil && grade.Score < 1 {
+		return errReported
+	}
+	return err
+}
+
+// caseGrade is one row of `task grade --cases`.
+type caseGrade struct {
+	Case     string `json:"case"`
+	Expected *int   `json:"expected"` // It is null if the name does not say.
+	task.Grade
+}
+
+func (c caseGrade) isMisjudged() bool { return c.Expected != nil && *c.Expected != c.Score }
+
+func expectedScore(name string) *int {
+	switch role := task.RoleOf(name); {
+	case role == task.Right || role == task.Alternative || name == "solution":
+		return new(1)
+	case role != "" || name == "seed":
+		return new(0)
+	}
+	return nil
+}
+
+func gradeCases(ctx context.Context, built *agentenv.Task, bundle *app.Bundle, folder string) ([]caseGrade, error) {
+	entries, err := os.ReadDir(folder)
+	if entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		info, err := os.Stat(filepath.Join(folder, entry.Name()))
+		return err != nil || !info.IsDir()
+	}); err != nil || len(entries) == 0 {
+		return nil, fmt.Errorf("--cases %s: it is no folder of folders; name the one that holds right-* and wrong-*", folder)
+	}
+	areWhole := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == "seed" })
+	scratch, err := os.MkdirTemp("", "agentpack-cases-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	env := snapshot.Env{Owned: bundle.Paths, Seed: snapshot.Home{Files: bundle.Seed, Folders: bundle.Folders}}
+	var grades []caseGrade
+	for _, entry := range entries {
+		home := filepath.Join(folder, entry.Name())
+		if !areWhole {
+			home = filepath.Join(scratch, entry.Name())
+			if err := built.WriteCase(ctx, env, filepath.Join(folder, entry.Name()), home); err != nil {
+				return nil, err
+			}
+		}
+		grade, err := built.Grade(ctx, home, bundle.Paths)
+		if err != nil {
+			return nil, err
+		}
+		grades = append(grades, caseGrade{entry.Name(), expectedScore(entry.Name()), grade})
+	}
+	return grades, nil
+}
+
+// printCases fails the command if a case does not score what its name says.
+func printCases(term *terminal, grades []caseGrade) error {
+	misjudged, width := 0, len("case")
+	for _, c := range grades {
+		if width = max(width, len(c.Case)); c.isMisjudged() {
+			misjudged++
+		}
+	}
+	err := term.result(map[string]any{"cases": grades, "misjudged": misjudged}, func() {
+		const row = "%-*s  %-8s  %-5s  %-9s  %s"
+		term.linef(row, width, "case", "expected", "score", "verdict", "reason")
+		for _, c := range grades {
+			expected, verdict, reason := "-", "ok", ""
+			if c.Expected != nil {
+				expected = strconv.Itoa(*c.Expected)
+			}
+			if c.isMisjudged() {
+				verdict = "MISJUDGED"
+			}
+			for _, result := range c.Checks {
+				if result.Verdict != check.Pass {
+					reason = cmp.Or(reason, result.ID+" saw "+result.Saw)
+				}
+			}
+			term.linef("%s", strings.TrimSpace(fmt.Sprintf(row, width, c.Case, expected, strconv.Itoa(c.Score), verdict, reason)))
+		}
+		term.linef("%d of %d cases misjudged", misjudged, len(grades))
+	})
+	if err == nil && misjudged > 0 {
 		return errReported
 	}
 	return err

@@ -1,7 +1,8 @@
 """The checks of a `desktop_task`.
 
 Each function returns one check as a JSON string. The engine validates the fields when the
-environment is built. docs/tasks.md explains views, pointers and selectors.
+environment is built. Most tasks need only `matches_solution`, which is the default. The
+[listed checks](listed-checks.md) each ask one question of one file.
 """
 
 visibility("//rules/...")
@@ -11,6 +12,33 @@ def _check(kind, file, required = {}, **optional):
     fields.update(required)
     fields.update({name: value for name, value in optional.items() if value != None})
     return json.encode(fields)
+
+def _matches_solution(path = None, *, free = [], require = [], id = None):
+    """Passes if the home is as the solution leaves it, by meaning. [Tasks](tasks.md) says what that leaves free.
+
+    Args:
+      path: A file or folder below the home. By default, all that the application owns is compared.
+      free: Results of `free.*`, which loosen the comparison.
+      require: Names of default freedoms to turn off, such as `"formatting"`.
+      id: The check's name in results.
+
+    Returns:
+      A member of `checks`.
+    """
+    fields = {"free": [getattr(member, "fields", member) for member in free], "id": id, "kind": "matches_solution", "path": path, "require": require}
+    return json.encode({name: value for name, value in fields.items() if value != None})
+
+def _python(file, *, id = None):
+    """Passes if a Python function accepts the home. The build cannot prove this check; a `desktop_test` does.
+
+    Args:
+      file: The label of a file with `def check(home)`, which gets a `pathlib.Path` and returns `True` or `False`, and a reason.
+      id: The check's name in results.
+
+    Returns:
+      A member of `checks`.
+    """
+    return json.encode({name: value for name, value in {"id": id, "kind": "python", "script": str(file)}.items() if value != None})
 
 def _file_present(file, *, id = None):
     """Passes if the file exists.
@@ -207,7 +235,9 @@ check = struct(
     line_count = _line_count,
     lines_absent = _lines_absent,
     lines_present = _lines_present,
+    matches_solution = _matches_solution,
     member_count = _member_count,
+    python = _python,
     row_absent = _row_absent,
     row_count = _row_count,
     row_present = _row_present,

@@ -1,6 +1,6 @@
-"""A prompt and the checks that grade it."""
+"""A prompt and a solution."""
 
-load(":action.bzl", "FILES_ATTR", "STRIP_PREFIX_ATTR", "file_set", "label_text")
+load(":action.bzl", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "file_set", "findings_policy", "label_text")
 
 visibility("//rules/...")
 
@@ -16,8 +16,8 @@ def _desktop_task_impl(ctx):
     attrs = ctx.attr
     if attrs.src and (attrs.prompt or attrs.checks or attrs.task_name):
         fail("`src` holds the name, the prompt and the checks; remove `task_name`, `prompt` and `checks`, or `src`")
-    if not attrs.src and not (attrs.prompt and attrs.checks):
-        fail("a task needs `prompt` and `checks`, or a task file as `src`")
+    if not attrs.src and not attrs.prompt:
+        fail("a task needs a `prompt`, or a task file as `src`")
 
     sets = {}
     if attrs.src:
@@ -26,6 +26,10 @@ def _desktop_task_impl(ctx):
         sets["solution"] = file_set(ctx, ctx.files.solution, attrs.strip_prefix, attrs.files)
     if attrs.near_misses or attrs.near_files:
         sets["near"] = file_set(ctx, ctx.files.near_misses, attrs.near_strip_prefix, attrs.near_files)
+    if attrs.cases or attrs.cases_files:
+        sets["cases"] = file_set(ctx, ctx.files.cases, attrs.cases_strip_prefix, attrs.cases_files)
+    for index, script in enumerate(attrs.scripts):
+        sets["script %d" % index] = file_set(ctx, script[DefaultInfo].files.to_list())
     if (attrs.end_checkpoint or attrs.start_checkpoint) and ("solution" in sets or attrs.deletes):
         fail("the end state is a checkpoint or files; remove `end_checkpoint` and `start_checkpoint`, or `solution`, `files` and `deletes`")
 
@@ -33,12 +37,16 @@ def _desktop_task_impl(ctx):
     return [DesktopTaskInfo(
         spec = {
             "checks": attrs.checks,
+            "dconf": attrs.dconf,
             "deletes": attrs.deletes,
             "end_checkpoint": attrs.end_checkpoint,
+            "folders": attrs.folders,
             "label": label,
             "name": attrs.task_name or ctx.label.name,
             "near_checkpoints": attrs.near_checkpoints,
+            "policy": findings_policy(ctx),
             "prompt": attrs.prompt,
+            "scripts": attrs.scripts.values(),
             "start_checkpoint": attrs.start_checkpoint,
             "strict": attrs.strict,
             "volatile": attrs.volatile,
@@ -48,50 +56,52 @@ def _desktop_task_impl(ctx):
 
 desktop_task = rule(
     implementation = _desktop_task_impl,
-    doc = """A task for an agent: a prompt, the checks that grade it, and a correct end state to prove them on.
+    doc = """A task for an agent: a prompt, and a solution with which the agent's home is compared.
 
 ```starlark
 desktop_task(
     name = "add-milk",
-    checks = [
-        check.line_count("Documents/todo.txt", exact = "milk", equals = 1),
-        check.lines_present("Documents/todo.txt", lines = ["eggs", "bread"]),
-        check.line_count("Documents/todo.txt", contains = "", equals = 3),
-    ],
-    prompt = "In Mousepad, add milk to my shopping list and save it.",
+    prompt = "In Mousepad, add milk at the end of my shopping list and save it.",
     solution = glob(["add-milk/**"]),
-    strict = True,
     strip_prefix = "add-milk",
 )
 ```
 
-The `desktop_env` that lists the task does the proof: the checks must pass on the end state, and
-fail on the seed and on each near miss. It then tries to cheat them. Solutions and near misses
-never ship.
+The `desktop_env` that lists the task proves it: the solution and each right case must score 1, and
+the seed and each wrong case 0. Nothing that the agent can read holds the solution. See [Tasks](tasks.md).
 """,
-    attrs = {
-        "checks": attr.string_list(doc = "1 to 32 results of `check.*`. The task scores 1 if all pass, and otherwise 0."),
-        "deletes": attr.string_list(doc = "Paths or globs of the seed's files that the solution removes."),
+    attrs = FINDINGS_ATTRS | {
+        "cases": attr.label_list(
+            doc = "More end states. Each folder directly below `cases_strip_prefix` is laid over the seed, and is named `right-*`, `wrong-*`, `alternative-*` or `idle`.",
+            allow_files = True,
+        ),
+        "cases_files": attr.label_keyed_string_dict(doc = "As `files`, for cases: each path is `<case>/<path below the home>`.", allow_files = True),
+        "cases_strip_prefix": attr.string(doc = "As `strip_prefix`, for `cases`."),
+        "checks": attr.string_list(doc = "Up to 32 results of `check.*`. The task scores 1 if all pass, and otherwise 0. The default is `check.matches_solution()`."),
+        "dconf": attr.string_dict(doc = "The dconf keys that the solution sets: the full key, and the value as `dconf read` prints it."),
+        "deletes": attr.string_list(doc = "Paths or globs of the seed's files and folders that the solution removes."),
         "end_checkpoint": attr.string(doc = "The recorded checkpoint at which the task is done. Without `solution`, the default is the last."),
         "files": FILES_ATTR,
+        "folders": attr.string_list(doc = "Folders below the home that the solution makes or keeps, although they are empty."),
         "near_checkpoints": attr.string_list(doc = "Checkpoints that hold an almost correct edit. One named `near-<task>` counts without being listed."),
         "near_files": attr.label_keyed_string_dict(
             doc = "As `files`, for near misses: each path is `<near miss>/<path below the home>`.",
             allow_files = True,
         ),
         "near_misses": attr.label_list(
-            doc = "Almost correct edits. Each folder directly below `near_strip_prefix` is one, and its files are laid over the seed.",
+            doc = "As `cases`, but all are wrong, whatever their names. Each folder directly below `near_strip_prefix` is one, and its files are laid over the seed.",
             allow_files = True,
         ),
         "near_strip_prefix": attr.string(doc = "As `strip_prefix`, for `near_misses`."),
         "prompt": attr.string(doc = "What the agent is asked to do."),
+        "scripts": attr.label_keyed_string_dict(doc = "The files of `check.python`. It is filled in from `checks`.", allow_files = True),
         "solution": attr.label_list(doc = "Files that, laid over the seed, make a correct end state.", allow_files = True),
         "src": attr.label(doc = "A task file (JSON with `name`, `prompt` and `checks`), in place of those attributes.", allow_single_file = True),
         "start_checkpoint": attr.string(doc = "The checkpoint at which this task's own change begins. The default is the latest earlier end of another task of the environment, else the seed."),
-        "strict": attr.bool(doc = "Fail the build, and not merely warn, when a cheat scores or a check can never fail."),
+        "strict": attr.bool(doc = "Fail the build, and not merely warn, when a listed check can never fail, or no check sees the edit of a document."),
         "strip_prefix": STRIP_PREFIX_ATTR,
         "task_name": attr.string(doc = "The task's name in the bundle: lower-case letters, digits and single hyphens. The default is `name`."),
-        "volatile": attr.string_list(doc = "Names or globs of files, zip entries, tables, columns, keys, tags and attributes that the app rewrites by itself, beyond those recognised. Cheats leave them alone."),
+        "volatile": attr.string_list(doc = "For listed checks: names or globs of files that the solution changes and no check needs to see."),
     },
     provides = [DesktopTaskInfo],
 )

@@ -7,53 +7,73 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
 
 const (
-	nearPrefix = "near-"
 	// unnamedTask is the task of a recording in which nobody named a checkpoint.
 	unnamedTask = "change"
 )
 
 // recordedTask is a task by the indexes of its checkpoints.
 type recordedTask struct {
-	name string
-	end  int
-	near []int
+	name  string
+	end   int
+	cases []recordedCase
+}
+
+type recordedCase struct {
+	role  task.Role
+	index int
 }
 
 // findTasks makes a task of each checkpoint that was asked for after the seed,
-// except that "near-NAME" and "near-NAME-anything" are near misses of NAME.
+// except for those whose names make them cases of a task.
 func (m *importing) findTasks() []*recordedTask {
 	checkpoints := m.capture.State.Checkpoints
 	var tasks []*recordedTask
-	var near []int
+	var cases, idle []int
 	for index := m.seed + 1; index < len(checkpoints); index++ {
-		switch checkpoint := checkpoints[index]; {
-		case checkpoint.Trigger != "request":
-		case strings.HasPrefix(slug(checkpoint.Name), nearPrefix):
-			near = append(near, index)
+		name := slug(checkpoints[index].Name)
+		switch role, _ := task.CaseOf(name, nil); {
+		case checkpoints[index].Trigger != "request":
+		case name == string(task.Idle):
+			idle = []int{index}
+		case role == task.Wrong || role != "" && m.namesCheckpoint(name):
+			cases = append(cases, index)
 		default:
-			tasks = append(tasks, &recordedTask{name: freeName(slug(checkpoint.Name), tasks), end: index})
+			tasks = append(tasks, &recordedTask{name: freeName(name, tasks), end: index})
 		}
 	}
 	if last := len(checkpoints) - 1; len(tasks) == 0 && last > m.seed {
 		tasks = []*recordedTask{{name: unnamedTask, end: last}}
 	}
-	for _, index := range near {
-		var owner *recordedTask
-		for _, task := range tasks {
-			if strings.HasPrefix(slug(checkpoints[index].Name)+"-", nearPrefix+task.name+"-") && (owner == nil || len(task.name) > len(owner.name)) {
-				owner = task
-			}
+	var names []string
+	for _, recorded := range tasks {
+		names = append(names, recorded.name)
+		for _, index := range idle {
+			recorded.cases = append(recorded.cases, recordedCase{task.Idle, index})
 		}
-		if owner == nil {
+	}
+	for _, index := range cases {
+		if role, owner := task.CaseOf(slug(checkpoints[index].Name), names); owner == "" {
 			m.warn("the checkpoint %q is left out: it reads as a near miss, but no task has the rest of its name", checkpoints[index].Name)
 		} else {
-			owner.near = append(owner.near, index)
+			recorded := tasks[slices.Index(names, owner)]
+			recorded.cases = append(recorded.cases, recordedCase{role, index})
 		}
 	}
 	return tasks
+}
+
+// namesCheckpoint tells "right-align", a task, from "right-add-milk", a case of the task add-milk.
+func (m *importing) namesCheckpoint(name string) bool {
+	var others []string
+	for _, checkpoint := range m.capture.State.Checkpoints[m.seed+1:] {
+		others = append(others, slug(checkpoint.Name))
+	}
+	_, owner := task.CaseOf(name, others)
+	return owner != ""
 }
 
 // slug turns what a person typed into a name that a task may have.
@@ -67,15 +87,15 @@ func slug(name string) string {
 
 func freeName(wanted string, tasks []*recordedTask) string {
 	name := wanted
-	for n := 2; name == "smoke" || slices.ContainsFunc(tasks, func(task *recordedTask) bool { return task.name == name }); n++ {
+	for n := 2; name == "smoke" || slices.ContainsFunc(tasks, func(other *recordedTask) bool { return other.name == name }); n++ {
 		name = fmt.Sprintf("%s-%d", wanted, n)
 	}
 	return name
 }
 
 // earlierWork finds another task whose edit was still in place at this one's end.
-func (m *importing) earlierWork(task *recordedTask, tasks []*recordedTask) *recordedTask {
-	for index := m.capture.Parent(task.end); index > m.seed; index = m.capture.Parent(index) {
+func (m *importing) earlierWork(recorded *recordedTask, tasks []*recordedTask) *recordedTask {
+	for index := m.capture.Parent(recorded.end); index > m.seed; index = m.capture.Parent(index) {
 		if at := slices.IndexFunc(tasks, func(other *recordedTask) bool { return other.end == index }); at >= 0 {
 			return tasks[at]
 		}

@@ -3,11 +3,14 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
@@ -64,7 +67,8 @@ type importing struct {
 
 // Import writes the capture into the workspace at or above Dir, or makes one there.
 func Import(ctx context.Context, options Options) (*Result, error) {
-	m := &importing{Options: options, result: Result{Written: []string{}, Tasks: []Task{}, Warnings: []string{}}}
+	m := &importing{Options: options, result: Result{Written: []string{}, Tasks: []Task{}}}
+	m.Findings = cmp.Or(m.Findings, new(finding.List))
 	var err error
 	if m.place, err = locate(m.Dir, m.Label); err != nil {
 		return nil, err
@@ -73,7 +77,7 @@ func Import(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	m.result.Label, m.result.Workspace, m.result.BuildFile = m.place.label(m.place.name), m.place.root, m.build.path
-	for _, step := range []func(context.Context) error{m.readCapture, m.planWorkspace, m.planTargets, m.write} {
+	for _, step := range []func(context.Context) error{m.readCapture, m.planWorkspace, m.planTargets, m.heedFindings, m.write} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -81,8 +85,13 @@ func Import(ctx context.Context, options Options) (*Result, error) {
 	return &m.result, nil
 }
 
+func (m *importing) heedFindings(context.Context) error {
+	m.result.Warnings = m.Findings.Warnings()
+	return m.Findings.Err()
+}
+
 func (m *importing) warn(format string, args ...any) {
-	m.result.Warnings = append(m.result.Warnings, fmt.Sprintf(format, args...))
+	m.Findings.Add(finding.ImportIncomplete, format, args...)
 }
 
 func (m *importing) readCapture(ctx context.Context) (err error) {
@@ -104,7 +113,6 @@ func (m *importing) readCapture(ctx context.Context) (err error) {
 		return fmt.Errorf("--dconf: %w", err)
 	}
 	m.seed = len(m.capture.State.Checkpoints) - len(m.app.Checkpoints)
-	m.result.Warnings = append(m.result.Warnings, m.app.Warnings...)
 	var download *apt.URLSpec
 	if m.PackageURL != "" {
 		download = &apt.URLSpec{URL: m.PackageURL}

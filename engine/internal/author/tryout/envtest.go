@@ -16,6 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -176,7 +177,7 @@ func (t *envTest) expectUntouched(ctx context.Context, when string) error {
 	}
 	return t.withCopyOfHome(ctx, func(home string) error {
 		for _, name := range t.tasks() {
-			if grade, err := verify(ctx, t.verifiers[name], home); err != nil {
+			if grade, err := verifier.Run(ctx, t.verifiers[name], home); err != nil {
 				return err
 			} else if grade.Score != 0 {
 				return fmt.Errorf("%s, the task %q scores 1 although nobody has done it: the application makes the checked change by itself", when, name)
@@ -222,7 +223,7 @@ func (t *envTest) settle(ctx context.Context, name string) (grade task.Grade, er
 	for deadline := time.Now().Add(t.settleTime()); ; {
 		last := time.Now().After(deadline)
 		err = t.withCopyOfHome(ctx, func(home string) (err error) {
-			grade, err = verify(ctx, t.verifiers[name], home)
+			grade, err = verifier.Run(ctx, t.verifiers[name], home)
 			return err
 		})
 		if err != nil || grade.Score == 1 || last {

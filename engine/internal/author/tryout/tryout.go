@@ -36,7 +36,7 @@ type Options struct {
 
 type trial struct {
 	computer
-	task *task.Built
+	task *agentenv.Task
 }
 
 // Try runs the installed application on a copy of the seed, and grades what it saved.
@@ -93,10 +93,7 @@ func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 
 func (t *trial) grade(ctx context.Context) (grade task.Grade, err error) {
 	err = t.withCopyOfHome(ctx, func(home string) error {
-		files, err := t.task.Files(home, t.bundle.Paths)
-		if err == nil {
-			grade = t.task.Grade(files)
-		}
+		grade, err = t.task.Grade(ctx, home, t.bundle.Paths)
 		return err
 	})
 	return grade, err

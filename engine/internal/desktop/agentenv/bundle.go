@@ -68,7 +68,7 @@ func Plan(env *environment.Environment) (*action.Result, error) {
 		return nil, err
 	}
 	result := &action.Result{
-		Artifact: tree.Artifact{Folder: files}, Private: a.Private, Warnings: b.proofs.Warnings,
+		Artifact: tree.Artifact{Folder: files}, Private: a.Private,
 		Report: func() any { return report },
 	}
 	if a.Private {

@@ -1,6 +1,7 @@
 package agentenv
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,13 +11,35 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
+// Task is a task as a bundle holds it.
+type Task struct {
+	Name, Prompt string
+	task.Rubric
+	Script string // This is the path of its verifier.
+}
+
+// Grade scores a home folder. Only a task with a Python check needs Python for that.
+func (t *Task) Grade(ctx context.Context, folder string, owned []string) (grade task.Grade, err error) {
+	home, err := match.ReadHome(folder, owned)
+	switch {
+	case err != nil:
+	case len(t.Scripts) > 0:
+		grade, err = verifier.Run(ctx, t.Script, folder)
+	default:
+		grade = t.Rubric.Grade(home)
+	}
+	grade.Task = t.Name
+	return grade, err
+}
+
 // OpenTask reads a task of the bundle in a folder. An empty name stands for its only task.
-func OpenTask(bundle, name string) (*task.Built, error) {
+func OpenTask(bundle, name string) (*Task, error) {
 	names, err := namesIn(bundle)
 	switch {
 	case err != nil:
@@ -40,7 +63,7 @@ func OpenTask(bundle, name string) (*task.Built, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	prompt, err := readPrompt(filepath.Join(bundle, stepsPath(name)))
-	return &task.Built{Name: name, Prompt: prompt, Checks: embedded.Checks}, err
+	return &Task{Name: name, Prompt: prompt, Rubric: embedded.Rubric, Script: file}, err
 }
 
 func namesIn(bundle string) ([]string, error) {

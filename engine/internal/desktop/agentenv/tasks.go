@@ -89,9 +89,14 @@ func readmeSection(t *task.Proved) string {
 	}
 	proof := "fails on the seed: " + strings.Join(report.FailingOnSeed, ", ") + "\n"
 	for _, near := range report.NearMisses {
-		proof += "fails on the near miss " + near.Name + ": " + strings.Join(near.Failing, ", ") + "\n"
+		proof += "fails on " + near.Name + ": " + strings.Join(near.Failing, ", ") + "\n"
 	}
-	proof += fmt.Sprintf("cheats caught: %d of %d\n", report.CheatsCaught, report.CheatsTried)
+	for _, name := range report.RightCases {
+		proof += "passes on " + name + "\n"
+	}
+	for _, sentence := range report.Ignored {
+		proof += sentence + "\n"
+	}
 	return "## Task " + t.Name + "\n\n" + codeBlock("text", t.Prompt+"\n") +
 		"\nIt scores 1 when all of these checks pass, as they do on its solution:\n\n" + codeBlock("json", checks.String()) +
 		"\nWhat the build found:\n\n" + codeBlock("text", proof) +

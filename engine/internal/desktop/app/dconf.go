@@ -9,12 +9,13 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 const (
 	dconfFolder   = ".config/dconf"
-	dconfDatabase = dconfFolder + "/user"
+	dconfDatabase = snapshot.DconfDatabase
 	// dconfPrefix makes a key a path that exclude and allow_secrets can name.
 	dconfPrefix = "dconf"
 )
@@ -66,9 +67,8 @@ func (r *recordedState) readDconf() error {
 	return nil
 }
 
-func (r *recordedState) keepDconf(keys map[string]string) {
-	r.Dconf = map[string]string{}
-	var unwritable []string
+func (r *recordedState) writableKeys(keys map[string]string) (kept map[string]string, unwritable []string) {
+	kept = map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		switch value := r.Identity.Text(keys[key]); {
 		case r.isExcluded(dconfPrefix + key):
@@ -76,10 +76,30 @@ func (r *recordedState) keepDconf(keys map[string]string) {
 			// One such key would make `dconf compile` refuse them all.
 			unwritable = append(unwritable, key)
 		default:
-			r.Dconf[key] = value
+			kept[key] = value
 		}
 	}
-	if len(unwritable) > 0 {
+	return kept, unwritable
+}
+
+func (r *recordedState) keepDconf(keys map[string]string) {
+	var unwritable []string
+	if r.Dconf, unwritable = r.writableKeys(keys); len(unwritable) > 0 {
 		r.warn(finding.DconfNotSeeded, "These dconf keys cannot be written to a key file, and are left out: %s.", text.List(unwritable))
 	}
+}
+
+// dconfAt gives the application's keys at a checkpoint, as readDconf would take them for the seed.
+func (r *recordedState) dconfAt(checkpoint int) map[string]string {
+	for _, file := range r.files {
+		version := r.capture.At(file.Path, checkpoint)
+		if !file.IsDconf || file.Has(capture.DesktopTrash) || version.SHA256 == "" {
+			continue
+		}
+		if keys, err := r.capture.ApplicationKeys(version.SHA256); err == nil && len(keys) > 0 {
+			kept, _ := r.writableKeys(keys)
+			return kept
+		}
+	}
+	return nil
 }

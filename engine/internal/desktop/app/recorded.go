@@ -65,9 +65,7 @@ func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*Ap
 		}
 	}
 	a.Install.Warn(a.findings)
-	err = a.Screen(ctx, spec.AllowSecrets, spec.Style)
-	a.Warnings = a.findings.Warnings()
-	return a, err
+	return a, a.Screen(ctx, spec.AllowSecrets, spec.Style)
 }
 
 func (a *App) recordLaunch(c *capture.Capture, entry *capture.DesktopEntry) {

@@ -259,6 +259,7 @@ func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (snapshot.Ho
 			}
 		}
 	}
+	home.Dconf = r.dconfAt(checkpoint)
 	home.Files, err = r.ship(ctx, files, func(string, scrub.Outcome) {})
 	return home, err
 }

@@ -39,7 +39,6 @@ type State struct {
 	Scrubbed, Unscrubbed, Recompressed []string
 
 	Limitations []string // sentences, for the bundle's README and the report
-	Warnings    []string // for the importer
 
 	findings *finding.List
 	scrubber *scrub.Scrubber
@@ -51,7 +50,7 @@ type Omission struct{ Path, Reason string }
 // TaskEnv is the state as tasks see it. The caller adds the names.
 func (s *State) TaskEnv() snapshot.Env {
 	return snapshot.Env{
-		Owned: s.Paths, Seed: s.Seed, Checkpoints: s.Checkpoints, Identity: s.Identity.Strings(),
+		Owned: s.Paths, Seed: snapshot.Home{Files: s.Seed, Folders: s.Folders, Dconf: s.Dconf}, Checkpoints: s.Checkpoints, Identity: s.Identity.Strings(),
 		Scrub: func(path string, source tree.Source) (tree.Source, error) {
 			outcome, err := s.scrubber.File(path, source)
 			return outcome.Source, err

@@ -47,7 +47,7 @@ func New(ctx context.Context, a *app.App, options Options) (*Environment, error)
 	e.Title = cmp.Or(a.Title, e.Name)
 	graded := a.TaskEnv()
 	graded.Name, graded.Title, graded.Package = e.Name, e.Title, a.Install.Package
-	if e.Proofs, err = task.Prove(ctx, graded, options.Tasks); err != nil {
+	if e.Proofs, err = task.Prove(ctx, graded, options.Tasks, cmp.Or(options.Findings, new(finding.List))); err != nil {
 		return nil, err
 	}
 	keys := slices.Collect(maps.Keys(a.Dconf))

@@ -38,10 +38,7 @@ func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environ
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := task.FromRules(spec.Tasks, request)
-	if err != nil {
-		return nil, err
-	}
+	tasks := task.FromRules(spec.Tasks, request)
 	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Timeouts: spec.Timeouts, Findings: request.Findings})
 }
 

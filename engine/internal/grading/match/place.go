@@ -120,7 +120,9 @@ func (p *place) write(out *bufio.Writer) {
 // UnmarshalJSON reads what write wrote.
 func (p *place) UnmarshalJSON(data []byte) error {
 	p.Node = new(document.Node)
-	return json.Unmarshal(data, &[]any{&p.Kind, &p.Name, &p.Type, &p.Value, &p.Formula, &p.Format, &p.children, &p.marks})
+	err := json.Unmarshal(data, &[]any{&p.Kind, &p.Name, &p.Type, &p.Value, &p.Formula, &p.Format, &p.children, &p.marks})
+	p.Children = nodesOf(p.children)
+	return err
 }
 
 func (x *Expectation) add(e encoded) string {

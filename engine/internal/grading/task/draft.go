@@ -1,6 +1,7 @@
 package task
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +21,10 @@ type Draft struct {
 	Strict bool          `json:"strict"` // With a real prompt, the task passes `strict`.
 
 	// Changed lists the files that are the task. The solution's other files are not graded.
-	Changed []string `json:"changed"`
+	Changed []string          `json:"changed"`
+	Dconf   map[string]string `json:"dconf"` // These are the keys that the task sets.
+	// Asks has the first few ways in which the seed fails, and Ignored all that may vary.
+	Asks    []string `json:"asks"`
 	Ignored []string `json:"ignored"`
 }
 
@@ -38,18 +42,24 @@ func DraftTask(env snapshot.Env, task *Task, isDocument func(path string) bool) 
 	}
 	d := &Draft{
 		Name: "change", Prompt: Placeholder + " say what the agent should do, and name the application.",
-		Checks: []check.Check{}, Guards: []check.Check{}, Notes: []string{}, Changed: []string{},
+		Checks: []check.Check{}, Guards: []check.Check{}, Notes: []string{}, Changed: []string{}, Dconf: map[string]string{}, Asks: []string{},
 	}
 	for _, name := range task.Volatile {
 		c.Free = append(c.Free, volatileFreedom(name, p.end.changed))
 	}
-	_, account, err := match.Expect(p.inputs(c))
+	// The draft chooses among the application's own files itself, and so must see them all.
+	in := p.inputs(c)
+	in.Recorded = false
+	_, account, err := match.Expect(in)
 	if err != nil {
 		return nil, err
 	}
 	// What an application rewrites beside a document differs from run to run.
 	isOwn := func(path string) bool { return match.IsHidden(path) && (isDocument == nil || !isDocument(path)) }
-	if slices.ContainsFunc(account.Changed, func(path string) bool { return !isOwn(path) }) {
+	hasDocument := slices.ContainsFunc(account.Changed, func(path string) bool { return !isOwn(path) })
+	// A build leaves them out by itself if a recording changed a document in plain sight.
+	isLeftOut := p.inputs(c).Recorded && slices.ContainsFunc(account.Changed, func(path string) bool { return !match.IsHidden(path) })
+	if hasDocument && !isLeftOut {
 		for _, path := range slices.DeleteFunc(account.Changed, func(path string) bool { return !isOwn(path) }) {
 			c.Free = append(c.Free, check.Freedom{Kind: check.FreeFiles, Glob: path})
 		}
@@ -83,9 +93,15 @@ func (d *Draft) describe(p *proof, c check.Check) error {
 		return nil
 	}
 	d.Checks, d.Changed = []check.Check{c}, account.Changed
+	if slices.Contains(d.Changed, snapshot.DconfDatabase) {
+		d.Dconf = p.end.changedKeys(p.seed)
+		if idle := p.inputs(c).Idle; idle != nil {
+			maps.DeleteFunc(d.Dconf, func(key, value string) bool { return idle.Dconf[key] == value })
+		}
+	}
 	changes, err := expectation.Compare(p.seed.Home, maxShownChanges)
 	for _, change := range changes {
-		d.Notes = append(d.Notes, "The seed fails at "+change.String())
+		d.Asks = append(d.Asks, change.String())
 	}
 	for _, e := range p.examples {
 		if found, _ := expectation.Compare(e.Home, 1); (len(found) == 0) != (e.role == Right || e.role == Alternative) {

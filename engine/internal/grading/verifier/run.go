@@ -2,8 +2,10 @@ package verifier
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 
@@ -18,8 +20,8 @@ func Run(ctx context.Context, script, home string) (task.Grade, error) {
 	// A score of 0 is a status of 1, so only the output tells it from a crash.
 	output, err := command.Output()
 	var grade task.Grade
-	if json.Unmarshal(output, &grade) != nil {
-		return grade, fmt.Errorf("python3 could not run %s, which needs Python 3.10 or later: %w\n%s", script, err, bytes.TrimSpace(errorOutput.Bytes()))
+	if json.Unmarshal(output, &grade) != nil || len(grade.Checks) == 0 {
+		return grade, fmt.Errorf("%s printed no grade; it needs python3, 3.10 or later: %w\n%s", script, cmp.Or(err, errors.New("it may be from an older agentpack")), bytes.TrimSpace(errorOutput.Bytes()))
 	}
 	return grade, nil
 }

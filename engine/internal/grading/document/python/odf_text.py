@@ -14,9 +14,8 @@ from values import amount, flag, hex_colour, is_true, length, measure, millimetr
 _ODF_FIELDS = """page-number page-count date time file-name word-count date-time modification-date modification-time
     editing-duration""".split()
 _ODF_SHAPES = "frame custom-shape rect ellipse circle line connector polygon polyline path caption g".split()
-_ODF_GROUPS = (
-    "list-item section index-body index-title table-of-content alphabetical-index illustration-index bibliography"
-)
+_ODF_GROUPS = """list-item section index-body index-title table-of-content alphabetical-index illustration-index
+    bibliography""".split()
 _DEGREES_PER_RADIAN = 57.29578
 
 
@@ -101,7 +100,7 @@ class OdfFile(Archive):
                 name = element.get("style-name")
                 style = self.styles.others[name] if name else context.list_style
                 nodes += self._all_blocks(element, context._replace(list_style=style, level=context.level + 1))
-            elif element.tag in _ODF_GROUPS.split():
+            elif element.tag in _ODF_GROUPS:
                 nodes += self._all_blocks(element, context)
             elif element.tag == "list-header":
                 nodes += self._all_blocks(element, _OdfContext(context.base))

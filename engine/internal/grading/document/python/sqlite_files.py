@@ -11,9 +11,8 @@ from documents import NO_CHILDREN, Node, Reading, Unreadable, by_name, new_node,
 from lenient import lenient_decode
 from values import digest_of
 
-_DEFINITIONS = (
-    "SELECT CAST(name AS TEXT), CAST(sql AS TEXT) FROM sqlite_master WHERE type != 'table' AND sql IS NOT NULL"
-)
+_DEFINITIONS = """SELECT CAST(name AS TEXT), CAST(sql AS TEXT) FROM sqlite_master
+    WHERE type != 'table' AND sql IS NOT NULL"""
 
 
 def read_sqlite(reading: Reading, data: bytes) -> list[Node]:

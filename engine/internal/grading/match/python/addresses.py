@@ -14,7 +14,7 @@ _NO_MARKS: dict[str, Any] = {}
 
 def marks_of(node: Node) -> dict[str, Any]:
     """Give what the build found out about a place of the solution. The Go type marks explains each."""
-    return node[_MARKS] if len(node) > _MARKS else _NO_MARKS  # type: ignore[no-any-return]
+    return node[_MARKS] if len(node) > _MARKS else _NO_MARKS
 
 
 def positions_of(nodes: list[Node]) -> list[int]:
@@ -43,6 +43,8 @@ def show(node: Node | None) -> str:
         return "nothing"
     if node[FORMULA]:
         return f"={node[FORMULA]}"
+    if node[KIND] == "page":
+        return "a page"
     if node[TYPE] == "picture":
         return f"the picture {node[VALUE][:15]}"
     if node[CHILDREN] or (node[TYPE] and not node[VALUE]):

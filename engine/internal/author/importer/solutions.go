@@ -1,0 +1,203 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+)
+
+func (m *importing) homeAt(index int) (snapshot.Home, error) {
+	return m.app.Checkpoints[index-m.seed].Home()
+}
+
+func (m *importing) isDocument(file string) bool {
+	return !match.IsHidden(file) || slices.Contains(m.app.Documents, file)
+}
+
+// draft compares a task's end with the seed, and with the idle state if there is one.
+func (m *importing) draft(recorded *recordedTask) (*task.Draft, error) {
+	env := m.app.TaskEnv()
+	env.Checkpoints = []snapshot.Checkpoint{{Home: m.app.Checkpoints[0].Home}}
+	// Each of these starts from the seed, as the imported files will.
+	add := func(name string, index int) {
+		env.Checkpoints = append(env.Checkpoints, snapshot.Checkpoint{Name: name, Rewind: len(env.Checkpoints) - 1, Home: m.app.Checkpoints[index-m.seed].Home})
+	}
+	for _, c := range recorded.cases {
+		if c.role == task.Idle {
+			add(string(task.Idle), c.index)
+		}
+	}
+	add(recorded.name, recorded.end)
+	return task.DraftTask(env, &task.Task{Name: recorded.name}, m.isDocument)
+}
+
+// planTask returns nil when there is nothing to grade.
+func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *build.Rule) (*build.Rule, error) {
+	draft, err := m.draft(recorded)
+	if err != nil {
+		return nil, err
+	}
+	if len(draft.Checks) == 0 {
+		problem := fmt.Sprintf("no task is drafted for the checkpoint %q: %s", m.capture.State.Checkpoints[recorded.end].Name, strings.Join(draft.Notes, " "))
+		if _, asked := m.Prompts[recorded.name]; asked {
+			return nil, fmt.Errorf("%s\nRecord again, or leave out its --prompt", problem)
+		}
+		m.warn("%s", problem)
+		return nil, nil
+	}
+	t, err := m.taskFiles(ctx, recorded, draft)
+	if err != nil {
+		return nil, err
+	}
+	t.rule, t.name = m.findTask(env, recorded.name, m.place.folder("solutions", recorded.name))
+	if t.rule != nil {
+		return m.merge(t, env)
+	}
+	maps.Copy(t.recorded, attributes{"prompt": literal(draft.Prompt), "task_name": optional(recorded.name, t.name)})
+	rule, err := m.merge(t, env)
+	if err != nil {
+		return nil, err
+	}
+	rule.Call.Before = []build.Comment{{Token: draftMark}}
+	for _, note := range draft.Notes {
+		m.warn("task %s: %s", recorded.name, note)
+	}
+	return rule, nil
+}
+
+// withSidecars lists the files among a draft's changes, and what SQLite keeps beside each.
+func withSidecars(changed []string) (files []string) {
+	for _, name := range changed {
+		for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
+			files = append(files, name+suffix)
+		}
+	}
+	return files
+}
+
+// taskFiles is the task's target with its solution and cases. What the application
+// rewrites besides, such as its window's size, is left out.
+func (m *importing) taskFiles(ctx context.Context, recorded *recordedTask, draft *task.Draft) (t target, err error) {
+	end, err := m.homeAt(recorded.end)
+	if err != nil {
+		return t, err
+	}
+	changed, deleted, err := m.overlay(ctx, end, withSidecars(draft.Changed))
+	if err != nil {
+		return t, err
+	}
+	solution, err := store(m.place.folder("solutions", recorded.name), changed)
+	if err != nil {
+		return t, err
+	}
+	files, err := m.caseFiles(ctx, recorded, draft)
+	if err != nil {
+		return t, err
+	}
+	cases, err := store(m.place.folder("cases", recorded.name), files)
+	t = target{kind: "desktop_task", content: solution.content(), recorded: attributes{
+		"solution": solution.glob(), "strip_prefix": literal(solution.folder), "files": dict(solution.paths), "deletes": list(deleted), "dconf": dict(draft.Dconf),
+		"cases": cases.glob(), "cases_strip_prefix": "", "cases_files": dict(cases.paths),
+	}}
+	if cases.glob() != "" {
+		t.recorded["cases_strip_prefix"] = literal(cases.folder)
+	}
+	maps.Copy(t.content, cases.content())
+	return t, err
+}
+
+// caseFiles has each case's files in a folder named after its role and its checkpoint.
+func (m *importing) caseFiles(ctx context.Context, recorded *recordedTask, draft *task.Draft) (*tree.Plan, error) {
+	files := new(tree.Plan)
+	for _, c := range recorded.cases {
+		name := m.capture.State.Checkpoints[c.index].Name
+		home, err := m.homeAt(c.index)
+		if err != nil {
+			return nil, err
+		}
+		documents := slices.DeleteFunc(slices.Concat(home.Files.Paths(), m.app.Seed.Paths()), func(file string) bool { return !m.isDocument(file) })
+		changed, deleted, err := m.overlay(ctx, home, append(withSidecars(draft.Changed), documents...))
+		if err != nil {
+			return nil, err
+		}
+		if len(draft.Dconf) > 0 || changed.Len()+len(deleted) == 0 {
+			if c.role != task.Idle {
+				m.warn("the case %q is left out: its files alone do not show how it differs from the seed", name)
+			}
+			continue
+		}
+		folder := slug(name)
+		if rest, isNear := strings.CutPrefix(folder, "near-"); isNear {
+			folder = string(task.Wrong) + "-" + rest
+		}
+		for files.HasFolder(folder) {
+			folder += "-again"
+		}
+		entries := changed.Entries()
+		for _, file := range deleted {
+			entries = append(entries, tree.Entry{Path: file + task.DeletedMark, Source: tree.Text(""), Origin: file})
+		}
+		for _, file := range entries {
+			if err := files.Add(folder+"/"+file.Path, file.Source, file.Origin); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
+
+// overlay is how the graded files of a home differ from the seed's.
+func (m *importing) overlay(ctx context.Context, home snapshot.Home, graded []string) (changed *tree.Plan, deleted []string, err error) {
+	changed = new(tree.Plan)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(graded))) {
+		before, seeded := m.app.Seed.Get(name)
+		after, present := home.Files.Get(name)
+		if reason, unknown := home.Unknown[name]; unknown {
+			return nil, nil, fmt.Errorf("the recording cannot vouch for %s (%s); record again, or --exclude it", name, reason)
+		}
+		if seeded && !present {
+			deleted = append(deleted, name)
+		}
+		if !present {
+			continue
+		}
+		same := false
+		if seeded {
+			if same, err = sameContent(before.Source, after.Source); err != nil {
+				return nil, nil, err
+			}
+		}
+		if !same {
+			if err := changed.Add(name, after.Source, after.Origin); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	findings, unsearched, err := secret.Search(ctx, changed, m.AllowSecrets)
+	if len(unsearched) > 0 {
+		m.warn("these files could not be searched for secrets: %v", unsearched)
+	}
+	if err == nil {
+		err = secret.Refusal(findings, m.Style.Option("allow_secrets"))
+	}
+	return changed, deleted, err
+}
+
+func sameContent(a, b tree.Source) (bool, error) {
+	first, err := a.Sum()
+	if err != nil {
+		return false, err
+	}
+	second, err := b.Sum()
+	return first == second, err
+}
