@@ -22,9 +22,8 @@ type Builder func(context.Context, *Request) (*Result, error)
 // Result is a planned artifact.
 type Result struct {
 	Artifact tree.Artifact
-	Private  bool     // it holds somebody's private data
-	Warnings []string // read once the artifact is written; cached, and shown on every build
-	NextStep string   // what is left for the user to do with it, if anything
+	Private  bool   // it holds somebody's private data
+	NextStep string // what is left for the user to do with it, if anything
 
 	// Report gives the value of <name>.report.json. It is called once the
 	// artifact has been written, so it may use what streaming found out.
@@ -68,9 +67,6 @@ func (b Builders) Run(ctx context.Context, request *Request, outputs Outputs) (_
 	}
 	result.Private = result.Private || request.private
 	listing, report, err := result.Write(ctx, outputs)
-	for _, warning := range result.Warnings {
-		request.Findings.Add(finding.Unnamed, "%s", warning)
-	}
 	if i := slices.IndexFunc(listing, isNotASCII); i >= 0 && request.expectASCIINames {
 		request.Findings.Add(finding.CacheGarblesName,
 			`a disk or remote cache of this Bazel would garble the name %q; add tags = ["no-cache"], or use Bazel 9.1 or later`, listing[i].Path)

@@ -14,7 +14,7 @@ const moduleFile = `bazel_dep(name = "rules_agentpack")
 local_path_override(module_name = "rules_agentpack", path = %q)
 `
 
-const buildFile = `load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task")
+const buildFile = `load("@rules_agentpack//rules:defs.bzl", "desktop_app", "desktop_env", "desktop_task")
 
 desktop_app(
     name = "app",
@@ -27,14 +27,8 @@ desktop_app(
 
 desktop_task(
     name = "add-item",
-    checks = [
-        check.line_count("Documents/todo.txt", equals = 1, exact = "item %[1]d"),
-        check.lines_present("Documents/todo.txt", lines = ["eggs", "bread", "list %[1]d"]),
-        check.line_count("Documents/todo.txt", contains = "", equals = 4),
-    ],
     prompt = "In Mousepad, add the line 'item %[1]d' to my list and save it.",
     solution = glob(["add-item/**"]),
-    strict = True,
     strip_prefix = "add-item",
 )
 

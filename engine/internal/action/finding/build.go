@@ -2,7 +2,6 @@ package finding
 
 // The findings of any target, and of `agentpack build` itself.
 var (
-	Unnamed          = warning("unnamed", "A warning that has no name yet.")
 	CacheGarblesName = warning("cache-garbles-name",
 		"A folder output has a name outside ASCII, which the caches of Bazel 8 and 9.0 garble.")
 	CacheNotWritten        = warning("cache-not-written", "The cache is full or read-only. The outputs are right, and the next build is slower.")
