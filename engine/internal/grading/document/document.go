@@ -31,11 +31,12 @@ type Node struct {
 
 // The types of value besides text.
 const (
-	Number  = "number"
-	Literal = "literal" // true, false, null, a date or an error code
-	Picture = "picture" // a digest of the pixels, a space, and the mean colours of small blocks in hex
-	Object  = "object"
-	Array   = "array"
+	Number   = "number"
+	Literal  = "literal"  // true, false, null, a date or an error code
+	Picture  = "picture"  // a digest of the pixels, a space, and the mean colours of small blocks in hex
+	Measures = "measures" // a text whose numbers an editor may round, such as a path
+	Object   = "object"
+	Array    = "array"
 )
 
 // The kinds that are treated specially. Readers use others too.

@@ -16,6 +16,7 @@ const (
 	// Applications write numbers with 15 or 17 digits, and add in different orders.
 	constantTolerance = 1e-12
 	resultTolerance   = 1e-9
+	measureTolerance  = 0.005
 	colourTolerance   = 2
 	// Resampling moves the mean colour of a block, and of all blocks, by less than these.
 	blockTolerance, pictureTolerance = 32, 3
@@ -53,6 +54,8 @@ func sameValue(expected, actual *document.Node) bool {
 		return true
 	case expected.Type == document.Picture:
 		return samePicture(expected.Value, actual.Value)
+	case expected.Type == document.Measures:
+		return numbersWithin(expected.Value, actual.Value, measureTolerance)
 	case expected.Type != document.Number:
 		return false
 	}
@@ -148,4 +151,24 @@ func refersToCells(formula string) bool {
 	return slices.ContainsFunc(formulaToken().FindAllStringSubmatch(formula, -1), func(token []string) bool {
 		return token[1] != "" && !strings.HasSuffix(token[1], "(") && token[1] != "TRUE" && token[1] != "FALSE"
 	})
+}
+
+// numbersWithin compares texts that differ only in their numbers.
+func numbersWithin(a, b string, tolerance float64) bool {
+	distance, comparable := numberDistance(a, b)
+	// Without the margin, 0.105 would be further than 0.005 from 0.1.
+	return comparable && distance <= tolerance*(1+resultTolerance)
+}
+
+func numberDistance(a, b string) (distance float64, comparable bool) {
+	if !slices.Equal(numeral().Split(a, -1), numeral().Split(b, -1)) {
+		return 0, false
+	}
+	others := numeral().FindAllString(b, -1)
+	for i, number := range numeral().FindAllString(a, -1) {
+		x, _ := strconv.ParseFloat(number, 64)
+		y, _ := strconv.ParseFloat(others[i], 64)
+		distance = max(distance, math.Abs(x-y))
+	}
+	return distance, len(others) > 0
 }

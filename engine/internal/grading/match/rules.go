@@ -97,23 +97,3 @@ func hasColour(value string, ranges []float64) bool {
 	return math.Mod(hue-ranges[0]+720, 360) <= ranges[1]-ranges[0] &&
 		ranges[2] <= saturation && saturation <= ranges[3] && ranges[4] <= brightness && brightness <= ranges[5]
 }
-
-// numbersWithin compares texts that differ only in their numbers.
-func numbersWithin(a, b string, tolerance float64) bool {
-	distance, comparable := numberDistance(a, b)
-	// Without the margin, 0.105 would be further than 0.005 from 0.1.
-	return comparable && distance <= tolerance*(1+resultTolerance)
-}
-
-func numberDistance(a, b string) (distance float64, comparable bool) {
-	if !slices.Equal(numeral().Split(a, -1), numeral().Split(b, -1)) {
-		return 0, false
-	}
-	others := numeral().FindAllString(b, -1)
-	for i, number := range numeral().FindAllString(a, -1) {
-		x, _ := strconv.ParseFloat(number, 64)
-		y, _ := strconv.ParseFloat(others[i], 64)
-		distance = max(distance, math.Abs(x-y))
-	}
-	return distance, len(others) > 0
-}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from abiword import read_abiword
 from archives import read_zip
 from dconf_files import read_dconf
 from documents import Node, Reading, new_node
@@ -13,9 +14,10 @@ from pdf import read_pdf
 from pictures import read_jpeg, read_png
 from pptx_files import read_pptx
 from sqlite_files import read_sqlite
+from svg import read_svg
 from text_files import read_ini, read_json, read_lines, read_separated
 from xlsx import read_xlsx
-from xml_files import read_abiword, read_svg, read_xml
+from xml_files import read_xml
 
 # A script holds only the readers that its own task needs, so each name is looked up when it is used.
 READERS: dict[str, Callable[[Reading, bytes], list[Node]]] = {

@@ -5,15 +5,16 @@ import re
 
 from documents import FORMULA, TYPE, VALUE, Node
 
-NUMERAL = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
-RESULT_TOLERANCE = 1e-9
+_PLAIN_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
+_RESULT_TOLERANCE = 1e-9
+_MEASURE_TOLERANCE = 0.005
 _CONSTANT_TOLERANCE = 1e-12
 _COLOUR_TOLERANCE, _BLOCK_TOLERANCE, _PICTURE_TOLERANCE = 2, 32, 3
 _UNIT_TOLERANCES = {"mm": 1, "pt": 0.26, "°": 0.5}
 
 
 def amount_of(text: str) -> tuple[float, str] | None:
-    found = re.fullmatch(f"({NUMERAL})(mm|pt|°|%|)", text)
+    found = re.fullmatch(f"({_PLAIN_NUMBER})(mm|pt|°|%|)", text)
     return (float(found[1]), found[2]) if found else None
 
 
@@ -31,12 +32,14 @@ def same_value(expected: Node, actual: Node) -> bool:
         return bool(expected[TYPE] == actual[TYPE])
     if expected[TYPE] == "picture":
         return _same_picture(a, b)
+    if expected[TYPE] == "measures":
+        return numbers_within(a, b, _MEASURE_TOLERANCE)
     if expected[TYPE] != "number" or not (x := amount_of(a)) or not (y := amount_of(b)):
         return False
     is_result = expected[FORMULA] or actual[FORMULA]
     if not is_result and not re.search("[.eE]", a + b):
         return x[0] == y[0] == 0
-    tolerance = RESULT_TOLERANCE if is_result else _CONSTANT_TOLERANCE
+    tolerance = _RESULT_TOLERANCE if is_result else _CONSTANT_TOLERANCE
     return math.isfinite(x[0] - y[0]) and math.isclose(x[0], y[0], rel_tol=tolerance)
 
 
@@ -85,3 +88,11 @@ def same_property(expected: str, actual: str, text: str, fresh: list[int] | None
 def refers_to_cells(formula: str) -> bool:
     names = re.findall(r'"[^"]*"|[0-9.]+(?:E[+-]?[0-9]+)?|([A-Z_][A-Z0-9_.]*\(?)', formula)
     return any(name not in ("", "TRUE", "FALSE") and not name.endswith("(") for name in names)
+
+
+def numbers_within(a: str, b: str, tolerance: float) -> bool:
+    first, second = re.split(f"({_PLAIN_NUMBER})", a), re.split(f"({_PLAIN_NUMBER})", b)
+    if len(first) == 1 or first[::2] != second[::2]:
+        return False
+    pairs = zip(first[1::2], second[1::2], strict=True)
+    return all(abs(float(x) - float(y)) <= tolerance * (1 + _RESULT_TOLERANCE) for x, y in pairs)

@@ -2,7 +2,7 @@
 
 import re
 
-from closeness import NUMERAL, RESULT_TOLERANCE, amount_of, is_colour
+from closeness import amount_of, is_colour, numbers_within
 from results import Json
 from values import column_number
 
@@ -22,7 +22,7 @@ def allows(rule: Json, expected: str, actual: str, is_changed: bool) -> bool:
     if rule["kind"] == "value":
         return _accepts(rule, expected) and _accepts(rule, actual)
     if rule["kind"] == "numbers":
-        return bool(is_changed or rule["pattern"]) and _numbers_within(expected, actual, rule["tolerance"])
+        return bool(is_changed or rule["pattern"]) and numbers_within(expected, actual, rule["tolerance"])
     return True
 
 
@@ -47,11 +47,3 @@ def _has_colour(value: str, ranges: list[float]) -> bool:
         and ranges[2] <= spread / max(top, 1) <= ranges[3]
         and ranges[4] <= top / 255 <= ranges[5]
     )
-
-
-def _numbers_within(a: str, b: str, tolerance: float) -> bool:
-    first, second = re.split(f"({NUMERAL})", a), re.split(f"({NUMERAL})", b)
-    if len(first) == 1 or first[::2] != second[::2]:
-        return False
-    pairs = zip(first[1::2], second[1::2], strict=True)
-    return all(abs(float(x) - float(y)) <= tolerance * (1 + RESULT_TOLERANCE) for x, y in pairs)

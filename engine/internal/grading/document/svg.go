@@ -1,0 +1,103 @@
+package document
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// svgBookkeeping are the attributes in which an editor notes its own state.
+var svgBookkeeping = strings.Fields(`style version docname nodetypes export-filename export-xdpi export-ydpi collect space
+	connector-curvature -inkscape-font-specification`)
+
+// svgInherited has the properties that pass from a group to its members, as they start out.
+// An editor spells them out on what it touches, whether they change or not.
+const svgInherited = `fill:#000000; fill-opacity:1; fill-rule:nonzero; stroke:none; stroke-width:1; stroke-opacity:1; stroke-linecap:butt;
+	stroke-linejoin:miter; stroke-miterlimit:4; stroke-dasharray:none; stroke-dashoffset:0; font-style:normal; font-weight:normal;
+	font-variant:normal; font-stretch:normal; font-family:; font-size:; text-anchor:start; paint-order:normal`
+
+const svgColours = "black:#000000; white:#ffffff; red:#ff0000; lime:#00ff00; blue:#0000ff; yellow:#ffff00; green:#008000; gray:#808080; orange:#ffa500; purple:#800080"
+
+var svgPatterns = sync.OnceValue(func() (p struct{ reference, shortColour, measures, separator, pixels *regexp.Regexp }) {
+	p.reference, p.shortColour = regexp.MustCompile(`#[\w-]+`), regexp.MustCompile(`^#([0-9a-fA-F])([0-9a-fA-F])([0-9a-fA-F])$`)
+	p.measures, p.separator = regexp.MustCompile(`^(?:-?[0-9.]|M |(?:matrix|translate|scale|rotate)\()`), regexp.MustCompile(`[ ,]+`)
+	p.pixels = regexp.MustCompile(`^(-?[0-9.]+)px$`)
+	return p
+})
+
+type svgReader struct {
+	generated  Properties // Inkscape gives every element an id of its tag and some number. This maps "#rect815" to such as "#rect[3]".
+	colours    Properties
+	attributes map[*element]Properties
+}
+
+func (r *reading) svg(data []byte) []*Node {
+	root := looseXML(data)
+	s := svgReader{generated: Properties{}, colours: declarations(svgColours), attributes: map[*element]Properties{}}
+	s.findGenerated(root, map[string]int{})
+	s.resolve(root, declarations(oneLine(svgInherited)))
+	drawing := r.xmlNode(root, func(e *element) Properties { return s.attributes[e] }, func(e *element) bool {
+		return e.tag == "namedview" || e.tag == "metadata" || e.tag == "defs" && len(e.children) == 0
+	})
+	markMeasures(drawing)
+	return []*Node{drawing}
+}
+
+func (s svgReader) findGenerated(e *element, counts map[string]int) {
+	counts[e.tag]++
+	if number, ok := strings.CutPrefix(e.get("id"), e.tag); ok && number != "" && strings.Trim(number, "0123456789-") == "" {
+		s.generated["#"+e.get("id")] = "#" + e.tag + "[" + strconv.Itoa(counts[e.tag]) + "]"
+	}
+	for _, child := range e.children {
+		s.findGenerated(child, counts)
+	}
+}
+
+func (s svgReader) resolve(e *element, inherited Properties) {
+	own, passed := Properties{}, maps.Clone(inherited)
+	for name, written := range e.properties().with(declarations(e.get("style"))) {
+		value := s.respelt(name, written)
+		before, isInherited := inherited[name]
+		if isInherited {
+			passed[name] = value
+		}
+		isDefault := isInherited && value == before || name == "opacity" && value == "1" || name == "display" && value == "inline"
+		if !isDefault && !slices.Contains(svgBookkeeping, name) && (name != "id" || s.generated["#"+written] == "") {
+			own[name] = value
+		}
+	}
+	s.attributes[e] = own
+	for _, child := range e.children {
+		s.resolve(child, passed)
+	}
+}
+
+func (s svgReader) respelt(name, value string) string {
+	patterns := svgPatterns()
+	switch name {
+	case "d":
+		return absolutePath(value)
+	case "points", "transform", "viewBox":
+		return patterns.separator.ReplaceAllString(strings.Trim(value, " "), " ")
+	case "fill", "stroke", "stop-color":
+		value = patterns.shortColour.ReplaceAllString(cmp.Or(s.colours[value], value), "#$1$1$2$2$3$3")
+	}
+	if len(value) == 7 && value[0] == '#' && hexColour(value) != "" {
+		return hexColour(value)
+	}
+	value = patterns.pixels.ReplaceAllString(value, "$1")
+	return patterns.reference.ReplaceAllStringFunc(value, func(id string) string { return cmp.Or(s.generated[id], id) })
+}
+
+func markMeasures(n *Node) {
+	if n.Name != "" && n.Name != "/@id" && n.Name != "/@label" {
+		n.Type = when(svgPatterns().measures.MatchString(n.Value), Measures)
+	}
+	for _, child := range n.Children {
+		markMeasures(child)
+	}
+}
