@@ -1,0 +1,68 @@
+package apps_test
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+type example struct {
+	folder, name, program string
+	// inCI is set for those that fit in CI's time. ALL_APPLICATIONS=1 adds the others.
+	inCI bool
+}
+
+var examples = []example{
+	{"apps/calc", "calc", "localc", true},
+	{"apps/writer", "writer", "lowriter", false},
+	{"apps/impress", "impress", "loimpress", false},
+	{"apps/inkscape", "inkscape", "inkscape", false},
+	{"apps/geany", "geany", "geany", true},
+	{"apps/thunar", "thunar", "thunar", true},
+	{"apps/text-editor", "text-editor", "gnome-text-editor", false},
+	{"apps/gnumeric", "gnumeric", "gnumeric", false},
+	{"apps/abiword", "abiword", "abiword", false},
+	{"apps/cherrytree", "cherrytree", "cherrytree", false},
+	{"envs", "mousepad", "mousepad", true},
+}
+
+func TestExamplesPassInTheirApplications(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, nil).CopyExamples("envs", "apps")
+	var labels []string
+	for _, e := range examples {
+		if e.inCI || os.Getenv("ALL_APPLICATIONS") != "" {
+			needDesktop(t, e.program)
+			labels = append(labels, "//"+e.folder+":"+e.name+"_test")
+		}
+	}
+	outcomes, result := runTests(t, w, append([]string{"--fail-on-warning"}, labels...)...)
+	assert.Zero(t, result.Status, result.Stderr)
+	for _, label := range labels {
+		assert.Equal(t, "passed", outcomes[label].Status, label)
+		assert.Regexp(t, `ok  after the reset, \S+ scores 1`, outcomes[label].Log, label)
+	}
+}
+
+// The build proves each task on its cases, which the applications saved. They need not be installed for that.
+func TestEveryApplicationIsListedAndBuildsWithoutAWarning(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, nil).CopyExamples("apps")
+	built := testkit.RunBuild(t, w.Agentpack("build", "--fail-on-warning", "//apps/...")).Digests()
+	folders, err := filepath.Glob(w.Path("apps", "*"))
+	require.NoError(t, err)
+	var listed []string
+	for _, e := range examples {
+		if path.Dir(e.folder) == "apps" {
+			listed = append(listed, w.Path(e.folder))
+			assert.Contains(t, built, "//"+e.folder+":"+e.name)
+		}
+	}
+	assert.ElementsMatch(t, folders, listed)
+}
