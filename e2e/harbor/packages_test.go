@@ -89,8 +89,7 @@ RUN cp /usr/sbin/useradd /usr/local/sbin/ && echo 'deb [trusted=yes] %s/archive 
 }
 
 const sketchTask = `
-desktop_task(name = "draw", prompt = "In sketch, draw.", solution = ["drawn/Documents/a.txt"], strip_prefix = "drawn",
-    checks = [check.line_count("Documents/a.txt", exact = "drawn", equals = 1)])
+desktop_task(name = "draw", prompt = "In sketch, draw.", solution = ["drawn/Documents/a.txt"], strip_prefix = "drawn")
 `
 
 // sketchFiles is a workspace with one dataset. The arguments are more attributes of its targets.

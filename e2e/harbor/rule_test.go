@@ -1,7 +1,11 @@
 package harbor_test
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,9 +18,9 @@ import (
 
 const recordedTargets = `
 desktop_capture(name = "capture", srcs = glob(["recording/**"]))
-desktop_task(name = "water", prompt = "In Mousepad, water \"<the> plants\" & voilà.", solution = ["watered/Documents/note.txt"], strip_prefix = "watered",
-    checks = [check.line_count("Documents/note.txt", exact = "watered", equals = 1)])
-desktop_env(name = "recorded", capture = ":capture", tasks = [":water"], env_name = "recorded")
+desktop_task(name = "water", prompt = "In Mousepad, water \"<the> plants\" & voilà.", solution = ["watered/Documents/note.txt"], strip_prefix = "watered")
+desktop_task(name = "as-recorded", prompt = "In Mousepad, do as I did.")
+desktop_env(name = "recorded", capture = ":capture", tasks = [":as-recorded", ":water"], env_name = "recorded")
 `
 
 func copyRecording(t *testing.T, w *testkit.Workspace) {
@@ -51,6 +55,43 @@ func TestBothDriversGiveOneDigest(t *testing.T) {
 		assert.Contains(t, readme, "holds private data")
 		assert.Contains(t, readme, "it was recorded with")
 	})
+}
+
+func TestOnlyTheGraderAndTheOracleGetTheSolution(t *testing.T) {
+	t.Parallel()
+	files := sketchFiles(`package = "sketch"`, "", "")
+	files["BUILD"] = strings.Replace(files["BUILD"], `strip_prefix = "drawn"`,
+		`strip_prefix = "drawn", folders = ["Documents/zebra-folder"], dconf = {"/org/example/sketch/zebra-key": "'zebra-value'"}`, 1)
+	files["drawn/Documents/a.txt"] = "zebra-line\n"
+	found := exec.Command("grep", "-rl", "zebra", ".")
+	found.Dir = filepath.Join(buildDataset(t, testkit.NewWorkspace(t, files)), "sketch--draw")
+	assert.ElementsMatch(t, []string{"./solution/change.json", "./solution/files/1", "./tests/verify.py"}, strings.Fields(testkit.Run(t, found).Stdout))
+}
+
+func TestASecretInASolution(t *testing.T) {
+	t.Parallel()
+	key := filepath.Join(t.TempDir(), "key")
+	testkit.Run(t, exec.Command(testkit.Program(t, "openssl"), "genpkey", "-algorithm", "ed25519", "-out", key))
+	secret := testkit.ReadFile(t, key)
+	build := func(app, target string) testkit.Result {
+		files := sketchFiles(app, "", "")
+		files["BUILD"] = strings.Replace(files["BUILD"], `strip_prefix = "drawn"`,
+			fmt.Sprintf(`strip_prefix = "drawn", dconf = {"/org/example/sketch/key": %q}`, strconv.Quote(secret)), 1)
+		files["BUILD"] += recordedTargets + `harbor_dataset(name = "private", envs = [":recorded"])`
+		files["drawn/Documents/a.txt"], files["watered/Documents/note.txt"] = secret, secret
+		w := testkit.NewWorkspace(t, files)
+		copyRecording(t, w)
+		return testkit.Try(t, w.Agentpack("build", target))
+	}
+
+	refused := build(`package = "sketch"`, "//:dataset")
+	assert.Equal(t, 1, refused.Status)
+	assert.Regexp(t, "(?s)//:draw.*`allow_secrets`.*Documents/a.txt.*dconf/org/example/sketch/key", refused.Stderr)
+	allowed := build(`package = "sketch", allow_secrets = ["Documents/a.txt", "dconf/org/example/sketch/key"]`, "//:dataset")
+	assert.Zero(t, allowed.Status, allowed.Stderr)
+	private := build(`package = "sketch"`, "//:private")
+	assert.Zero(t, private.Status)
+	assert.Regexp(t, `Documents/note.txt.*\[private-solution-secret\]`, private.Stderr)
 }
 
 func TestTimeoutsReachTheTask(t *testing.T) {

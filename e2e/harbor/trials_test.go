@@ -126,9 +126,7 @@ func trialsWorkspace(t *testing.T, targets string) *testkit.Workspace {
 	t.Helper()
 	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + fmt.Sprintf("BASE = %q", baseImage) + `
 desktop_task(name = "fix-quantity", prompt = "In LibreOffice Calc, set the quantity of order SO-2417 to 36 and save.",
-    solution = ["apps/calc-solved/Documents/orders.xlsx"], strip_prefix = "apps/calc-solved",
-    checks = [check.text_equals("Documents/orders.xlsx", value = "36", pointer = "/entries/[name=xl~1worksheets~1sheet1.xml]/view/root/" +
-        "children/[name=sheetData]/children/[name=row][@r=118]/children/[name=c][@r=F118]/children/[name=v]")])
+    solution = ["apps/calc-solved/Documents/orders.xlsx"], strip_prefix = "apps/calc-solved")
 desktop_env(name = "calc", env_name = "calc", capture = "//apps/calc:calc_app", tasks = [":fix-quantity"], ready_timeout = 300)
 desktop_env(name = "mousepad", capture = "//envs:mousepad_app", tasks = ["//envs:add-milk", "//envs:swap-bread"], ready_timeout = 300)
 ` + targets,
@@ -194,9 +192,8 @@ subprocess.run(["mousepad"])
 const choresTargets = `
 desktop_app(name = "keeper", package = "mousepad", command = ["python3", "~/Documents/keeper.py"], window_class = "Mousepad",
     home = glob(["home/**"]), strip_prefix = "home", modes = {"Documents/read only.txt": "0444"})
-desktop_task(name = "tidy", prompt = "In Mousepad, tidy up.", solution = glob(["tidy/**"]), strip_prefix = "tidy", deletes = ["Documents/old/*"],
-    checks = [check.file_absent("Documents/old/a.txt"), check.row_count("Documents/notes.db", table = "notes", equals = 2),
-        check.line_count("Documents/read only.txt", exact = "new", equals = 1)])
+desktop_task(name = "tidy", prompt = "In Mousepad, tidy up.", solution = glob(["tidy/**"]), strip_prefix = "tidy", deletes = ["Documents/old"],
+    folders = ["Documents/new/empty"], dconf = {"/org/xfce/mousepad/preferences/view/font-name": "'Café 31'"})
 desktop_env(name = "chores", env_name = "chores", capture = ":keeper", tasks = [":tidy"], ready_timeout = 300, settle_timeout = 2)
 `
 
@@ -222,7 +219,14 @@ func checkOracle(t *testing.T) {
 	testkit.Run(t, exec.Command("chmod", append([]string{"-R", "go+rX"}, glob(t, dataset, "*/*/packages")...)...))
 	prebuild(t, dataset)
 	done := runHarbor(t, dataset, nil, "-a", "oracle")
-	require.Equal(t, map[string]float64{"chores/tidy": 1, "recorded/water": 1}, done.rewards, done.logs)
+	require.Equal(t, map[string]float64{"chores/tidy": 1, "recorded/as-recorded": 1, "recorded/water": 1}, done.rewards, done.logs)
+
+	// The verifier aside, the files that were collected must show each change.
+	collected := filepath.Join(done.folders["chores/tidy"], "artifacts/var/lib/agentpack/home.tar")
+	names := testkit.Run(t, exec.Command("tar", "-tf", collected)).Stdout
+	assert.Contains(t, names, "Documents/new/empty/\n")
+	assert.NotContains(t, names, "Documents/old")
+	assert.Contains(t, testkit.Run(t, exec.Command("tar", "-xOf", collected, ".config/dconf/user")).Stdout, "Café 31")
 }
 
 func TestALockOfDebiansArchive(t *testing.T) {

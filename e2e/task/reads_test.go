@@ -19,15 +19,15 @@ import (
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-// serveList serves an application whose task is to add a line to Documents/list.txt.
+// serveList serves an application whose task is to add a line to Documents/list.txt, and to delete Documents/old/list.txt.
 func serveList(t *testing.T) (*testkit.ServedApp, func(envURL string) verification) {
 	t.Helper()
 	w := testkit.NewWorkspace(t, map[string]string{
-		"home/Documents/list.txt": "eggs\n", "solved/Documents/list.txt": "eggs\nmilk\n",
+		"home/Documents/list.txt": "eggs\n", "solved/Documents/list.txt": "eggs\nmilk\n", "home/Documents/old/list.txt": "tea\n",
 		"BUILD": `load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task")
 desktop_app(name = "app", package = "list", command = ["list"], window_class = "List", home = glob(["home/**"]), strip_prefix = "home")
-desktop_task(name = "milk", prompt = "In list, add milk.", solution = glob(["solved/**"]), strip_prefix = "solved",
-    checks = [check.line_count("Documents/list.txt", exact = "milk", equals = 1)])
+desktop_task(name = "milk", prompt = "In list, add milk.", solution = glob(["solved/**"]), strip_prefix = "solved", deletes = ["Documents/old/list.txt"],
+    checks = [check.line_count("Documents/list.txt", exact = "milk", equals = 1), check.file_absent("Documents/old/list.txt")])
 desktop_env(name = "env", capture = ":app", tasks = [":milk"], settle_timeout = 1)`,
 	})
 	testkit.Run(t, w.Agentpack("build", "//:env"))
@@ -50,13 +50,23 @@ func TestAnUnreadableFileGetsAScore(t *testing.T) {
 	_, err := os.ReadFile(filepath.Join(documents, "closed.txt"))
 	require.ErrorIs(t, err, os.ErrPermission)
 
+	old := filepath.Join(documents, "old")
+	for _, mode := range []os.FileMode{0, 0o400} {
+		require.NoError(t, os.Chmod(old, mode))
+		hidden := grade(app.EnvURL)
+		require.Len(t, hidden.Results, 2, hidden.Error)
+		assert.False(t, hidden.Results[1].Result, "a file in a folder of mode %o is not deleted", mode)
+	}
+	require.NoError(t, os.Chmod(old, 0o700))
+	require.NoError(t, os.RemoveAll(old))
+
 	unchecked := grade(app.EnvURL)
 	assert.Equal(t, 1.0, unchecked.Score, unchecked)
 	assert.Regexp(t, `closed\.txt.*Permission denied`, string(app.Call("data/get", nil)))
 
 	require.NoError(t, os.Chmod(filepath.Join(documents, "list.txt"), 0))
 	checked := grade(app.EnvURL)
-	require.Len(t, checked.Results, 1, checked.Error)
+	require.Len(t, checked.Results, 2, checked.Error)
 	assert.Zero(t, checked.Score)
 	assert.Contains(t, checked.Results[0].Description, "Permission denied")
 }
@@ -92,13 +102,14 @@ func TestOnlyTheCheckedFileTravelsAndOnlyOnce(t *testing.T) {
 	documents := filepath.Join(app.Home, "Documents")
 	testkit.WriteFiles(t, documents, map[string]string{"list.txt": list, "film.mkv": ""})
 	require.NoError(t, os.Truncate(filepath.Join(documents, "film.mkv"), 200<<20))
+	require.NoError(t, os.RemoveAll(filepath.Join(documents, "old")))
 	graded := grade(front.URL)
 	assert.Equal(t, 1.0, graded.Score, graded)
 	assert.InEpsilon(t, len(list)*4/3, sent.Swap(0), 0.1, "base64 adds a third")
 
 	require.NoError(t, os.Truncate(filepath.Join(documents, "list.txt"), 300<<20))
 	tooLarge := grade(front.URL)
-	require.Len(t, tooLarge.Results, 1, tooLarge.Error)
+	require.Len(t, tooLarge.Results, 2, tooLarge.Error)
 	assert.Contains(t, tooLarge.Results[0].Description, "larger than the limit of 256 MiB")
 	assert.Less(t, sent.Load(), int64(1<<20))
 }

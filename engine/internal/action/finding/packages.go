@@ -12,5 +12,6 @@ var (
 var (
 	BaseImageNotPinned = warning("base-image-not-pinned",
 		"A dataset has a `package_lock`, but its `base_image` has no digest, so the image can still change.")
-	EnvWithoutTasks = warning("env-without-tasks", "An environment of a dataset has no tasks, so nothing of it is written.")
+	EnvWithoutTasks       = warning("env-without-tasks", "An environment of a dataset has no tasks, so nothing of it is written.")
+	PrivateSolutionSecret = warning("private-solution-secret", "A solution in a private dataset seems to hold a key or token.")
 )

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
@@ -106,33 +105,6 @@ func (d *dataset) desktopContext(m *member) (folder, error) {
 	for _, entry := range m.App.Seed.Entries() {
 		files["app/"+app.SeedFolder+"/"+entry.Path] = entry.Source
 	}
-	return files, err
-}
-
-// change is solution/change.json, which image/desktop.py applies to the home.
-type change struct {
-	// Files maps a path in the home to a file beside change.json. Those are numbered,
-	// since Harbor would take a .harborignore among them for its own.
-	Files   map[string]string `json:"files"`
-	Deleted []string          `json:"deleted"`
-	Folders []string          `json:"folders"`
-	Dconf   map[string]string `json:"dconf"`
-}
-
-func solutionOf(t *task.Proved) (folder, error) {
-	files := folder{}
-	files.addEmbedded("", "solve.sh")
-	c := change{
-		Files: map[string]string{}, Deleted: append([]string{}, t.Solution.Deleted...),
-		Folders: append([]string{}, t.Solution.Folders...), Dconf: map[string]string{},
-	}
-	maps.Copy(c.Dconf, t.Solution.Dconf)
-	for i, entry := range t.Solution.Files {
-		name := "files/" + strconv.Itoa(i+1)
-		c.Files[entry.Path], files[name] = name, entry.Source
-	}
-	encoded, err := text.JSON(c)
-	files["change.json"] = tree.Bytes(encoded)
 	return files, err
 }
 

@@ -28,9 +28,18 @@ class Home:
         self.entries = {os.fsdecode(urllib.parse.unquote_to_bytes(name)): entry for name, entry in self._list().items()}
 
     def kind(self, name: str) -> str:
-        """Say "file", "folder", "other" for such as a link, or "" if nothing is there."""
+        """Say "file", "folder", "other" for such as a link, or "" if nothing is there.
+
+        Raise OSError if a closed folder hides the answer, so that closing one does not count as deleting its files.
+        """
         self.names_seen.add(name)
-        return str(self.entries[name]["kind"]) if name in self.entries else ""
+        nearest = name
+        while nearest and nearest not in self.entries:
+            nearest = nearest.rpartition("/")[0]
+        entry = self.entries.get(nearest, {})
+        if nearest != name or entry.get("kind") == "other":
+            _answered(entry)
+        return str(entry.get("kind", "")) if nearest == name else ""
 
     def has_file(self, name: str) -> bool:
         return self.kind(name) == "file"
