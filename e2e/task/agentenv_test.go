@@ -61,10 +61,9 @@ func TestTheShippedVerifierGradesTheRealMousepad(t *testing.T) {
 	app.WaitReady()
 
 	untouched := grade()
-	require.Len(t, untouched.Results, 3, untouched.Error)
+	require.Len(t, untouched.Results, 1, untouched.Error)
 	assert.Zero(t, untouched.Score)
-	assert.Equal(t, `Documents/todo.txt: expected exactly 1 line equal to "milk"; saw 0 such lines`, untouched.Results[0].Description)
-	assert.True(t, untouched.Results[1].Result, "the guard holds on the seed")
+	assert.Regexp(t, `Documents/todo.txt, line 3: expected "milk"`, untouched.Results[0].Description)
 
 	display.Focus("todo.txt")
 	testkit.Run(t, display.Command("xdotool", "key", "ctrl+End", "m", "i", "l", "k", "ctrl+s"))
@@ -78,7 +77,7 @@ func TestTheShippedVerifierGradesTheRealMousepad(t *testing.T) {
 	app.Call("data/reset", nil)
 	reset := grade()
 	assert.Zero(t, reset.Score)
-	require.Len(t, reset.Results, 3, reset.Error)
+	require.Len(t, reset.Results, 1, reset.Error)
 	assert.Equal(t, untouched.Results[0].Description, reset.Results[0].Description)
 
 	// The app's own card has no children, like that of a computer without the app.

@@ -54,6 +54,6 @@ func TestBazelAndAgentpackBuildGiveTheSameTasks(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, w.Path("bazel-bin/editor/tasks/change.json"))), &steps))
 	assert.Equal(t, "In the editor, write \"voilà\" & 'ça' <b>\\n 日本 😀\non two lines: déjà", steps[4].Prompt)
 	for _, output := range []string{ours.Stderr, theirs.Stderr} {
-		assert.Contains(t, output, `check.value_equals("Documents/f.json", pointer = "/keep", value = "é"),`)
+		assert.Contains(t, output, "[checks-leave-open]")
 	}
 }

@@ -16,20 +16,21 @@ import (
 func TestADraftOfACaptureExportsAsAStrictTask(t *testing.T) {
 	t.Parallel()
 	capture, scratch := testkit.Path("engine", "internal", "desktop", "capture", "testdata", "mousepad-capture"), t.TempDir()
-	draft := testkit.Run(t, testkit.Agentpack(t, "task", "draft", capture, "--format", "json")).Stdout
-	assert.Contains(t, draft, "water the plants")
-	assert.NotContains(t, draft, "adas-laptop")
+	drafted := testkit.Run(t, testkit.Agentpack(t, "task", "draft", capture, "--format", "json"))
+	assert.Contains(t, drafted.Stderr, "water the plants")
+	assert.NotContains(t, drafted.Stderr, "adas-laptop")
+	draft := drafted.Stdout
 	testkit.WriteFiles(t, scratch, map[string]string{"task.json": strings.Replace(draft, "REPLACE:", "In Mousepad:", 1)})
 	bundle := filepath.Join(scratch, "bundle")
 	testkit.Run(t, testkit.Agentpack(t, "capture", "export", capture, bundle, "--task", filepath.Join(scratch, "task.json"), "--strict"))
 
 	seed := testkit.Try(t, testkit.Agentpack(t, "task", "grade", bundle, "--home", filepath.Join(bundle, "envs", "mousepad", "seed")))
 	assert.Equal(t, 1, seed.Status)
-	assert.Contains(t, seed.Stdout, "change scores 0: 1 of 3 checks pass")
+	assert.Contains(t, seed.Stdout, "change scores 0: 0 of 1 checks pass")
 
 	nothing := testkit.Try(t, testkit.Agentpack(t, "task", "draft", scratch, "--solution", scratch))
 	assert.Equal(t, testkit.Result{Status: 1, Stderr: nothing.Stderr}, nothing)
-	assert.Contains(t, nothing.Stderr, "Nothing changed that a check can see")
+	assert.Contains(t, nothing.Stderr, "does not differ from the seed in meaning")
 }
 
 func TestGrade(t *testing.T) {
@@ -49,19 +50,19 @@ func TestGrade(t *testing.T) {
 	}
 	require.NoError(t, json.Unmarshal([]byte(other.Stdout), &got))
 	assert.Zero(t, got.Score)
-	assert.Equal(t, map[string]string{
-		"id": "check-3", "file": "Documents/todo.txt", "verdict": "fail", "expected": "exactly 2 lines", "saw": "3 such lines",
-	}, got.Checks[2])
+	require.Len(t, got.Checks, 1)
+	assert.Equal(t, "fail", got.Checks[0]["verdict"])
+	assert.Regexp(t, `Documents/todo.txt, line 2: expected "crème fraîche".*"bread"`, got.Checks[0]["saw"])
 
 	todo := filepath.Join(home, "Documents", "todo.txt")
 	require.NoError(t, os.Rename(todo, todo+".real"))
 	require.NoError(t, os.Symlink(todo+".real", todo))
-	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", home).Stdout, "saw no file", "the computer lists no links")
+	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", home).Stdout, "saw a link", "the computer reads no links")
 
 	linked := t.TempDir()
 	testkit.WriteFiles(t, linked, map[string]string{"elsewhere/todo.txt": "eggs\nbread\nmilk\n"})
 	require.NoError(t, os.Symlink("elsewhere", filepath.Join(linked, "Documents")))
-	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", linked).Stdout, "saw no file", "nor does it enter one")
+	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", linked).Stdout, "saw nothing", "nor does it enter one")
 
 	assert.Contains(t, grade(bundle, "--home", home).Stderr, `has the tasks ["add-milk" "swap-bread"]; name one with --task`)
 	assert.Contains(t, grade(bundle, "--task", "smoke", "--home", home).Stderr, `has no graded task "smoke"`)
@@ -75,7 +76,8 @@ func TestTheRuleRefusesAttributesThatContradictEachOther(t *testing.T) {
 	const present = `checks = [check.file_present("Documents/g")], prompt = "p"`
 	w := testkit.NewWorkspace(t, map[string]string{"home/Documents/f": "a", "task.json": "{\n\"name\": }"})
 	for attributes, message := range map[string]string{
-		`prompt = "p"`:                  "a task needs `prompt` and `checks`",
+		`strict = True`:                 "a task needs a `prompt`",
+		`prompt = "p"`:                  "//:change: the task change has no end state to grade by; give the changed files as `solution`",
 		`src = "task.json", ` + present: "`src` holds the name, the prompt and the checks",
 		`src = "task.json"`:             "//:change: task.json: line 2: invalid JSON",
 		`end_checkpoint = "a", deletes = ["a"], ` + present: "the end state is a checkpoint or files",

@@ -59,7 +59,7 @@ func TestADraftJoinsOnceItHasAPromptAndHandEditsStay(t *testing.T) {
 	assert.Contains(t, w.buildFile(), `title = "Notes",  # ours`)
 	assert.NotContains(t, w.buildFile(), "# Draft")
 	assert.FileExists(t, w.Path("envs/mousepad/home/Documents/more.txt"))
-	assert.Equal(t, []string{`//envs:editor exists and is kept, although the recording differs in "title", "envs/mousepad/home"; --overwrite takes the recording's`}, result.Warnings)
+	assert.Equal(t, []string{`//envs:editor exists and is kept, although the recording differs in "title", "envs/mousepad/home"; --overwrite takes the recording's [import-incomplete]`}, result.Warnings)
 	testkit.Run(t, w.Agentpack("build", "//envs:mousepad"))
 
 	// Taken out on purpose, and formatted as its author likes.
@@ -144,21 +144,21 @@ func TestCheckpointsBecomeTasksAndNearMisses(t *testing.T) {
 	recorded := newRecording(t, nil).checkpoint("before", list("x\n")).checkpoint("seed", list("")).
 		checkpoint("Add Milk!", list("milk\n")).checkpoint("add-milk-2", list("milk\njam\n")).
 		anew("near-add-milk-typo", list("mlik\n")).anew("near-add-milk-2", list("jma\n")).anew("near-nothing", list("y\n")).
-		anew("smoke", list("tea\n")).anew("idle", list("")).save()
+		anew("smoke", list("tea\n")).anew("unsaved", list("")).save()
 	w := newWorkspace(t, nil)
 	result := w.mustImport(recorded, Options{})
 	assert.Equal(t, map[string]string{
 		"home/" + todo: "eggs\n", "solutions/add-milk/" + todo: "eggs\nmilk\n", "solutions/add-milk-2/" + todo: "eggs\nmilk\njam\n",
-		"solutions/smoke-2/" + todo:                       "eggs\ntea\n",
-		"near-misses/add-milk/near-add-milk-typo/" + todo: "eggs\nmlik\n", "near-misses/add-milk-2/near-add-milk-2/" + todo: "eggs\njma\n",
+		"solutions/smoke-2/" + todo:                  "eggs\ntea\n",
+		"cases/add-milk/wrong-add-milk-typo/" + todo: "eggs\nmlik\n", "cases/add-milk-2/wrong-add-milk-2/" + todo: "eggs\njma\n",
 	}, w.files("envs/mousepad"))
 	require.Len(t, result.Warnings, 3)
-	for i, words := range []string{`"near-nothing" is left out`, "add-milk-2 was recorded on top of add-milk,", `no task is drafted for the checkpoint "idle"`} {
+	for i, words := range []string{`"near-nothing" is left out`, "add-milk-2 was recorded on top of add-milk,", `no task is drafted for the checkpoint "unsaved"`} {
 		assert.Contains(t, result.Warnings[i], words)
 	}
 }
 
-func TestADraftRejectsANearMissThatItsSampleWouldLetThrough(t *testing.T) {
+func TestAnImportedTaskRejectsANearMissFarFromItsEdit(t *testing.T) {
 	lines := ""
 	for i := range 500 {
 		lines += fmt.Sprintf("item %d\n", i)
@@ -167,7 +167,7 @@ func TestADraftRejectsANearMissThatItsSampleWouldLetThrough(t *testing.T) {
 		anew("near-add-milk", map[string]string{todo: strings.Replace(lines, "item 317\n", "oops\n", 1) + "milk\n"}).save()
 	w := newWorkspace(t, nil)
 	w.mustImport(recorded, Options{Prompts: addMilk})
-	assert.Contains(t, w.buildFile(), "near_misses")
+	assert.Contains(t, w.buildFile(), `cases = glob(["mousepad/cases/add-milk/**"])`)
 	testkit.Run(t, w.Agentpack("build", "//envs:mousepad"))
 }
 
@@ -204,7 +204,7 @@ func TestARefusedImportWritesNothing(t *testing.T) {
 		options Options
 	}{
 		"is missing":                   {capture: damaged},
-		"save before the checkpoint":   {newRecording(t, map[string]string{todo: "eggs\n"}).checkpoint("add-milk", nil).save(), nil, Options{Prompts: addMilk}},
+		"save the edit before":         {newRecording(t, map[string]string{todo: "eggs\n"}).checkpoint("add-milk", nil).save(), nil, Options{Prompts: addMilk}},
 		"holds a GitHub token":         {capture: shopping(t).checkpoint("zip-it", map[string]string{"Documents/a.gz": zipped.String()}).save()},
 		"--allow-secrets":              {capture: leaking},
 		"mend that":                    {good, map[string]string{"envs/BUILD": "oops("}, Options{}},

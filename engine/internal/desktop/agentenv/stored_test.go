@@ -10,6 +10,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -50,10 +52,13 @@ func TestAStoredBundleStillOpensAndGrades(t *testing.T) {
 	built, err := OpenTask(folder, "add-milk")
 	require.NoError(t, err)
 	require.Equal(t, "In Mousepad, add milk to my list and save it.", built.Prompt)
-	require.Zero(t, built.Grade(bundle.Seed).Score)
-	solved := new(tree.Plan)
-	require.NoError(t, solved.Add("Documents/todo.txt", tree.Text("eggs\nbread\nmilk\n"), "the test"))
-	require.Equal(t, 1, built.Grade(solved).Score)
+	for list, score := range map[string]int{"eggs\nbread\n": 0, "eggs\nbread\nmilk\n": 1} {
+		home := t.TempDir()
+		testkit.WriteFiles(t, home, map[string]string{"Documents/todo.txt": list})
+		grade, err := built.Grade(t.Context(), home, bundle.Paths)
+		require.NoError(t, err)
+		require.Equal(t, score, grade.Score, list)
+	}
 }
 
 // Users pin digests, so no change of Go, a library or the machine may move one.
@@ -67,7 +72,13 @@ func TestDigestsAreThoseOfEveryOtherMachine(t *testing.T) {
 	}
 	const why = "if you meant to change what ships, update this digest: every user's will move too"
 	folder, _ := exportStored(t)
-	require.Equal(t, "sha256:66fa95147a9e9a034500fc95a3fa4aea410e6b03c9202e5934ceddea882369d2", digest(folder), why)
+	// The verifier's code is copied from this checkout as it is, so only the task in it could differ between machines.
+	embedded, err := verifier.Read(testkit.ReadFile(t, folder, verifierPath("add-milk")))
+	require.NoError(t, err)
+	encoded, err := text.JSON(embedded)
+	require.NoError(t, err)
+	testkit.WriteFiles(t, folder, map[string]string{verifierPath("add-milk"): string(encoded)})
+	require.Equal(t, "sha256:7c1816e4d1f1f0c2f9894f759fa900a9d96ef50558f4ab0c853b898e2fe02886", digest(folder), why)
 
 	// A scrubbed gzip file is the one part of a bundle that is compressed here.
 	shortcuts := testkit.ReadFile(t, "testdata/stored-capture/content/578bf79c7ba277f80a417d4ad482f5efdd060b913a90b618a2309c25a74974d3")

@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
@@ -15,7 +17,8 @@ func TestTheFilesOfSeveralTasks(t *testing.T) {
 	require.NoError(t, err)
 	add := &task.Proved{Name: "add", Prompt: "Add\n```\n# milk", Rubric: task.Rubric{Checks: []check.Check{milk}}}
 	remove := &task.Proved{Name: "remove", Prompt: "Do it in Notes.", Rubric: add.Rubric}
-	b := &bundle{name: "notes", proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}
+	env := &environment.Environment{App: new(app.App), Name: "notes", Timeouts: app.Timeouts{Agent: 900}}
+	b := &bundle{name: "notes", env: env, proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}
 	files, err := b.taskFiles()
 	require.NoError(t, err)
 	content := func(path string) string {
@@ -29,7 +32,7 @@ func TestTheFilesOfSeveralTasks(t *testing.T) {
 		{"id": "agent", "type": "deploy_agent", "env_ids": ["notes"]},
 		{"id": "skills", "type": "add_skills", "env_ids": ["notes"]},
 		{"id": "record", "type": "start_computer_recording", "env_id": "notes", "name": "agent", "depends_on": ["env"]},
-		{"id": "task", "type": "prompt_agent", "prompt": "Do it in Notes.", "depends_on": ["skills", "record"]},
+		{"id": "task", "type": "prompt_agent", "prompt": "Do it in Notes.", "timeout_seconds": 900, "fail_task_on_error": false, "depends_on": ["skills", "record"]},
 		{"id": "check", "type": "env_outcome_verifier", "env_id": "notes", "file_artifact_id": "remove-check", "verifier_id": "remove", "depends_on": ["task"]},
 		{"id": "end", "type": "end_computer_recording", "name": "agent", "depends_on": ["task"]}
 	]`, content("tasks/remove.json"))

@@ -38,14 +38,35 @@ func TestParseExplainsWhatIsWrong(t *testing.T) {
 		`"kind": "value_equals", "pointer": "/a", "value": "1", "tolerance": 1`:                "`value` a number",
 		`"kind": "value_equals", "pointer": "/a", "value": 1, "tolerance": -1`:                 "must be 0 or more",
 		`"kind": "value_equals", "pointer": "/a", "value": [9007199254740993]`:                 `{"integer": "9007199254740993"}`,
-		`"kind": "value_equals", "pointer": "/a", "value": " 2026-01-02T03:04:05.6+01:00 "`:    "is a timestamp",
-		`"kind": "row_absent", "table": "t", "where": {"at": "Fri Jan  2 03:04:05 2026"}`:      "is a timestamp",
 		`"kind": "text_contains", "pointer": "/a", "value": " ", "normalize_whitespace": true`: "is blank",
 		`"kind": "member_count", "pointer": "", "matching": "[a]", "equals": 1`:                "no selector",
 	} {
 		var c check.Check
 		assert.ErrorContains(t, json.Unmarshal([]byte(`{"file": "f", `+fields+`}`), &c), message, fields)
 	}
+}
+
+func TestParseExplainsWhatIsWrongWithAFreedom(t *testing.T) {
+	for free, message := range map[string]string{
+		`"B2"`:                                "`free` holds \"B2\"; make it with one of the `free.*` functions",
+		`{"kind": "any"}`:                     "there is no free.any; use at, value",
+		`{"kind": "at", "address": ""}`:       "free.at: `address` is empty",
+		`{"kind": "at", "address": 2}`:        "free.at: `address` is 2; make it a string",
+		`{"kind": "files", "glob": "../a"}`:   `free.files: `,
+		`{"kind": "numbers", "tolerance": 0}`: "free.numbers: `tolerance` is 0; make it more than 0",
+		`{"kind": "value", "address": "A1"}`:  "give exactly one of `matches`, `between`, `one_of`, `colour`",
+
+		`{"kind": "value", "address": "A1", "matches": "("}`:         "`matches` is no regular expression",
+		`{"kind": "value", "address": "A1", "matches": "(?i)a"}`:     "`matches` has (?i), which the build and the verifier would not read alike",
+		`{"kind": "value", "address": "A1", "between": [2, 1]}`:      "`between` is [2,1]; make it the lowest number and the highest",
+		`{"kind": "value", "address": "A1", "between": [1, "x", 2]}`: "`between` is [1,\"x\",2]",
+		`{"kind": "value", "address": "A1", "one_of": []}`:           "`one_of` is []; make it a list of texts or numbers",
+	} {
+		var c check.Check
+		assert.ErrorContains(t, json.Unmarshal([]byte(`{"kind": "matches_solution", "free": [`+free+`]}`), &c), message, free)
+	}
+	var c check.Check
+	assert.ErrorContains(t, json.Unmarshal([]byte(`{"kind": "matches_solution", "require": ["format"]}`), &c), "`require` has \"format\"; use any of [\"formatting\"")
 }
 
 func TestMentionsFindsWholeWordsInEveryString(t *testing.T) {
@@ -63,8 +84,8 @@ func TestMentionsFindsWholeWordsInEveryString(t *testing.T) {
 }
 
 func TestStarlarkUsesOnlyEscapesThatBazelKnows(t *testing.T) {
-	c := check.Check{ID: "a", Kind: check.ValueEquals, File: "é", Pointer: "/a", Value: map[string]any{"k": []any{"\"\\\r\x01", 1.5, true, nil}}}
-	assert.Equal(t, `check.value_equals("é", pointer = "/a", value = {"k": ["\"\\\r\001", 1.5, True, None]}, id = "a")`, c.Starlark())
+	value := map[string]any{"é": []any{"\"\\\r\x01", 1.5, true, nil}}
+	assert.Equal(t, `{"é": ["\"\\\r\001", 1.5, True, None]}`, check.StarlarkValue(value))
 }
 
 // Whatever parses is written back as it was read, and can be decided on any file.
@@ -73,6 +94,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add(`{"kind": "text_contains", "file": "f", "pointer": "/root/children/[>b@c=d]", "value": "x"}`, `<r><a><b c="d">x</b></a></r>`)
 	f.Add(`{"kind": "member_count", "file": "f", "pointer": "", "matching": "[@a=][b=c]", "at_most": 0}`, `[{}]`)
 	f.Add(`{"id": "a", "kind": "line_count", "file": "f", "contains": "", "equals": 1}`, "a\n")
+	f.Add(`{"kind": "matches_solution", "path": "D/", "require": ["view"], "free": [{"kind": "value", "address": "A1", "between": [1, 2.5]}]}`, "")
 	f.Fuzz(func(t *testing.T, encoded, content string) {
 		var c, again check.Check
 		if c.UnmarshalJSON([]byte(encoded)) != nil {
@@ -82,6 +104,6 @@ func FuzzCheck(f *testing.F) {
 		require.Equal(t, c, again)
 		entry := view.Of("f", []byte(content))
 		require.NotContains(t, c.Decide(&entry).Saw(), "(MISSING)")
-		c.Blind(&entry)
+		c.FindAbsence(&entry)
 	})
 }

@@ -87,12 +87,13 @@ func (r *reader) condition(f *Freedom) {
 			r.failf("`matches` has %s, which the build and the verifier would not read alike; write it in another way, such as (?i:...) for flags", odd)
 		}
 	case "between":
-		for _, member := range typed[[]any](r, name, "a list of two numbers") {
+		members := typed[[]any](r, name, "a list of two numbers")
+		for _, member := range members {
 			if number, ok := member.(float64); ok {
 				f.Between = append(f.Between, number)
 			}
 		}
-		if len(f.Between) != 2 || f.Between[0] > f.Between[1] {
+		if len(members) != 2 || len(f.Between) != 2 || f.Between[0] > f.Between[1] {
 			r.failf("`between` is %s; make it the lowest number and the highest", Quote(r.fields[name]))
 		}
 	case "one_of":

@@ -1,12 +1,16 @@
 package task
 
 import (
+	"errors"
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -31,7 +35,7 @@ func (f files) with(more files) files {
 }
 
 func envOf(seed files) snapshot.Env {
-	return snapshot.Env{Name: "notes", Title: "Notes", Owned: []string{"D", ".config/notes"}, Seed: seed.plan(), Identity: []string{"/home/ada"}}
+	return snapshot.Env{Name: "notes", Title: "Notes", Owned: []string{"D", ".config/notes"}, Seed: snapshot.Home{Files: seed.plan()}, Identity: []string{"/home/ada"}}
 }
 
 // newTask reads checks, which are the members of a JSON array.
@@ -47,13 +51,22 @@ func newTask(t testing.TB, name, checks string, solution files) *Task {
 	return task
 }
 
-// drafted is the strict task that a draft of this change makes.
-func drafted(t require.TestingT, seed, solution files) (*Task, *Draft) {
-	task := &Task{Name: "change", Prompt: "Do it in Notes.", Solution: solution.plan(), Strict: true}
-	draft, err := DraftTask(envOf(seed), task, nil)
-	require.NoError(t, err)
-	task.Checks = draft.All()
-	return task, draft
+// prove also returns the warnings, one to a line. A refusal among the findings is an error, as in a build.
+func prove(t testing.TB, env snapshot.Env, tasks ...*Task) (*Proofs, string, error) {
+	findings := new(finding.List)
+	out, err := Prove(t.Context(), env, tasks, findings)
+	return out, strings.Join(findings.Warnings(), "\n"), errors.Join(err, findings.Err())
 }
 
-func (t *Task) scoreOn(home files) int { return (&Built{Checks: t.Checks}).Grade(home.plan()).Score }
+// mustProve proves one task, and returns its warnings too.
+func mustProve(t testing.TB, env snapshot.Env, task *Task) (*Proved, string) {
+	t.Helper()
+	out, warnings, err := prove(t, env, task)
+	require.NoError(t, err)
+	return out.Tasks[0], warnings
+}
+
+// scoreOn grades a whole home.
+func (p *Proved) scoreOn(home files, folders ...string) int {
+	return p.Grade(&match.Home{Home: snapshot.Home{Files: home.plan(), Folders: folders}}).Score
+}

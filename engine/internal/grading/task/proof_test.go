@@ -30,7 +30,6 @@ func TestTaskFilesAreCheckedForShape(t *testing.T) {
 		`{"name": "com1"}`:                              "reserved on Windows",
 		`{"name": "a", "prompt": " \n"}`:                "the prompt is empty",
 		`{"name": "a", "prompt": " REPLACE: say what"}`: "placeholder",
-		`{"name": "a", "prompt": "p"}`:                  "it has 0 checks",
 		`{"name": "a", "guards": []}`:                   `unknown field "guards"`,
 		`{"name": "a", "prompt": "p", "checks": [` + strings.Repeat(hasMilk+",", 32) + hasMilk + `]}`:          "it has 33 checks; give 1 to 32",
 		`{"name": "a", "prompt": "p", "checks": [` + hasMilk + `, {"kind": "file_present"}]}`:                  "check \"check-2\": `file` is missing",
@@ -44,7 +43,7 @@ func TestTaskFilesAreCheckedForShape(t *testing.T) {
 }
 
 func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
-	long := strings.Repeat("x\n", view.DataGet.Lines+1)
+	long := strings.Repeat("\n", view.Grading.Lines) + "x"
 	for name, c := range map[string]struct {
 		checks  string
 		seed    files
@@ -76,15 +75,11 @@ func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
 		"passes on the seed": {checks: `{"kind": "file_present", "file": "D/list.txt"}`, message: "no check fails for certain on the seed"},
 		"undecided on the seed": {
 			checks: hasMilk, seed: files{"D/list.txt": long},
-			message: `check "milk" (undecided) on D/list.txt: expected exactly 1 line equal to "milk"; saw a view that is cut off`,
+			message: `check "milk" (undecided) on D/list.txt: expected exactly 1 line equal to "milk"; saw a file past a limit of grading (2,000,000 lines`,
 		},
 		"near miss scores": {
 			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"alone/D/list.txt": "milk"}.plan() },
 			message: `no check fails for certain on the near miss "alone"`,
-		},
-		"near miss gets a guard": {
-			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"alone/D/list.txt": "milk\neggs"}.plan() },
-			message: `check.lines_present("D/list.txt", lines = ["bread"]),`,
 		},
 		"near miss without a folder": {
 			checks: hasMilk, change: func(t *Task) { t.NearMisses = files{"D/list.txt": "x"}.plan() },
@@ -103,13 +98,13 @@ func TestRefusalsNameTheCheckAndWhatItSaw(t *testing.T) {
 			if c.change != nil {
 				c.change(task)
 			}
-			_, err := Prove(t.Context(), envOf(listSeed.with(c.seed)), []*Task{task})
+			_, _, err := prove(t, envOf(listSeed.with(c.seed)), task)
 			assert.ErrorContains(t, err, "//:a: ")
 			assert.ErrorContains(t, err, c.message)
 		})
 	}
 	twice := []*Task{newTask(t, "a", hasMilk, withMilk), newTask(t, "a", hasMilk, withMilk)}
-	_, err := Prove(t.Context(), envOf(listSeed), twice)
+	_, _, err := prove(t, envOf(listSeed), twice...)
 	assert.ErrorContains(t, err, `is named "a" too`)
 }
 
@@ -119,17 +114,16 @@ func TestOutputOfSeveralTasks(t *testing.T) {
 	add.Prompt = "Add\n```\n# milk"
 	remove := newTask(t, "remove", `{"kind": "file_absent", "file": "D/a.json"}`, nil)
 	remove.Deletes = []string{"D/*.json"}
-	out, err := Prove(t.Context(), envOf(listSeed), []*Task{add, remove})
+	out, _, err := prove(t, envOf(listSeed), add, remove)
 	require.NoError(t, err)
 
 	require.Len(t, out.Tasks, 2)
 	assert.Equal(t, "D/list.txt", out.Tasks[0].Solution.Files[0].Path)
-	assert.Equal(t, Solution{Deleted: []string{"D/a.json"}}, out.Tasks[1].Solution)
-	assert.Empty(t, out.Warnings)
-	assert.Equal(t, []string{"The prompt of task add does not name the application, so an agent may use another."}, out.Limitations)
+	assert.Equal(t, []string{"D/a.json"}, out.Tasks[1].Solution.Deleted)
+	assert.Contains(t, out.Limitations, "The prompt of task add does not name the application, so an agent may use another.")
 	assert.Equal(t, Report{
 		Name: "add", Checks: 3, Strict: true, FailingOnSeed: []string{"milk", "check-3"}, FailingOnNear: []string{"milk"},
-		NearMisses: []NearMiss{{"upper", []string{"milk"}}}, CheatsTried: 8, CheatsCaught: 8,
+		NearMisses: []NearMiss{{"upper", []string{"milk"}}}, CheatsTried: 2, CheatsCaught: 2, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
 	}, out.Tasks[0].Report)
 }
 
@@ -140,7 +134,7 @@ func TestSolutionsAreScrubbedLikeTheSeed(t *testing.T) {
 		return tree.Text(strings.ReplaceAll(string(data), "/home/ada", "/home/user")), nil
 	}
 	task := newTask(t, "a", `{"kind": "lines_present", "file": "D/new", "lines": ["/home/user/x"]}`, files{"D/new": "/home/ada/x"})
-	_, err := Prove(t.Context(), env, []*Task{task})
+	_, _, err := prove(t, env, task)
 	assert.NoError(t, err)
 }
 
@@ -157,11 +151,8 @@ func TestChecksThatCanNeverFailAreFlagged(t *testing.T) {
 		`"kind": "value_absent", "file": "D/a.json", "pointer": "/beds/1"`:                             "",
 		`"kind": "row_absent", "file": "D/a.db", "table": "todo", "where": {"title": "x"}`:             "",
 	} {
-		out, err := Prove(t.Context(), envOf(seed), []*Task{newTask(t, "a", guarded+", {"+check+"}", withMilk)})
-		require.NoError(t, err)
-		if warnings := strings.Join(out.Warnings, "\n"); message == "" {
+		if _, warnings := mustProve(t, envOf(seed), newTask(t, "a", guarded+", {"+check+"}", withMilk)); message == "" {
 			assert.NotContains(t, warnings, "never fail", check)
-			assert.Contains(t, warnings, "check.file_present(", "deleting the file satisfies %s", check)
 		} else {
 			assert.Contains(t, warnings, `check "check-4" can never fail`, check)
 			assert.Contains(t, warnings, message, check)
@@ -170,28 +161,25 @@ func TestChecksThatCanNeverFailAreFlagged(t *testing.T) {
 
 	noCopy := newTask(t, "a", guarded+`, {"kind": "file_absent", "file": "D/copy.txt"}`, withMilk)
 	noCopy.Strict = true
-	_, err := Prove(t.Context(), envOf(seed), []*Task{noCopy})
+	_, _, err := prove(t, envOf(seed), noCopy)
 	assert.ErrorContains(t, err, "add a near miss that it rejects")
 	noCopy.NearMisses = files{"saved-as/D/copy.txt": "milk"}.plan()
-	_, err = Prove(t.Context(), envOf(seed), []*Task{noCopy})
+	_, _, err = prove(t, envOf(seed), noCopy)
 	assert.NoError(t, err)
 }
 
 func TestASolutionCloseToAViewLimitIsFlagged(t *testing.T) {
-	padding := strings.Repeat("x\n", view.DataGet.Lines-10)
-	seed := files{"D/list.txt": padding}
-	task, _ := drafted(t, seed, files{"D/list.txt": padding + "milk"})
-	out, err := Prove(t.Context(), envOf(seed), []*Task{task})
-	require.NoError(t, err)
-	require.Len(t, out.Warnings, 1)
-	assert.Contains(t, out.Warnings[0], "D/list.txt has 4991 of at most 5000 lines")
+	padding := strings.Repeat("\n", view.Grading.Lines-10)
+	task := newTask(t, "a", hasMilk+`, {"kind": "matches_solution", "path": "D/a.json"}`, files{"D/list.txt": padding + "milk", "D/a.json": "{}"})
+	_, warnings := mustProve(t, envOf(listSeed), task)
+	assert.Contains(t, warnings, "D/list.txt has 1999991 of at most 2000000 lines")
 }
 
 func BenchmarkSmallTextTask(b *testing.B) {
 	env, tasks := envOf(listSeed), []*Task{newTask(b, "a", guarded, withMilk)}
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := Prove(b.Context(), env, tasks); err != nil {
+		if _, _, err := prove(b, env, tasks...); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -55,15 +55,15 @@ func TestALaterTaskIsProvedWithoutTheEarlierEdit(t *testing.T) {
 	} {
 		t.Run(format, func(t *testing.T) {
 			env, first := recording("seed", c.seed, "first", c.first, "second", c.second), endingAt(t, "first", c.ofFirst)
-			_, err := Prove(t.Context(), env, []*Task{endingAt(t, "second", c.ofSecond), first})
+			_, _, err := prove(t, env, endingAt(t, "second", c.ofSecond), first)
 			require.NoError(t, err)
 
 			both := endingAt(t, "second", c.ofFirst)
-			_, err = Prove(t.Context(), env, []*Task{first, both})
+			_, _, err = prove(t, env, first, both)
 			require.ErrorContains(t, err, `must pass on the seed plus the change from checkpoint "first" to "second"`)
 
 			both.StartCheckpoint = "seed"
-			_, err = Prove(t.Context(), env, []*Task{first, both})
+			_, _, err = prove(t, env, first, both)
 			require.NoError(t, err)
 		})
 	}
@@ -72,14 +72,14 @@ func TestALaterTaskIsProvedWithoutTheEarlierEdit(t *testing.T) {
 func TestARewoundRecordingStartsAfresh(t *testing.T) {
 	env := recording("seed", "a", "first", "a\nmilk", "second", "a\nmilk\ntea")
 	env.Checkpoints[2].Rewind = 1
-	_, err := Prove(t.Context(), env, []*Task{endingAt(t, "first", hasLines(`"milk"`)), endingAt(t, "second", hasLines(`"milk", "tea"`))})
+	_, _, err := prove(t, env, endingAt(t, "first", hasLines(`"milk"`)), endingAt(t, "second", hasLines(`"milk", "tea"`)))
 	assert.NoError(t, err)
 }
 
 func TestNearCheckpoints(t *testing.T) {
 	env := recording("seed", "a", "near-done", "a\nmlk", "done", "a\nmilk", "spoilt", "milk", "twice", "", "twice", "")
 	task := endingAt(t, "done", hasLines(`"milk"`))
-	out, err := Prove(t.Context(), env, []*Task{task})
+	out, _, err := prove(t, env, task)
 	require.NoError(t, err)
 	assert.Equal(t, "done", *out.Tasks[0].Report.EndCheckpoint)
 	assert.Equal(t, "near-done", *out.Tasks[0].Report.NearCheckpoint)
@@ -91,7 +91,7 @@ func TestNearCheckpoints(t *testing.T) {
 		"other":  `there is no checkpoint "other" from the seed on; use one of ["seed" "near-done"`,
 	} {
 		task.NearCheckpoints = []string{checkpoint}
-		_, err = Prove(t.Context(), env, []*Task{task})
+		_, _, err = prove(t, env, task)
 		assert.ErrorContains(t, err, message)
 	}
 }
@@ -101,6 +101,6 @@ func TestAFileThatWasNotRetainedProvesNothing(t *testing.T) {
 	env.Checkpoints = append(env.Checkpoints, snapshot.Checkpoint{Name: "done", Home: func() (snapshot.Home, error) {
 		return snapshot.Home{Unknown: map[string]string{"D/f": "too large"}}, nil
 	}})
-	_, err := Prove(t.Context(), env, []*Task{endingAt(t, "done", `{"kind": "lines_absent", "file": "D/f", "lines": ["a"]}`)})
+	_, _, err := prove(t, env, endingAt(t, "done", `{"kind": "lines_absent", "file": "D/f", "lines": ["a"]}`))
 	assert.ErrorContains(t, err, "saw a file that cannot be read (too large)")
 }

@@ -20,7 +20,7 @@ import (
 const generatedCases = 5000
 
 func TestGoAndTheShippedVerifierAgreeOnGeneratedCases(t *testing.T) {
-	g := generator{rand.New(rand.NewPCG(1, 2))}
+	g := generator{rand.New(rand.NewPCG(1, 3))}
 	files := fixedFiles(t)
 	for i := range 12 {
 		encoded, _ := json.Marshal(map[string]any{"a": g.json(3), "id": []any{g.json(2), g.json(2), g.json(2)}})
@@ -34,9 +34,10 @@ func TestGoAndTheShippedVerifierAgreeOnGeneratedCases(t *testing.T) {
 	}
 	h := newHome(t, files)
 	paths := append(slices.Sorted(maps.Keys(h.views)), "files/gone")
+	kinds := slices.DeleteFunc(check.Kinds(), func(kind check.Kind) bool { return !check.Check{Kind: kind}.IsListed() })
 	var checks []check.Check
 	for len(checks) < generatedCases {
-		kind, path := pick(g, check.Kinds...), pick(g, paths...)
+		kind, path := pick(g, kinds...), pick(g, paths...)
 		if g.IntN(20) == 0 {
 			path = "files/gone"
 		}
@@ -44,7 +45,7 @@ func TestGoAndTheShippedVerifierAgreeOnGeneratedCases(t *testing.T) {
 		for tries := 0; tries < 25 && path != "files/gone" && !suits(kind, h.views[path]); tries++ {
 			path = pick(g, paths...)
 		}
-		if c := g.check(kind, path, h.views[path]); c.Validate() == nil {
+		if c := g.check(kind, path, h.views[path]); json.Unmarshal([]byte(c.JSON()), new(check.Check)) == nil {
 			checks = append(checks, c)
 		}
 	}
@@ -59,7 +60,7 @@ func TestGoAndTheShippedVerifierAgreeOnGeneratedCases(t *testing.T) {
 		}
 		seen[c.Kind][shipped]++
 	}
-	for _, kind := range check.Kinds {
+	for _, kind := range kinds {
 		t.Log(kind, seen[kind])
 		for _, verdict := range []check.Verdict{check.Pass, check.Fail, check.Undecided} {
 			if verdict != check.Undecided || (check.Check{Kind: kind}).ReadsContent() {
@@ -157,7 +158,7 @@ func (g generator) check(kind check.Kind, path string, entry *view.Entry) check.
 	c := check.Check{Kind: kind, File: path, Bound: check.Bound{Comparison: pick(g, check.Equals, check.AtLeast, check.AtMost), N: g.IntN(4)}}
 	line := func() string { return pick(g, append(check.Member[[]any](content, "lines"), g.word())...).(string) }
 	var target any
-	if kind.HasPointer() {
+	if c.HasPointer() {
 		c.Pointer, target = g.pointer(content)
 	}
 	switch kind {

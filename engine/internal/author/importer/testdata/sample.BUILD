@@ -1,4 +1,4 @@
-load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task")
+load("@rules_agentpack//rules:defs.bzl", "desktop_app", "desktop_env", "desktop_task")
 
 desktop_app(
     name = "mousepad_app",
@@ -19,30 +19,8 @@ desktop_app(
 # Draft: write the prompt, then list this task in the environment or import again.
 desktop_task(
     name = "change",
-    checks = [
-        check.lines_present(
-            "Documents/todo.txt",
-            lines = ["water the plants"],
-        ),
-        check.line_count(
-            "Documents/todo.txt",
-            contains = "",
-            equals = 4,
-            id = "guard-1",
-        ),
-        check.lines_present(
-            "Documents/todo.txt",
-            id = "guard-2",
-            lines = [
-                "To do",
-                "buy milk",
-                "book the café & send the plan to user@localhost",
-            ],
-        ),
-    ],
     prompt = "REPLACE: say what the agent should do, and name the application.",
     solution = glob(["mousepad/solutions/change/**"]),
-    strict = True,
     strip_prefix = "mousepad/solutions/change",
 )
 

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +18,7 @@ import (
 )
 
 // environment is a BUILD file, up to its task, which must be named "change".
-const environment = `load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task")
+const environment = `load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task", "free")
 
 desktop_app(
     name = "app",
@@ -51,7 +49,7 @@ func gradeStatus(t *testing.T, w *testkit.Workspace, home string) int {
 type formatCase struct {
 	seed, solved string
 	loose        string   // a check that fails on the seed and passes on the solution
-	cheats       []string // wrong files that pass it
+	wrong        []string // wrong files that pass it
 }
 
 func formatCases(t *testing.T) map[string]formatCase {
@@ -99,47 +97,35 @@ func formatCases(t *testing.T) map[string]formatCase {
 	}
 }
 
-var printedGuard = regexp.MustCompile(`(?m)^ +(check\.|").*,$`)
-
-func TestLooseTasksAreCaughtAndPastedGuardsMendThem(t *testing.T) {
+func TestLooseChecksGradeAsTheyAreWrittenAndTheOfferedCheckMendsThem(t *testing.T) {
 	t.Parallel()
 	for format, c := range formatCases(t) {
 		t.Run(format, func(t *testing.T) {
 			w := testkit.NewWorkspace(t, map[string]string{
-				"home/Documents/f": c.seed, "solved/Documents/f": c.solved, "BUILD.bazel": taskWith("False", c.loose),
+				"home/Documents/f": c.seed, "solved/Documents/f": c.solved, "BUILD.bazel": taskWith("True", c.loose),
 			})
-			cheatsGive := func(status int) {
-				for i, cheat := range c.cheats {
-					w.Write(map[string]string{"cheat/Documents/f": cheat})
-					assert.Equal(t, status, gradeStatus(t, w, "cheat"), "cheat %d", i)
+			wrongFilesGive := func(status int) {
+				assert.Equal(t, 0, gradeStatus(t, w, "solved"))
+				assert.Equal(t, 1, gradeStatus(t, w, "home"))
+				for i, wrong := range c.wrong {
+					w.Write(map[string]string{"wrong/Documents/f": wrong})
+					assert.Equal(t, status, gradeStatus(t, w, "wrong"), "wrong file %d", i)
 				}
 			}
 			warnings := testkit.Run(t, w.Agentpack("build", "//:editor")).Stderr
-			assert.Regexp(t, `warning: .*//:change: \d+ wrong end states? would score 1`, warnings)
-			report := taskReports(t, w.Path("agentpack-bin", "editor.report.json"))[0]
-			assert.Less(t, report.Caught, report.Tried)
-			cheatsGive(0)
+			assert.Regexp(t, `warning: .*//:change: The checks leave open .*add check.matches_solution\(\)\. \[checks-leave-open\]`, warnings)
+			wrongFilesGive(0)
 
-			w.Write(map[string]string{"BUILD.bazel": taskWith("True", c.loose)})
-			refusal := testkit.Try(t, w.Agentpack("build", "//:editor"))
-			require.Equal(t, 1, refusal.Status)
-			guards := printedGuard.FindAllString(refusal.Stderr, -1)
-			require.Len(t, guards, len(printedGuard.FindAllString(warnings, -1)))
-
-			w.Write(map[string]string{"BUILD.bazel": taskWith("True", append(guards, c.loose)...)})
+			w.Write(map[string]string{"BUILD.bazel": taskWith("True", c.loose, "check.matches_solution()")})
 			assert.NotContains(t, testkit.Run(t, w.Agentpack("build", "//:editor")).Stderr, "warning")
-			report = taskReports(t, w.Path("agentpack-bin", "editor.report.json"))[0]
-			assert.Equal(t, report.Tried, report.Caught)
-			assert.Equal(t, 0, gradeStatus(t, w, "solved"))
-			cheatsGive(1)
+			wrongFilesGive(1)
 
 			draft := testkit.Run(t, w.Agentpack("task", "draft", "home", "--solution", "solved")).Stdout
 			w.Write(map[string]string{"BUILD.bazel": environment + draft})
 			assert.Contains(t, testkit.Try(t, w.Agentpack("build", "//:editor")).Stderr, "the draft's placeholder")
 			w.Write(map[string]string{"BUILD.bazel": environment + strings.Replace(draft, "REPLACE:", "In the editor:", 1)})
 			testkit.Run(t, w.Agentpack("build", "//:editor"))
-			assert.True(t, taskReports(t, w.Path("agentpack-bin", "editor.report.json"))[0].Strict)
-			cheatsGive(1)
+			wrongFilesGive(1)
 			parsed, err := build.ParseBuild("BUILD.bazel", []byte(draft))
 			require.NoError(t, err)
 			assert.Equal(t, string(build.Format(parsed)), draft, "buildifier would change the draft")
@@ -148,10 +134,10 @@ func TestLooseTasksAreCaughtAndPastedGuardsMendThem(t *testing.T) {
 }
 
 type taskReport struct {
-	Name   string
-	Strict bool
-	Tried  int `json:"cheats_tried"`
-	Caught int `json:"cheats_caught"`
+	Name             string
+	Changed, Ignored []string
+	RightCases       []string `json:"right_cases"`
+	Tried            int      `json:"cheats_tried"`
 }
 
 func taskReports(t *testing.T, path string) []taskReport {
@@ -162,7 +148,7 @@ func taskReports(t *testing.T, path string) []taskReport {
 	return report.Result.Tasks
 }
 
-func TestEveryExampleTaskIsStrictAndHiddenFromTheAgent(t *testing.T) {
+func TestEveryExampleTaskComparesWithItsSolution(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorkspace(t, nil)
 	var patterns, copied []string
@@ -180,17 +166,9 @@ func TestEveryExampleTaskIsStrictAndHiddenFromTheAgent(t *testing.T) {
 	for _, target := range testkit.RunBuild(t, w.Agentpack(append([]string{"build"}, patterns...)...)).Targets {
 		for _, report := range taskReports(t, w.Path(target.Path+".report.json")) {
 			tasks++
-			assert.True(t, report.Strict, "%s of %s", report.Name, target.Label)
+			assert.NotEmpty(t, report.Changed, "%s of %s", report.Name, target.Label)
 			assert.Positive(t, report.Tried, report.Name)
-			assert.Equal(t, report.Tried, report.Caught, report.Name)
 		}
 	}
 	assert.GreaterOrEqual(t, tasks, 2)
-
-	require.NoError(t, filepath.WalkDir(w.Path("agentpack-bin", "envs", "mousepad", "envs"), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			assert.NotRegexp(t, `milk|crème|swap-bread|lines_present`, testkit.ReadFile(t, path), path)
-		}
-		return err
-	}))
 }
