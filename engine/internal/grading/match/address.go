@@ -101,10 +101,11 @@ func showValues(expected, actual *document.Node) (string, string) {
 		return check.Quote("..." + string(a[start:])), check.Quote("..." + string(b[start:]))
 	}
 	own := func(n *document.Node) string {
-		if n.Formula != "" && n.Value != "" {
-			return check.Quote(n.Value) + " from =" + n.Formula
+		value := show(&document.Node{Kind: n.Kind, Type: n.Type, Value: n.Value})
+		if n.Formula != "" {
+			return value + " from =" + n.Formula
 		}
-		return show(&document.Node{Kind: n.Kind, Type: n.Type, Value: n.Value, Formula: n.Formula})
+		return value
 	}
 	return own(expected), own(actual)
 }

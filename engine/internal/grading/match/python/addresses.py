@@ -58,8 +58,7 @@ def show_values(expected: Node, actual: Node) -> tuple[str, str]:
         return quote("..." + expected[VALUE][start:]), quote("..." + actual[VALUE][start:])
 
     def own(node: Node) -> str:
-        if node[FORMULA] and node[VALUE]:
-            return f"{quote(node[VALUE])} from ={node[FORMULA]}"
-        return show([node[KIND], node[NAME], node[TYPE], node[VALUE], node[FORMULA], "", NO_CHILDREN])
+        value = show([node[KIND], node[NAME], node[TYPE], node[VALUE], "", "", NO_CHILDREN])
+        return f"{value} from ={node[FORMULA]}" if node[FORMULA] else value
 
     return own(expected), own(actual)

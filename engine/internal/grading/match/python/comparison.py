@@ -83,7 +83,7 @@ class Comparison:
     def _format(self, expected: Node, actual: Node, at: str, is_new: bool) -> Iterator[Difference]:
         marks, wanted, got = marks_of(expected), unpack(expected[FORMAT]), unpack(actual[FORMAT])
         text = expected[VALUE] if expected[KIND] == "paragraph" else ""
-        for name in sorted({*wanted, *got}):
+        for name in sorted({*wanted, *got}, key=lambda name: name.removeprefix("style")):
             is_look = "formatting" not in self.require and name not in _STRUCTURAL and expected[KIND] != "part"
             is_shifted = text and text != actual[VALUE] and " at " in wanted[name] + got[name]
             if (is_new and is_look) or is_shifted:
