@@ -120,7 +120,9 @@ func (c *comparison) format(expected *place, actual *document.Node, at *address,
 	marks, wanted, got := expected.marked(), document.Unpack(expected.Format), document.Unpack(actual.Format)
 	names := slices.AppendSeq(slices.Collect(maps.Keys(wanted)), maps.Keys(got))
 	// A wrong style explains the rest, and so comes first.
-	slices.SortFunc(names, func(a, b string) int { return strings.Compare(strings.TrimPrefix(a, "style"), strings.TrimPrefix(b, "style")) })
+	slices.SortFunc(names, func(a, b string) int {
+		return strings.Compare(strings.TrimPrefix(a, "style"), strings.TrimPrefix(b, "style"))
+	})
 	text := ""
 	if expected.Kind == document.Paragraph {
 		text = expected.Value

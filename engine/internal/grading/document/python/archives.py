@@ -6,12 +6,12 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 
 from documents import Node, Reading, Unreadable, fact, lacks_part, new_node, present
-from markup import ABSENT, NOT_XML, Visitors, at, content, contents, parse_xml
+from markup import ABSENT, NOT_XML, Visitors, at, content, contents, parse_list, parse_xml
 from values import digest_of, when, words
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError, OverflowError)
@@ -47,7 +47,7 @@ class Archive:
 
     @contextlib.contextmanager
     def _stream(self, name: str, damaged: str) -> Iterator[IO[bytes]]:
-        info = self.members[name]
+        info = self.members.get(name) or lacks_part()
         self.reading.spend_bytes(info.file_size)
         # The other methods inflate without a bound, and Go has none of them.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -63,11 +63,13 @@ class Archive:
             self.parsed[name] = self.required(name)
         return self.parsed.get(name, ABSENT)
 
-    def required(self, name: str, streamed: Visitors | None = None, plain_tag: str = "") -> Element:
-        if name not in self.members:
-            lacks_part()
+    def required(self, name: str, streamed: Visitors | None = None) -> Element:
         with self._stream(name, NOT_XML) as stream:
-            return parse_xml(stream, streamed, plain_tag)
+            return parse_xml(stream, streamed)
+
+    def required_list(self, name: str, path: str, visit: Callable[[Element], None]) -> Element:
+        with self._stream(name, NOT_XML) as stream:
+            return parse_list(stream, path, visit)
 
     def digest(self, name: str) -> str:
         if name in self.members and name not in self.digests:

@@ -1,10 +1,10 @@
 """Parses XML within the limits, into elements whose names have no prefixes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 
-from documents import MAX_ELEMENTS, MAX_LEVELS, Unreadable, check_depth
+from documents import MAX_ELEMENTS, Unreadable, check_depth
 
 # This stands for an element that is not there, so that a reader can look further without asking.
 ABSENT = Element("")
@@ -31,42 +31,87 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else text.translate(_TO_SPACES)
 
 
-def parse_xml(source: IO[bytes], streamed: Visitors | None = None, plain_tag: str = "") -> Element:
-    """Give the root. Each element with a streamed tag is visited once it is complete, and then emptied.
+_TAGS, _ATTRIBUTE_NAMES = _Tags(), _LocalNames()
 
-    The attributes of elements with the plain tag are left as they are, which is quicker.
-    """
+
+def _localise(element: Element) -> None:
+    element.tag = _TAGS[element.tag]
+    if element.keys():
+        element.attrib = {_ATTRIBUTE_NAMES[name]: one_line(value) for name, value in element.items()}
+
+
+def localised(element: Element, depth: int = 1) -> Element:
+    """Take the prefixes off all names at and below an element."""
+    check_depth(depth)
+    _localise(element)
+    for child in element:
+        localised(child, depth + 1)
+    return element
+
+
+def check_size(elements: int) -> None:
+    if elements > MAX_ELEMENTS:
+        raise Unreadable(f"it has more than the limit of {MAX_ELEMENTS} XML elements")
+
+
+def _chunks(source: IO[bytes], has_root: Callable[[], bool]) -> Iterator[bytes]:
+    """Yield a file in pieces, and then an empty one."""
+    while chunk := source.read(1 << 16):
+        if not has_root() and b"<!ENTITY" in chunk:
+            raise Unreadable("it defines XML entities")
+        yield chunk
+    yield b""
+
+
+def parse_xml(source: IO[bytes], streamed: Visitors | None = None) -> Element:
+    """Give the root. Each element with a streamed tag is visited once it is complete, and then emptied."""
     parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
-    tags, names, visitors = _Tags(), _LocalNames(), streamed or {}
-    element, held, held_before = ABSENT, 0, []
+    element, held, visitors = ABSENT, 0, streamed or {}
+    held_before: list[int] = []
     try:
-        while True:
-            chunk = source.read(1 << 16)
-            if element is ABSENT and b"<!ENTITY" in chunk:
-                raise Unreadable("it defines XML entities")
+        for chunk in _chunks(source, lambda: bool(held_before)):
             parser.feed(chunk) if chunk else parser.close()
             events: Iterable[tuple[str, Element]] = parser.read_events()  # type: ignore[assignment]
             for event, element in events:
                 if event == "start":
                     held += 1
                     held_before.append(held)
-                    if len(held_before) > MAX_LEVELS:
-                        check_depth(len(held_before))
+                    check_depth(len(held_before))
                     continue
                 before = held_before.pop()
-                tag = element.tag = tags[element.tag]
-                if tag != plain_tag and element.keys():
-                    element.attrib = {names[name]: one_line(value) for name, value in element.items()}
-                if tag in visitors:
-                    visitors[tag](element)
+                _localise(element)
+                if element.tag in visitors:
+                    visitors[element.tag](element)
                     element.clear()
                     held = before
-            if held > MAX_ELEMENTS:
-                raise Unreadable(f"it has more than the limit of {MAX_ELEMENTS} XML elements")
-            if not chunk:
-                return element
+            check_size(held)
     except (ParseError, LookupError, ValueError):
         raise Unreadable(NOT_XML) from None
+    return element
+
+
+def parse_list(source: IO[bytes], path: str, visit: Callable[[Element], None]) -> Element:
+    """Parse a file that is mostly one long list, such as a sheet's rows, about twice as fast as parse_xml.
+
+    The children of the element at the path are visited and dropped. Their names keep their prefixes, since
+    no Python code runs for each element.
+    """
+    builder = TreeBuilder()
+    # The builder shows its tree only at the end, unless the tree grows below an element that we hold.
+    top, parser, held = builder.start("top", {}), XMLParser(target=builder), 0
+    try:
+        for chunk in _chunks(source, lambda: len(top) > 0):
+            parser.feed(chunk) if chunk else parser.close()
+            members = at(top, path)
+            complete = members[: -1 if chunk else None]
+            for member in complete:
+                visit(member)
+            del members[: len(complete)]
+            held = 0 if complete else held + chunk.count(b"<") - chunk.count(b"</")
+            check_size(held)
+    except (ParseError, LookupError, ValueError):
+        raise Unreadable(NOT_XML) from None
+    return localised(top[0])
 
 
 def at(element: Element, path: str) -> Element:

@@ -1,13 +1,14 @@
 """Reads Excel workbooks."""
 
 import functools
+import itertools
 import re
 from xml.etree.ElementTree import Element
 
 from archives import Archive, Relations
 from documents import NO_CHILDREN, Node, Reading, Unreadable, fact, lacks_part, new_node
 from drawingml import Theme, drawing_text, office_chart
-from markup import ABSENT, at, attribute, content, contents, first_with
+from markup import ABSENT, at, attribute, check_size, content, contents, first_with, localised
 from sheets import LONG_RUN, SharedFormula, Sheet, frozen_at, pivot_node, plain_formula, plain_reference, workbook
 from values import amount, column_name, column_number, flag, is_true, pick, unless, when, whole, with_lf, words
 from xlsx_styles import XlsxStyles
@@ -22,10 +23,10 @@ _PIVOT_FIELDS = [
 
 
 def _xlsx_text(element: Element) -> str:
-    if len(element) == 1 and element[0].tag == "t":
+    if len(element) == 1 and element[0].tag.endswith("}t"):
         text = element[0].text or ""
     else:
-        text = content(at(element, "t")) + contents(element.findall("r/t"), "")
+        text = content(at(localised(element), "t")) + contents(element.findall("r/t"), "")
     if "_x00" not in text:
         return text
     return with_lf(re.sub("_x00([0-9A-Fa-f]{2})_", lambda escape: chr(int(escape[1], 16)), text))
@@ -38,9 +39,14 @@ def read_xlsx(reading: Reading, data: bytes) -> list[Node]:
     if book.tag != "workbook":
         lacks_part()
     styles = XlsxStyles(archive.part(related.one("styles")), Theme(archive.part(related.one("theme"))))
-    strings: list[str] = []
+    strings: dict[str, str] = {}
+
+    def add_string(item: Element) -> None:
+        check_size(len(strings))
+        strings[str(len(strings))] = _xlsx_text(item)
+
     if related.one("sharedStrings") in archive.members:
-        archive.required(related.one("sharedStrings"), {"si": lambda item: strings.append(_xlsx_text(item))}, "t")
+        archive.required_list(related.one("sharedStrings"), "*", add_string)
     sheets = []
     for entry in book.findall("sheets/sheet"):
         sheet = XlsxSheet(archive, styles, strings)
@@ -57,15 +63,15 @@ def read_xlsx(reading: Reading, data: bytes) -> list[Node]:
 
 
 class XlsxSheet(Sheet):
-    def __init__(self, archive: Archive, styles: XlsxStyles, strings: list[str]) -> None:
+    def __init__(self, archive: Archive, styles: XlsxStyles, strings: dict[str, str]) -> None:
         super().__init__(archive.reading)
         self.archive, self.styles, self.strings = archive, styles, strings
         self.format_of = functools.cache(lambda index: pick(styles.cells, whole(index), ""))
         self.shared: dict[str, SharedFormula] = {}
-        self.row_number = 0
+        self.row_number, self.rows_seen = 0, itertools.count()
 
     def read(self, part: str) -> None:
-        root = self.archive.required(part, {"row": self._row}, plain_tag="c")
+        root = self.archive.required_list(part, "*/{*}sheetData", self._row)
         related = self.archive.relations_of(part)
         self._layout(root)
         self._rules(root)
@@ -74,8 +80,8 @@ class XlsxSheet(Sheet):
             self._pivot(table)
 
     def _row(self, row: Element) -> None:
-        if row.text and not row.attrib and len(row) == 0:
-            return
+        check_size(next(self.rows_seen))
+        value_tag, inline_tag, formula_tag = (row.tag.removesuffix("row") + tag for tag in ("v", "is", "f"))
         number = self.row_number = whole(row.get("r")) or self.row_number + 1
         if is_true(row.get("hidden")):
             self.hidden_rows.append((number, number))
@@ -88,11 +94,11 @@ class XlsxSheet(Sheet):
                 raise Unreadable("it has a cell without a column")
             value_type = value = formula = ""
             for child in cell:
-                if child.tag == "v":
+                if child.tag == value_tag:
                     value = child.text or ""
-                elif child.tag == "is":
+                elif child.tag == inline_tag:
                     value = _xlsx_text(child)
-                elif child.tag == "f":
+                elif child.tag == formula_tag:
                     formula = self._formula(child, letters)
             kind = cell.get("t") or "n"
             if not value:
@@ -100,7 +106,7 @@ class XlsxSheet(Sheet):
             elif kind == "n":
                 value_type = "number"
             elif kind == "s":
-                value = pick(self.strings, whole(value), "")
+                value = self.strings.get(value) or self.strings.get(str(whole(value)), "")
             elif kind in ("b", "e", "d"):
                 value_type, value = "literal", str(is_true(value)).lower() if kind == "b" else value
             if formula and formula in ("TRUE()", "FALSE()"):

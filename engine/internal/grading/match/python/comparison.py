@@ -54,9 +54,9 @@ class Comparison:
             yield from self._content(expected, actual, at, is_new or "changed" in marks)
         if expected[FORMAT] != actual[FORMAT]:
             yield from self._format(expected, actual, at, is_new)
-        if expected[CHILDREN] != actual[CHILDREN]:
+        if expected[CHILDREN] or actual[CHILDREN]:
             wanted, there = ([child for child in node[CHILDREN] if not child[NAME]] for node in (expected, actual))
-            if wanted != there:
+            if wanted or there:
                 yield from _Lists(self, wanted, there, at, is_new).compare(marks)
             yield from self._named(expected, actual, at, is_new)
 
