@@ -3,6 +3,7 @@ package document
 import (
 	"cmp"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +20,9 @@ var svgBookkeeping = strings.Fields(`style version docname nodetypes export-file
 const svgInherited = `fill:#000000; fill-opacity:1; fill-rule:nonzero; stroke:none; stroke-width:1; stroke-opacity:1; stroke-linecap:butt;
 	stroke-linejoin:miter; stroke-miterlimit:4; stroke-dasharray:none; stroke-dashoffset:0; font-style:normal; font-weight:normal;
 	font-variant:normal; font-stretch:normal; font-family:; font-size:; text-anchor:start; paint-order:normal`
+
+// svgOffsets are 0 unless they are given, except within a text.
+var svgOffsets = strings.Fields("x y cx cy")
 
 const svgColours = "black:#000000; white:#ffffff; red:#ff0000; lime:#00ff00; blue:#0000ff; yellow:#ffff00; green:#008000; gray:#808080; orange:#ffa500; purple:#800080"
 
@@ -66,6 +70,9 @@ func (s svgReader) resolve(e *element, inherited Properties) {
 			passed[name] = value
 		}
 		isDefault := isInherited && value == before || name == "opacity" && value == "1" || name == "display" && value == "inline"
+		if offset, err := strconv.ParseFloat(value, 64); err == nil && math.Abs(offset) < 0.001 && slices.Contains(svgOffsets, name) && e.tag != "tspan" {
+			isDefault = true
+		}
 		if !isDefault && !slices.Contains(svgBookkeeping, name) && (name != "id" || s.generated["#"+written] == "") {
 			own[name] = value
 		}

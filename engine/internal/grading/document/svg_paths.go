@@ -52,6 +52,8 @@ func absolutePath(written string) string {
 				controlX, controlY = x, y
 			}
 			numbers = append([]float64{x + (x - controlX), y + (y - controlY)}, numbers...)
+		case "A":
+			widenArc(numbers, numbers[5]-x, numbers[6]-y)
 		case "Z":
 			// Closing a path draws the line to its start anyway.
 			if previous == "L" && math.Abs(x-startX)+math.Abs(y-startY) < 1e-3 {
@@ -72,4 +74,15 @@ func absolutePath(written string) string {
 		steps, previous = append(steps, step), kind
 	}
 	return strings.Join(steps, " ")
+}
+
+// widenArc scales radii that cannot span the arc's ends, as SVG demands when it is drawn.
+func widenArc(numbers []float64, across, down float64) {
+	if numbers[0] == 0 || numbers[1] == 0 {
+		return
+	}
+	sine, cosine := math.Sincos(numbers[2] * math.Pi / 180)
+	if scale := math.Hypot((cosine*across+sine*down)/numbers[0], (cosine*down-sine*across)/numbers[1]) / 2; scale > 1 {
+		numbers[0], numbers[1] = numbers[0]*scale, numbers[1]*scale
+	}
 }

@@ -70,8 +70,8 @@ func show(n *document.Node) string {
 		return cmp.Or(n.Type, n.Kind) + " " + check.Quote(textOf(n, shownLength))
 	case n.Type != "":
 		return n.Value
-	case n.Kind == "page":
-		return "a page"
+	case n.Kind == "page" || n.Kind == "tracked change":
+		return "a " + n.Kind
 	case n.Value == "":
 		return "an empty " + n.Kind
 	}

@@ -81,6 +81,11 @@ func TestValuesKeepTheirMeaning(t *testing.T) {
 			right: []files{database("INSERT INTO notes VALUES (9, 'b');")},
 			wrong: map[string]files{"/notes/2: expected record": database("INSERT INTO notes VALUES (9, 'c');")},
 		},
+		"a shape that was moved and moved back": {
+			seed: drawing(`<rect/><path d="M0 0A1 1 0 0 0 4 0"/>`), solution: drawing(`<rect width="5"/><path d="M0 0A1 1 0 0 0 4 0"/>`),
+			right: []files{drawing(`<rect x="0" y="2.78e-08" width="5px"/><path d="m0 0a2 2 0 0 0 4 0"/>`)},
+			wrong: map[string]files{"/@y": drawing(`<rect y="1" width="5"/><path d="M0 0A1 1 0 0 0 4 0"/>`)},
+		},
 		"a path": {
 			seed:     drawing(`<g stroke="#00f"><path d="M 10,10 H 30 S 40,20 50,10 A 5,5 0 0 1 60,10 L 10,10 Z"/></g>`),
 			solution: drawing(`<g stroke="#00f"><path fill="red" d="M 10,10 H 30 S 40,20 50,10 A 5,5 0 0 1 60,10 L 10,10 Z"/></g>`),

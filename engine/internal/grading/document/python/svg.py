@@ -1,5 +1,6 @@
 """Reads SVG drawings."""
 
+import contextlib
 import re
 from collections import Counter
 from xml.etree.ElementTree import Element
@@ -49,6 +50,10 @@ def read_svg(reading: Reading, data: bytes) -> list[Node]:
         defaults = {**inherited, "opacity": "1", "display": "inline"}
         if "#" + written.get("id", "") in generated:
             del own["id"]
+        for name in ("x", "y", "cx", "cy") if element.tag != "tspan" else ():
+            with contextlib.suppress(KeyError, ValueError):
+                if abs(float(own[name])) < 0.001:
+                    del own[name]
         attributes[element] = {n: v for n, v in own.items() if defaults.get(n) != v and n not in _SVG_BOOKKEEPING}
         passed = {name: own.get(name, value) for name, value in inherited.items()}
         for child in element:

@@ -1,5 +1,7 @@
 """Spells an SVG path in one way."""
 
+import cmath
+import math
 import re
 
 _PATH_OPERANDS = dict(M="xy", L="xy", H="x", V="y", C="xyxyxy", S="xyxy", Q="xyxy", T="xy", A="nnnffxy", Z="")
@@ -33,6 +35,10 @@ def absolute_path(written: str) -> str:
         elif kind in "ST":
             kind = "C" if kind == "S" else "Q"
             numbers = [x + (x - control_x), y + (y - control_y), *numbers] if previous == kind else [x, y, *numbers]
+        elif kind == "A" and numbers[0] and numbers[1]:
+            turned = complex(numbers[5] - x, numbers[6] - y) * cmath.rect(1, -math.radians(numbers[2]))
+            scale = max(math.hypot(turned.real / numbers[0], turned.imag / numbers[1]) / 2, 1)
+            numbers[:2] = numbers[0] * scale, numbers[1] * scale
         elif kind == "Z":
             if previous == "L" and abs(x - start_x) + abs(y - start_y) < 1e-3:
                 steps.pop()

@@ -43,8 +43,8 @@ def show(node: Node | None) -> str:
         return "nothing"
     if node[FORMULA]:
         return f"={node[FORMULA]}"
-    if node[KIND] == "page":
-        return "a page"
+    if node[KIND] in ("page", "tracked change"):
+        return f"a {node[KIND]}"
     if node[TYPE] == "picture":
         return f"the picture {node[VALUE][:15]}"
     if node[CHILDREN] or (node[TYPE] and not node[VALUE]):
