@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,12 +49,32 @@ func captureImportCommand(term *terminal) *cobra.Command {
 	return cmd
 }
 
+func ignoringTasks(tasks []importer.Task, sentence string) string {
+	var names []string
+	for _, task := range tasks {
+		if slices.Contains(task.Ignored, sentence) {
+			names = append(names, task.Name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
 func printImport(term *terminal, result *importer.Result) {
 	for _, path := range result.Written {
 		term.linef("wrote %s", path)
 	}
 	if len(result.Written) == 0 {
 		term.linef("nothing to change")
+	}
+	var shown []string
+	for _, task := range result.Tasks {
+		for _, sentence := range task.Ignored {
+			// Most of these hold for every task, and are worth reading once.
+			if !slices.Contains(shown, sentence) {
+				shown = append(shown, sentence)
+				term.notef("ignored in %s: %s", ignoringTasks(result.Tasks, sentence), sentence)
+			}
+		}
 	}
 	for _, task := range result.Tasks {
 		if task.Draft {

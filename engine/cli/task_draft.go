@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -67,18 +69,7 @@ type draftRequest struct {
 
 func (r *draftRequest) draft(ctx context.Context, folder string) (*task.Draft, error) {
 	if r.solution != "" {
-		seed, err := tree.ReadFolder(folder)
-		if err != nil {
-			return nil, err
-		}
-		if r.task.Solution, err = tree.ReadFolder(r.solution); err != nil {
-			return nil, err
-		}
-		var owned []string
-		for _, path := range r.task.Solution.Paths() {
-			owned = append(owned, norm.NFC.String(path))
-		}
-		return task.DraftTask(snapshot.Env{Seed: snapshot.Home{Files: seed}, Owned: owned}, &r.task, nil)
+		return r.draftFromFolders(folder)
 	}
 	recorded, err := capture.Open(folder)
 	if err != nil {
@@ -91,6 +82,32 @@ func (r *draftRequest) draft(ctx context.Context, folder string) (*task.Draft, e
 	return task.DraftTask(state.TaskEnv(), &r.task, func(path string) bool { return slices.Contains(state.Documents, path) })
 }
 
+func (r *draftRequest) draftFromFolders(home string) (*task.Draft, error) {
+	seed, err := tree.ReadFolder(home)
+	if err != nil {
+		return nil, err
+	}
+	if r.task.Solution, err = tree.ReadFolder(r.solution); err != nil {
+		return nil, err
+	}
+	// A glob does not see an empty folder, so the task must name those that are new.
+	onDisk, err := match.ReadHome(r.solution, []string{"."})
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range onDisk.Folders {
+		entries, _ := os.ReadDir(filepath.Join(r.solution, folder))
+		if _, err := os.Stat(filepath.Join(home, folder)); err != nil && len(entries) == 0 && !slices.Contains(r.task.Folders, folder) {
+			r.task.Folders = append(r.task.Folders, folder)
+		}
+	}
+	var owned []string
+	for _, path := range slices.Concat(r.task.Solution.Paths(), r.task.Folders) {
+		owned = append(owned, norm.NFC.String(path))
+	}
+	return task.DraftTask(snapshot.Env{Seed: snapshot.Home{Files: seed}, Owned: owned}, &r.task, nil)
+}
+
 // attributes is what the flags mean in a desktop_task.
 func (r *draftRequest) attributes() map[string]string {
 	attributes := map[string]string{}
@@ -99,7 +116,10 @@ func (r *draftRequest) attributes() map[string]string {
 			attributes[name] = check.StarlarkValue(value)
 		}
 	}
-	if r.solution != "" {
+	if len(r.task.Folders) > 0 {
+		attributes["folders"] = check.StarlarkValue(r.task.Folders)
+	}
+	if r.solution != "" && r.task.Solution.Len() > 0 {
 		folder := filepath.ToSlash(filepath.Clean(r.solution))
 		attributes["solution"], attributes["strip_prefix"] = "glob(["+check.StarlarkValue(folder+"/**")+"])", check.StarlarkValue(folder)
 	}
@@ -124,6 +144,9 @@ func printDraft(term *terminal, draft *task.Draft, format string, attributes map
 	}
 	if format == "json" {
 		return term.printJSON(draft.TaskFile())
+	}
+	if len(draft.Checks[0].Free) > 0 {
+		term.notef("note: load `check` and `free` beside desktop_task")
 	}
 	source, err := draft.Starlark(attributes)
 	if err == nil {

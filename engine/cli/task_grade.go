@@ -39,6 +39,9 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if built.NeedsDconf() {
+					term.notef("note: the task sets dconf keys, so a case passes only if it holds the database %s", snapshot.DconfDatabase)
+				}
 				return printCases(term, verdicts)
 			}
 			grade, err := built.Grade(cmd.Context(), home, bundle.Paths)
@@ -141,9 +144,9 @@ func printCases(term *terminal, grades []caseGrade) error {
 		const row = "%-*s  %-8s  %-5s  %-9s  %s"
 		term.linef(row, width, "case", "expected", "score", "verdict", "reason")
 		for _, c := range grades {
-			expected, verdict, reason := "-", "ok", ""
+			expected, verdict, reason := "-", "-", ""
 			if c.Expected != nil {
-				expected = strconv.Itoa(*c.Expected)
+				expected, verdict = strconv.Itoa(*c.Expected), "ok"
 			}
 			if c.isMisjudged() {
 				verdict = "MISJUDGED"

@@ -10,16 +10,16 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
 
-const (
-	// unnamedTask is the task of a recording in which nobody named a checkpoint.
-	unnamedTask = "change"
-)
+// unnamedTask is the task of a recording in which nobody named a checkpoint.
+const unnamedTask = "change"
 
 // recordedTask is a task by the indexes of its checkpoints.
 type recordedTask struct {
 	name  string
 	end   int
 	cases []recordedCase
+
+	ignored []string // Its draft says this.
 }
 
 type recordedCase struct {

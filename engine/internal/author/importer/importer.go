@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
@@ -51,6 +50,8 @@ type Task struct {
 	Label string `json:"label"`
 	// Draft is set while the task waits for its prompt, outside the environment.
 	Draft bool `json:"draft"`
+	// Ignored has a sentence for each thing that the recorded task leaves free.
+	Ignored []string `json:"ignored"`
 }
 
 // importing is one import. Nothing is written until all of it is planned.

@@ -26,7 +26,7 @@ func TestACaptureOfREAImportsAsItExports(t *testing.T) {
 	require.ErrorContains(t, err, "--shareable")
 
 	result := w.mustImport(sample, Options{CaptureSpec: app.CaptureSpec{Shareable: true}})
-	assert.Equal(t, []Task{{Name: "change", Label: "//envs:change", Draft: true}}, result.Tasks)
+	assert.Equal(t, []Task{{Name: "change", Label: "//envs:change", Draft: true, Ignored: result.Tasks[0].Ignored}}, result.Tasks)
 	assert.Equal(t, testkit.ReadFile(t, "testdata/sample.BUILD"), w.buildFile())
 	for name, content := range w.files("envs") {
 		assert.NotRegexp(t, "/home/ada|adas-laptop", content, name)
@@ -54,7 +54,7 @@ func TestADraftJoinsOnceItHasAPromptAndHandEditsStay(t *testing.T) {
 	edit("REPLACE:", "In Mousepad:", `title = "Mousepad",`, `title = "Notes",  # ours`, `"add-milk"`, `"milk"`, "mousepad_app", "editor")
 	w.Write(map[string]string{"envs/mousepad/home/Documents/more.txt": "by hand"})
 	result := w.mustImport(recorded, Options{})
-	assert.Equal(t, []Task{{Name: "add-milk", Label: "//envs:milk"}}, result.Tasks)
+	assert.Equal(t, []Task{{Name: "add-milk", Label: "//envs:milk", Ignored: result.Tasks[0].Ignored}}, result.Tasks)
 	assert.Contains(t, w.buildFile(), `tasks = [":milk"]`)
 	assert.Contains(t, w.buildFile(), `title = "Notes",  # ours`)
 	assert.NotContains(t, w.buildFile(), "# Draft")

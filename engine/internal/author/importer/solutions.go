@@ -24,7 +24,7 @@ func (m *importing) isDocument(file string) bool {
 	return !match.IsHidden(file) || slices.Contains(m.app.Documents, file)
 }
 
-// draft compares a task's end with the seed, and with the idle state if there is one.
+// draft compares a task's end with the seed, and tries its cases.
 func (m *importing) draft(recorded *recordedTask) (*task.Draft, error) {
 	env := m.app.TaskEnv()
 	env.Checkpoints = []snapshot.Checkpoint{{Home: m.app.Checkpoints[0].Home}}
@@ -32,13 +32,16 @@ func (m *importing) draft(recorded *recordedTask) (*task.Draft, error) {
 	add := func(name string, index int) {
 		env.Checkpoints = append(env.Checkpoints, snapshot.Checkpoint{Name: name, Rewind: len(env.Checkpoints) - 1, Home: m.app.Checkpoints[index-m.seed].Home})
 	}
-	for _, c := range recorded.cases {
-		if c.role == task.Idle {
-			add(string(task.Idle), c.index)
-		}
-	}
 	add(recorded.name, recorded.end)
-	return task.DraftTask(env, &task.Task{Name: recorded.name}, m.isDocument)
+	for _, c := range recorded.cases {
+		name := slug(m.capture.State.Checkpoints[c.index].Name)
+		for slices.ContainsFunc(env.Checkpoints, func(other snapshot.Checkpoint) bool { return other.Name == name }) {
+			name += "-again"
+		}
+		add(name, c.index)
+	}
+	// A date in the prompt is not the time of recording.
+	return task.DraftTask(env, &task.Task{Name: recorded.name, Prompt: m.Prompts[recorded.name]}, m.isDocument)
 }
 
 // planTask returns nil when there is nothing to grade.
@@ -55,6 +58,7 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 		m.warn("%s", problem)
 		return nil, nil
 	}
+	recorded.ignored = draft.Ignored
 	t, err := m.taskFiles(ctx, recorded, draft)
 	if err != nil {
 		return nil, err
@@ -130,10 +134,12 @@ func (m *importing) caseFiles(ctx context.Context, recorded *recordedTask, draft
 		if err != nil {
 			return nil, err
 		}
-		if len(draft.Dconf) > 0 || changed.Len()+len(deleted) == 0 {
-			if c.role != task.Idle {
-				m.warn("the case %q is left out: its files alone do not show how it differs from the seed", name)
-			}
+		switch isEmpty := changed.Len()+len(deleted) == 0; {
+		case c.role != task.Idle && len(draft.Dconf) > 0:
+			m.warn("the case %q is left out: its task sets dconf keys, and an imported case holds only files; to prove it, build from the capture with desktop_capture", name)
+			continue
+		case c.role != task.Idle && isEmpty:
+			m.warn("the case %q is left out: its files do not differ from the seed's; save before the checkpoint", name)
 			continue
 		}
 		folder := slug(name)

@@ -50,7 +50,7 @@ func (m *importing) planTasks(ctx context.Context, env *build.Rule) error {
 		if isMarked(rule) && !strings.HasPrefix(strings.TrimSpace(rule.AttrString("prompt")), task.Placeholder) {
 			m.enlist(env, rule)
 		}
-		m.result.Tasks = append(m.result.Tasks, Task{Name: recorded.name, Label: m.place.label(rule.Name()), Draft: isMarked(rule)})
+		m.result.Tasks = append(m.result.Tasks, Task{Name: recorded.name, Label: m.place.label(rule.Name()), Draft: isMarked(rule), Ignored: recorded.ignored})
 	}
 	return errors.Join(faults...)
 }

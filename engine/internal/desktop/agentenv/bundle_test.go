@@ -49,7 +49,7 @@ func TestSampleBundle(t *testing.T) {
 	require.Equal(t, "rea.desktop-application-export", report.PredicateType)
 	require.Equal(t, []string{".config/Mousepad/settings.conf", "Documents/todo.txt"}, report.Result.ScrubbedFiles)
 	require.Equal(t, []string{
-		"README.md", "envs/mousepad/SKILL.md", "envs/mousepad/agentpack_runtime.py", "envs/mousepad/agentpack_views.py",
+		"README.md", "envs/mousepad/SKILL.md", "envs/mousepad/agentpack_files.py", "envs/mousepad/agentpack_runtime.py", "envs/mousepad/agentpack_views.py",
 		"envs/mousepad/app.json", "envs/mousepad/env.toml", "envs/mousepad/mousepad_app.py",
 		"envs/mousepad/seed/.config/Mousepad/accels.scm", "envs/mousepad/seed/.config/Mousepad/settings.conf",
 		"envs/mousepad/seed/Documents/todo.txt", "tasks/smoke.json",
@@ -146,7 +146,10 @@ func TestUsersTextStaysText(t *testing.T) {
 	folder, _ := exported(t, r.Save(t), Export{PackageURL: &apt.URLSpec{URL: address}})
 
 	linux := testkit.Declare(t, folder).OS.Linux
-	require.Equal(t, hostile, linux.Launch.Window["class"])
+	require.Empty(t, linux.Launch.Window, "agentenv cannot match a class that xprop escapes, so the runtime waits for it")
+	bundle, err := app.LoadBundle(folder)
+	require.NoError(t, err)
+	require.Equal(t, hostile, bundle.WindowClass)
 	require.Equal(t, []string{oneLine}, linux.Paths)
 	require.Equal(t, []map[string]string{{"url": address, "sha256": file.SHA256, "to": "vendor/-" + oneLine}}, linux.Install.Downloads)
 

@@ -19,9 +19,7 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 		return err
 	}
 	seed := stateOf("the seed", env.Seed)
-	change := overlay{name: folder, layout: "the folder stands for the home"}
-	database, hasDatabase := files.Get(snapshot.DconfDatabase)
-	change.files = slices.DeleteFunc(files.Entries(), func(file tree.Entry) bool { return !owns(env, file.Path) })
+	change := overlay{name: fmt.Sprintf("the case %q", filepath.Base(folder)), layout: "each folder directly below --cases stands for the home", files: files.Entries()}
 	if role := RoleOf(filepath.Base(folder)); role != Wrong && role != Idle {
 		change.deletes, change.folders = r.layoutChanges(seed)
 	}
@@ -31,15 +29,24 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 		return err
 	}
 	change.folders = append(change.folders, onDisk.Folders...)
-	change.takeMarks()
+	if err := change.takeMarks(seed); err != nil {
+		return err
+	}
+	// A copy of a real home has files that the application does not own. A case with no others has the wrong layout.
+	isForeign := func(file tree.Entry) bool { return !owns(env, file.Path) && file.Path != snapshot.DconfDatabase }
+	if owned := slices.DeleteFunc(slices.Clone(change.files), isForeign); len(owned) > 0 {
+		change.files = owned
+	}
 	home, err := change.layOver(seed, env)
-	if err == nil && hasDatabase {
-		err = home.Files.Add(database.Path, database.Source, database.Origin)
-	}
-	if err == nil {
-		_, err = tree.Write(ctx, tree.Artifact{Folder: home.Files}, destination, tree.Options{Private: true})
-	}
 	if err != nil {
+		return err
+	}
+	if database, has := files.Get(snapshot.DconfDatabase); has {
+		if err := home.Files.Add(database.Path, database.Source, database.Origin); err != nil {
+			return err
+		}
+	}
+	if _, err := tree.Write(ctx, tree.Artifact{Folder: home.Files}, destination, tree.Options{Private: true}); err != nil {
 		return fmt.Errorf("%s: %w", folder, err)
 	}
 	for _, made := range home.Folders {
@@ -48,6 +55,16 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 		}
 	}
 	return nil
+}
+
+// NeedsDconf reports whether the solution sets dconf keys, which only a database among a home's files can show.
+func (r Rubric) NeedsDconf() bool {
+	for _, expectation := range r.Expectations {
+		if expectation.Solutions[0].Files[snapshot.DconfDatabase] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // layoutChanges gives what the solution deletes and which folders it has, as a right case shares those.

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ type Draft struct {
 	Ignored []string `json:"ignored"`
 }
 
+// draftName is the name of a draft whose task has none.
+const draftName = "change"
+
 // maxShownChanges is how many of a task's changes its draft names.
 const maxShownChanges = 5
 
@@ -35,13 +39,13 @@ const maxShownChanges = 5
 // is set, names documents beyond the files that lie in no hidden folder.
 func DraftTask(env snapshot.Env, task *Task, isDocument func(path string) bool) (*Draft, error) {
 	c, trial := check.Check{Kind: check.MatchesSolution}, *task
-	trial.Checks = []check.Check{c}
+	trial.Name, trial.Checks = cmp.Or(task.Name, draftName), []check.Check{c}
 	p := newProof(env, newTimeline(env, []*Task{&trial}), &trial, new(finding.List))
 	if err := p.findStates(); err != nil {
 		return nil, err
 	}
 	d := &Draft{
-		Name: "change", Prompt: Placeholder + " say what the agent should do, and name the application.",
+		Name: trial.Name, Prompt: Placeholder + " say what the agent should do, and name the application.",
 		Checks: []check.Check{}, Guards: []check.Check{}, Notes: []string{}, Changed: []string{}, Dconf: map[string]string{}, Asks: []string{},
 	}
 	for _, name := range task.Volatile {

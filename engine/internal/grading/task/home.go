@@ -38,6 +38,12 @@ func stateOf(name string, home snapshot.Home) *state {
 	return &state{name: name, Home: &match.Home{Home: home}}
 }
 
+// holds reports whether there is a file or a folder at a path.
+func (s *state) holds(path string) bool {
+	_, isFile := s.Files.Get(path)
+	return isFile || s.Files.HasFolder(path) || slices.ContainsFunc(s.Folders, func(folder string) bool { return tree.Within(folder, path) })
+}
+
 // entry is the view that a listed check reads, or nil when there is no file. Each is made once.
 func (s *state) entry(c check.Check) *view.Entry {
 	if _, differs := slices.BinarySearch(s.changed, c.File); s.seed != nil && !differs {

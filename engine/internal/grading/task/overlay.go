@@ -28,23 +28,51 @@ type overlay struct {
 	deletes      tree.Patterns
 	folders      []string
 	keys         map[string]string
+	inherited    map[string]string // These are the solution's keys, for a right case that has no dconf database.
+}
+
+// markOf returns the path that a mark stands for, and its ending. Both are empty for an ordinary file.
+func markOf(file tree.Entry) (path, mark string) {
+	for _, mark := range []string{DeletedMark, FolderMark} {
+		if path, isMarked := strings.CutSuffix(file.Path, mark); isMarked && !strings.HasSuffix("/"+path, "/") {
+			// Editors and `echo` end even an empty file with a line break.
+			if data, err := file.Source.Read(int64(len("\r\n"))); err == nil && strings.Trim(string(data), "\r\n") == "" {
+				return norm.NFC.String(path), mark
+			}
+		}
+	}
+	return "", ""
 }
 
 // takeMarks turns the marks among a case's files into what they stand for.
-func (o *overlay) takeMarks() {
-	o.files = slices.DeleteFunc(slices.Clone(o.files), func(file tree.Entry) bool {
-		if !strings.HasSuffix(file.Path, DeletedMark) && !strings.HasSuffix(file.Path, FolderMark) {
-			return false
-		} else if _, err := file.Source.Read(0); err != nil {
-			return false
-		}
-		if path, isDeleted := strings.CutSuffix(file.Path, DeletedMark); isDeleted {
+func (o *overlay) takeMarks(seed *state) error {
+	var ordinary []tree.Entry
+	for _, file := range o.files {
+		switch path, mark := markOf(file); {
+		case mark == "":
+			ordinary = append(ordinary, file)
+		case mark == FolderMark:
+			o.folders = append(slices.Clip(o.folders), path)
+		case !seed.holds(path):
+			return fmt.Errorf("%s deletes ~/%s by %s, and the seed has no such file or folder; rename or remove the mark", o.name, path, file.Origin)
+		default:
 			o.deletes = append(slices.Clip(o.deletes), path)
-		} else {
-			o.folders = append(slices.Clip(o.folders), strings.TrimSuffix(file.Path, FolderMark))
 		}
-		return true
-	})
+	}
+	o.files = ordinary
+	return nil
+}
+
+// refuseMarks keeps a mark in a solution from becoming an empty file that the agent must make.
+func (o overlay) refuseMarks(seed *state) error {
+	for _, file := range o.files {
+		if path, mark := markOf(file); mark == FolderMark {
+			return fmt.Errorf("%s is a mark, which only a case may hold; remove it, and list %q in `folders`", file.Origin, path)
+		} else if mark == DeletedMark && seed.holds(path) {
+			return fmt.Errorf("%s is a mark, which only a case may hold; remove it, and list %q in `deletes`", file.Origin, path)
+		}
+	}
+	return nil
 }
 
 func owns(env snapshot.Env, path string) bool {
@@ -54,11 +82,13 @@ func owns(env snapshot.Env, path string) bool {
 // layOver makes the state that a change leads to.
 func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 	laid, keys := new(tree.Plan), map[string]string{}
+	maps.Copy(keys, o.inherited)
 	for _, file := range o.files {
 		file.Path = norm.NFC.String(file.Path) // as agentenv stores the seed's names
 		var err error
 		switch {
 		case file.Path == snapshot.DconfDatabase:
+			clear(keys)
 			err = readKeys(file.Source, keys)
 		case !owns(env, file.Path):
 			return nil, fmt.Errorf("%s puts %s at ~/%s, outside the app's paths %q; %s", o.name, file.Origin, file.Path, env.Owned, o.layout)

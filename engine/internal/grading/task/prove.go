@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )

@@ -65,6 +65,9 @@ func (p *proof) endState() (*state, error) {
 	if t.Solution != nil {
 		change.files = t.Solution.Entries()
 	}
+	if err := change.refuseMarks(p.seed); err != nil && t.has(check.MatchesSolution) {
+		return nil, err
+	}
 	needsNone := len(p.timeline.checkpoints) == 0 && t.has(check.Python) && !t.has(check.MatchesSolution) && !slices.ContainsFunc(t.Checks, check.Check.IsListed)
 	if t.hasSolution() || needsNone {
 		return change.layOver(p.seed, p.env)
@@ -72,6 +75,10 @@ func (p *proof) endState() (*state, error) {
 	start, end, err := p.timeline.span(t)
 	if err != nil {
 		return nil, err
+	}
+	if sharing := p.timeline.unplaced; len(sharing) > 1 && slices.Contains(sharing, t.Name) {
+		return nil, fmt.Errorf("the tasks %q would all take the last checkpoint as their solution; give each an end checkpoint, or the name of one of %q",
+			sharing, p.timeline.names())
 	}
 	p.report.EndCheckpoint = &p.timeline.checkpoints[end].Name
 	recorded, err := p.timeline.between(start, end)
@@ -148,9 +155,11 @@ func (p *proof) folderExamples(files *tree.Plan, noun, attribute string, role fu
 		case "":
 			return nil, fmt.Errorf("%s is not named right-*, wrong-*, alternative-* or idle; %s", change.name, layout)
 		case Right, Alternative:
-			change.deletes, change.folders = p.task.Deletes, p.task.Folders
+			change.deletes, change.folders, change.inherited = p.task.Deletes, p.task.Folders, p.task.Dconf
 		}
-		change.takeMarks()
+		if err := change.takeMarks(p.seed); err != nil {
+			return nil, err
+		}
 		s, err := change.layOver(p.seed, p.env)
 		if err != nil {
 			return nil, err

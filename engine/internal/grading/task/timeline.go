@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 )
 
@@ -14,7 +15,8 @@ type timeline struct {
 	seed        *state
 	homes       map[int]*state
 	taskNames   []string
-	ends        []int // of all tasks that end at a checkpoint
+	ends        []int    // of all tasks that end at a checkpoint
+	unplaced    []string // These tasks compare with the last checkpoint, as nothing names another.
 }
 
 func newTimeline(env snapshot.Env, tasks []*Task) *timeline {
@@ -23,6 +25,9 @@ func newTimeline(env snapshot.Env, tasks []*Task) *timeline {
 		line.taskNames = append(line.taskNames, task.Name)
 		if end, err := line.end(task); err == nil && !task.hasSolution() {
 			line.ends = append(line.ends, end)
+			if line.endName(task) == "" && task.has(check.MatchesSolution) {
+				line.unplaced = append(line.unplaced, task.Name)
+			}
 		}
 	}
 	return line
@@ -50,10 +55,19 @@ func (l *timeline) find(name string) (int, error) {
 	return index, nil
 }
 
+// endName is empty for a task that ends at the last checkpoint. One that compares
+// with its solution ends at the checkpoint of its own name, since its cases may follow that.
+func (l *timeline) endName(task *Task) string {
+	if task.EndCheckpoint == "" && task.has(check.MatchesSolution) && slices.Contains(l.names(), task.Name) {
+		return task.Name
+	}
+	return task.EndCheckpoint
+}
+
 func (l *timeline) end(task *Task) (int, error) {
-	switch {
-	case task.EndCheckpoint != "":
-		return l.find(task.EndCheckpoint)
+	switch name := l.endName(task); {
+	case name != "":
+		return l.find(name)
 	case len(l.checkpoints) == 0:
 		return 0, fmt.Errorf("the task %s has no end state to grade by; give the changed files as `solution`", task.Name)
 	}

@@ -124,6 +124,12 @@ func TestVerifierWaitsForSavesToSettle(t *testing.T) {
 		"one failed call":      {"verdict": "pass", "settled": true,  "cut": false, "at": 3},
 		"first calls fail":     {"verdict": "pass", "settled": true,  "cut": false, "at": 5},
 		"all later calls fail": {"verdict": "pass", "settled": false, "cut": true,  "at": 25},
+
+		"passes, then locked in a save": {"verdict": "pass",      "settled": true, "cut": false, "at": 4},
+		"locked at first":               {"verdict": "pass",      "settled": true, "cut": false, "at": 3},
+		"always locked":                 {"verdict": "undecided", "settled": true, "cut": false, "at": 10},
+		"saved, then deleted":           {"verdict": "fail",      "settled": true, "cut": false, "at": 11},
+
 		"no answer":            {"raised_at": 25}
 	}`, string(got))
 }

@@ -3,6 +3,7 @@
 Usage: settle.py VERIFY_PY, whose one check is that the file "saved" exists.
 """
 
+import errno
 import json
 import runpy
 import sys
@@ -13,7 +14,7 @@ from unittest import mock
 verifier = runpy.run_path(sys.argv[1])
 
 
-def run(stamps_at, fails_at=lambda now: False):
+def run(stamps_at, fails_at=lambda now: False, locked_at=lambda now: False):
     clock = [0.0]
 
     def call(operation, params):
@@ -24,9 +25,16 @@ def run(stamps_at, fails_at=lambda now: False):
     def sleep(seconds):
         clock[0] += seconds
 
+    class Computer(verifier["RemoteHome"]):
+        def has_file(self, name):
+            exists = super().has_file(name)
+            if locked_at(clock[0]):
+                raise OSError(errno.EAGAIN, "it is locked")
+            return exists
+
     with mock.patch.object(time, "monotonic", lambda: clock[0]), mock.patch.object(time, "sleep", sleep):
         try:
-            results, settled, cut = verifier["settle"](verifier["RemoteHome"](Path("unused"), call))
+            results, settled, cut = verifier["settle"](Computer(Path("unused"), call))
         except verifier["Unreachable"]:
             return {"raised_at": clock[0]}
     return {"verdict": results[0].verdict, "settled": settled, "cut": cut, "at": clock[0]}
@@ -45,6 +53,10 @@ scenarios = {
     "one failed call": run(saved, lambda now: now == 1),
     "first calls fail": run(saved, lambda now: now < 2),
     "all later calls fail": run(saved, lambda now: now > 0),
+    "passes, then locked in a save": run(lambda now: {"saved": now >= 1}, locked_at=lambda now: now >= 1),
+    "locked at first": run(saved, locked_at=lambda now: now < 2),
+    "always locked": run(saved, locked_at=lambda now: True),
+    "saved, then deleted": run(lambda now: {"saved": 1} if now < 1 else {}),
     "no answer": run(saved, lambda now: True),
 }
 json.dump(scenarios, sys.stdout)
