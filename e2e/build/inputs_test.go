@@ -63,6 +63,23 @@ func TestAGzippedKeyShipsNowhereUnlessItIsAllowed(t *testing.T) {
 	}
 }
 
+func TestAHomeTakesInVersionControlOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
+	for folder, owner := range map[string]string{"home/Documents/.git": "//:app", "solution/Documents/.hg": "//:task"} {
+		w := testkit.NewWorkspace(t, map[string]string{
+			"BUILD": shippingBuild, "home/Documents/todo.txt": "eggs\n", "solution/Documents/new.bin": "new\n", folder + "/config": "[core]\n",
+		})
+		refused := testkit.Try(t, w.Agentpack("build", "//:env"))
+		assert.Equal(t, 1, refused.Status)
+		assert.Regexp(t, owner+": "+folder+` belongs to version control.*\[version-control-folder\]`, refused.Stderr)
+		testkit.Run(t, w.Agentpack("build", "//:env", "--allow", "version-control-folder"))
+	}
+	w := testkit.NewWorkspace(t, map[string]string{
+		"BUILD": strings.Replace(envBuild, "strip_prefix", `files = {"dot-git": "Documents/.git"}, strip_prefix`, 1), "home/Documents/todo.txt": "eggs\n", "dot-git/config": "[core]\n",
+	})
+	buildAll(t, w)
+}
+
 func TestEveryCommandThatSearchesForSecretsTakesBothSpellings(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"capture export", "capture import", "mcpb pack", "mcpb validate"} {

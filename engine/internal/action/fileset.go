@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
@@ -71,6 +72,24 @@ func (s *FileSet) Plan() (*tree.Plan, error) {
 	findings, entries := cmp.Or(s.findings, new(finding.List)), plan.Entries()
 	RefuseLFSPointers(findings, entries)
 	WarnOfOwnOutputs(findings, entries)
+	return plan, nil
+}
+
+// PlanHome is Plan for the files of a home. It also refuses a folder of version control that a
+// glob or a source folder took in. One that a rule made, or that `files` gives its name, is meant.
+func (s *FileSet) PlanHome() (*tree.Plan, error) {
+	plan, err := s.Plan()
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range plan.Entries() {
+		folder := VersionControlOf(entry.Origin)
+		generated := func(input Input) bool { return input.IsFolder && tree.Within(entry.Origin, input.Name) }
+		if folder != "" && !slices.ContainsFunc(s.Inputs, generated) {
+			s.findings.Add(finding.VersionControlFolder,
+				"%s belongs to version control, and may hold credentials and the whole history; leave it out with glob's `exclude`", folder)
+		}
+	}
 	return plan, nil
 }
 

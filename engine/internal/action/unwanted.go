@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
@@ -51,6 +52,19 @@ func RefuseLFSPointers(findings *finding.List, entries []tree.Entry) {
 		subject = fmt.Sprintf("%s and %d more are Git LFS pointers, not the files", pointers[0], len(pointers)-1)
 	}
 	findings.Add(finding.LFSPointer, "%s; run `git lfs pull`, and in CI check out with LFS", subject)
+}
+
+var versionControl = []string{".git", ".hg", ".svn", ".jj", ".bzr", ".sl", "_darcs"}
+
+// VersionControlOf is the start of a path, up to its part that belongs to version control, or empty.
+func VersionControlOf(file string) string {
+	end := -1
+	for name := range strings.SplitSeq(file, "/") {
+		if end += 1 + len(name); slices.Contains(versionControl, name) {
+			return file[:end]
+		}
+	}
+	return ""
 }
 
 var lockFileStart = regexp.MustCompile(`^\{\s*"format_version": *\d+,\s*"digests":`)

@@ -44,7 +44,11 @@ func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environ
 
 func (s *Spec) application(ctx context.Context, request *action.Request) (*app.App, error) {
 	set := request.Set("app")
-	files, err := set.Plan()
+	plan := set.PlanHome
+	if s.Recorded != nil {
+		plan = set.Plan // A capture's own folder does not ship.
+	}
+	files, err := plan()
 	if err != nil {
 		return nil, err
 	}

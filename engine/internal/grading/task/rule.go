@@ -101,7 +101,7 @@ func planOrNil(set *action.FileSet) (*tree.Plan, error) {
 	if len(set.Inputs) == 0 {
 		return nil, nil
 	}
-	return set.Plan()
+	return set.PlanHome()
 }
 
 // blame names the task's target and file in an error.
