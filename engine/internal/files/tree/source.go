@@ -31,6 +31,12 @@ func Bytes(data []byte) Source { return Source{data: data} }
 // Text is a string as content.
 func Text(s string) Source { return Source{data: []byte(s)} }
 
+// Shared is Text for content that many artifacts hold. It is hashed once, here.
+func Shared(s string) Source {
+	data := []byte(s)
+	return Bytes(data).WithSum(SumOf(data))
+}
+
 // File is the content of a file on disk. Links are followed, since Bazel hands
 // over every input as one.
 func File(path string) Source { return Source{path: path} }

@@ -74,26 +74,36 @@ const (
 
 // PutEntry stores an action's result, blobs first.
 func (s *Store) PutEntry(key tree.Sum, entry *Entry) error {
-	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+8<<10)
+	inline, size := s.chooseInline(entry.Files)
+	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+size+4<<10)
 	entry.encode(e)
 	e.bytes(entry.Report)
 	e.bytes(entry.Notes)
 	e.count(len(entry.Files))
-	limit := len(e.data) + inlineEntryBytes
-	for _, file := range entry.Files {
+	for i, file := range entry.Files {
 		e.string(file.Path)
 		e.sum(file.Sum)
 		e.int(file.Size)
-		if err := s.putContent(e, file, int64(min(inlineFileBytes, limit-len(e.data)))); err != nil {
+		if err := s.putContent(e, file, inline[i]); err != nil {
 			return err
 		}
 	}
 	return s.put(s.path(actionArea, key), e.sealed())
 }
 
-// putContent stores a file within its entry, if it takes no more than room.
-func (s *Store) putContent(e *encoder, file File, room int64) error {
-	if file.Size > room || s.isShared(file) {
+// chooseInline says of each file whether it travels inside its entry, and adds up those that do.
+func (s *Store) chooseInline(files []File) (inline []bool, size int) {
+	inline = make([]bool, len(files))
+	for i, file := range files {
+		if inline[i] = file.Size <= int64(min(inlineFileBytes, inlineEntryBytes-size)) && !s.isShared(file); inline[i] {
+			size += int(file.Size)
+		}
+	}
+	return inline, size
+}
+
+func (s *Store) putContent(e *encoder, file File, inline bool) error {
+	if !inline {
 		e.int(asBlob)
 		return s.putBlob(file)
 	}
