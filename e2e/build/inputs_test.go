@@ -68,6 +68,7 @@ func TestAHomeTakesInVersionControlOnlyWhenAsked(t *testing.T) {
 	for folder, owner := range map[string]string{"home/Documents/.git": "//:app", "solution/Documents/.hg": "//:task"} {
 		w := testkit.NewWorkspace(t, map[string]string{
 			"BUILD": shippingBuild, "home/Documents/todo.txt": "eggs\n", "solution/Documents/new.bin": "new\n", folder + "/config": "[core]\n",
+			"server/i.js": "",
 		})
 		refused := testkit.Try(t, w.Agentpack("build", "//:env"))
 		assert.Equal(t, 1, refused.Status)
