@@ -13,6 +13,7 @@ var (
 	ComparedByBytes    = warning("compared-by-bytes", "The solution changes a file of no known format or encoding, so the agent's must have the same bytes.")
 	SolutionUnreadable = refusal("solution-unreadable",
 		"The solution changes a file that is damaged, past a limit, or missing from the recording, so it cannot be compared by meaning.")
+	IdleMissing              = warning("idle-missing", "Another program saved the seed's document than the solution's, and no `idle` case shows what a mere save changes.")
 	SolutionHoldsTime        = warning("solution-holds-time", "The solution holds what looks like the time at which it was made, which no agent can repeat.")
 	SolutionChangesSettings  = warning("solution-changes-settings", "The solution changes the application's own files as well as documents, so the agent must too.")
 	SolutionHoldsEarlierWork = warning("solution-holds-earlier-work",

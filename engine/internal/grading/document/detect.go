@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -138,4 +139,19 @@ func looksLikeINI(text string) bool {
 		}
 	}
 	return groups > 0 && balance >= 0
+}
+
+// WriterOf names the program that saved an office file, without its version. It is empty for other files.
+func WriterOf(data []byte) string {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return ""
+	}
+	for _, name := range []string{"docProps/app.xml", "meta.xml"} {
+		if member, err := archive.Open(name); err == nil {
+			content, _ := io.ReadAll(io.LimitReader(member, 1<<20))
+			return strings.TrimSpace(pick(regexp.MustCompile(`(?:Application|generator)>([^/<$0-9]*)`).FindStringSubmatch(string(content)), 1))
+		}
+	}
+	return ""
 }

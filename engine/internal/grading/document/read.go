@@ -120,6 +120,10 @@ func Read(format string, data []byte, options Options) (document *Document, err 
 	r := &reading{Options: options}
 	r.MaxPlaces = min(cmp.Or(r.MaxPlaces, MaxPlaces), MaxPlaces)
 	r.Root = &Node{Kind: "document", Children: Formats[format].read(r, r.gunzip(data))}
+	// Gnumeric compresses or not as its settings say. Elsewhere a file of the other kind is a wrong file.
+	if isGzip(data) && format != "gnumeric" {
+		r.Root.Children = append(r.Root.Children, fact("compression", "gzip"))
+	}
 	return &r.Document, nil
 }
 

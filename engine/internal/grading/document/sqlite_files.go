@@ -22,8 +22,10 @@ func (r *reading) sqlite(data []byte) []*Node {
 	}
 	names, err := database.Tables()
 	check(err)
+	contents, err := database.ContentTables()
+	check(err)
 	parts := map[string]*Node{}
-	for _, name := range names {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names, contents...)))) {
 		columns, key, err := database.Columns(name)
 		check(err)
 		table := &Node{Kind: "table", Name: segment(name), Value: strings.Join(columns, ", ")}

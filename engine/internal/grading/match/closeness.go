@@ -14,7 +14,7 @@ import (
 
 const (
 	// Applications write numbers with 15 or 17 digits, and add in different orders.
-	constantTolerance = 1e-12
+	constantTolerance = 1e-14
 	resultTolerance   = 1e-9
 	measureTolerance  = 0.005
 	colourTolerance   = 2

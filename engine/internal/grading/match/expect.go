@@ -28,31 +28,6 @@ type Inputs struct {
 	Recorded bool
 }
 
-// Account says what an expectation asks for and what it leaves out, so that nothing is assumed in silence.
-type Account struct {
-	// Changed lists the files and folders that the task's own solution changes in meaning.
-	Changed []string
-	// Ignored has a sentence for each thing that may vary.
-	Ignored  []string
-	Findings []Finding
-}
-
-// Finding is a warning or a refusal.
-type Finding struct {
-	Kind    *finding.Kind
-	Message string
-}
-
-func (a *Account) ignore(format string, args ...any) {
-	if sentence := fmt.Sprintf(format, args...); !slices.Contains(a.Ignored, sentence) {
-		a.Ignored = append(a.Ignored, sentence)
-	}
-}
-
-func (a *Account) find(kind *finding.Kind, format string, args ...any) {
-	a.Findings = append(a.Findings, Finding{kind, fmt.Sprintf(format, args...)})
-}
-
 // planner makes one expectation.
 type planner struct {
 	Inputs
@@ -129,7 +104,8 @@ func (p *planner) outcome(end *Home) (*Outcome, []string, error) {
 		_, isUnknown := end.Unknown[name]
 		switch {
 		case !p.inScope(name) || p.isFreeFile(name) || isUnknown:
-		case p.isByProduct(name, func(other string) bool { return p.Seed.has(other) || end.has(other) }):
+		// Nobody deletes a backup by accident.
+		case p.isByProduct(name, func(other string) bool { return p.Seed.has(other) || end.has(other) }) && (end.has(name) || !p.idle.has(name) || !isBackup(name)):
 			if !sameFile(p.Seed, end, name) {
 				byProducts = append(byProducts, name)
 			}

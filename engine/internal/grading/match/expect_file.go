@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/document"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // untouchedFile is a file that a task leaves alone. All tasks of an environment share it.
@@ -155,6 +153,7 @@ func (p *planner) editedFile(name string, end *Home) (*File, bool, error) {
 	}
 	p.noteReading(name, format, root, read, idle)
 	p.noteStamps(name, file, root)
+	p.noteConversion(name, end)
 	file.Documents = []string{p.add(encode(root))}
 	return file, isChanged, nil
 }
@@ -206,47 +205,4 @@ func (p *planner) applyFreedoms(name string, file *File, root *place, isChanged 
 		p.isUsed[i] = p.isUsed[i] || isUsed
 	}
 	return nil
-}
-
-func (p *planner) noteVolatile(name string, root *place) {
-	if p.Idle == nil {
-		return
-	}
-	var volatile []string
-	root.walk(nil, false, func(child *place, at *address, _ bool) {
-		if child.marked().Volatile {
-			volatile = append(volatile, at.String())
-		}
-	})
-	if p.ignore("What a save with no edit changes in %s may be as in the seed or as in the solution.", name); volatile != nil {
-		p.ignore("In %s, %s may hold anything: the seed, the idle state and the solution all differ there.", name, text.List(volatile))
-	}
-}
-
-func (p *planner) noteReading(name, format string, root *place, read, before *document.Document) {
-	p.ignore("%s is read as %s. Unless `require` says otherwise, that leaves out %s.", name, format, document.Formats[format].Ignores)
-	for _, remark := range read.Remarks {
-		p.ignore("In %s, %s.", name, remark)
-	}
-	var hasNewLook bool
-	var uncomputed []string
-	root.walk(nil, false, func(child *place, at *address, isNew bool) {
-		hasNewLook = hasNewLook || child.Format != "" && (isNew || child.marked().Fresh != nil)
-		if child.Formula != "" && child.Value == "" && (isNew || child.marked().Changed) {
-			uncomputed = append(uncomputed, at.String())
-		}
-	})
-	if hasNewLook && !p.requires("formatting") {
-		p.ignore("New content in %s may have any formatting. To grade that, require \"formatting\".", name)
-	}
-	if uncomputed != nil {
-		p.ignore("In %s, the solution has no result for %s, so only that very formula passes.", name, text.List(uncomputed))
-	}
-	unread := slices.DeleteFunc(slices.Sorted(maps.Keys(read.Unread)), func(member string) bool {
-		sum, wasThere := before.Unread[member]
-		return wasThere && sum == read.Unread[member]
-	})
-	if len(unread) > 0 {
-		p.ignore("The solution changes parts of %s that are not read: %s.", name, text.List(unread))
-	}
 }

@@ -53,6 +53,11 @@ var (
 	backupName = pattern(`(?s)^(.*?)(?:(-wal|-shm|-journal|\.lock|\.lck)|~+|\.bak~?|\.orig|\.saved|\.tmp)$`)
 )
 
+func isBackup(name string) bool {
+	parts := backupName().FindStringSubmatch(name)
+	return parts != nil && parts[2] == ""
+}
+
 // isByProduct recognises a lock, and a backup of a file that is known.
 func (x *Expectation) isByProduct(name string, isKnown func(string) bool) bool {
 	parts := backupName().FindStringSubmatch(name)

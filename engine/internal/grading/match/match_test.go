@@ -41,6 +41,14 @@ func TestTheHomeIsClosed(t *testing.T) {
 				"d/old/c.txt: expected nothing, saw a file": {"d/new/c.txt": "three\n", "d/empty/": ""},
 			},
 		},
+		"a backup that is deleted": {
+			seed: files{"d/a.txt": "one\n", "d/a.txt.bak": ""}, solution: files{"d/a.txt": "two\n", "d/a.txt.bak": gone},
+			wrong: map[string]files{"d/a.txt.bak: expected nothing": txt("two\n")},
+		},
+		"a file that is unpacked": {
+			seed: files{"d/a.txt.gz": testkit.Gzip(t, "one\n")}, solution: txt("one\n"),
+			wrong: map[string]files{`compression: expected nothing, saw "gzip"`: txt(testkit.Gzip(t, "one\n"))},
+		},
 		"one path": {
 			seed: seed, solution: txt("one\nmore\n"), check: `"path": "d/a.txt"`,
 			right: []files{with("d/b.txt", gone)}, wrong: map[string]files{"line 2": txt("one\nless\n")},
@@ -75,6 +83,13 @@ func TestValuesKeepTheirMeaning(t *testing.T) {
 		"a Latin-1 letter": {
 			seed: csv("caf\xe9,007\n"), solution: csv("caf\xe9,007,1\n"),
 			right: []files{csv("\"café\",007,1.0\n")}, wrong: map[string]files{`B1: expected "007", saw 7`: csv("caf\xe9,7,1\n")},
+		},
+		"a cent in a large sum": {
+			seed: csv("1\n"), solution: csv("12345678901.23\n"), wrong: map[string]files{"A1": csv("12345678901.24\n")},
+		},
+		"a full-text table": {
+			seed: database("CREATE VIRTUAL TABLE f USING fts5(t);"), solution: database("CREATE VIRTUAL TABLE f USING fts5(t); INSERT INTO f VALUES ('x');"),
+			wrong: map[string]files{"/f_content/1/c0": database("CREATE VIRTUAL TABLE f USING fts5(t); INSERT INTO f VALUES ('y');")},
 		},
 		"a row with another id": {
 			seed: database(""), solution: database("INSERT INTO notes VALUES (2, 'b');"), check: `"free": [{"kind": "at", "address": "/notes/2/id"}]`,
@@ -208,4 +223,25 @@ func TestAnUnknownEncodingIsComparedByBytesAndSaidSo(t *testing.T) {
 	require.Len(t, findings.Warnings(), 1)
 	require.Contains(t, findings.Warnings()[0], "[compared-by-bytes]")
 	run(t, map[string]scenario{"verdicts": s})
+}
+
+func TestASeedFromAnotherProgramAsksForAnIdleCase(t *testing.T) {
+	savedBy := func(program, value string) files {
+		return files{"d/a.ods": testkit.Zip(t, "mimetype", "application/vnd.oasis.opendocument.spreadsheet", "meta.xml", "<generator>"+program+"</generator>",
+			"content.xml", "<c><body><spreadsheet><table name='S'><table-row><table-cell><p>"+value+"</p></table-cell></table-row></table></spreadsheet></body></c>")}
+	}
+	solution := savedBy("LibreOffice/7.4", "b")
+	for wanted, s := range map[string]scenario{
+		"by ODFPY in the seed and by LibreOffice": {seed: savedBy("ODFPY/1.4", "a"), solution: solution},
+		"":  {seed: savedBy("LibreOffice/24.2", "a"), solution: solution},
+		" ": {seed: savedBy("ODFPY/1.4", "a"), idle: savedBy("LibreOffice/7.4", "a"), solution: solution},
+	} {
+		_, findings, err := s.prove(t)
+		require.NoError(t, err)
+		if strings.TrimSpace(wanted) == "" {
+			require.Empty(t, findings.Warnings())
+		} else {
+			require.Contains(t, strings.Join(findings.Warnings(), ""), wanted)
+		}
+	}
 }

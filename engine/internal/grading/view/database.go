@@ -162,6 +162,17 @@ func (db *Database) Rows(table string, columns []string, limit int, visit func([
 	return eachRow(db, query, errDamagedTable, visit)
 }
 
+// ContentTables lists the tables whose names say that they hold the text of a full-text table.
+func (db *Database) ContentTables() (names []string, err error) {
+	const query = `SELECT CAST(name AS TEXT) FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name GLOB '*_content'`
+	err = eachRow(db, query, errDamagedDatabase, func(row []any) error {
+		name, _ := row[0].(string)
+		names = append(names, name)
+		return nil
+	})
+	return names, err
+}
+
 // Definitions gives the statement of each index, view and trigger, by name.
 func (db *Database) Definitions() (map[string]string, error) {
 	const query = `SELECT CAST(name AS TEXT), CAST(sql AS TEXT) FROM sqlite_master WHERE type != 'table' AND sql IS NOT NULL`

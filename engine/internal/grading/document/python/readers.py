@@ -5,7 +5,7 @@ from collections.abc import Callable
 from abiword import read_abiword
 from archives import read_zip
 from dconf_files import read_dconf
-from documents import Node, Reading, new_node
+from documents import Node, Reading, fact, new_node, present
 from docx_files import read_docx
 from gnumeric import read_gnumeric
 from odf_text import read_odp, read_odt
@@ -47,6 +47,7 @@ READERS: dict[str, Callable[[Reading, bytes], list[Node]]] = {
 
 
 def read_document(format_name: str, data: bytes, reading: Reading) -> Node:
-    if data.startswith(b"\x1f\x8b\x08"):
-        data = reading.inflate(data, "its gzip stream is damaged")
-    return new_node("document", children=READERS[format_name](reading, data))
+    is_gzip = data.startswith(b"\x1f\x8b\x08")
+    nodes = READERS[format_name](reading, reading.inflate(data, "its gzip stream is damaged") if is_gzip else data)
+    compression = fact("compression", "gzip" if is_gzip and format_name != "gnumeric" else "")
+    return new_node("document", children=nodes + present(compression))

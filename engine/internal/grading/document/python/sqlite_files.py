@@ -11,6 +11,8 @@ from documents import NO_CHILDREN, Node, Reading, Unreadable, by_name, new_node,
 from lenient import lenient_decode
 from values import digest_of
 
+_CONTENT_TABLES = """SELECT CAST(name AS TEXT) FROM sqlite_master
+    WHERE type = 'table' AND rootpage > 0 AND name GLOB '*_content'"""
 _DEFINITIONS = """SELECT CAST(name AS TEXT), CAST(sql AS TEXT) FROM sqlite_master
     WHERE type != 'table' AND sql IS NOT NULL"""
 
@@ -25,7 +27,8 @@ def read_sqlite(reading: Reading, data: bytes) -> list[Node]:
         try:
             with contextlib.closing(sqlite3.connect(uri, uri=True)) as db:
                 db.text_factory = StoredText
-                parts = {segment(name): _table_node(reading, db, name) for name in table_names(db)}
+                names = {*table_names(db), *(name.decode() for (name,) in db.execute(_CONTENT_TABLES))}
+                parts = {segment(name): _table_node(reading, db, name) for name in sorted(names)}
                 for stored_name, statement in db.execute(_DEFINITIONS):
                     name = segment(lenient_decode(stored_name))
                     parts[name] = new_node("definition", name, lenient_decode(statement))
