@@ -80,7 +80,7 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
         "checks": attr.string_list(doc = "Up to 32 results of `check.*`. The task scores 1 if all pass, and otherwise 0. The default is `check.matches_solution()`."),
         "dconf": attr.string_dict(doc = "The dconf keys that the solution sets: the full key, and the value as `dconf read` prints it."),
         "deletes": attr.string_list(doc = "Paths or globs of the seed's files and folders that the solution removes."),
-        "end_checkpoint": attr.string(doc = "The recorded checkpoint at which the task is done. Without `solution`, the default is the last."),
+        "end_checkpoint": attr.string(doc = "The recorded checkpoint at which the task is done. Without `solution`, the default is the one of the task's name if the task compares with it, and else the last."),
         "files": FILES_ATTR,
         "folders": attr.string_list(doc = "Folders below the home that the solution makes or keeps, although they are empty."),
         "near_checkpoints": attr.string_list(doc = "Checkpoints that hold an almost correct edit. One named `near-<task>` counts without being listed."),
