@@ -125,14 +125,11 @@ func checkAgents(t *testing.T, dataset string, tasks []string, edits map[string]
 func trialsWorkspace(t *testing.T, targets string) *testkit.Workspace {
 	t.Helper()
 	w := testkit.NewWorkspace(t, map[string]string{"BUILD": loadRules + fmt.Sprintf("BASE = %q", baseImage) + `
-desktop_task(name = "fix-quantity", prompt = "In LibreOffice Calc, set the quantity of order SO-2417 to 36 and save.",
-    solution = ["apps/calc-solved/Documents/orders.xlsx"], strip_prefix = "apps/calc-solved")
-desktop_env(name = "calc", env_name = "calc", capture = "//apps/calc:calc_app", tasks = [":fix-quantity"], ready_timeout = 300)
+desktop_env(name = "calc", env_name = "calc", capture = "//apps/calc:calc_app", tasks = ["//apps/calc:fix-quantity"], ready_timeout = 300)
 desktop_env(name = "mousepad", capture = "//envs:mousepad_app", tasks = ["//envs:add-milk", "//envs:swap-bread"], ready_timeout = 300)
-` + targets,
-		"apps/calc-solved/Documents/orders.xlsx": testkit.ReadFile(t, testkit.Path("examples/apps/calc/solutions/fix-quantity/Documents/orders.xlsx")),
-	}).CopyExamples("envs", "apps/calc")
+` + targets}).CopyExamples("envs", "apps/calc")
 	makePublic(t, w, "envs")
+	makePublic(t, w, "apps/calc")
 	return w
 }
 
@@ -146,7 +143,7 @@ func TestTrials(t *testing.T) {
 	checkAgents(t, dataset, []string{"calc/fix-quantity", "mousepad/add-milk", "mousepad/swap-bread"}, map[string][]action{
 		"add milk": {click(512, 450), press("ctrl+End"), typing("milk\n")},
 		"fraîche":  {click(512, 450), press("ctrl+a"), typing("eggs\ncrème fraîche\n")},
-		// The click lands in the Name Box.
+		// The click lands in the Name Box, and the order is in row 118.
 		"SO-2417": {click(60, 147), press("ctrl+a"), typing("F118\n"), typing("36\n")},
 	})
 
