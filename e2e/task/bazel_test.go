@@ -32,28 +32,69 @@ desktop_task(
     near_files = {"task.json": "other/Documents/old.txt"},
     strict = True,
 )
+
+desktop_task(
+    name = "plain",
+    cases = glob(["cases/**"]),
+    cases_strip_prefix = "cases",
+    dconf = {"/org/example/editor/name": "'déjà <&>'"},
+    folders = ["Documents/Été"],
+    prompt = "Use the editor.",
+    solution = glob(["solved/**"]),
+    strip_prefix = "solved",
+)
+
+desktop_task(
+    name = "loosened",
+    checks = [
+        check.matches_solution(
+            free = [
+                free.numbers(1e-7),
+                free.numbers(0.005, address = "/n"),
+                free.value("/x", between = [-0.0, 1e6]),
+                free.value("/keep", one_of = ["é", "日本 😀", 2.0, 0.1]),
+                free.value("/note", matches = "(?s)<voilà & .*>"),
+                free.order("/n", file = "Documents/*.json"),
+                free.at("/clé"),
+                free.files("Documents/Téléchargés/**"),
+            ],
+            require = ["line_ends"],
+        ),
+        check.python(":judge.py", id = "ça"),
+    ],
+    prompt = "Use the editor.",
+    solution = glob(["solved/**"]),
+    strip_prefix = "solved",
+)
 `
 
 func TestBazelAndAgentpackBuildGiveTheSameTasks(t *testing.T) {
 	t.Parallel()
-	build := strings.Replace(environment, `":change"`, `":change", ":from_file"`, 1) + awkwardTasks
-	w := testkit.NewWorkspace(t, map[string]string{
-		"BUILD.bazel":             strings.ReplaceAll(build, "\n", "\r\n"),
-		"home/Documents/f.json":   `{"keep": "é"}`,
-		"home/Documents/old.txt":  "old",
-		"solved/Documents/f.json": `{"keep": "é", "note": "<voilà & \"日本\" 😀\\n\t\u0001>", "n": [1000000, 0.1, 2, 0, null], "x": 1}`,
-		"task.json":               "\ufeff" + `{"name": "tidy", "prompt": "Delete «old» in the editor.", "checks": [{"kind": "file_absent", "file": "Documents/old.txt"}]}`,
-	})
-	ours := testkit.Run(t, w.Agentpack("build", "//:editor"))
-	theirs := testkit.Run(t, w.StartBazel("9").Command("build", "//:editor", "--output_groups=+digest,+report"))
-
-	for _, file := range []string{"editor.digest", "editor.report.json", "editor/tasks/change.json", "editor/artifacts/change-check/verify.py"} {
-		assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin", file)), testkit.ReadFile(t, w.Path("bazel-bin", file)), file)
+	build := strings.Replace(environment, `":change"`, `":change", ":from_file", ":plain", ":loosened"`, 1) + awkwardTasks
+	files := map[string]string{
+		"BUILD.bazel":                             strings.ReplaceAll(build, "\n", "\r\n"),
+		"home/Documents/f.json":                   `{"keep": "é"}`,
+		"home/Documents/old.txt":                  "old",
+		"solved/Documents/f.json":                 `{"keep": "é", "note": "<voilà & \"日本\" 😀\\n\t\u0001>", "n": [1000000, 0.1, 2, 0, null], "x": 1}`,
+		"judge.py":                                "def check(home):\r\n    return True, 'voilà'\r\n",
+		"cases/wrong-é/Documents/old.txt.deleted": "", "cases/wrong-é/Documents/Été.folder": "",
+		"task.json": "\ufeff" + `{"name": "tidy", "prompt": "Delete «old» in the editor.", "checks": [{"kind": "file_absent", "file": "Documents/old.txt"}]}`,
 	}
+	w := testkit.NewWorkspace(t, files)
+	ours := testkit.Run(t, w.Agentpack("build", "//:editor"))
+	assert.Contains(t, ours.Stderr, "[checks-leave-open]")
 	var steps []struct{ Prompt string }
-	require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, w.Path("bazel-bin/editor/tasks/change.json"))), &steps))
+	require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, w.Path("agentpack-bin/editor/tasks/change.json"))), &steps))
 	assert.Equal(t, "In the editor, write \"voilà\" & 'ça' <b>\\n 日本 😀\non two lines: déjà", steps[4].Prompt)
-	for _, output := range []string{ours.Stderr, theirs.Stderr} {
-		assert.Contains(t, output, "[checks-leave-open]")
+
+	for _, flavor := range []string{"9", "7"} {
+		t.Run(flavor, func(t *testing.T) {
+			other := testkit.NewWorkspace(t, files)
+			theirs := testkit.Run(t, other.StartBazel(flavor).Command("build", "//:editor", "--output_groups=+digest,+report"))
+			assert.Contains(t, theirs.Stderr, "[checks-leave-open]")
+			for _, file := range []string{"editor/artifacts/loosened-check/verify.py", "editor.report.json", "editor.digest"} {
+				assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin", file)), testkit.ReadFile(t, other.Path("bazel-bin", file)), file)
+			}
+		})
 	}
 }

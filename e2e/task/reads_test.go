@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -69,6 +70,36 @@ func TestAnUnreadableFileGetsAScore(t *testing.T) {
 	require.Len(t, checked.Results, 2, checked.Error)
 	assert.Zero(t, checked.Score)
 	assert.Contains(t, checked.Results[0].Description, "Permission denied")
+}
+
+func TestAgentenvGradesAWholeHomeAndAPythonCheck(t *testing.T) {
+	t.Parallel()
+	build := solvedTask(`deletes = ["Documents/old.txt"], folders = ["Documents/Été"], checks = [check.matches_solution(), check.python("judge.py")]`)
+	w := testkit.NewWorkspace(t, map[string]string{
+		"home/Documents/f.csv": "n,s\nAnn,1\n", "home/Documents/old.txt": "old", "solved/Documents/f.csv": "n,s\nAnn,2\n",
+		"judge.py":    "def check(home):\n    return (home / 'Documents' / 'Été').is_dir(), 'the folders'\n",
+		"BUILD.bazel": strings.Replace(build, `capture = ":app",`, `capture = ":app", settle_timeout = 1,`, 1),
+	})
+	testkit.Run(t, w.Agentpack("build", "//:editor"))
+	bundle := w.Path("agentpack-bin", "editor")
+	app, gradeAt := testkit.ServeBundle(t, bundle, nil), startGrader(t, bundle, "change")
+	passing := func() (results []bool) {
+		graded := gradeAt(app.EnvURL)
+		require.Empty(t, graded.Error)
+		for _, result := range graded.Results {
+			results = append(results, result.Result)
+		}
+		assert.Equal(t, !slices.Contains(results, false), graded.Score == 1, graded)
+		return results
+	}
+	documents := filepath.Join(app.Home, "Documents")
+	testkit.WriteFiles(t, documents, map[string]string{"f.csv": "\"n\",\"s\"\r\n\"Ann\",2\r\n", ".~lock.f.csv#": "x"})
+	require.NoError(t, os.Mkdir(filepath.Join(documents, "Été"), 0o700))
+	assert.Equal(t, []bool{false, true}, passing(), "the old file is still there")
+	require.NoError(t, os.Remove(filepath.Join(documents, "old.txt")))
+	assert.Equal(t, []bool{true, true}, passing())
+	app.Call("data/reset", nil)
+	assert.Equal(t, []bool{false, false}, passing())
 }
 
 // countedBody adds the size of an answer to a total.

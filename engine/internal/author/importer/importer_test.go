@@ -3,8 +3,11 @@ package importer
 import (
 	"compress/gzip"
 	"fmt"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,8 +16,10 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -242,5 +247,102 @@ func TestAnEmptyFolderBecomesAWorkspace(t *testing.T) {
 	for _, from := range []string{"https://git.example.com/rules.git", "nowhere"} {
 		_, err := Import(t.Context(), Options{Capture: recorded, Dir: t.TempDir(), Label: ":pad", RulesFrom: from})
 		assert.ErrorContains(t, err, "--rules-from")
+	}
+}
+
+func TestEveryRoleOfCheckpointBecomesACase(t *testing.T) {
+	const settings, old = ".config/Mousepad/rc", "Documents/old.txt"
+	save := func(run, list string) map[string]string {
+		return map[string]string{todo: "saved " + run + "\n" + list, settings: "[w]\nwidth=" + run + "\n", old: "old\n"}
+	}
+	lost := save("6", "eggs\nmilk\n")
+	lost[old] = gone
+	recorded := newRecording(t, save("1", "eggs\n")).checkpoint("idle", save("2", "eggs\n")).anew("add-milk", save("3", "eggs\nmilk\n")).
+		anew("right-add-milk", save("4", "eggs\nmilk")).anew("alternative-add-milk", save("5", "milk\neggs\n")).anew("near-add-milk", lost).
+		anew("right-align", save("7", "  eggs\n")).save()
+	w := newWorkspace(t, nil)
+	imported := testkit.Run(t, w.Agentpack("capture", "import", recorded, "//envs:mousepad", "--fail-on-warning", "--prompt", "add-milk="+addMilk["add-milk"]))
+	assert.Contains(t, imported.Stderr, `ignored in add-milk, right-align: In Documents/todo.txt, "line 1" may hold anything`)
+	assert.Regexp(t, `ignored in add-milk, right-align: .*"\.config/Mousepad/rc"`, imported.Stderr)
+	assert.Contains(t, w.buildFile(), `desktop_task(
+    name = "add-milk",
+    cases = glob(["mousepad/cases/add-milk/**"]),
+    cases_strip_prefix = "mousepad/cases/add-milk",
+    prompt = "In Mousepad, add milk.",
+    solution = glob(["mousepad/solutions/add-milk/**"]),
+    strip_prefix = "mousepad/solutions/add-milk",
+)
+`)
+	assert.ElementsMatch(t, []string{
+		"idle/" + todo, "right-add-milk/" + todo, "alternative-add-milk/" + todo, "wrong-add-milk/" + todo, "wrong-add-milk/" + old + ".deleted",
+	}, slices.Collect(maps.Keys(w.files("envs/mousepad/cases/add-milk"))))
+	testkit.Run(t, w.Agentpack("build", "//envs:mousepad", "--fail-on-warning"))
+	assert.Contains(t, testkit.Run(t, w.Agentpack("task", "grade", "agentpack-bin/envs/mousepad", "--cases", "envs/mousepad/cases/add-milk")).Stdout, "0 of 4 cases misjudged")
+}
+
+func TestEveryTaskThatCannotBeDraftedIsNamedWithItsCause(t *testing.T) {
+	const deep = "Documents/deep.xml"
+	workbook := testkit.ReadFile(t, testkit.Path("engine/internal/grading/task/testdata/saved/seed/budget.xlsx"))
+	recorded := shopping(t).
+		anew("unsaved", map[string]string{todo: "eggs\nbread\n"}).
+		anew("line-ends", map[string]string{todo: "eggs\r\nbread\r\n"}).
+		anew("damaged", map[string]string{todo: "eggs\nbread\n", "Documents/a.xlsx": workbook[:len(workbook)/2]}).
+		anew("too-deep", map[string]string{"Documents/a.xlsx": gone, deep: strings.Repeat("<a>", 20_000) + strings.Repeat("</a>", 20_000)}).
+		anew("too-large", map[string]string{deep: gone, todo: "x"})
+	last := &recorded.State.Checkpoints[len(recorded.State.Checkpoints)-1]
+	last.Retained, last.Changes[1].After.SHA256 = nil, nil
+	causes := map[string]string{
+		"unsaved": "does not differ from the seed in meaning", "line-ends": `would be seen by .*"line_ends"`,
+		"damaged": "Documents/a.xlsx cannot be read", "too-deep": deep + " cannot be read, as .*limit", "too-large": "cannot vouch for " + todo,
+	}
+	w, folder := newWorkspace(t, nil), recorded.save()
+	prompts := map[string]string{}
+	for name := range causes {
+		prompts[name] = "Do it."
+	}
+	_, err := w.tryImport(folder, Options{Prompts: prompts})
+	require.Error(t, err)
+	result := w.mustImport(folder, Options{})
+	require.Len(t, result.Tasks, 1)
+	for name, cause := range causes {
+		for _, message := range []string{err.Error(), strings.Join(result.Warnings, "\n")} {
+			assert.Regexp(t, `no task is drafted for the checkpoint "`+name+`": .*`+cause, message)
+		}
+	}
+}
+
+func TestAnImportWarnsOfTheTimeOfRecordingUnlessThePromptChoseIt(t *testing.T) {
+	recorded := shopping(t).anew("date", map[string]string{todo: "eggs\nbread\nby 2027-04-15 09:30\n"}).save()
+	assert.Regexp(t, `task date: .* looks like the time of recording.*\n +free.value\("line 3"`, newWorkspace(t, nil).mustImport(recorded, Options{}).Warnings)
+	assert.Empty(t, newWorkspace(t, nil).mustImport(recorded, Options{Prompts: map[string]string{"date": "Add: by 2027-04-15 09:30"}}).Warnings)
+}
+
+func TestARecordedDconfKeyIsATask(t *testing.T) {
+	const key = "/org/example/sketch/grid"
+	database := func(keys string) string {
+		dir := t.TempDir()
+		testkit.WriteFiles(t, dir, map[string]string{"keys/a": "[org/other]\ntheme='dark'\n[org/example/sketch]\n" + keys})
+		testkit.Run(t, exec.Command(testkit.Program(t, "dconf"), "compile", filepath.Join(dir, "user"), filepath.Join(dir, "keys")))
+		return testkit.ReadFile(t, dir, "user")
+	}
+	r := capturetest.New().Write(".config/sketch/rc", "[a]\nb=1\n")
+	r.State.ContentRoots = append(r.State.ContentRoots, capturetest.Abs(".config/dconf"))
+	r.Write(snapshot.DconfDatabase, database("width=1\n")).
+		Checkpoint("idle").Write(snapshot.DconfDatabase, database("width=2\n")).
+		Checkpoint("grid").Write(snapshot.DconfDatabase, database("width=2\ngrid=true\n")).
+		Checkpoint("near-grid").Write(snapshot.DconfDatabase, database("width=2\ngrid=false\n"))
+	w, recorded := newWorkspace(t, nil), r.Save(t)
+	result := w.mustImport(recorded, Options{CaptureSpec: app.CaptureSpec{Shareable: true}, Prompts: map[string]string{"grid": "In Sketch, show the grid."}})
+	assert.Regexp(t, `the case "near-grid" is left out: its task sets dconf keys`, result.Warnings)
+	assert.Contains(t, w.buildFile(), "    name = \"grid\",\n    dconf = {\n        \""+key+"\": \"true\",\n    },\n    prompt = \"In Sketch, show the grid.\",\n")
+	testkit.Run(t, w.Agentpack("build", "//envs:mousepad"))
+	w.Write(map[string]string{"grid.json": `{"name": "grid", "prompt": "In Sketch, show the grid."}`})
+	testkit.Run(t, w.Agentpack("capture", "export", recorded, "exported", "--task", "grid.json"))
+
+	for keys, status := range map[string]int{"grid=true\nwidth=9\n": 0, "grid=false\nwidth=2\n": 1, "width=2\n": 1} {
+		w.Write(map[string]string{"graded/" + snapshot.DconfDatabase: database(keys)})
+		for _, bundle := range []string{"agentpack-bin/envs/mousepad", "exported"} {
+			assert.Equal(t, status, testkit.Try(t, w.Agentpack("task", "grade", bundle, "--home", "graded")).Status, "%s in %s", keys, bundle)
+		}
 	}
 }

@@ -145,13 +145,17 @@ func TestDconfKeysAreASolution(t *testing.T) {
 		assert.Zero(t, proved.scoreOn(listSeed.with(done).with(withMilk)), "the documents must stay")
 	}
 
+	recorded.Checkpoints[1] = checkpointOf("a", snapshot.Home{Files: listSeed.plan()})
+	_, _, err := prove(t, recorded, byRecording)
+	assert.ErrorContains(t, err, `The recording resets the dconf keys "`+font+`"`)
+
 	both := withCases(t, withMilk, files{"right-no-line-end/D/list.txt": "eggs\nbread\nmilk", "wrong-no-key/D/list.txt": withMilk["D/list.txt"]})
 	both.Dconf = byAttribute.Dconf
 	proved, _ := mustProve(t, env, both)
 	assert.Equal(t, []string{"right-no-line-end"}, proved.Report.RightCases, "a right case has the solution's keys")
 
 	both.Cases = files{"right-a/D/list.txt": withMilk["D/list.txt"], "right-a/" + snapshot.DconfDatabase: database("width=1\n")[snapshot.DconfDatabase]}.plan()
-	_, _, err := prove(t, env, both)
+	_, _, err = prove(t, env, both)
 	require.ErrorContains(t, err, wrap, "unless it has a database of its own")
 
 	_, _, err = prove(t, env, newTask(t, "a", "", files{snapshot.DconfDatabase: "[org/notes/view]\nwrap=true\n"}))

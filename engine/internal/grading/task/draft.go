@@ -82,7 +82,7 @@ func volatileFreedom(name string, changed []string) check.Freedom {
 }
 
 func (d *Draft) describe(p *proof, c check.Check) error {
-	expectation, account, err := match.Expect(p.inputs(c))
+	expectation, account, err := p.expectation(c)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,14 @@
 package task
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
 func TestADraftChoosesItsFilesAndSaysWhatItLeavesOut(t *testing.T) {
@@ -44,4 +47,29 @@ func TestADraftOfARecordingTriesOnlyItsOwnCases(t *testing.T) {
 	draft, err = DraftTask(env, &Task{NearCheckpoints: []string{"near-other"}}, nil)
 	require.NoError(t, err)
 	assert.Equal(t, []string{`The draft misjudges checkpoint "near-other". The build will say how to mend that.`}, draft.Notes)
+}
+
+func TestVolatileNamesBecomeFreedoms(t *testing.T) {
+	for file, layout := range map[string]string{
+		"D/f.json": `{"wrap": %s, "stats": {"launches": %s}}`,
+		"D/f.ini":  "[a]\nwrap=%s\nlaunches=%s\n",
+		"D/f.xml":  `<r><wrap>%s</wrap><stats><launches>%s</launches></stats></r>`,
+		"D/g.xml":  `<r><view wrap="%s" launches="%s"/></r>`,
+		"D/f.db":   "create table t(id integer primary key, wrap, launches); insert into t values (1, %s, %s)",
+	} {
+		at := func(wrap, launches string) files {
+			content := fmt.Sprintf(layout, wrap, launches)
+			if strings.HasSuffix(file, ".db") {
+				content = testkit.Database(t, content)
+			}
+			return files{file: content, "D/log": launches}
+		}
+		env := envOf(at("0", "1"))
+		draft, err := DraftTask(env, &Task{Solution: at("1", "2").plan(), Volatile: []string{"launch*", "log"}}, nil)
+		require.NoError(t, err)
+		assert.Empty(t, draft.Notes, file)
+		proved, _ := mustProve(t, env, newTask(t, "a", draft.Checks[0].JSON(), at("1", "2")))
+		assert.Equal(t, 1, proved.scoreOn(at("1", "7")), file)
+		assert.Zero(t, proved.scoreOn(at("0", "2")), file)
+	}
 }

@@ -23,6 +23,8 @@ type state struct {
 	changed []string // These are the paths of the files that differ, sorted.
 	earlier *state   // If it is set, the change began here, after another task's.
 
+	resetKeys []string // A recorded change removed these dconf keys, and the state still has the seed's values.
+
 	views map[viewKey]*view.Entry
 }
 

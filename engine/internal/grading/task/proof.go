@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
@@ -95,12 +96,21 @@ func (p *proof) inputs(c check.Check) match.Inputs {
 	return in
 }
 
+// expectation is match.Expect, with an account of what the end state itself leaves out.
+func (p *proof) expectation(c check.Check) (*match.Expectation, match.Account, error) {
+	expectation, account, err := match.Expect(p.inputs(c))
+	if keys := p.end.resetKeys; len(keys) > 0 {
+		account.Ignored = append(account.Ignored, "The recording resets the dconf keys "+text.List(keys)+". Only a key that is set to a value can be graded.")
+	}
+	return expectation, account, err
+}
+
 func (p *proof) expect() error {
 	for _, c := range p.task.Checks {
 		if c.Kind != check.MatchesSolution {
 			continue
 		}
-		expectation, account, err := match.Expect(p.inputs(c))
+		expectation, account, err := p.expectation(c)
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.ID, err)
 		}
@@ -112,7 +122,9 @@ func (p *proof) expect() error {
 		for _, found := range account.Findings {
 			p.findings.Add(found.Kind, "%s", found.Message)
 		}
-		if len(account.Changed) == 0 {
+		if len(account.Changed) == 0 && c.File != "" && !slices.ContainsFunc(p.end.changed, func(file string) bool { return tree.Within(file, c.File) }) {
+			return fmt.Errorf("check %q: %s changes nothing at %s, but only %s; correct `path`, or leave it out", c.ID, p.end.name, c.File, cmp.Or(text.List(p.end.changed), "folders or dconf keys"))
+		} else if len(account.Changed) == 0 {
 			return errors.New(nothingChanged(p.inputs(c), account, p.end.name))
 		}
 	}
@@ -124,6 +136,11 @@ func nothingChanged(in match.Inputs, account match.Account, name string) string 
 	message := name + " does not differ from the seed in meaning, so doing nothing would score"
 	if in.Idle != nil {
 		message = name + " does not differ in meaning from the seed and the idle state, so doing nothing would score"
+	}
+	unloosened := in
+	unloosened.Check.Free = nil
+	if _, whole, err := match.Expect(unloosened); err == nil && len(whole.Changed) > 0 {
+		return "`free` covers all that " + name + " changes (" + text.List(whole.Changed) + "), so doing nothing would score; narrow it"
 	}
 	if names := match.Rejecting(in, cmp.Or(in.Idle, in.Seed)); names != nil {
 		return message + fmt.Sprintf("; the change would be seen by check.matches_solution(require = %s)", check.StarlarkValue(names))

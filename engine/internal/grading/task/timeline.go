@@ -146,6 +146,11 @@ func (l *timeline) between(start, end int) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, key := range slices.Sorted(maps.Keys(from.Dconf)) {
+		if _, isSet := to.Dconf[key]; !isSet {
+			s.resetKeys = append(s.resetKeys, key)
+		}
+	}
 	s.Unknown = maps.Clone(to.Unknown)
 	maps.DeleteFunc(s.Unknown, func(path, _ string) bool { return !slices.Contains(changed, path) })
 	if start > 0 {
