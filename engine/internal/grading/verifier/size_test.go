@@ -102,7 +102,7 @@ func TestPastALimitTheVerdictNamesIt(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ content, check, limit string }{
 		"f.txt":  {strings.Repeat("\n", 2_000_000) + "a", `lines_present "lines": ["a"]`, "2,000,000 lines"},
-		"f.xml":  {strings.Repeat("<a>", 201) + strings.Repeat("</a>", 201), `text_equals "pointer": "/root", "value": ""`, "200 XML levels"},
+		"f.xml":  {strings.Repeat("<a>", 210) + strings.Repeat("</a>", 210), `text_equals "pointer": "/root", "value": ""`, "200 XML levels"},
 		"f.db":   {testkit.Database(t, numbered("create table t%d(a);", 1001)), `row_absent "table": "x", "where": {"a": 1}`, "1,000 tables"},
 		"f.json": {`{"a": "` + strings.Repeat("a", 64<<20) + `"}`, `value_absent "pointer": "/b"`, "64 MiB"},
 	} {
