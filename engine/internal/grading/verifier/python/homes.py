@@ -51,7 +51,7 @@ class Home:
     def stamps(self) -> dict[str, str]:
         """Give a value that changes whenever something does that a check has looked at."""
         return {
-            name: entry.get("stamp", entry["kind"])
+            name: str(entry.get("stamp", entry["kind"]))
             for name, entry in self.entries.items()
             if name in self.names_seen or any(wanted(name) for wanted in self.selections)
         }
