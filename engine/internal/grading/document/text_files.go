@@ -54,8 +54,10 @@ func (r *reading) lines(data []byte) []*Node {
 	return append(r.withoutBlankEnd(lines), facts...)
 }
 
-// numeral leaves out such as 007 and +49, which are not just numbers.
-var numeral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$`) })
+// numeral leaves out such as 007, +49 and 12e4, which are not just numbers.
+var numeral = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-][0-9]+)?$`)
+})
 
 func typeOf(text string) string {
 	return when(text != "" && text[0] <= '9' && numeral().MatchString(text), Number)

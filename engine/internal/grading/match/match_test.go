@@ -85,7 +85,7 @@ func TestValuesKeepTheirMeaning(t *testing.T) {
 			right: []files{csv("\"café\",007,1.0\n")}, wrong: map[string]files{`B1: expected "007", saw 7`: csv("caf\xe9,7,1\n")},
 		},
 		"a cent in a large sum": {
-			seed: csv("1\n"), solution: csv("12345678901.23\n"), wrong: map[string]files{"A1": csv("12345678901.24\n")},
+			seed: csv("1\n"), solution: csv("12345678901.23\n"), right: []files{csv("1.234567890123E+10\n")}, wrong: map[string]files{"A1": csv("12345678901.24\n")},
 		},
 		"a full-text table": {
 			seed: database("CREATE VIRTUAL TABLE f USING fts5(t);"), solution: database("CREATE VIRTUAL TABLE f USING fts5(t); INSERT INTO f VALUES ('x');"),

@@ -8,7 +8,7 @@ from typing import TypeVar
 Picked = TypeVar("Picked")
 SIDES = ("top", "right", "bottom", "left")
 _POINTS_PER_UNIT = {"in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pt": 1, "pc": 12, "px": 0.75}
-_NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-][0-9]+)?")
 
 
 def when(condition: object, text: str) -> str:
