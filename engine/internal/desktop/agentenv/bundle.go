@@ -29,8 +29,8 @@ const (
 
 // Every bundle of a build shares these.
 var (
-	viewsSource = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(view.Python)) })
-	filesSource = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(verifier.FilesModule())) })
+	viewsSource = sync.OnceValue(func() tree.Source { return tree.Shared(text.Newlines(view.Python)) })
+	filesSource = sync.OnceValue(func() tree.Source { return tree.Shared(text.Newlines(verifier.FilesModule())) })
 )
 
 type bundle struct {

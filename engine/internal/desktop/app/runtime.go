@@ -15,4 +15,4 @@ const RuntimeFile = "agentpack_runtime.py"
 var runtimeModule string
 
 // Runtime gives the Python module that seeds a home and tells when the application is ready.
-var Runtime = sync.OnceValue(func() tree.Source { return tree.Text(text.Newlines(runtimeModule)) })
+var Runtime = sync.OnceValue(func() tree.Source { return tree.Shared(text.Newlines(runtimeModule)) })

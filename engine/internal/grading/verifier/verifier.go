@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 
@@ -48,9 +49,24 @@ func Script(t Task) ([]byte, error) {
 		}
 	}
 	encoded, err := text.JSON(t)
-	summary, main, _ := strings.Cut(modules()["verify"].body, `"""`+"\n\n")
-	before, after, _ := strings.Cut(main, opening+"{}"+closing)
-	return slices.Concat([]byte(summary+`"""`+"\n\n"+assemble(needed)+"# ===== verify.py\n"+before+opening), encoded, []byte(closing+after)), err
+	before, after := codeAround(needed)
+	return slices.Concat(before, encoded, after), err
+}
+
+// codes maps a list of modules to its code, which most tasks of a monorepo share.
+var codes sync.Map
+
+// codeAround gives a script's text before and after its task.
+func codeAround(needed []string) (before, after []byte) {
+	key := strings.Join(needed, " ")
+	code, known := codes.Load(key)
+	if !known {
+		summary, main, _ := strings.Cut(modules()["verify"].body, `"""`+"\n\n")
+		start, end, _ := strings.Cut(main, opening+"{}"+closing)
+		code = [2][]byte{[]byte(summary + `"""` + "\n\n" + assemble(needed) + "# ===== verify.py\n" + start + opening), []byte(closing + end)}
+		codes.Store(key, code)
+	}
+	return code.([2][]byte)[0], code.([2][]byte)[1]
 }
 
 // Read returns what Script embedded.
