@@ -53,7 +53,7 @@ desktop_task(
                 free.numbers(0.005, address = "/n"),
                 free.value("/x", between = [-0.0, 1e6]),
                 free.value("/keep", one_of = ["é", "日本 😀", 2.0, 0.1]),
-                free.value("/note", matches = "(?s)<voilà & .*>"),
+                free.value("/note", matches = "<voilà & .*>"),
                 free.order("/n", file = "Documents/*.json"),
                 free.at("/clé"),
                 free.files("Documents/Téléchargés/**"),

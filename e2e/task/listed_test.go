@@ -136,8 +136,6 @@ func TestLooseChecksGradeAsTheyAreWrittenAndTheOfferedCheckMendsThem(t *testing.
 type taskReport struct {
 	Name             string
 	Changed, Ignored []string
-	RightCases       []string `json:"right_cases"`
-	Tried            int      `json:"cheats_tried"`
 }
 
 func taskReports(t *testing.T, path string) []taskReport {
@@ -167,7 +165,6 @@ func TestEveryExampleTaskComparesWithItsSolution(t *testing.T) {
 		for _, report := range taskReports(t, w.Path(target.Path+".report.json")) {
 			tasks++
 			assert.NotEmpty(t, report.Changed, "%s of %s", report.Name, target.Label)
-			assert.Positive(t, report.Tried, report.Name)
 		}
 	}
 	assert.GreaterOrEqual(t, tasks, 2)

@@ -102,6 +102,30 @@ func TestAgentenvGradesAWholeHomeAndAPythonCheck(t *testing.T) {
 	assert.Equal(t, []bool{false, false}, passing())
 }
 
+func TestAgentenvGradesADconfKeyAndAResetUndoesIt(t *testing.T) {
+	t.Parallel()
+	build := solvedTask(`dconf = {"/org/example/editor/theme": "'déjà'"}`)
+	w := testkit.NewWorkspace(t, map[string]string{
+		"home/Documents/f": "a", "BUILD.bazel": strings.Replace(build, `capture = ":app",`, `capture = ":app", settle_timeout = 1,`, 1),
+	})
+	testkit.Run(t, w.Agentpack("build", "//:editor", "--fail-on-warning"))
+	bundle := w.Path("agentpack-bin", "editor")
+	assert.Contains(t, testkit.Declare(t, bundle).OS.Linux.Install.Packages.Apt, "dconf-cli", "a reset needs it")
+	app, gradeAt := testkit.ServeBundle(t, bundle, nil), startGrader(t, bundle, "change")
+
+	change := exec.Command(testkit.Program(t, "dbus-run-session"), "--", testkit.Program(t, "dconf"), "write", "/org/example/editor/theme", "'déjà'")
+	change.Env = append(testkit.ScratchEnviron(app.Home), "LC_ALL=C.UTF-8")
+	testkit.Run(t, change)
+	done := gradeAt(app.EnvURL)
+	assert.Equal(t, 1.0, done.Score, done)
+
+	app.Call("data/reset", nil)
+	reset := gradeAt(app.EnvURL)
+	require.Len(t, reset.Results, 1, reset.Error)
+	assert.Zero(t, reset.Score)
+	assert.Contains(t, reset.Results[0].Description, "/org/example/editor/theme")
+}
+
 // countedBody adds the size of an answer to a total.
 type countedBody struct {
 	io.ReadCloser

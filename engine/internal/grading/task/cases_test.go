@@ -151,7 +151,8 @@ func TestDconfKeysAreASolution(t *testing.T) {
 
 	both := withCases(t, withMilk, files{"right-no-line-end/D/list.txt": "eggs\nbread\nmilk", "wrong-no-key/D/list.txt": withMilk["D/list.txt"]})
 	both.Dconf = byAttribute.Dconf
-	proved, _ := mustProve(t, env, both)
+	proved, warnings := mustProve(t, env, both)
+	assert.Empty(t, warnings)
 	assert.Equal(t, []string{"right-no-line-end"}, proved.Report.RightCases, "a right case has the solution's keys")
 
 	both.Cases = files{"right-a/D/list.txt": withMilk["D/list.txt"], "right-a/" + snapshot.DconfDatabase: database("width=1\n")[snapshot.DconfDatabase]}.plan()

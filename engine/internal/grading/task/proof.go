@@ -120,7 +120,11 @@ func (p *proof) expect() error {
 		p.rubric.Expectations[c.ID] = expectation
 		p.report.Changed, p.report.Ignored = append(p.report.Changed, account.Changed...), append(p.report.Ignored, account.Ignored...)
 		for _, found := range account.Findings {
-			p.findings.Add(found.Kind, "%s", found.Message)
+			// Keys that the author has written out are a part of the task for certain.
+			isMeant := found.Kind == finding.SolutionChangesSettings && len(p.task.Dconf) > 0 && !slices.ContainsFunc(p.end.changed, match.IsHidden)
+			if !isMeant {
+				p.findings.Add(found.Kind, "%s", found.Message)
+			}
 		}
 		if len(account.Changed) == 0 && c.File != "" && !slices.ContainsFunc(p.end.changed, func(file string) bool { return tree.Within(file, c.File) }) {
 			return fmt.Errorf("check %q: %s changes nothing at %s, but only %s; correct `path`, or leave it out", c.ID, p.end.name, c.File, cmp.Or(text.List(p.end.changed), "folders or dconf keys"))
