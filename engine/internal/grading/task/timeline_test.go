@@ -152,3 +152,12 @@ func TestTwoRecordedTasksInARowEachAskForTheirOwnEdit(t *testing.T) {
 		})
 	}
 }
+
+func TestAFolderIsAddedToANamedCheckpoint(t *testing.T) {
+	task := endingAt(t, "done", "")
+	task.Folders = []string{"D/New"}
+	proved, _ := mustProve(t, recording("seed", "a", "done", "a\nmilk"), task)
+	assert.Equal(t, 1, proved.scoreOn(files{"D/f": "a\nmilk"}, "D/New"))
+	assert.Zero(t, proved.scoreOn(files{"D/f": "a\nmilk"}))
+	assert.Zero(t, proved.scoreOn(files{"D/f": "a"}, "D/New"))
+}
