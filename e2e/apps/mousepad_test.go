@@ -17,7 +17,7 @@ const mousepadMacro = `load("@rules_agentpack//rules:defs.bzl", "check", "deskto
 NO_RESTORE = {"/org/xfce/mousepad/preferences/file/session-restore": "'never'"}
 
 def mousepad(name, before = "true", opens = "Documents/todo.txt", window_class = "Mousepad", dconf = NO_RESTORE,
-             script = "milk.sh", lines = ["milk"], checks = [], ready = 60, settle = 1, **test):
+             script = "milk.sh", lines = ["milk"], python = None, ready = 60, settle = 1, **test):
     desktop_app(
         name = name + "_app", package = "mousepad", window_class = window_class, dconf = dconf,
         command = ["sh", "-c", before + "; exec mousepad " + opens],
@@ -25,7 +25,7 @@ def mousepad(name, before = "true", opens = "Documents/todo.txt", window_class =
     )
     desktop_task(
         name = name + "_task", task_name = "milk", prompt = "In Mousepad, add milk to my list.",
-        checks = [check.lines_present("Documents/todo.txt", lines = lines)] + checks,
+        checks = [check.lines_present("Documents/todo.txt", lines = lines)] + ([check.python(python)] if python else []),
         solution = ["done/Documents/todo.txt"], strip_prefix = "done",
     )
     desktop_env(name = name + "_env", env_name = "mousepad", capture = name + "_app", tasks = [name + "_task"], ready_timeout = ready, settle_timeout = settle)
@@ -55,10 +55,12 @@ mousepad("recovery_dialog", dconf = {}, script = "unsaved.sh", ready = 15)
 mousepad("stays_solved", before = "cp .backup Documents/todo.txt", script = "backup.sh")
 mousepad("solvable_once", before = "f=Desktop/todo.txt; mkdir .used && f=Documents/todo.txt; touch $f", opens = "$f")
 mousepad("failing_script", script = "fails.sh")
+mousepad("python_refuses", python = "picky.py")
 `)
 	w.Write(map[string]string{
 		"unsaved.sh": addMilk + "xdotool type jam\nawait-window '^\\*'\n",
 		"backup.sh":  addMilk + "cp ~/Documents/todo.txt ~/.backup\n",
+		"picky.py":   "def check(home):\n    return False, 'the list ends with ' + (home / 'Documents/todo.txt').read_text().split()[-1]\n",
 		"fails.sh":   "echo no such menu\nexit 3\n",
 	})
 	outcomes, result := runTests(t, w, "//:all", "--jobs", "4")
@@ -70,6 +72,7 @@ mousepad("failing_script", script = "fails.sh")
 		"recovery_dialog": {"ok  on the seed, unsaved.sh scores 1", "after a reset, the application did not become ready", "not in the taskbar"},
 		"stays_solved":    {`after a reset, the task "milk" scores 1`, "`paths`"},
 		"solvable_once":   {"ok  after a reset it is ready again", "after the reset, milk.sh scores 0", "passed before the reset"},
+		"python_refuses":  {"milk.sh scores 0", "the list ends with milk"},
 		"failing_script":  {"no such menu", "fails.sh failed (exit status 3)"},
 	} {
 		t.Run(name, func(t *testing.T) {
