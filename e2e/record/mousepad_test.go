@@ -71,7 +71,7 @@ func TestFromAnInstalledApplicationToAGrade(t *testing.T) {
 	a.run(importing...)
 	imported := filesBelow(t, a.path("envs"))
 	assert.Equal(t, "eggs\nbread\nmilk\n", imported["mousepad/solutions/add-milk/"+todo])
-	assert.Equal(t, "eggs\nbread\nsilk\n", imported["mousepad/near-misses/add-milk/near-add-milk/"+todo])
+	assert.Equal(t, "eggs\nbread\nsilk\n", imported["mousepad/cases/add-milk/wrong-add-milk/"+todo])
 	assert.Contains(t, imported["mousepad/home/.config/Mousepad/last.conf"], "/home/user/Documents")
 	for name, content := range imported {
 		assert.NotContains(t, content, a.temp, name)
@@ -117,7 +117,7 @@ desktop_env(name = "recorded", capture = ":capture")
 	})
 }
 
-// The README's import sets one key, without which Mousepad would show only an offer to restore the edit.
+// The import in docs/recording.md sets one key, without which Mousepad would show only an offer to restore the edit.
 func TestAnImportedApplicationIsReadyAfterAResetWithUnsavedWork(t *testing.T) {
 	t.Parallel()
 	a := newAuthor(t)

@@ -31,7 +31,7 @@ func (c *Capture) ApplicationNames() []string {
 }
 
 // ApplicationKeys reads the dconf database with this digest, and keeps the keys
-// whose folder has one of the application's names as a part.
+// whose folder has one of the application's names in it.
 func (c *Capture) ApplicationKeys(digest string) (map[string]string, error) {
 	database, err := c.Content(digest).Read(maxDconfSize)
 	if err != nil {
@@ -41,9 +41,24 @@ func (c *Capture) ApplicationKeys(digest string) (map[string]string, error) {
 	names := c.ApplicationNames()
 	maps.DeleteFunc(keys, func(key, _ string) bool {
 		group, _ := dconf.Split(key)
-		return !slices.ContainsFunc(strings.Split(strings.ToLower(group), "/"), func(part string) bool { return slices.Contains(names, part) })
+		return !slices.ContainsFunc(names, func(name string) bool { return isNamedIn(group, name) })
 	})
 	return keys, err
+}
+
+// isNamedIn reports whether one part of a dconf folder spells the name, or several
+// in a row do: gnome-text-editor keeps its keys in org/gnome/TextEditor.
+func isNamedIn(folder, name string) bool {
+	squash := strings.NewReplacer("-", "", "_", "", ".", "", " ", "").Replace
+	name, parts := squash(name), strings.Split(squash(strings.ToLower(folder)), "/")
+	for first := range parts {
+		for last := first; last < len(parts); last++ {
+			if name != "" && strings.Join(parts[first:last+1], "") == name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // probeDconf reports whether some version of a file is a dconf database, and
