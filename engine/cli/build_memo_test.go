@@ -18,6 +18,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
+	"github.com/agentpack/rules_agentpack/internal/testkit"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
@@ -143,7 +144,7 @@ func digestsOfBuild(t *testing.T, args ...string) map[string]string {
 func TestAfterRandomEditsABuildEqualsACleanOne(t *testing.T) {
 	patternLists := [][]string{{"//..."}, {"//..."}, {"//a/...", "//b:all"}, {"//...", "-//a/x/...", "-//b:bundle"}, {"//a:bundle", "b/x/BUILD"}, {"//a/..."}}
 	seeds, reused, built := len(patternLists), 0, 0
-	if os.Getenv("AGENTPACK_LONG_TESTS") != "" {
+	if testkit.IsLongRun() {
 		seeds = 200
 	} else if testing.Short() {
 		seeds = 1

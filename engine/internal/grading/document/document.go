@@ -51,6 +51,10 @@ const (
 	Record    = "record" // a row of a database table that has a primary key
 )
 
+// AsStyled is the value of a property that comes from a table's style or a theme's effects. Each
+// application works those out in its own way, so where this value is expected, any will do.
+const AsStyled = "as styled"
+
 // Properties is a Format in the making. An empty value is the default, and is left out.
 type Properties map[string]string
 

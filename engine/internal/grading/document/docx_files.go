@@ -10,9 +10,10 @@ import (
 type docxReader struct {
 	*archive
 	docxStyles
-	related relations // of the part that is being read
-	notes   map[string]map[string]*element
-	fields  []*docxField // those that have begun and not ended
+	related    relations // of the part that is being read
+	notes      map[string]map[string]*element
+	fields     []*docxField // those that have begun and not ended
+	tableStyle string       // of the table that is being read
 }
 
 // docxField is a field that is spelt out over several runs.
@@ -30,7 +31,8 @@ func recomputed(instruction string) string {
 func (r *reading) docx(data []byte) []*Node {
 	d := &docxReader{archive: r.open(data), notes: map[string]map[string]*element{}}
 	main := d.relationsOf("").one("officeDocument")
-	body, related := d.required(main, nil).at("body"), d.relationsOf(main)
+	root, related := d.required(main, nil), d.relationsOf(main)
+	body := root.at("body")
 	if body == nil {
 		fail("it lacks a part that its format needs")
 	}
@@ -39,7 +41,7 @@ func (r *reading) docx(data []byte) []*Node {
 		d.notes[kind+"Reference"] = byAttribute(d.part(related.one(kind+"s")).all(kind), "id")
 	}
 	d.related = related
-	nodes := d.blocks(body)
+	nodes := append(d.blocks(body), fact("page colour", unless(hexColour(root.at("background").get("color")), "#ffffff")))
 	for i, section := range body.anywhere("sectPr") {
 		suffix := when(i > 0, " "+strconv.Itoa(i+1))
 		nodes = append(nodes, docxPage("page"+suffix, section))
@@ -64,19 +66,29 @@ func docxPage(name string, section *element) *Node {
 		return millimetres(amount(section.at(tag).get(attribute)) / twipsPerPoint)
 	}
 	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.at("cols").get("num"), "1")}
+	format["own first page"] = flag(isSwitchedOn(section.at("titlePg")))
 	for _, side := range []string{"top", "right", "bottom", "left"} {
 		format["margin "+side] = size("pgMar", side)
 	}
 	return &Node{Kind: "part", Name: name, Format: format.Pack()}
 }
 
-func (d *docxReader) blocks(parent *element) []*Node { return d.withoutBlankEnd(d.allBlocks(parent)) }
+func (d *docxReader) blocks(parent *element) []*Node {
+	nodes := d.allBlocks(parent)
+	// A page break at the end of a paragraph is how LibreOffice writes one before the next.
+	for i := 1; i < len(nodes); i++ {
+		if text, endsPage := strings.CutSuffix(nodes[i-1].Value, "\f"); endsPage {
+			nodes[i-1].Value, nodes[i].Format = text, Unpack(nodes[i].Format).with(Properties{"page break": "before"}).Pack()
+		}
+	}
+	return d.withoutBlankPageEnds(nodes)
+}
 
 func (d *docxReader) allBlocks(parent *element) (nodes []*Node) {
 	for _, e := range parent.all("*") {
 		switch e.tag {
 		case "p":
-			format, characters := d.paragraphFormat(e.at("pPr"))
+			format, characters := d.paragraphFormat(e.at("pPr"), d.tableStyle)
 			var parts paragraphParts
 			d.inline(e, characters, &parts)
 			nodes = append(nodes, d.paragraph(parts, format))
@@ -94,7 +106,10 @@ func (d *docxReader) table(e *element) *Node {
 	for _, column := range e.all("tblGrid/gridCol") {
 		widths = append(widths, millimetres(amount(column.get("w"))/twipsPerPoint))
 	}
-	table := &Node{Kind: "table", Format: Properties{"widths": when(d.requires("widths"), words(widths...))}.Pack()}
+	table := &Node{Kind: "table", Format: Properties{"widths": when(d.requires("widths"), words(widths...)), "repeats heading": flag(isSwitchedOn(e.at("tr/trPr/tblHeader")))}.Pack()}
+	defer func(outer string) { d.tableStyle = outer }(d.tableStyle)
+	d.tableStyle = e.val("tblPr/tblStyle")
+	isStyled := slices.ContainsFunc(d.chain(d.tableStyle), func(style *element) bool { return style.first("shd") != nil })
 	for _, row := range e.all("tr") {
 		node := &Node{Kind: "table row"}
 		for _, cell := range slices.Concat(row.all("tc"), row.all("sdt/sdtContent/tc")) {
@@ -102,7 +117,7 @@ func (d *docxReader) table(e *element) *Node {
 			own := cell.at("tcPr")
 			continues := own.at("vMerge") != nil && own.val("vMerge") != "restart"
 			node.Children = append(node.Children, &Node{Kind: "table cell", Children: d.blocks(cell), Format: Properties{
-				"background": unless(hexColour(own.at("shd").get("fill")), "#ffffff"),
+				"background": cmp.Or(when(isStyled && own.at("shd") == nil, AsStyled), unless(hexColour(own.at("shd").get("fill")), "#ffffff")),
 				"span":       words(unless(own.val("gridSpan"), "1"), when(continues, "continued")),
 			}.Pack()})
 		}
@@ -184,6 +199,12 @@ func (d *docxReader) drawing(e *element) *Node {
 	}
 	extent := e.first("extent")
 	format := Properties{"width": millimetres(amount(extent.get("cx")) / emuPerPoint), "height": millimetres(amount(extent.get("cy")) / emuPerPoint)}
+	for _, setting := range e.first("anchor").all("*") {
+		if kind, isWrap := strings.CutPrefix(setting.tag, "wrap"); isWrap {
+			format["wrap"] = strings.ToLower(kind)
+		}
+	}
+	format["description"] = e.first("docPr").get("descr")
 	if id := cmp.Or(e.first("blip").get("r:embed"), e.first("imagedata").get("r:id")); id != "" {
 		return &Node{Kind: "picture", Value: d.digest(d.related.byID(id)), Format: format.Pack()}
 	}

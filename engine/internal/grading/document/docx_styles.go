@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -43,7 +44,8 @@ func (s docxStyles) chain(id string) (chain []*element) {
 }
 
 // paragraphFormat gives a paragraph's own format, and the one that its runs start from.
-func (s docxStyles) paragraphFormat(own *element) (format, characters Properties) {
+// table is the id of the style of the table that it is in.
+func (s docxStyles) paragraphFormat(own *element, table string) (format, characters Properties) {
 	id := own.val("pStyle")
 	if s.styles[id] == nil {
 		id = s.defaultStyle
@@ -53,7 +55,10 @@ func (s docxStyles) paragraphFormat(own *element) (format, characters Properties
 	format, characters = Properties{"style": unless(name, "normal")}, Properties{"size": points(10)}
 	applyParagraph(format, s.defaults.at("pPrDefault/pPr"))
 	s.applyRun(characters, s.defaults.at("rPrDefault/rPr"))
-	for _, style := range s.chain(id) {
+	for _, style := range append(s.chain(table), s.chain(id)...) {
+		if style.at("tblStylePr") != nil {
+			characters["bold"], characters["colour"] = AsStyled, AsStyled
+		}
 		applyParagraph(format, style.at("pPr"))
 		s.applyRun(characters, style.at("rPr"))
 	}
@@ -62,7 +67,7 @@ func (s docxStyles) paragraphFormat(own *element) (format, characters Properties
 	marker := unless(byAttribute(s.lists[format["list"]].all("lvl"), "ilvl")[strconv.Itoa(level)].val("numFmt"), "none")
 	if format["list"], format["level"] = "", ""; marker != "" {
 		// A list's indents may be written in its definition or in each paragraph.
-		format["list"], format["left indent"], format["first line indent"] = marker+", level "+strconv.Itoa(level+1), "", ""
+		format["list"], format["left indent"], format["first line indent"], format["tab stops"] = marker+", level "+strconv.Itoa(level+1), "", "", ""
 	}
 	return format, characters
 }
@@ -92,6 +97,8 @@ func applyParagraph(format Properties, own *element) {
 			distance("right indent", e, 1, "right", "end")
 			distance("first line indent", e, 1, "firstLine")
 			distance("first line indent", e, -1, "hanging")
+		case "tabs":
+			format["tab stops"] = withTabStops(format["tab stops"], e)
 		case "numPr":
 			format["list"], format["level"] = cmp.Or(e.val("numId"), format["list"]), e.val("ilvl")
 		case "pageBreakBefore":
@@ -106,6 +113,20 @@ func applyParagraph(format Properties, own *element) {
 			format["border"] = words(sides...)
 		}
 	}
+}
+
+// withTabStops adds stops to the inherited ones. Each replaces or clears the one at its place.
+func withTabStops(inherited string, tabs *element) string {
+	stops := strings.Fields(inherited)
+	for _, e := range tabs.children {
+		stop := tabStop(e.get("val"), amount(e.get("pos"))/twipsPerPoint)
+		stops = slices.DeleteFunc(stops, func(other string) bool { return strings.HasSuffix(other, stop[strings.IndexByte(stop, ':'):]) })
+		if e.get("val") != "clear" {
+			stops = append(stops, stop)
+		}
+	}
+	slices.Sort(stops)
+	return words(stops...)
 }
 
 func (s docxStyles) runFormat(inherited Properties, own *element) Properties {
@@ -143,11 +164,13 @@ func (s docxStyles) applyRun(format Properties, own *element) {
 			format["highlight"] = hexColour(highlights[value])
 		case "shd":
 			format["highlight"] = cmp.Or(hexColour(highlights[own.val("highlight")]), hexColour(e.get("fill")))
+		case "position":
+			format["raised by"] = points(amount(value) / 2)
 		case "vertAlign":
 			format["position"] = unless(value, "baseline")
 		default:
 			if property := docxSwitches[e.tag]; property != "" {
-				format[property] = flag(isSwitchedOn(e))
+				format[property] = switchKind(e)
 			}
 		}
 	}

@@ -2,7 +2,8 @@ package document
 
 import (
 	"cmp"
-	"slices"
+	"encoding/hex"
+	"math"
 	"strings"
 )
 
@@ -44,7 +45,24 @@ func (t theme) colour(parent *element) string {
 	} else if e.name() == "prstClr" {
 		colour = map[string]string{"black": "#000000", "white": "#ffffff"}[e.get("val")]
 	}
+	for _, step := range e.all("*") {
+		if share := min(max(amount(step.get("val"))/100000, 0), 1); step.tag == "shade" {
+			colour = blended(colour, share, 0)
+		} else if step.tag == "tint" {
+			colour = blended(colour, share, 1-share)
+		}
+	}
 	return relit(colour, amount(cmp.Or(e.val("lumMod"), "100000"))/100000, amount(e.val("lumOff"))/100000)
+}
+
+// blended keeps a share of a colour's light and adds white, with the gamma that LibreOffice uses.
+func blended(colour string, share, white float64) string {
+	const gamma = 2.3
+	channels, _ := hex.DecodeString(strings.TrimPrefix(colour, "#"))
+	for i, channel := range channels {
+		channels[i] = byte(float64(255*math.Pow(float64(math.Pow(float64(channel)/255, gamma)*share)+white, 1/gamma)) + 0.25)
+	}
+	return hexColour(hex.EncodeToString(channels))
 }
 
 // fill reads the fill among an element's children, and reports whether there is one.
@@ -64,10 +82,13 @@ func drawingText(e *element) string { return contents(e.anywhere("t"), "") }
 func (a *archive) officeChart(part string) *Node {
 	root := a.part(part).at("chart")
 	var kinds, series, axisTitles []string
-	categories := ""
+	categories, look := "", Properties{"legend": when(root.at("legend") != nil, cmp.Or(root.val("legend/legendPos"), "r"))}
+	look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[look["legend"]], look["legend"])
 	for _, plot := range root.all("plotArea/*") {
-		if strings.HasSuffix(plot.tag, "Ax") {
-			axisTitles = append(axisTitles, drawingText(plot.at("title")))
+		if strings.HasSuffix(plot.tag, "Ax") && plot.at("title") != nil {
+			// A scatter chart has two axes of values, and the first is across.
+			isAcross := plot.tag != "valAx" || root.at("plotArea/scatterChart") != nil && plot == root.at("plotArea/valAx")
+			axisTitles = append(axisTitles, cmp.Or(when(isAcross, "x: "), "y: ")+cmp.Or(titleText(plot), "Axis Title"))
 		}
 		if !strings.HasSuffix(plot.tag, "Chart") {
 			continue
@@ -79,11 +100,27 @@ func (a *archive) officeChart(part string) *Node {
 		kinds = append(kinds, words(kind, unless(plot.val("grouping"), "clustered", "standard")))
 		for _, one := range plot.all("ser") {
 			series = append(series, chartData(cmp.Or(one.at("val"), one.at("yVal")), part))
+			labels := cmp.Or(one.at("dLbls"), plot.at("dLbls"))
+			look["labels"] = cmp.Or(look["labels"], words(when(isTrue(labels.val("showVal")), "value"), when(isTrue(labels.val("showPercent")), "percentage")))
+			look["trend line"] = cmp.Or(look["trend line"], one.val("trendline/trendlineType"))
 			categories = cmp.Or(categories, chartData(cmp.Or(one.at("cat"), one.at("xVal")), part))
 		}
 	}
-	slices.Sort(axisTitles)
-	return chart(kinds, series, categories, drawingText(root.at("title")), axisTitles, root.at("legend") != nil)
+	return chart(kinds, series, categories, chartTitle(root), axisTitles, look)
+}
+
+// titleText is a title that was typed, or taken from a cell.
+func titleText(parent *element) string {
+	return cmp.Or(drawingText(parent.at("title")), contents(parent.at("title").anywhere("v"), " "))
+}
+
+// chartTitle includes the title that Office shows when none was typed, since LibreOffice writes that one out.
+func chartTitle(root *element) string {
+	hasTitle, automatic := root.at("title") != nil, ""
+	if series := root.all("plotArea/*/ser"); len(series) == 1 && (hasTitle || !isTrue(cmp.Or(root.val("autoTitleDeleted"), "1"))) {
+		automatic = contents(series[0].at("tx").anywhere("v"), " ")
+	}
+	return cmp.Or(titleText(root), automatic, when(hasTitle, "Chart Title"))
 }
 
 // chartData is a range in a workbook. Elsewhere a chart has no sheet to refer to, and its values count.

@@ -37,7 +37,13 @@ func (r *reading) gnumeric(data []byte) []*Node {
 	for _, e := range root.all("Names/Name") {
 		names[e.at("name").content()] = reference(e.at("value").content())
 	}
-	return workbook(sheets, names)
+	// A picture's bytes are kept here, after the sheets, or else in its own object.
+	var pictures []string
+	for _, e := range root.all("GODoc/GOImage") {
+		pictures = append(pictures, digest([]byte(e.content())))
+	}
+	slices.Sort(pictures)
+	return workbook(sheets, names, fact("pictures", words(pictures...)))
 }
 
 func (r *reading) gnumericCell(e *element, column, row int, shared map[string]sharedFormula) *Node {
@@ -63,6 +69,13 @@ func (r *reading) gnumericSheet(e *element, rows map[int]map[int]*Node) *Node {
 		left, right := whole(region.get("startCol"))+1, whole(region.get("endCol"))+1
 		top, bottom := whole(region.get("startRow"))+1, whole(region.get("endRow"))+1
 		format := gnumericFormat(region.at("Style"))
+		for _, rule := range region.all("Style/Validation") {
+			s.noteRule("validation", r.gnumericRule(rule), left, top, right, bottom)
+		}
+		for _, rule := range region.all("Style/Condition") {
+			look := words(rule.at("Style").get("Fore"), rule.at("Style").get("Back"))
+			s.noteRule("conditional format", words(r.gnumericRule(rule), look), left, top, right, bottom)
+		}
 		if right-left < longRun && bottom-top < longRun {
 			r.spend(max(right-left+1, 0) * max(bottom-top+1, 0))
 			for row := top; row <= bottom; row++ {
@@ -96,6 +109,10 @@ func (r *reading) gnumericSheet(e *element, rows map[int]map[int]*Node) *Node {
 	return s.node(e.at("Name").content())
 }
 
+func (r *reading) gnumericRule(e *element) string {
+	return words(e.get("Type"), e.get("Operator"), r.formula(e.at("Expression0").content()), r.formula(e.at("Expression1").content()))
+}
+
 func (s *sheet) gnumericLayout(e *element) {
 	for _, info := range slices.Concat(e.all("Cols/ColInfo"), e.all("Rows/RowInfo")) {
 		first := whole(info.get("No")) + 1
@@ -125,9 +142,12 @@ func (s *sheet) gnumericLayout(e *element) {
 		}
 		var kinds []string
 		for _, part := range object.anywhere("GogObject") {
-			kinds = append(kinds, when(part.get("role") == "Plot", part.get("type")))
+			if settings := byAttribute(part.all("property"), "name"); part.get("role") == "Plot" {
+				kinds = append(kinds, part.get("type"), settings["type"].content(), when(settings["horizontal"].content() == "TRUE", "horizontal"))
+			}
 		}
-		definition := words(object.tag, words(kinds...), reference(contents(object.anywhere("dimension"), ", ")))
+		picture := when(object.at("Content") != nil, digest([]byte(object.at("Content").content())))
+		definition := words(object.tag, words(kinds...), reference(contents(object.anywhere("dimension"), ", ")), picture)
 		s.objects = append(s.objects, &Node{Kind: "object", Value: definition})
 	}
 }

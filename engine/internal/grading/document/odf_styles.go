@@ -2,7 +2,6 @@ package document
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 )
 
@@ -72,6 +71,13 @@ func (s *odfStyles) apply(all Properties, style *element) {
 		for _, side := range []string{"top", "right", "bottom", "left"} {
 			own["border-"+side] = cmp.Or(own["border-"+side], own["border"], all[prefix+"border-"+side])
 		}
+		if group.at("tab-stops") != nil {
+			var stops []string
+			for _, stop := range group.all("tab-stops/tab-stop") {
+				stops = append(stops, tabStop(stop.get("type"), length(stop.get("position"))))
+			}
+			own["tab-stops"] = words(stops...)
+		}
 		for name, value := range own {
 			all[prefix+name] = value
 		}
@@ -94,8 +100,8 @@ func odfCharacters(style Properties) Properties {
 	return Properties{
 		"bold":      flag(weight == "bold" || amount(weight) >= 600),
 		"italic":    flag(unless(style["text font-style"], "normal") != ""),
-		"underline": flag(unless(style["text text-underline-style"], "none") != ""),
-		"strike":    flag(unless(style["text text-line-through-style"], "none") != ""),
+		"underline": odfLine(style, "text text-underline"),
+		"strike":    odfLine(style, "text text-line-through"),
 		"font":      strings.Trim(style["text font-family"], `'"`),
 		"size":      points(length(style["text font-size"])),
 		"colour":    when(style["text use-window-font-color"] != "true", ink(hexColour(style["text color"]))),
@@ -106,10 +112,16 @@ func odfCharacters(style Properties) Properties {
 	}
 }
 
+func odfLine(style Properties, name string) string {
+	return when(unless(style[name+"-style"], "none") != "", cmp.Or(lineKind(style[name+"-type"]), "true"))
+}
+
 func odfBorder(style Properties, group string) string {
 	var sides []string
 	for _, side := range []string{"top", "right", "bottom", "left"} {
-		sides = append(sides, when(unless(style[group+" border-"+side], "none") != "", side))
+		const thickPoints = 1.5
+		width, _, _ := strings.Cut(unless(style[group+" border-"+side], "none"), " ")
+		sides = append(sides, when(width != "", when(length(width) >= thickPoints, "thick ")+side))
 	}
 	return words(sides...)
 }
@@ -127,6 +139,7 @@ func odfParagraph(style Properties) Properties {
 		"space before": distance("margin-top"), "space after": distance("margin-bottom"),
 		"left indent": distance("margin-left"), "right indent": distance("margin-right"), "first line indent": distance("text-indent"),
 		"background": hexColour(style["paragraph background-color"]), "border": odfBorder(style, "paragraph"),
+		"tab stops":  style["paragraph tab-stops"],
 		"page break": words(when(style["paragraph break-before"] == "page", "before"), when(style["paragraph break-after"] == "page", "after")),
 	}
 }
@@ -154,13 +167,17 @@ func odfNumberCode(style *element) string {
 		case e.tag == "number" && !has && style.tag == "number-style":
 			return ""
 		case e.tag == "number" || e.tag == "scientific-number":
-			code += when(isTrue(e.get("grouping")), "#,##") + "0." + strings.Repeat("0", min(whole(places), 30)) + when(e.tag != "number", "E+0")
-		case e.tag == "currency-symbol":
-			code += strconv.Quote(e.text)
+			zeros := func(count string) string { return strings.Repeat("0", min(whole(count), 30)) }
+			code += when(isTrue(e.get("grouping")), "#,") + "#" + zeros(e.get("min-integer-digits")) + "." + zeros(places) +
+				strings.Repeat(",", strings.Count(e.get("display-factor"), "000")) + when(e.tag != "number", "E+0")
+		case e.tag == "currency-symbol" || e.tag == "text":
+			code += `"` + e.text + `"`
+		case e.tag == "year":
+			code += "yy" + when(e.get("style") == "long", "yy")
 		case e.tag == "month":
-			code += "m" + when(isTrue(e.get("textual")), "mm") + " "
+			code += "m" + when(isTrue(e.get("textual")), "mm")
 		default:
-			code += map[string]string{"year": "y ", "day": "d ", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?", "text-content": "@"}[e.tag]
+			code += map[string]string{"day": "d", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?", "text-content": "@"}[e.tag]
 		}
 	}
 	return code
@@ -187,7 +204,10 @@ func (a *archive) odfChart(frame *element) *Node {
 		return &Node{Kind: "object", Value: words(strings.Fields(root.content())...)}
 	}
 	plot := definition.at("plot-area")
-	look := newODFStyles(nil, root.at("automatic-styles")).of("chart", plot.get("style-name"))
+	styles := newODFStyles(nil, root.at("automatic-styles"))
+	look := styles.of("chart", plot.get("style-name"))
+	side := definition.at("legend").get("legend-position")
+	shown := Properties{"legend": when(definition.at("legend") != nil, cmp.Or(when(side == "start", "left"), unless(side, "end"), "right"))}
 	kind := strings.TrimPrefix(definition.get("class"), "chart:")
 	if kind == "bar" && !isTrue(look["chart vertical"]) {
 		kind = "column"
@@ -196,14 +216,17 @@ func (a *archive) odfChart(frame *element) *Node {
 	var series, axisTitles []string
 	for _, e := range plot.all("series") {
 		series = append(series, odfRange(e.get("values-cell-range-address")))
+		shown["labels"] = cmp.Or(shown["labels"], unless(styles.over(look, "chart", e.get("style-name"))["chart data-label-number"], "none"))
+		shown["trend line"] = cmp.Or(shown["trend line"], styles.of("chart", e.at("regression-curve").get("style-name"))["chart regression-type"])
 	}
 	// Outside a workbook a chart has its values in a table of its own.
 	if strings.HasPrefix(pick(series, 0), "local-table") {
 		series = []string{contents(definition.at("table").anywhere("p"), " ")}
 	}
-	for _, e := range plot.all("axis/title") {
-		axisTitles = append(axisTitles, contents(e.all("p"), " "))
+	for _, e := range plot.all("axis") {
+		title := contents(e.all("title/p"), " ")
+		axisTitles = append(axisTitles, when(title != "", e.get("dimension")+": "+title))
 	}
 	categories := odfRange(plot.at("axis/categories").get("cell-range-address"))
-	return chart([]string{kind}, series, categories, contents(definition.all("title/p"), " "), axisTitles, definition.at("legend") != nil)
+	return chart([]string{kind}, series, categories, contents(definition.all("title/p"), " "), axisTitles, shown)
 }

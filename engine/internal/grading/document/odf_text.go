@@ -10,8 +10,9 @@ import (
 // odfReader reads the text and shapes that all OpenDocument formats share.
 type odfReader struct {
 	*archive
-	common *element // styles.xml
-	styles *odfStyles
+	common     *element // styles.xml
+	styles     *odfStyles
+	animations Properties // of the slide that is being read, by the id of their shape
 }
 
 func (r *reading) openODF(data []byte) *odfReader {
@@ -47,24 +48,42 @@ func (o *odfReader) pageLayout(master string) *element {
 	return layouts[o.masterPage(master).get("page-layout-name")].at("page-layout-properties")
 }
 
-func (o *odfReader) page(master string) *Node {
+func (o *odfReader) page(name, master string) *Node {
 	layout := o.pageLayout(master)
 	format := Properties{"columns": unless(layout.at("columns").get("column-count"), "0", "1"), "background": hexColour(layout.get("background-color"))}
 	for _, name := range []string{"page-width", "page-height", "margin-top", "margin-right", "margin-bottom", "margin-left"} {
 		format[strings.ReplaceAll(name, "-", " ")] = millimetres(length(layout.get(name)))
 	}
-	return &Node{Kind: "part", Name: "page", Format: format.Pack()}
+	return &Node{Kind: "part", Name: name, Format: format.Pack()}
 }
 
 func (r *reading) odt(data []byte) []*Node {
 	o := r.openODF(data)
 	body := o.body("text")
 	nodes := o.blocks(body, odfContext{})
-	name := cmp.Or(o.styles.of("paragraph", cmp.Or(body.at("p"), body.at("h")).get("style-name"))["master-page-name"], "Standard")
+	var masters []string
+	for _, e := range body.children {
+		if name := o.styles.of("paragraph", e.get("style-name"))["master-page-name"]; (e.tag == "p" || e.tag == "h") && (name != "" || masters == nil) {
+			masters = append(masters, cmp.Or(name, "Standard"))
+		}
+	}
+	// A title page's style hands over to the style of the other pages.
+	if next := o.masterPage(pick(masters, len(masters)-1)).get("next-style-name"); next != "" || masters == nil {
+		masters = append(masters, next)
+	}
 	zoom := odfSettings(o.part("settings.xml").first("config-item-map-entry"))["ZoomFactor"].content()
 	o.useStyles(o.common.at("automatic-styles"))
-	margin := func(tag string) *Node { return container(tag, o.blocks(o.masterPage(name).at(tag), odfContext{})) }
-	return slices.Concat(nodes, present(o.page(name), margin("header"), margin("footer"), fact("zoom", when(r.requires("view"), zoom))), o.odfMetadata())
+	for i, master := range masters {
+		suffix := when(i > 0, " "+strconv.Itoa(i+1))
+		nodes = append(nodes, o.page("page"+suffix, master))
+		for _, tag := range []string{"header", "footer"} {
+			nodes = append(nodes, container(tag+suffix, o.blocks(o.masterPage(master).at(tag), odfContext{})))
+			if first := o.masterPage(master).at(tag + "-first"); first != nil {
+				nodes = append(nodes, &Node{Kind: "part", Name: "first " + tag + suffix, Children: o.blocks(first, odfContext{})})
+			}
+		}
+	}
+	return append(present(append(nodes, fact("zoom", when(r.requires("view"), zoom)))...), o.odfMetadata()...)
 }
 
 // odfContext is what a paragraph inherits from the shape or the lists around it.
@@ -76,7 +95,7 @@ type odfContext struct {
 }
 
 func (o *odfReader) blocks(parent *element, context odfContext) []*Node {
-	return o.withoutBlankEnd(o.allBlocks(parent, context))
+	return o.withoutBlankPageEnds(o.allBlocks(parent, context))
 }
 
 func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Node) {
@@ -91,7 +110,8 @@ func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Nod
 				inner.list = o.styles.others[name]
 			}
 			nodes = append(nodes, o.allBlocks(e, inner)...)
-		case "list-item", "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography":
+		case "list-item", "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography",
+			"region-left", "region-center", "region-right":
 			nodes = append(nodes, o.allBlocks(e, context)...)
 		case "list-header":
 			nodes = append(nodes, o.allBlocks(e, odfContext{base: context.base})...)
@@ -127,7 +147,7 @@ func (o *odfReader) table(e *element, context odfContext) *Node {
 	for _, column := range e.all("table-column") {
 		widths = append(widths, millimetres(length(o.styles.of("table-column", column.get("style-name"))["table-column column-width"])))
 	}
-	table.Format = Properties{"widths": when(o.requires("widths"), words(widths...))}.Pack()
+	table.Format = Properties{"widths": when(o.requires("widths"), words(widths...)), "repeats heading": flag(e.at("table-header-rows") != nil)}.Pack()
 	return table
 }
 
@@ -151,7 +171,7 @@ func (o *odfReader) textParagraph(e *element, context odfContext) *Node {
 }
 
 // odfFields are the fields whose text an application works out afresh.
-var odfFields = []string{"page-number", "page-count", "date", "time", "file-name", "word-count", "date-time", "modification-date", "modification-time", "editing-duration"}
+var odfFields = []string{"page-number", "page-count", "date", "time", "file-name", "word-count", "date-time", "modification-date", "modification-time", "editing-duration", "sheet-name"}
 
 func odfSpacing(e *element) string {
 	if e.tag == "s" {
@@ -181,7 +201,7 @@ func (o *odfReader) inline(e *element, style, extra Properties, parts *paragraph
 		case shape != nil:
 			parts.objects = append(parts.objects, shape)
 		case child.tag == "note":
-			parts.objects = append(parts.objects, &Node{Kind: "note", Value: plainText(o.blocks(child.at("note-body"), odfContext{}))})
+			parts.objects = append(parts.objects, &Node{Kind: cmp.Or(child.get("note-class"), "footnote"), Value: plainText(o.blocks(child.at("note-body"), odfContext{}))})
 		case child.tag == "annotation":
 			parts.objects = append(parts.objects, &Node{Kind: "comment", Value: plainText(o.blocks(child, odfContext{}))})
 		case child.tag == "bookmark" || child.tag == "bookmark-start":
@@ -229,7 +249,13 @@ func (o *odfReader) shape(e *element) *Node {
 	if _, angle, isTurned := strings.Cut(e.get("transform"), "rotate ("); isTurned {
 		const degreesPerRadian = 57.29578
 		format["rotation"] = measure(amount(angle)*degreesPerRadian, "°")
+		_, offset, _ := strings.Cut(angle, "translate (")
+		x, y, _ := strings.Cut(strings.TrimSuffix(offset, ")"), " ")
+		format["x"], format["y"] = millimetres(length(x)), millimetres(length(y))
 	}
+	format["outline width"] = when(format["outline"] != "", points(length(style["graphic stroke-width"])))
+	format["wrap"] = when(unless(e.get("anchor-type"), "as-char") != "", cmp.Or(style["graphic wrap"], "parallel"))
+	format["animation"] = o.animations[e.get("id")]
 	n := &Node{Kind: "shape", Value: cmp.Or(e.at("enhanced-geometry").get("type"), unless(e.tag, "frame"))}
 	context := odfContext{base: style}
 	if e.get("class") == "outline" {
@@ -242,11 +268,14 @@ func (o *odfReader) shape(e *element) *Node {
 		n.Children = []*Node{o.odfChart(e)}
 	case e.at("image") != nil:
 		n.Kind, n.Value = "picture", o.digest(e.at("image").get("href"))
+		format["cropped"] = flag(strings.ContainsAny(style["graphic clip"], "123456789"))
+		format["description"] = when(e.get("anchor-type") != "", e.at("desc").content())
 	default:
 		n.Children = o.blocks(cmp.Or(box, e), context)
 		if box != nil && len(n.Children) == 0 && format["fill"]+format["outline"] == "" {
 			return nil
 		}
+		format["text anchor"] = when(len(n.Children) > 0, unless(style["graphic textarea-vertical-align"], "top"))
 		// A box that grows with its text gets a new size whenever it is laid out.
 		for _, side := range []string{"width", "height"} {
 			format[side] = when(!isTrue(style["graphic auto-grow-"+side]), format[side])
@@ -254,31 +283,4 @@ func (o *odfReader) shape(e *element) *Node {
 	}
 	n.Format = format.Pack()
 	return n
-}
-
-func (r *reading) odp(data []byte) []*Node {
-	o := r.openODF(data)
-	pages := o.body("presentation", "drawing").all("page")
-	masterStyles := newODFStyles(o.common, o.common.at("automatic-styles"))
-	var slides []*Node
-	for _, page := range pages {
-		o.spend(1)
-		master := masterStyles.of("drawing-page", o.masterPage(page.get("master-page-name")).get("style-name"))
-		style := o.styles.over(master, "drawing-page", page.get("style-name"))
-		slide := &Node{Kind: "slide", Format: Properties{
-			"background": unless(odfFill(style, "drawing-page"), "#ffffff"),
-			"hidden":     flag(style["drawing-page visibility"] == "hidden"),
-			"transition": words(style["drawing-page type"], style["drawing-page subtype"]),
-		}.Pack()}
-		for _, e := range page.children {
-			slide.Children = append(slide.Children, o.shape(e))
-		}
-		var notes []*Node
-		for _, box := range page.all("notes/frame/text-box") {
-			notes = append(notes, o.blocks(box, odfContext{})...)
-		}
-		slide.Children = present(append(slide.Children, fact("notes", plainText(notes)))...)
-		slides = append(slides, slide)
-	}
-	return slices.Concat(slides, []*Node{o.page(pick(pages, 0).get("master-page-name"))}, o.odfMetadata())
 }

@@ -9,16 +9,17 @@ import (
 
 type odsReader struct {
 	*odfReader
-	formats map[string]string // by the name of a cell style
-	sheets  map[string]*sheet
-	order   []string
+	formats     map[string]string // by the name of a cell style
+	sheets      map[string]*sheet
+	order       []string
+	validations map[string]string // by name
 
 	// These belong to the sheet that is being read.
 	sheet        *sheet
 	columnStyles []string
 	columns      int
 	rows         int
-	validated    map[string][]string // cells, by the name of their validation
+	spans        map[*element][2]int // the numbers that each row or column stands for
 }
 
 const maxColumns = 16384
@@ -26,13 +27,13 @@ const maxColumns = 16384
 func (r *reading) ods(data []byte) []*Node {
 	o := &odsReader{odfReader: r.openODF(data), formats: map[string]string{}, sheets: map[string]*sheet{}}
 	o.startSheet()
-	validations := map[string]string{}
+	o.validations = map[string]string{}
 	root := o.required("content.xml", map[string]func(*element){
 		"automatic-styles":   func(e *element) { o.useStyles(&element{children: e.children}) },
-		"content-validation": func(e *element) { validations[e.get("name")] = o.odsFormula(e.get("condition")) },
+		"content-validation": func(e *element) { o.validations[e.get("name")] = o.odsFormula(e.get("condition")) },
 		"table-column":       o.column,
 		"table-row":          o.row,
-		"table":              func(e *element) { o.endSheet(e, validations) },
+		"table":              o.endSheet,
 	})
 	body := root.at("body/spreadsheet")
 	if body == nil {
@@ -65,7 +66,7 @@ func (r *reading) ods(data []byte) []*Node {
 }
 
 func (o *odsReader) startSheet() {
-	o.sheet, o.columnStyles, o.columns, o.rows, o.validated = o.newSheet(), nil, 0, 0, map[string][]string{}
+	o.sheet, o.columnStyles, o.columns, o.rows, o.spans = o.newSheet(), nil, 0, 0, map[*element][2]int{}
 }
 
 func repeats(e *element, name string) int { return max(whole(e.get(name)), 1) }
@@ -79,6 +80,7 @@ func (o *odsReader) column(e *element) {
 	for i := 1; count <= longRun && i <= count; i++ {
 		o.sheet.noteSize("width of "+ColumnName(o.columns+i), length(o.styles.of("table-column", e.get("style-name"))["table-column column-width"]))
 	}
+	o.spans[e] = [2]int{o.columns + 1, o.columns + count}
 	o.columns += count
 }
 
@@ -97,7 +99,12 @@ func (o *odsReader) row(row *element) {
 	if unless(row.get("visibility"), "visible") != "" {
 		s.hiddenRows = append(s.hiddenRows, [2]int{first, o.rows})
 	}
-	if style := o.styles.of("table-row", row.get("style-name")); style["table-row use-optimal-row-height"] == "false" {
+	o.spans[row] = [2]int{first, o.rows}
+	style := o.styles.of("table-row", row.get("style-name"))
+	if style["table-row break-before"] == "page" {
+		s.note("page break before row "+strconv.Itoa(first), "true")
+	}
+	if style["table-row use-optimal-row-height"] == "false" {
 		s.noteSize("height of row "+strconv.Itoa(first), length(style["table-row row-height"]))
 	}
 	var cells []*Node
@@ -125,10 +132,10 @@ func (o *odsReader) row(row *element) {
 
 func (o *odsReader) cell(e *element) Node {
 	cell := Node{Kind: Cell, Formula: o.odsFormula(e.get("formula"))}
-	switch kind := e.get("value-type"); {
-	case kind == "float" || kind == "percentage" || kind == "currency":
+	switch kind := e.get("value-type"); kind {
+	case "float", "percentage", "currency":
 		cell.Type, cell.Value = Number, e.get("value")
-	case kind == "date" || kind == "time" || kind == "boolean":
+	case "date", "time", "boolean":
 		cell.Type, cell.Value = Literal, strings.TrimSuffix(e.get(kind+"-value"), "T00:00:00")
 	default:
 		var lines []string
@@ -146,7 +153,7 @@ func (o *odsReader) cellExtras(e *element, column, row, width, height int) {
 		o.sheet.merged = append(o.sheet.merged, name(1, 1)+":"+name(across, down))
 	}
 	if validation := e.get("content-validation-name"); validation != "" {
-		o.validated[validation] = append(o.validated[validation], name(1, 1), name(width, height))
+		o.sheet.noteRule("validation", o.validations[validation], column, row, column+width-1, row+height-1)
 	}
 	for _, child := range e.children {
 		switch child.tag {
@@ -187,7 +194,7 @@ func (o *odsReader) odsFormula(written string) string {
 	return o.formula(strings.Join(pieces, `"`))
 }
 
-func (o *odsReader) endSheet(e *element, validations map[string]string) {
+func (o *odsReader) endSheet(e *element) {
 	s, style := o.sheet, o.styles.of("table", e.get("style-name"))
 	for _, shape := range e.all("shapes/*") {
 		o.object(shape)
@@ -203,17 +210,36 @@ func (o *odsReader) endSheet(e *element, validations map[string]string) {
 			s.note("conditional format on "+cells, words(rule.tag, o.odsFormula(rule.get("calcext:value")), look))
 		}
 	}
-	for name, cells := range o.validated {
-		s.note("validation on "+cells[0]+":"+cells[len(cells)-1], validations[name])
-	}
+	s.groupedRows, s.groupedColumns = o.grouped(e, "table-row"), o.grouped(e, "table-column")
 	s.note("hidden", flag(style["table display"] == "false"))
 	s.note("protected", flag(isTrue(e.get("protected"))))
 	s.note("tab colour", hexColour(style["table tab-color"]))
 	s.note("print range", odfRange(e.get("print-ranges")))
-	s.note("orientation", when(o.pageLayout(style["master-page-name"]).get("print-orientation") == "landscape", "landscape"))
+	o.printing(style["master-page-name"])
 	o.spend(1)
 	o.sheets[e.get("name")], o.order = s, append(o.order, e.get("name"))
 	o.startSheet()
+}
+
+func (o *odsReader) grouped(table *element, tag string) (spans [][2]int) {
+	for _, group := range table.all(tag + "-group") {
+		for _, e := range group.anywhere(tag) {
+			spans = append(spans, o.spans[e])
+		}
+	}
+	return spans
+}
+
+func (o *odsReader) printing(master string) {
+	layout := o.pageLayout(master)
+	o.sheet.note("orientation", when(layout.get("print-orientation") == "landscape", "landscape"))
+	pages := layout.get("scale-to-pages")
+	o.sheet.noteScale(amount(layout.get("scale-to")), whole(cmp.Or(layout.get("scale-to-X"), pages)), whole(cmp.Or(layout.get("scale-to-Y"), pages)))
+	for _, tag := range []string{"header", "footer"} {
+		if e := o.masterPage(master).at(tag); e.get("display") != "false" {
+			o.sheet.note(tag, plainText(o.blocks(e, odfContext{})))
+		}
+	}
 }
 
 // locate parts a range into the name of its sheet and its cells.
@@ -233,7 +259,8 @@ func (o *odsReader) pivot(e *element) {
 	fields := map[string][]string{}
 	for _, field := range e.all("data-pilot-field") {
 		if role := field.get("orientation"); !isTrue(field.get("is-data-layout-field")) {
-			fields[role] = append(fields[role], words(when(role == "data", field.get("function")), field.get("source-field-name")))
+			shownAs := unless(field.at("data-pilot-field-reference").get("type"), "none")
+			fields[role] = append(fields[role], words(when(role == "data", field.get("function")), field.get("source-field-name"), shownAs))
 		}
 	}
 	from, to, _ := strings.Cut(cells, ":")

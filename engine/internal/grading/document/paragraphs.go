@@ -1,9 +1,11 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -93,7 +95,34 @@ func alignment(written string) string {
 	}[written]
 }
 
+// lineKind says how text is underlined or struck through, or that another switch is on.
+func lineKind(written string) string {
+	if strings.HasPrefix(written, "double") || strings.HasPrefix(written, "dbl") {
+		return "double"
+	}
+	return flag(unless(written, "0", "false", "off", "none", "noStrike") != "")
+}
+
+// tabStop leaves out the dots before a stop, and gives its place in whole points so that units round alike.
+func tabStop(side string, inPoints float64) string {
+	return fmt.Sprintf("%s:%.0fpt", cmp.Or(alignment(side), when(side == "decimal" || side == "char", "decimal"), "left"), inPoints+0.25)
+}
+
 func percent(value float64) string { return unless(fmt.Sprintf("%.0f%%", value), "100%", "0%") }
+
+// withoutBlankPageEnds drops the empty paragraphs before a page break, where inserting the break may leave one.
+func (r *reading) withoutBlankPageEnds(nodes []*Node) (kept []*Node) {
+	for _, n := range nodes {
+		for last := len(kept) - 1; last >= 0 && !r.requires("blank_lines") && strings.Contains(n.Format, "page break=before"); last-- {
+			if p := kept[last]; p.Kind != Paragraph || p.Value+p.Format != "" || len(p.Children) > 0 {
+				break
+			}
+			kept = kept[:last]
+		}
+		kept = append(kept, n)
+	}
+	return r.withoutBlankEnd(kept)
+}
 
 // container is a named list of paragraphs, such as a header. It is nil if that is empty.
 func container(name string, children []*Node) *Node {
@@ -110,4 +139,10 @@ func plainText(paragraphs []*Node) string {
 		lines[i] = p.Value
 	}
 	return strings.Trim(strings.Join(lines, "\n"), Spaces)
+}
+
+// slideParts tells empty slides apart by their number of placeholders, which means nothing once there is content.
+func slideParts(shapes []*Node, placeholders int, notes, comments string) []*Node {
+	layout := when(len(shapes) == 0 && placeholders > 0, strconv.Itoa(placeholders))
+	return append(shapes, present(fact("empty placeholders", layout), fact("notes", notes), fact("comments", comments))...)
 }

@@ -14,6 +14,7 @@ type slideReader struct {
 	layout, master *element
 	defaults       *element
 	theme          theme
+	animations     Properties // by the id of their shape
 }
 
 func (r *reading) pptx(data []byte) []*Node {
@@ -61,11 +62,32 @@ func (a *archive) slide(part string, defaults *element) *Node {
 			notes = append(notes, s.paragraphs(shape.at("txBody"), nil, nil)...)
 		}
 	}
+	s.animations = Properties{}
+	for _, e := range root.at("timing").anywhere("cTn") {
+		if id := e.first("spTgt").get("spid"); e.get("presetID") != "" {
+			s.animations[id] = words(s.animations[id], e.get("presetClass"), e.get("presetID"))
+		}
+	}
+	shapes, transition := s.shapes(root.at("cSld/spTree")), root.first("transition")
+	boxes := slices.DeleteFunc(root.anywhere("ph"), func(e *element) bool { return unless(placeholderRole(e), "title", "body") != "" })
+	comments := contents(a.part(s.related.one("comments")).all("cm/text"), "\n")
+	parts := slideParts(shapes, len(boxes), plainText(notes), comments)
+	s.animations = nil
+	var shared []*Node
+	for _, source := range []string{master, layout} {
+		s.related = a.relationsOf(source)
+		for _, e := range a.part(source).all("cSld/spTree/*") {
+			if e.at("*/nvPr/ph") == nil {
+				shared = append(shared, s.shapes(&element{children: []*element{e}})...)
+			}
+		}
+	}
 	return &Node{
-		Kind: "slide", Children: present(append(s.shapes(root.at("cSld/spTree")), fact("notes", plainText(notes)))...),
+		Kind: "slide", Children: append(parts, present(container("master", shared))...),
 		Format: Properties{
 			"background": unless(background, "#ffffff"), "hidden": flag(!isTrue(cmp.Or(root.get("show"), "1"))),
-			"transition": root.first("transition").at("*").name(),
+			"transition":     words(transition.at("*").name(), unless(transition.at("*").get("dir"), "l", "horz")),
+			"advances after": measure(amount(transition.get("advTm"))/1000, "s"),
 		}.Pack(),
 	}
 }
@@ -133,12 +155,18 @@ func (s *slideReader) shape(e *element) *Node {
 		"rotation": measure(amount(box.get("rot"))/unitsPerDegree, "°"),
 		"fill":     s.paint(chain, "spPr", e.at("style/fillRef")), "outline": s.paint(chain, "spPr/ln", e.at("style/lnRef")),
 	}
+	format["animation"] = s.animations[e.at("*/cNvPr").get("id")]
+	width, hasWidth := e.at("spPr/ln").lookup("w")
+	format["outline width"] = when(format["outline"] != "", cmp.Or(when(!hasWidth, AsStyled), points(amount(width)/emuPerPoint)))
 	n := &Node{Kind: "shape", Value: unless(e.at("spPr/prstGeom").get("prst"), "rect")}
 	switch {
 	case e.tag == "grpSp":
 		n.Kind, n.Children = "group", s.shapes(e)
 	case e.tag == "pic":
 		n.Kind, n.Value = "picture", s.digest(s.related.byID(e.at("blipFill/blip").get("r:embed")))
+		for _, margin := range e.at("blipFill/srcRect").properties() {
+			format["cropped"] = cmp.Or(format["cropped"], flag(amount(margin) != 0))
+		}
 	case e.first("tbl") != nil:
 		n.Children, format["height"] = []*Node{s.table(e.first("tbl"))}, ""
 	case e.first("chart") != nil:
@@ -152,9 +180,14 @@ func (s *slideReader) shape(e *element) *Node {
 		for _, source := range slices.Backward(chain) {
 			lists = append(lists, source.at("txBody/lstStyle"))
 		}
-		n.Children = s.paragraphs(e.at("txBody"), lists, e.at("style/fontRef"))
+		n.Children = s.paragraphs(e.at("txBody"), lists, Properties{"colour": ink(s.theme.colour(e.at("style/fontRef")))})
 		if len(n.Children) == 0 && placeholder != nil {
 			return nil
+		}
+		for _, source := range slices.Backward(chain) {
+			if side, has := source.at("txBody/bodyPr").lookup("anchor"); has && len(n.Children) > 0 {
+				format["text anchor"] = map[string]string{"ctr": "middle", "b": "bottom"}[side]
+			}
 		}
 		// A box that grows with its text gets a new size whenever it is laid out.
 		if e.at("txBody/bodyPr/spAutoFit") != nil {
@@ -168,27 +201,28 @@ func (s *slideReader) shape(e *element) *Node {
 	return n
 }
 
-// paint is the first fill at a path along the chain, or else the colour that the shape's style refers to.
+// paint is the first fill at a path along the chain, or else what the shape's style refers to.
 func (s *slideReader) paint(chain []*element, path string, reference *element) string {
 	for _, e := range chain {
 		if fill, has := s.theme.fill(e.at(path)); has {
 			return fill
 		}
 	}
-	return when(whole(reference.get("idx")) > 0, s.theme.colour(reference))
+	return when(whole(reference.get("idx")) > 0, AsStyled)
 }
 
 func (s *slideReader) table(e *element) *Node {
-	table := &Node{Kind: "table"}
+	table, inherited := &Node{Kind: "table"}, when(e.at("tblPr/tableStyleId") != nil, AsStyled)
 	for _, row := range e.all("tr") {
 		node := &Node{Kind: "table row"}
 		for _, cell := range row.all("tc") {
 			s.spend(1)
-			background, _ := s.theme.fill(cell.at("tcPr"))
+			background, isOwn := s.theme.fill(cell.at("tcPr"))
+			background = cmp.Or(when(!isOwn, inherited), background)
 			span := unless(cmp.Or(cell.get("gridSpan"), "1")+" x "+cmp.Or(cell.get("rowSpan"), "1"), "1 x 1")
 			node.Children = append(node.Children, &Node{
 				Kind: "table cell", Format: Properties{"background": background, "span": span}.Pack(),
-				Children: s.paragraphs(cell.at("txBody"), []*element{s.defaults}, nil),
+				Children: s.paragraphs(cell.at("txBody"), []*element{s.defaults}, Properties{"colour": inherited, "bold": inherited}),
 			})
 		}
 		table.Children = append(table.Children, node)
@@ -197,7 +231,8 @@ func (s *slideReader) table(e *element) *Node {
 }
 
 // paragraphs reads a text body. lists has the list styles that it inherits from, the weakest first.
-func (s *slideReader) paragraphs(body *element, lists []*element, font *element) []*Node {
+// styled is what the style of the shape or the table lays over the first of them.
+func (s *slideReader) paragraphs(body *element, lists []*element, styled Properties) []*Node {
 	var nodes []*Node
 	for _, p := range body.all("p") {
 		level := whole(p.at("pPr").get("lvl")) + 1
@@ -206,8 +241,8 @@ func (s *slideReader) paragraphs(body *element, lists []*element, font *element)
 			defaults := list.at("lvl" + strconv.Itoa(level) + "pPr")
 			applySlideParagraph(format, defaults)
 			s.applyRun(characters, defaults.at("defRPr"))
-			if i == 0 && font.at("*") != nil {
-				characters["colour"] = ink(s.theme.colour(font))
+			for name, value := range styled {
+				characters[name] = cmp.Or(when(i == 0, value), characters[name])
 			}
 		}
 		applySlideParagraph(format, p.at("pPr"))
@@ -218,6 +253,11 @@ func (s *slideReader) paragraphs(body *element, lists []*element, font *element)
 			s.applyRun(own, e.at("rPr"))
 			field := strings.TrimRight(e.get("type"), "0123456789")
 			parts.add(map[string]string{"r": e.at("t").content(), "br": "\n", "fld": "{" + field + "}"}[e.tag], own)
+		}
+		for _, name := range []string{"space before", "space after"} {
+			if strings.HasSuffix(format[name], "%") {
+				format[name] = points(amount(format[name]) * amount(pick(parts.runs, 0).format["size"]) / 100)
+			}
 		}
 		nodes = append(nodes, s.paragraph(parts, format))
 	}
@@ -231,6 +271,8 @@ func applySlideParagraph(format Properties, own *element) {
 	for _, e := range own.all("*") {
 		if e.tag == "lnSpc" {
 			format["line spacing"] = percent(amount(e.val("spcPct"))/1000) + points(amount(e.val("spcPts"))/100)
+		} else if name := map[string]string{"spcBef": "space before", "spcAft": "space after"}[e.tag]; name != "" {
+			format[name] = measure(amount(e.val("spcPct"))/1000, "%") + points(amount(e.val("spcPts"))/100)
 		} else if marker, is := map[string]string{"buNone": "", "buChar": "bullet", "buBlip": "bullet", "buAutoNum": "number"}[e.tag]; is {
 			format["list"] = marker
 		}
@@ -240,7 +282,7 @@ func applySlideParagraph(format Properties, own *element) {
 func (s *slideReader) applyRun(format Properties, own *element) {
 	for attribute, property := range map[string]string{"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "cap": "capitals"} {
 		if value, has := own.lookup(attribute); has {
-			format[property] = flag(unless(value, "0", "false", "none", "noStrike") != "")
+			format[property] = lineKind(value)
 		}
 	}
 	if size, has := own.lookup("sz"); has {

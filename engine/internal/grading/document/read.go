@@ -64,7 +64,7 @@ const (
 	freeInText   = "line ends, the encoding, and blank lines at the end"
 	freeInSheets = "the cursor, zoom, widths, save metadata, the place and look of charts, and formatting within a cell's text"
 	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
-	freeInSlides = "the view, save metadata, layouts, masters and animations"
+	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
 )
 
 // Formats has every format, by name.
@@ -86,7 +86,7 @@ var Formats = map[string]Format{
 	"docx":     {read: (*reading).docx, Module: "docx_files", Ignores: freeInWriter},
 	"odt":      {read: (*reading).odt, Module: "odf_text", Ignores: freeInWriter},
 	"pptx":     {read: (*reading).pptx, Module: "pptx_files", Ignores: freeInSlides},
-	"odp":      {read: (*reading).odp, Module: "odf_text", Ignores: freeInSlides},
+	"odp":      {read: (*reading).odp, Module: "odp", Ignores: freeInSlides},
 	"zip":      {read: (*reading).zip, Module: "archives", Ignores: "the order, times and compression of members"},
 	"png":      {read: (*reading).png, Module: "pictures", Ignores: "metadata"},
 	"jpeg":     {read: (*reading).jpeg, Module: "pictures", Partial: true, Ignores: "the picture: only its size is compared"},

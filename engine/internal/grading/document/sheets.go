@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -42,14 +43,18 @@ func cellPosition(reference string) (column, row int) {
 // sheet collects what the readers of workbooks find.
 type sheet struct {
 	*reading
-	rows                      []*Node
-	parts                     map[string]*Node
-	merged                    []string
-	hiddenRows, hiddenColumns [][2]int
-	objects                   []*Node // charts, pivots and pictures, which are numbered in the order of their definitions
+	rows                        []*Node
+	parts                       map[string]*Node
+	merged                      []string
+	hiddenRows, hiddenColumns   [][2]int
+	groupedRows, groupedColumns [][2]int
+	ruled                       map[[2]string]map[int][][2]int // rows by column, for each kind and definition of a rule
+	objects                     []*Node                        // charts, pivots and pictures, which are numbered in the order of their definitions
 }
 
-func (r *reading) newSheet() *sheet { return &sheet{reading: r, parts: map[string]*Node{}} }
+func (r *reading) newSheet() *sheet {
+	return &sheet{reading: r, parts: map[string]*Node{}, ruled: map[[2]string]map[int][][2]int{}}
+}
 
 var emptyRow = &Node{Kind: Row}
 
@@ -87,6 +92,33 @@ func (s *sheet) note(name, value string) {
 	}
 }
 
+// noteRule adds an area to those that a validation or the like applies to. Applications cut those up in different ways.
+func (s *sheet) noteRule(kind, definition string, left, top, right, bottom int) {
+	key := [2]string{kind, definition}
+	for column := left; definition != "" && column <= min(right, left+longRun); column++ {
+		s.spend(1)
+		if s.ruled[key] == nil {
+			s.ruled[key] = map[int][][2]int{}
+		}
+		s.ruled[key][column] = append(s.ruled[key][column], [2]int{top, bottom})
+	}
+}
+
+func (s *sheet) noteRules() {
+	for _, key := range slices.SortedFunc(maps.Keys(s.ruled), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		var areas []string
+		for _, column := range slices.Sorted(maps.Keys(s.ruled[key])) {
+			areas = append(areas, ranges(s.ruled[key][column], func(row int) string { return ColumnName(column) + strconv.Itoa(row) }))
+		}
+		s.note(key[0]+" on "+words(areas...), key[1])
+	}
+}
+
+// noteScale says how the sheet is shrunk for printing. A limit of 0 pages is none.
+func (s *sheet) noteScale(scale float64, across, down int) {
+	s.note("print scale", cmp.Or(when(across+down > 0, fmt.Sprintf("%d by %d pages", across, down)), percent(scale)))
+}
+
 func (s *sheet) noteSize(name string, inPoints float64) {
 	if s.requires("widths") {
 		s.parts[name] = &Node{Kind: "part", Name: name, Format: Properties{"size": millimetres(inPoints)}.Pack()}
@@ -113,6 +145,9 @@ func (s *sheet) node(name string) *Node {
 	s.note("merged cells", strings.Join(s.merged, " "))
 	s.note("hidden rows", ranges(s.hiddenRows, strconv.Itoa))
 	s.note("hidden columns", ranges(s.hiddenColumns, ColumnName))
+	s.note("grouped rows", ranges(s.groupedRows, strconv.Itoa))
+	s.note("grouped columns", ranges(s.groupedColumns, ColumnName))
+	s.noteRules()
 	slices.SortStableFunc(s.objects, func(a, b *Node) int { return strings.Compare(a.Value, b.Value) })
 	counts := map[string]int{}
 	for _, object := range s.objects {
@@ -126,8 +161,9 @@ func (s *sheet) node(name string) *Node {
 	return &Node{Kind: Sheet, Name: name, Children: append(s.rows, named(s.parts)...)}
 }
 
-// ranges writes spans that are in order, and joins those that touch.
+// ranges writes spans in order, and joins those that touch.
 func ranges(spans [][2]int, name func(int) string) string {
+	slices.SortFunc(spans, func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
 	var written []string
 	for i := 0; i < len(spans); i++ {
 		first := spans[i][0]
@@ -205,10 +241,13 @@ func (f sharedFormula) at(column, row int) string {
 	})
 }
 
-var numberCode = sync.OnceValue(func() (patterns struct{ decoration, dateField, decimals *regexp.Regexp }) {
+var numberCode = sync.OnceValue(func() (patterns struct{ decoration, dateField, separator, literal, letters, digits *regexp.Regexp }) {
 	patterns.decoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^hms\]][^\]]*\]|am/pm`)
 	patterns.dateField = regexp.MustCompile(`y+|m+|d+`)
-	patterns.decimals = regexp.MustCompile(`\.([0#]+)`)
+	patterns.separator = regexp.MustCompile(`[ymd]["\\]?([-./])`)
+	patterns.literal = regexp.MustCompile(`"[^"]*"|\\.`)
+	patterns.letters = regexp.MustCompile(`[a-z]+`)
+	patterns.digits = regexp.MustCompile(`([0#,]*[0#])(?:\.([0#]*))?(,*)`)
 	return patterns
 })
 
@@ -228,9 +267,10 @@ func numberClass(code string) string {
 		}
 		var fields []string
 		for _, field := range numberCode().dateField.FindAllString(date, -1) {
-			fields = append(fields, field[:1]+when(len(field) > 2 && field[0] != 'y', " by name"))
+			fields = append(fields, field[:1]+when(len(field) > 2 && field[0] != 'y', " by name")+when(field == "yy", "y"))
 		}
-		return words(when(fields != nil, "date "+strings.Join(fields, "/")), time)
+		separator := cmp.Or(pick(numberCode().separator.FindStringSubmatch(code), 1), " ")
+		return words(when(fields != nil, "date "+strings.Join(fields, separator)), time)
 	case strings.Contains(plain, "/"):
 		return "fraction"
 	}
@@ -245,15 +285,20 @@ func numberClass(code string) string {
 			class = "currency " + sign
 		}
 	}
-	decimals := len(pick(numberCode().decimals.FindStringSubmatch(plain), 1))
-	return fmt.Sprintf("%s, %d decimals%s", class, decimals, when(strings.Contains(plain, ","), ", grouped"))
+	digits := numberCode().digits.FindStringSubmatch(plain)
+	zeros, thousands := strings.Count(pick(digits, 1), "0"), len(pick(digits, 3))
+	positive, _, _ := strings.Cut(code, ";")
+	unit := strings.Join(numberCode().letters.FindAllString(strings.Join(numberCode().literal.FindAllString(positive, -1), ""), -1), "")
+	return fmt.Sprintf("%s, %d decimals", class, len(pick(digits, 2))) + when(strings.Contains(pick(digits, 1), ","), ", grouped") +
+		when(zeros > 1, fmt.Sprintf(", %d digits", zeros)) + when(thousands > 0, fmt.Sprintf(", in units of 1e%d", 3*thousands)) + when(unit != "", ", with "+unit)
 }
 
-// chart is a chart's definition. Each series is the range of its values.
-func chart(kinds, series []string, categories, title string, axisTitles []string, hasLegend bool) *Node {
+// chart is a chart's definition. Each series is the range of its values, and each axis title starts with its axis.
+func chart(kinds, series []string, categories, title string, axisTitles []string, look Properties) *Node {
+	slices.Sort(axisTitles)
 	return &Node{
 		Kind: "chart", Value: strings.Join(kinds, " and ") + " of " + strings.Join(series, ", "),
-		Format:   Properties{"legend": flag(hasLegend)}.Pack(),
+		Format:   look.Pack(),
 		Children: present(fact("categories", categories), fact("title", title), fact("axis titles", words(axisTitles...))),
 	}
 }

@@ -15,9 +15,10 @@ import (
 // text decodes a file, and gives the facts about it that are required.
 func (r *reading) text(data []byte) (string, []*Node) {
 	text, encoding := lenient.Text(data)
-	if encoding == "" {
+	switch encoding {
+	case "":
 		fail("it is not text")
-	} else if encoding == lenient.Latin1 {
+	case lenient.Latin1:
 		r.Remarks = append(r.Remarks, "its bytes that are not UTF-8 are read as Latin-1")
 	}
 	var facts []*Node

@@ -68,6 +68,7 @@ func (x *xlsxReader) sheet(part string) *sheet {
 	}})
 	related := x.relationsOf(part)
 	x.layout(s, root)
+	s.xlsxPrinting(root)
 	x.rules(s, root)
 	x.attachments(s, root, related)
 	for _, part := range related.ofKind("pivotTable") {
@@ -79,6 +80,9 @@ func (x *xlsxReader) sheet(part string) *sheet {
 func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]sharedFormula) {
 	if isTrue(row.get("hidden")) {
 		s.hiddenRows = append(s.hiddenRows, [2]int{number, number})
+	}
+	if whole(row.get("outlineLevel")) > 0 {
+		s.groupedRows = append(s.groupedRows, [2]int{number, number})
 	}
 	if isTrue(row.get("customHeight")) {
 		s.noteSize("height of row "+strconv.Itoa(number), amount(row.get("ht")))
@@ -141,6 +145,9 @@ func (x *xlsxReader) layout(s *sheet, root *element) {
 		if isTrue(e.get("hidden")) {
 			s.hiddenColumns = append(s.hiddenColumns, [2]int{first, last})
 		}
+		if whole(e.get("outlineLevel")) > 0 {
+			s.groupedColumns = append(s.groupedColumns, [2]int{first, last})
+		}
 		for column := first; isTrue(e.get("customWidth")) && last-first < longRun && column <= last; column++ {
 			const pointsPerCharacter = 5.25
 			s.noteSize("width of "+ColumnName(column), amount(e.get("width"))*pointsPerCharacter)
@@ -160,8 +167,25 @@ func (x *xlsxReader) layout(s *sheet, root *element) {
 	s.note("grid lines", when(!isTrue(cmp.Or(view.get("showGridLines"), "1")), "hidden"))
 	s.note("filter", root.at("autoFilter").get("ref"))
 	s.note("protected", flag(isTrue(root.at("sheetProtection").get("sheet"))))
-	s.note("orientation", when(root.at("pageSetup").get("orientation") == "landscape", "landscape"))
 	s.note("tab colour", x.styles.colour(root.at("sheetPr/tabColor")))
+}
+
+// headerLook finds the codes for fonts in a header, and a last section that is empty.
+var headerLook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&"[^"]*"|&[0-9]+|&K.{6}|&[BIU]|(?:&[LCR])+$`) })
+
+func (s *sheet) xlsxPrinting(root *element) {
+	setup := root.at("pageSetup")
+	s.note("orientation", when(setup.get("orientation") == "landscape", "landscape"))
+	if isTrue(root.at("sheetPr/pageSetUpPr").get("fitToPage")) {
+		s.noteScale(0, whole(cmp.Or(setup.get("fitToWidth"), "1")), whole(cmp.Or(setup.get("fitToHeight"), "1")))
+	} else {
+		s.noteScale(amount(setup.get("scale")), 0, 0)
+	}
+	s.note("header", headerLook().ReplaceAllString(root.at("headerFooter/oddHeader").content(), ""))
+	s.note("footer", headerLook().ReplaceAllString(root.at("headerFooter/oddFooter").content(), ""))
+	for _, e := range root.all("rowBreaks/brk") {
+		s.note("page break before row "+strconv.Itoa(whole(e.get("id"))+1), "true")
+	}
 }
 
 func (x *xlsxReader) rules(s *sheet, root *element) {
@@ -179,7 +203,13 @@ func (x *xlsxReader) rules(s *sheet, root *element) {
 		kind, operator := unless(e.get("type"), "none"), cmp.Or(e.get("operator"), "between")
 		compares := kind != "list" && kind != "custom"
 		second := when(compares && strings.HasSuffix(operator, "etween"), e.at("formula2").content())
-		s.note("validation on "+e.get("sqref"), when(kind != "", words(kind, when(compares, operator), x.formula(e.at("formula1").content()), x.formula(second))))
+		definition := when(kind != "", words(kind, when(compares, operator), x.formula(e.at("formula1").content()), x.formula(second)))
+		for _, area := range strings.Fields(e.get("sqref")) {
+			start, _, _ := strings.Cut(area, ":")
+			left, top := cellPosition(start)
+			right, bottom := cellPosition(area)
+			s.noteRule("validation", definition, left, top, right, bottom)
+		}
 	}
 }
 
@@ -214,7 +244,9 @@ func (x *xlsxReader) pivot(s *sheet, part string) {
 		for _, e := range table.all(place[1]) {
 			// The field -2 stands for the data fields' own heading.
 			if index := e.get(place[2]); !strings.HasPrefix(index, "-") {
-				name := words(when(place[0] == "data", cmp.Or(e.get("subtotal"), "sum")), pick(names, whole(index)).get("name"))
+				// That a field is shown as a share, LibreOffice 7.4 saves only as its number format.
+				shownAs := cmp.Or(unless(e.get("showDataAs"), "normal"), when(strings.HasPrefix(x.styles.numberFormat(e), "percent"), "percent"))
+				name := words(when(place[0] == "data", cmp.Or(e.get("subtotal"), "sum")), pick(names, whole(index)).get("name"), shownAs)
 				fields[place[0]] = append(fields[place[0]], name)
 			}
 		}

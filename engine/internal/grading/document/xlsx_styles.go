@@ -8,14 +8,15 @@ import (
 // xlsxStyles has the resolved formats of a workbook, by their indexes.
 type xlsxStyles struct {
 	theme              theme
+	codes              map[string]*element // of number formats, by their ids
 	cells, conditional []string
 }
 
 // builtInCodes has a code of the right class for each built-in number format.
 var builtInCodes = map[string]string{
 	"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "5": "$#,##0", "6": "$#,##0", "7": "$#,##0.00", "8": "$#,##0.00",
-	"9": "0%", "10": "0.00%", "11": "0.00E+00", "12": "?/?", "13": "?/?", "14": "m/d/yy", "15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy",
-	"18": "h:mm", "19": "h:mm", "20": "h:mm", "21": "h:mm", "22": "m/d/yy h:mm", "37": "#,##0", "38": "#,##0", "39": "#,##0.00", "40": "#,##0.00",
+	"9": "0%", "10": "0.00%", "11": "0.00E+00", "12": "?/?", "13": "?/?", "14": "m/d/yyyy", "15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy",
+	"18": "h:mm", "19": "h:mm", "20": "h:mm", "21": "h:mm", "22": "m/d/yyyy h:mm", "37": "#,##0", "38": "#,##0", "39": "#,##0.00", "40": "#,##0.00",
 	"41": "#,##0", "42": "$#,##0", "43": "#,##0.00", "44": "$#,##0.00", "45": "mm:ss", "46": "h:mm", "47": "mm:ss", "48": "0.0E+0", "49": "@",
 }
 
@@ -28,18 +29,18 @@ var indexedColours = strings.Fields(`000000 ffffff ff0000 00ff00 0000ff ffff00 f
 var themeIndexes = strings.Fields("lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink")
 
 func readXLSXStyles(root *element, theme theme) xlsxStyles {
-	s := xlsxStyles{theme: theme}
-	codes := byAttribute(root.all("numFmts/numFmt"), "numFmtId")
+	s := xlsxStyles{theme: theme, codes: byAttribute(root.all("numFmts/numFmt"), "numFmtId")}
 	fonts, fills, borders := root.all("fonts/font"), root.all("fills/fill"), root.all("borders/border")
 	for _, xf := range root.all("cellXfs/xf") {
-		id, placing := xf.get("numFmtId"), xf.at("alignment")
+		placing := xf.at("alignment")
 		var sides []string
 		for _, side := range []string{"top", "right", "bottom", "left"} {
-			sides = append(sides, when(unless(pick(borders, whole(xf.get("borderId"))).at(side).get("style"), "none") != "", side))
+			line := unless(pick(borders, whole(xf.get("borderId"))).at(side).get("style"), "none")
+			sides = append(sides, when(line != "", when(line == "thick" || strings.HasPrefix(line, "medium"), "thick ")+side))
 		}
 		fill := pick(fills, whole(xf.get("fillId"))).at("patternFill")
 		s.cells = append(s.cells, s.font(pick(fonts, whole(xf.get("fontId")))).with(Properties{
-			"number format":  numberClass(cmp.Or(codes[id].get("formatCode"), builtInCodes[id])),
+			"number format":  s.numberFormat(xf),
 			"background":     when(unless(fill.get("patternType"), "none") != "", s.colour(fill.at("fgColor"))),
 			"border":         words(sides...),
 			"align":          unless(placing.get("horizontal"), "general"),
@@ -62,10 +63,17 @@ func isSwitchedOn(e *element) bool {
 	return e != nil && unless(cmp.Or(e.get("val"), "1"), "0", "false", "off", "none") != ""
 }
 
+func switchKind(e *element) string { return when(e != nil, lineKind(cmp.Or(e.get("val"), "1"))) }
+
+func (s xlsxStyles) numberFormat(e *element) string {
+	id := e.get("numFmtId")
+	return numberClass(cmp.Or(s.codes[id].get("formatCode"), builtInCodes[id]))
+}
+
 func (s xlsxStyles) font(font *element) Properties {
 	return Properties{
 		"bold": flag(isSwitchedOn(font.at("b"))), "italic": flag(isSwitchedOn(font.at("i"))),
-		"underline": flag(isSwitchedOn(font.at("u"))), "strike": flag(isSwitchedOn(font.at("strike"))),
+		"underline": switchKind(font.at("u")), "strike": flag(isSwitchedOn(font.at("strike"))),
 		"font": font.val("name"), "size": points(amount(font.val("sz"))), "colour": ink(s.colour(font.at("color"))),
 	}
 }

@@ -5,9 +5,7 @@ package lenient
 import (
 	"bytes"
 	_ "embed"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -59,12 +57,48 @@ func Decode(data []byte) string {
 // Latin1 is the encoding that Text gives for a file that is not all UTF-8.
 const Latin1 = "Latin-1"
 
-var jsonExtras = sync.OnceValue(func() [2]*regexp.Regexp {
-	const quoted = `("[^"\\]*(?:\\.[^"\\]*)*")|`
-	return [2]*regexp.Regexp{regexp.MustCompile(`(?s)` + quoted + `//[^\n]*|/\*.*?\*/`), regexp.MustCompile(`(?s)` + quoted + `,([ \t\r\n]*[\]}])`)}
-})
-
 // JSON removes the comments and trailing commas that editors allow in settings.
+// The twin's regular expressions would take Go several seconds for a file of 20 MB.
 func JSON(text string) string {
-	return jsonExtras()[1].ReplaceAllString(jsonExtras()[0].ReplaceAllString(text, "$1"), "$1$2")
+	return dropOutsideStrings(dropOutsideStrings(text, commentLength), trailingCommaLength)
+}
+
+// dropOutsideStrings removes, at each place outside a string, as many bytes as unwanted counts there.
+func dropOutsideStrings(text string, unwanted func(rest string) int) string {
+	kept, inString := make([]byte, 0, len(text)), false
+	for at := 0; at < len(text); {
+		size := 1
+		if text[at] == '"' {
+			inString = !inString
+		} else if inString && text[at] == '\\' {
+			size = min(2, len(text)-at)
+		} else if !inString {
+			if dropped := unwanted(text[at:]); dropped > 0 {
+				at += dropped
+				continue
+			}
+		}
+		kept, at = append(kept, text[at:at+size]...), at+size
+	}
+	return string(kept)
+}
+
+func commentLength(rest string) int {
+	if strings.HasPrefix(rest, "//") {
+		line, _, _ := strings.Cut(rest, "\n")
+		return len(line)
+	} else if body, opens := strings.CutPrefix(rest, "/*"); opens {
+		_, after, _ := strings.Cut(body, "*/")
+		return len(rest) - len(after)
+	}
+	return 0
+}
+
+func trailingCommaLength(rest string) int {
+	if after, isComma := strings.CutPrefix(rest, ","); isComma {
+		if after = strings.TrimLeft(after, " \t\r\n"); strings.HasPrefix(after, "]") || strings.HasPrefix(after, "}") {
+			return 1
+		}
+	}
+	return 0
 }

@@ -2,7 +2,8 @@
 
 import re
 
-_QUOTED_JSON = r'("[^"\\]*(?:\\.[^"\\]*)*")|'
+# A string or comment that is never closed runs to the end, or each would be searched for afresh.
+_QUOTED_JSON = r'("[^"\\]*(?:\\.[^"\\]*)*"?)|'
 _ESCAPED_TO_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
@@ -28,5 +29,5 @@ def lenient_decode(data: bytes) -> str:
 
 def lenient_json(text: str) -> str:
     """Remove the comments and trailing commas that editors allow in settings."""
-    text = re.sub(_QUOTED_JSON + r"//[^\n]*|/\*.*?\*/", r"\1", text, flags=re.DOTALL)
+    text = re.sub(_QUOTED_JSON + r"//[^\n]*|/\*.*?(?:\*/|\Z)", r"\1", text, flags=re.DOTALL)
     return re.sub(_QUOTED_JSON + r",([ \t\r\n]*[\]}])", r"\1\2", text, flags=re.DOTALL)

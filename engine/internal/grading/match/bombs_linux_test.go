@@ -89,6 +89,8 @@ func TestBombsAndDamageGetAVerdictWithAReason(t *testing.T) {
 		{"d/a.txt", zeros.String(), "inflates to more than the limit of 128 MiB"},
 		{"d/a.txt", strings.Repeat("\n", 20<<20), "more than the limit of"},
 		{"d/a.json", strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "nested deeper than the limit of 100 levels"},
+		{"d/a.json", strings.Repeat("/* ", 1<<20), "not JSON"},
+		{"d/a.json", strings.Repeat(`\"`, 1<<20), "not JSON"},
 		{"d/a.xml", `<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>`, "defines XML entities"},
 		{"d/a.xml", strings.Repeat("<a>", 1<<20), "nested deeper than the limit of 100 levels"},
 		{"d/a.db", database[:100] + strings.Repeat("\xff", len(database)-100), "not a SQLite database, or is damaged"},

@@ -94,7 +94,7 @@ func distances(a, b string) (largest, total int) {
 }
 
 func sameSetting(a, b string) bool {
-	if a == b {
+	if a == b || a == document.AsStyled {
 		return true
 	} else if colour().MatchString(a) && colour().MatchString(b) {
 		largest, _ := distances(a[1:], b[1:])

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 Node = list[Any]
 KIND, NAME, TYPE, VALUE, FORMULA, FORMAT, CHILDREN = range(7)
 NO_CHILDREN: list[Node] = []
+AS_STYLED = "as styled"
 
 MAX_INFLATED_BYTES = 128 << 20
 MAX_PLACES = 4_000_000

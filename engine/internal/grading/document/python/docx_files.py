@@ -1,14 +1,28 @@
 """Reads Word documents."""
 
+import itertools
 from xml.etree.ElementTree import Element
 
 from archives import Archive
-from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
+from documents import (
+    AS_STYLED,
+    FORMAT,
+    VALUE,
+    Node,
+    Properties,
+    Reading,
+    fact,
+    lacks_part,
+    new_node,
+    pack,
+    present,
+    unpack,
+)
 from docx_styles import TWIPS_PER_POINT, DocxStyles
 from drawingml import Theme, drawing_text, emu_millimetres, is_switched_on, office_chart
 from markup import ABSENT, at, attribute, by_attribute, either, first_with, has, val
-from paragraphs import SPACES, ParagraphParts, container
-from values import SIDES, amount, hex_colour, millimetres, unless, when, words
+from paragraphs import SPACES, ParagraphParts, container, without_blank_page_ends
+from values import SIDES, amount, flag, hex_colour, millimetres, unless, when, words
 
 _RECOMPUTED_FIELDS = "PAGE NUMPAGES DATE TIME SAVEDATE FILENAME NUMWORDS PAGEREF".split()
 _DOCX_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": "\ufffd"}
@@ -34,6 +48,7 @@ def _docx_page(name: str, section: Element) -> Node:
     look["page width"] = _twip_millimetres(attribute(section, "pgSz", "w"))
     look["page height"] = _twip_millimetres(attribute(section, "pgSz", "h"))
     look["columns"] = unless(attribute(section, "cols", "num"), "1")
+    look["own first page"] = flag(is_switched_on(at(section, "titlePg")))
     return new_node("part", name, "", look)
 
 
@@ -44,7 +59,8 @@ def read_docx(reading: Reading, data: bytes) -> list[Node]:
 class DocxFile(Archive):
     def read(self) -> list[Node]:
         main = self.relations_of("").one("officeDocument")
-        body, related = at(self.required(main), "body"), self.relations_of(main)
+        root, related = self.required(main), self.relations_of(main)
+        body = at(root, "body")
         if body is ABSENT:
             lacks_part()
         styles, numbering, theme = (self.part(related.one(kind)) for kind in ("styles", "numbering", "theme"))
@@ -53,9 +69,10 @@ class DocxFile(Archive):
             kind + "Reference": by_attribute(self.part(related.one(kind + "s")).findall(kind), "id")
             for kind in ("footnote", "endnote", "comment")
         }
-        self.related = related
+        self.related, self.table_style = related, ""
         self.fields: list[_DocxField] = []
-        nodes = self._blocks(body)
+        colour = unless(hex_colour(attribute(root, "background", "color")), "#ffffff")
+        nodes = self._blocks(body) + present(fact("page colour", colour))
         for number, section in enumerate(body.iter("sectPr"), 1):
             suffix = when(number > 1, f" {number}")
             nodes.append(_docx_page("page" + suffix, section))
@@ -71,13 +88,21 @@ class DocxFile(Archive):
         return nodes + self.office_metadata()
 
     def _blocks(self, parent: Element) -> list[Node]:
-        return self.reading.without_blank_end(self._all_blocks(parent))
+        nodes = self._all_blocks(parent)
+        for before, node in itertools.pairwise(nodes):
+            if before[VALUE].endswith("\f"):
+                before[VALUE], node[FORMAT] = (
+                    before[VALUE][:-1],
+                    pack(unpack(node[FORMAT]).plus({"page break": "before"})),
+                )
+        return without_blank_page_ends(self.reading, nodes)
 
     def _all_blocks(self, parent: Element) -> list[Node]:
         nodes = []
         for element in parent:
             if element.tag == "p":
-                (look, characters), parts = self.styles.paragraph_format(at(element, "pPr")), ParagraphParts()
+                look, characters = self.styles.paragraph_format(at(element, "pPr"), self.table_style)
+                parts = ParagraphParts()
                 self._inline(element, characters, parts)
                 nodes.append(parts.paragraph(self.reading, look))
             elif element.tag == "tbl":
@@ -87,19 +112,23 @@ class DocxFile(Archive):
         return nodes
 
     def _table(self, table: Element) -> Node:
+        outer, self.table_style = self.table_style, val(table, "tblPr/tblStyle")
         rows = [
             new_node("table row", children=map(self._cell, [*row.findall("tc"), *row.findall("sdt/sdtContent/tc")]))
             for row in table.findall("tr")
         ]
         widths = words(*(_twip_millimetres(column.get("w", "")) for column in table.findall("tblGrid/gridCol")))
-        return new_node("table", "", "", {"widths": when("widths" in self.reading.require, widths)}, rows)
+        self.table_style, repeats_heading = outer, flag(is_switched_on(at(table, "tr/trPr/tblHeader")))
+        look = {"widths": when("widths" in self.reading.require, widths), "repeats heading": repeats_heading}
+        return new_node("table", "", "", look, rows)
 
     def _cell(self, cell: Element) -> Node:
         self.reading.spend(1)
         own = at(cell, "tcPr")
         continues = has(own, "vMerge") and val(own, "vMerge") != "restart"
+        is_styled = not has(own, "shd") and any(has(style, ".//shd") for style in self.styles.chain(self.table_style))
         look = {
-            "background": unless(hex_colour(attribute(own, "shd", "fill")), "#ffffff"),
+            "background": when(is_styled, AS_STYLED) or unless(hex_colour(attribute(own, "shd", "fill")), "#ffffff"),
             "span": words(unless(val(own, "gridSpan"), "1"), when(continues, "continued")),
         }
         return new_node("table cell", "", "", look, self._blocks(cell))
@@ -157,6 +186,10 @@ class DocxFile(Archive):
             return office_chart(self, self.related.by_id(chart.get("r:id", "")))
         extent = first_with(element, "extent")
         look = {"width": emu_millimetres(extent.get("cx")), "height": emu_millimetres(extent.get("cy"))}
+        for setting in first_with(element, "anchor"):
+            if setting.tag.startswith("wrap"):
+                look["wrap"] = setting.tag.removeprefix("wrap").lower()
+        look["description"] = first_with(element, "docPr").get("descr", "")
         if picture := first_with(element, "blip").get("r:embed") or first_with(element, "imagedata").get("r:id"):
             return new_node("picture", "", self.digest(self.related.by_id(picture)), look)
         look["height"] = when(first_with(element, "spAutoFit") is ABSENT, look["height"])

@@ -2,11 +2,11 @@
 
 from xml.etree.ElementTree import Element
 
-from documents import MAX_LEVELS, Properties
-from drawingml import Theme, is_switched_on
-from markup import Index, at, by_attribute, val
-from paragraphs import alignment, percent
-from values import SIDES, amount, flag, hex_colour, ink, is_true, points, unless, when, whole, words
+from documents import AS_STYLED, MAX_LEVELS, Properties
+from drawingml import Theme, is_switched_on, switch_kind
+from markup import Index, at, by_attribute, has, val
+from paragraphs import alignment, percent, tab_stop
+from values import SIDES, amount, hex_colour, ink, is_true, points, unless, when, whole, words
 
 TWIPS_PER_POINT = 20
 _SINGLE_SPACING = 240
@@ -38,33 +38,37 @@ class DocxStyles:
         definitions = by_attribute(numbering.findall("abstractNum"), "abstractNumId")
         self.lists = Index((e.get("numId", ""), definitions[val(e, "abstractNumId")]) for e in numbering.findall("num"))
 
-    def _chain(self, name: str) -> list[Element]:
+    def chain(self, name: str) -> list[Element]:
         chain: list[Element] = []
         while name in self.styles and len(chain) < MAX_LEVELS:
             chain.append(self.styles[name])
             name = val(chain[-1], "basedOn")
         return chain[::-1]
 
-    def paragraph_format(self, own: Element) -> tuple[Properties, Properties]:
+    def paragraph_format(self, own: Element, table: str) -> tuple[Properties, Properties]:
         style_id = val(own, "pStyle") if val(own, "pStyle") in self.styles else self.default_style
         name = val(self.styles[style_id], "name").lower().replace("text body", "body text", 1)
         look, characters = Properties(style=unless(name, "normal")), Properties(size=points(10))
         _apply_docx_paragraph(look, at(self.defaults, "pPrDefault/pPr"))
         self._apply_run(characters, at(self.defaults, "rPrDefault/rPr"))
-        for style in self._chain(style_id):
+        for style in self.chain(table) + self.chain(style_id):
+            if has(style, "tblStylePr"):
+                characters.update(bold=AS_STYLED, colour=AS_STYLED)
             _apply_docx_paragraph(look, at(style, "pPr"))
             self._apply_run(characters, at(style, "rPr"))
         _apply_docx_paragraph(look, own)
         level, levels = whole(look.pop("level", "")), self.lists[look.pop("list", "")].findall("lvl")
         if marker := unless(val(by_attribute(levels, "ilvl")[str(level)], "numFmt"), "none"):
-            look.update({"list": f"{marker}, level {level + 1}", "left indent": "", "first line indent": ""})
+            look.update(
+                {"list": f"{marker}, level {level + 1}", "left indent": "", "first line indent": "", "tab stops": ""}
+            )
         return look, characters
 
     def run_format(self, inherited: Properties, own: Element) -> Properties:
         if len(own) == 0:
             return inherited
         look = Properties(inherited)
-        for style in self._chain(val(own, "rStyle")):
+        for style in self.chain(val(own, "rStyle")):
             self._apply_run(look, at(style, "rPr"))
         self._apply_run(look, own)
         return look
@@ -82,10 +86,12 @@ class DocxStyles:
                 look["highlight"] = hex_colour(_HIGHLIGHTS[value])
             elif tag == "shd":
                 look["highlight"] = hex_colour(_HIGHLIGHTS[val(own, "highlight")] or element.get("fill", ""))
+            elif tag == "position":
+                look["raised by"] = points(amount(value) / 2)
             elif tag == "vertAlign":
                 look["position"] = unless(value, "baseline")
             elif tag in _DOCX_SWITCHES:
-                look[_DOCX_SWITCHES[tag]] = flag(is_switched_on(element))
+                look[_DOCX_SWITCHES[tag]] = switch_kind(element)
 
 
 def _apply_docx_paragraph(look: Properties, own: Element) -> None:
@@ -98,6 +104,8 @@ def _apply_docx_paragraph(look: Properties, own: Element) -> None:
             look["align"] = alignment(element.get("val", ""))
         elif tag == "spacing" and "line" in element.attrib and not unless(element.get("lineRule", ""), "auto"):
             look["line spacing"] = percent(amount(element.get("line")) * 100 / _SINGLE_SPACING)
+        elif tag == "tabs":
+            look["tab stops"] = _with_tab_stops(look["tab stops"], element)
         elif tag == "numPr":
             look["list"], look["level"] = val(element, "numId") or look["list"], val(element, "ilvl")
         elif tag == "pageBreakBefore":
@@ -106,3 +114,11 @@ def _apply_docx_paragraph(look: Properties, own: Element) -> None:
             look["background"] = hex_colour(element.get("fill", ""))
         elif tag == "pBdr":
             look["border"] = words(*(side for side in SIDES if unless(val(element, side), "nil", "none")))
+
+
+def _with_tab_stops(inherited: str, tabs: Element) -> str:
+    stops = {stop.partition(":")[2]: stop for stop in inherited.split()}
+    for element in tabs:
+        stop = tab_stop(element.get("val", ""), amount(element.get("pos")) / TWIPS_PER_POINT)
+        stops[stop.partition(":")[2]] = when(element.get("val") != "clear", stop)
+    return words(*sorted(stops.values()))

@@ -5,10 +5,12 @@ from xml.etree.ElementTree import Element
 from archives import Archive
 from documents import Node, Properties
 from markup import at, attribute, content, contents, either, first_with, has, val
+from paragraphs import line_kind
 from sheets import chart_node, plain_reference
-from values import amount, hex_colour, millimetres, relit, unless, words
+from values import amount, hex_colour, is_true, millimetres, relit, unless, when, words
 
-_EMU_PER_POINT = 12700
+EMU_PER_POINT = 12700
+_GAMMA = 2.3
 _OTHER_FILLS = {"noFill": "", "gradFill": "gradient", "blipFill": "picture", "pattFill": "pattern"}
 
 
@@ -36,6 +38,10 @@ class Theme:
             colour = self.colours[name]
         elif element.tag == "prstClr":
             colour = {"black": "#000000", "white": "#ffffff"}.get(name, "")
+        for step in element:
+            if step.tag in ("shade", "tint"):
+                share = min(max(amount(step.get("val")) / 100000, 0), 1)
+                colour = _blended(colour, share, 1 - share if step.tag == "tint" else 0)
         factor, offset = amount(val(element, "lumMod") or "100000"), amount(val(element, "lumOff"))
         return relit(colour, factor / 100000, offset / 100000)
 
@@ -48,6 +54,11 @@ class Theme:
         return None
 
 
+def _blended(colour: str, share: float, white: float) -> str:
+    lights = ((channel / 255) ** _GAMMA * share + white for channel in bytes.fromhex(colour[1:]))
+    return hex_colour(bytes(int(255 * light ** (1 / _GAMMA) + 0.25) for light in lights).hex())
+
+
 def drawing_text(element: Element) -> str:
     return contents(element.iter("t"), "")
 
@@ -55,9 +66,14 @@ def drawing_text(element: Element) -> str:
 def office_chart(archive: Archive, part: str) -> Node:
     root = at(archive.part(part), "chart")
     kinds, series, axis_titles, categories = [], [], [], ""
+    side = when(has(root, "legend"), val(root, "legend/legendPos") or "r")
+    look = Properties(legend={"l": "left", "r": "right", "t": "top", "b": "bottom"}.get(side, side))
     for plot in root.findall("plotArea/*"):
-        if plot.tag.endswith("Ax"):
-            axis_titles.append(drawing_text(at(plot, "title")))
+        if plot.tag.endswith("Ax") and has(plot, "title"):
+            is_across = plot.tag != "valAx" or (
+                has(root, "plotArea/scatterChart") and plot is at(root, "plotArea/valAx")
+            )
+            axis_titles.append(("x: " if is_across else "y: ") + (_title_text(plot) or "Axis Title"))
         if not plot.tag.endswith("Chart"):
             continue
         kind = plot.tag.removesuffix("Chart")
@@ -66,9 +82,26 @@ def office_chart(archive: Archive, part: str) -> Node:
         kinds.append(words(kind, unless(val(plot, "grouping"), "clustered", "standard")))
         for one in plot.findall("ser"):
             series.append(_chart_data(either(at(one, "val"), at(one, "yVal")), part))
+            labels = either(at(one, "dLbls"), at(plot, "dLbls"))
+            shown = (
+                when(is_true(val(labels, "showVal")), "value"),
+                when(is_true(val(labels, "showPercent")), "percentage"),
+            )
+            look["labels"] = look["labels"] or words(*shown)
+            look["trend line"] = look["trend line"] or val(one, "trendline/trendlineType")
             categories = categories or _chart_data(either(at(one, "cat"), at(one, "xVal")), part)
-    title = drawing_text(at(root, "title"))
-    return chart_node(kinds, series, categories, title, sorted(axis_titles), has(root, "legend"))
+    return chart_node(kinds, series, categories, _chart_title(root), axis_titles, look)
+
+
+def _title_text(parent: Element) -> str:
+    return drawing_text(at(parent, "title")) or contents(at(parent, "title").iter("v"), " ")
+
+
+def _chart_title(root: Element) -> str:
+    series, has_title, automatic = root.findall("plotArea/*/ser"), has(root, "title"), ""
+    if len(series) == 1 and (has_title or not is_true(val(root, "autoTitleDeleted") or "1")):
+        automatic = contents(at(series[0], "tx").iter("v"), " ")
+    return _title_text(root) or automatic or when(has_title, "Chart Title")
 
 
 def _chart_data(element: Element, part: str) -> str:
@@ -81,5 +114,9 @@ def is_switched_on(element: Element) -> bool:
     return bool(element.tag) and element.get("val") not in ("0", "false", "off", "none")
 
 
+def switch_kind(element: Element) -> str:
+    return when(element.tag, line_kind(element.get("val") or "1"))
+
+
 def emu_millimetres(written: str | None) -> str:
-    return millimetres(amount(written) / _EMU_PER_POINT)
+    return millimetres(amount(written) / EMU_PER_POINT)

@@ -4,10 +4,25 @@ import bisect
 import io
 from xml.etree.ElementTree import Element
 
-from documents import FORMAT, NO_CHILDREN, Node, Reading, lacks_part, new_node, pack
-from markup import at, attribute, content, contents, parse_xml
+from documents import FORMAT, NO_CHILDREN, Node, Reading, fact, lacks_part, new_node, pack
+from markup import at, attribute, by_attribute, content, contents, has, parse_xml
 from sheets import LONG_RUN, SharedFormula, Sheet, number_class, plain_formula, plain_reference, workbook
-from values import SIDES, amount, column_name, flag, hex_colour, ink, is_true, pick, points, unless, when, whole, words
+from values import (
+    SIDES,
+    amount,
+    column_name,
+    digest_of,
+    flag,
+    hex_colour,
+    ink,
+    is_true,
+    pick,
+    points,
+    unless,
+    when,
+    whole,
+    words,
+)
 
 _GNUMERIC_TYPES = {"20": "literal", "30": "number", "40": "number", "50": "literal"}
 _GnumericCells = dict[int, dict[int, Node]]
@@ -50,8 +65,9 @@ def read_gnumeric(reading: Reading, data: bytes) -> list[Node]:
     root = parse_xml(io.BytesIO(data), {"Cell": add_cell, "Sheet": end_sheet})
     if root.tag != "Workbook":
         lacks_part()
-    entries = root.findall("Names/Name")
-    return workbook(sheets, {content(at(e, "name")): plain_reference(content(at(e, "value"))) for e in entries})
+    names = {content(at(e, "name")): plain_reference(content(at(e, "value"))) for e in root.findall("Names/Name")}
+    pictures = sorted(digest_of(content(picture).encode()) for picture in root.findall("GODoc/GOImage"))
+    return workbook(sheets, names, fact("pictures", words(*pictures)))
 
 
 def _gnumeric_cells(sheet: Sheet, element: Element, rows: _GnumericCells) -> None:
@@ -59,6 +75,13 @@ def _gnumeric_cells(sheet: Sheet, element: Element, rows: _GnumericCells) -> Non
     for region in element.findall("Styles/StyleRegion"):
         left, right, top, bottom = (whole(region.get(key)) + 1 for key in ("startCol", "endCol", "startRow", "endRow"))
         packed = _gnumeric_format(at(region, "Style"))
+        for rule in region.findall("Style/Validation"):
+            sheet.note_rule("validation", _gnumeric_rule(sheet.reading, rule), left, top, right, bottom)
+        for rule in region.findall("Style/Condition"):
+            look = words(attribute(rule, "Style", "Fore"), attribute(rule, "Style", "Back"))
+            sheet.note_rule(
+                "conditional format", words(_gnumeric_rule(sheet.reading, rule), look), left, top, right, bottom
+            )
         if right - left < LONG_RUN and bottom - top < LONG_RUN:
             sheet.reading.spend(max(right - left + 1, 0) * max(bottom - top + 1, 0))
             for row in range(top, bottom + 1):
@@ -75,6 +98,18 @@ def _gnumeric_cells(sheet: Sheet, element: Element, rows: _GnumericCells) -> Non
                     cell[FORMAT] = packed
     for row in numbers:
         sheet.set_rows(row, 1, [rows[row][column] for column in sorted(rows[row])])
+
+
+def _gnumeric_rule(reading: Reading, rule: Element) -> str:
+    formulas = (plain_formula(reading, content(at(rule, tag))) for tag in ("Expression0", "Expression1"))
+    return words(rule.get("Type", ""), rule.get("Operator", ""), *formulas)
+
+
+def _gnumeric_plot(plot: Element) -> str:
+    settings = by_attribute(plot.findall("property"), "name")
+    return words(
+        plot.get("type", ""), content(settings["type"]), when(content(settings["horizontal"]) == "TRUE", "horizontal")
+    )
 
 
 def _gnumeric_layout(sheet: Sheet, element: Element) -> None:
@@ -96,9 +131,10 @@ def _gnumeric_layout(sheet: Sheet, element: Element) -> None:
         if drawn.tag == "CellComment":
             sheet.note("comment on " + drawn.get("ObjectBound", ""), drawn.get("Text", ""))
             continue
-        kinds = (part.get("type", "") for part in drawn.iter("GogObject") if part.get("role") == "Plot")
+        kinds = (_gnumeric_plot(part) for part in drawn.iter("GogObject") if part.get("role") == "Plot")
         ranges = plain_reference(contents(drawn.iter("dimension"), ", "))
-        sheet.objects.append(new_node("object", "", words(drawn.tag, *kinds, ranges)))
+        picture = when(has(drawn, "Content"), digest_of(content(at(drawn, "Content")).encode()))
+        sheet.objects.append(new_node("object", "", words(drawn.tag, *kinds, ranges, picture)))
 
 
 def _gnumeric_format(style: Element) -> str:

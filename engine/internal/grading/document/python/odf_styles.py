@@ -5,12 +5,13 @@ from xml.etree.ElementTree import Element
 from archives import Archive
 from documents import MAX_LEVELS, Node, Properties, new_node, pack
 from markup import ABSENT, Index, at, attribute, by_attribute, content, contents, has
-from paragraphs import alignment, percent
+from paragraphs import alignment, line_kind, percent, tab_stop
 from sheets import chart_node, number_class, plain_reference
 from values import SIDES, amount, flag, hex_colour, ink, is_true, length, points, unless, when, whole, words
 
+_THICK_POINTS = 1.5
 _ODF_NUMBER_PARTS = {
-    "year": "y ", "day": "d ", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?",
+    "day": "d", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?",
     "text-content": "@",
 }  # fmt: skip
 
@@ -53,6 +54,9 @@ class OdfStyles:
                 own["use-window-font-color"] = "false"
             for side in SIDES:
                 own["border-" + side] = own["border-" + side] or own["border"] or resolved[f"{prefix}border-{side}"]
+            if has(group, "tab-stops"):
+                stops = group.findall("tab-stops/tab-stop")
+                own["tab-stops"] = words(*(tab_stop(e.get("type", ""), length(e.get("position", ""))) for e in stops))
             resolved.update((prefix + name, value) for name, value in own.items())
 
     def of(self, family: str, name: str) -> Properties:
@@ -83,8 +87,8 @@ def odf_characters(style: Properties) -> Properties:
     return Properties(
         bold=flag(weight == "bold" or amount(weight) >= 600),
         italic=flag(unless(style["text font-style"], "normal")),
-        underline=flag(unless(style["text text-underline-style"], "none")),
-        strike=flag(unless(style["text text-line-through-style"], "none")),
+        underline=_odf_line(style, "text text-underline"),
+        strike=_odf_line(style, "text text-line-through"),
         font=style["text font-family"].strip("'\""),
         size=points(length(style["text font-size"])),
         colour=when(style["text use-window-font-color"] != "true", ink(hex_colour(style["text color"]))),
@@ -95,8 +99,13 @@ def odf_characters(style: Properties) -> Properties:
     )
 
 
+def _odf_line(style: Properties, name: str) -> str:
+    return when(unless(style[name + "-style"], "none"), line_kind(style[name + "-type"]) or "true")
+
+
 def odf_border(style: Properties, group: str) -> str:
-    return words(*(side for side in SIDES if unless(style[f"{group} border-{side}"], "none")))
+    widths = {side: unless(style[f"{group} border-{side}"], "none").partition(" ")[0] for side in SIDES}
+    return words(*(when(length(width) >= _THICK_POINTS, "thick ") + side for side, width in widths.items() if width))
 
 
 def odf_paragraph(style: Properties) -> Properties:
@@ -116,6 +125,7 @@ def odf_paragraph(style: Properties) -> Properties:
         "first line indent": distance("text-indent"),
         "background": hex_colour(style["paragraph background-color"]),
         "border": odf_border(style, "paragraph"),
+        "tab stops": style["paragraph tab-stops"],
         "page break": words(*(side for side in ("before", "after") if style["paragraph break-" + side] == "page")),
     }
     return Properties(look)
@@ -128,12 +138,15 @@ def _odf_number_code(style: Element) -> str:
         if part.tag == "number" and places is None and style.tag == "number-style":
             return ""
         if part.tag in ("number", "scientific-number"):
-            digits = "0." + "0" * min(whole(places), 30)
-            code += when(is_true(part.get("grouping")), "#,##") + digits + when(part.tag != "number", "E+0")
-        elif part.tag == "currency-symbol":
+            digits = ".".join("0" * min(whole(count), 30) for count in (part.get("min-integer-digits"), places))
+            code += when(is_true(part.get("grouping")), "#,") + "#" + digits
+            code += "," * part.get("display-factor", "").count("000") + when(part.tag != "number", "E+0")
+        elif part.tag in ("currency-symbol", "text"):
             code += f'"{part.text or ""}"'
+        elif part.tag == "year":
+            code += "yyyy" if part.get("style") == "long" else "yy"
         elif part.tag == "month":
-            code += "mmm " if is_true(part.get("textual")) else "m "
+            code += "mmm" if is_true(part.get("textual")) else "m"
         else:
             code += _ODF_NUMBER_PARTS.get(part.tag, "")
     return code
@@ -156,7 +169,16 @@ def odf_chart(archive: Archive, frame: Element) -> Node:
     if definition is ABSENT:
         return new_node("object", "", words(*content(root).split()))
     plot = at(definition, "plot-area")
-    look = OdfStyles(ABSENT, at(root, "automatic-styles")).of("chart", plot.get("style-name", ""))
+    styles = OdfStyles(ABSENT, at(root, "automatic-styles"))
+    look, side = styles.of("chart", plot.get("style-name", "")), attribute(definition, "legend", "legend-position")
+    shown = Properties(
+        legend=when(has(definition, "legend"), when(side == "start", "left") or unless(side, "end") or "right")
+    )
+    for one in plot.findall("series"):
+        labels = styles.over(look, "chart", one.get("style-name", ""))["chart data-label-number"]
+        trend = styles.of("chart", attribute(one, "regression-curve", "style-name"))["chart regression-type"]
+        shown.update({"labels": shown["labels"] or unless(labels, "none"), "trend line": shown["trend line"] or trend})
+    titles = [(axis.get("dimension", ""), contents(axis.findall("title/p"), " ")) for axis in plot.findall("axis")]
     kind = definition.get("class", "").removeprefix("chart:")
     if kind == "bar" and not is_true(look["chart vertical"]):
         kind = "column"
@@ -172,6 +194,6 @@ def odf_chart(archive: Archive, frame: Element) -> Node:
         series,
         odf_range(attribute(plot, "axis/categories", "cell-range-address")),
         contents(definition.findall("title/p"), " "),
-        [contents(title.findall("p"), " ") for title in plot.findall("axis/title")],
-        has(definition, "legend"),
+        [f"{axis}: {title}" for axis, title in titles if title],
+        shown,
     )

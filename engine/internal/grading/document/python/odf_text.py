@@ -5,17 +5,17 @@ from xml.etree.ElementTree import Element
 
 from archives import Archive
 from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
-from markup import ABSENT, at, attribute, by_attribute, either, first_with, has
+from markup import ABSENT, at, attribute, by_attribute, content, either, first_with, has
 from odf_styles import OdfStyles, odf_border, odf_characters, odf_chart, odf_paragraph, odf_settings
-from paragraphs import ParagraphParts, container, plain_text
+from paragraphs import ParagraphParts, container, plain_text, without_blank_page_ends
 from sheets import LONG_RUN
-from values import amount, flag, hex_colour, is_true, length, measure, millimetres, unless, when, whole, words
+from values import amount, flag, hex_colour, is_true, length, measure, millimetres, points, unless, when, whole, words
 
 _ODF_FIELDS = """page-number page-count date time file-name word-count date-time modification-date modification-time
-    editing-duration""".split()
+    editing-duration sheet-name""".split()
 _ODF_SHAPES = "frame custom-shape rect ellipse circle line connector polygon polyline path caption g".split()
 _ODF_GROUPS = """list-item section index-body index-title table-of-content alphabetical-index illustration-index
-    bibliography""".split()
+    bibliography region-left region-center region-right""".split()
 _DEGREES_PER_RADIAN = 57.29578
 
 
@@ -45,7 +45,7 @@ def odf_plain_text(element: Element) -> str:
     return (element.text or "") + "".join(pieces)
 
 
-def _odf_fill(style: Properties, group: str) -> str:
+def odf_fill(style: Properties, group: str) -> str:
     fill = style[group + " fill"]
     return hex_colour(style[group + " fill-color"]) if fill == "solid" else unless(fill, "none")
 
@@ -53,7 +53,7 @@ def _odf_fill(style: Properties, group: str) -> str:
 class OdfFile(Archive):
     def __init__(self, reading: Reading, data: bytes) -> None:
         super().__init__(reading, data)
-        self.common = self.part("styles.xml")
+        self.common, self.animations = self.part("styles.xml"), Properties()
         self.use_styles(ABSENT)
 
     def use_styles(self, automatic: Element) -> None:
@@ -80,16 +80,16 @@ class OdfFile(Archive):
         layouts = by_attribute(self.common.findall("automatic-styles/page-layout"), "name")
         return at(layouts[self.master_page(master).get("page-layout-name", "")], "page-layout-properties")
 
-    def page(self, master: str) -> Node:
+    def page(self, name: str, master: str) -> Node:
         layout = self.page_layout(master)
         sizes = "page-width page-height margin-top margin-right margin-bottom margin-left".split()
-        look = {name.replace("-", " "): millimetres(length(layout.get(name, ""))) for name in sizes}
+        look = {size.replace("-", " "): millimetres(length(layout.get(size, ""))) for size in sizes}
         look["columns"] = unless(attribute(layout, "columns", "column-count"), "0", "1")
         look["background"] = hex_colour(layout.get("background-color", ""))
-        return new_node("part", "page", "", look)
+        return new_node("part", name, "", look)
 
     def blocks(self, parent: Element, context: _OdfContext = _OUTSIDE_SHAPES) -> list[Node]:
-        return self.reading.without_blank_end(self._all_blocks(parent, context))
+        return without_blank_page_ends(self.reading, self._all_blocks(parent, context))
 
     def _all_blocks(self, parent: Element, context: _OdfContext) -> list[Node]:
         nodes = []
@@ -129,7 +129,11 @@ class OdfFile(Archive):
             rows.append(new_node("table row", children=cells))
         columns = (self.styles.of("table-column", e.get("style-name", "")) for e in table.findall("table-column"))
         widths = words(*(millimetres(length(style["table-column column-width"])) for style in columns))
-        return new_node("table", "", "", {"widths": when("widths" in self.reading.require, widths)}, rows)
+        look = {
+            "widths": when("widths" in self.reading.require, widths),
+            "repeats heading": flag(has(table, "table-header-rows")),
+        }
+        return new_node("table", "", "", look, rows)
 
     def _paragraph(self, element: Element, context: _OdfContext) -> Node:
         name, base, level = element.get("style-name", ""), context.base, str(context.level)
@@ -152,7 +156,9 @@ class OdfFile(Archive):
             if shape := self.shape(child):
                 parts.objects.append(shape)
             elif child.tag == "note":
-                parts.objects.append(new_node("note", "", plain_text(self.blocks(at(child, "note-body")))))
+                parts.objects.append(
+                    new_node(child.get("note-class") or "footnote", "", plain_text(self.blocks(at(child, "note-body"))))
+                )
             elif child.tag == "annotation":
                 parts.objects.append(new_node("comment", "", plain_text(self.blocks(child))))
             elif child.tag in ("bookmark", "bookmark-start"):
@@ -178,10 +184,16 @@ class OdfFile(Archive):
         name = element.get("style-name", "")
         style = self.styles.over(self.styles.of("graphic", name), "presentation", name)
         look = {side: millimetres(length(element.get(side, ""))) for side in "x y width height x1 y1 x2 y2".split()}
-        look["fill"] = _odf_fill(style, "graphic")
+        look["fill"] = odf_fill(style, "graphic")
         look["outline"] = when(unless(style["graphic stroke"], "none"), hex_colour(style["graphic stroke-color"]))
         angle = element.get("transform", "").partition("rotate (")[2]
         look["rotation"] = measure(amount(angle) * _DEGREES_PER_RADIAN, "°")
+        if "rotate (" in element.get("transform", ""):
+            x, _, y = angle.partition("translate (")[2].removesuffix(")").partition(" ")
+            look["x"], look["y"] = millimetres(length(x)), millimetres(length(y))
+        look["outline width"] = when(look["outline"], points(length(style["graphic stroke-width"])))
+        look["wrap"] = when(unless(element.get("anchor-type", ""), "as-char"), style["graphic wrap"] or "parallel")
+        look["animation"] = self.animations[element.get("id", "")]
         parent = self.styles.styles.get(("presentation", name), ABSENT).get("parent-style-name", "")
         context = _OdfContext(style, when(element.get("class") == "outline", parent.removesuffix("1")))
         if has(element, "table"):
@@ -189,11 +201,14 @@ class OdfFile(Archive):
         elif has(element, "object"):
             children = [odf_chart(self, element)]
         elif has(element, "image"):
+            look["cropped"] = flag(set(style["graphic clip"]) & set("123456789"))
+            look["description"] = when(element.get("anchor-type"), content(at(element, "desc")))
             return new_node("picture", "", self.digest(attribute(element, "image", "href")), look)
         else:
             children = self.blocks(either(at(element, "text-box"), element), context)
             if has(element, "text-box") and not (children or look["fill"] or look["outline"]):
                 return None
+            look["text anchor"] = when(children, unless(style["graphic textarea-vertical-align"], "top"))
             look.update((side, "") for side in ("width", "height") if is_true(style["graphic auto-grow-" + side]))
         outline = attribute(element, "enhanced-geometry", "type") or unless(element.tag, "frame")
         return new_node("shape", "", outline, look, children)
@@ -203,30 +218,20 @@ def read_odt(reading: Reading, data: bytes) -> list[Node]:
     file = OdfFile(reading, data)
     body = file.body("text")
     nodes = file.blocks(body)
-    first_style = either(at(body, "p"), at(body, "h")).get("style-name", "")
-    master = file.styles.of("paragraph", first_style)["master-page-name"] or "Standard"
+    masters: list[str] = []
+    for element in body:
+        name = file.styles.of("paragraph", element.get("style-name", ""))["master-page-name"]
+        if element.tag in ("p", "h") and (name or not masters):
+            masters.append(name or "Standard")
+    if (following := file.master_page(["", *masters][-1]).get("next-style-name", "")) or not masters:
+        masters.append(following)
     zoom = fact("zoom", when("view" in reading.require, odf_settings(file.view())["ZoomFactor"]))
     file.use_styles(at(file.common, "automatic-styles"))
-    margins = [container(tag, file.blocks(at(file.master_page(master), tag))) for tag in ("header", "footer")]
-    return nodes + present(file.page(master), *margins, zoom) + file.odf_metadata()
-
-
-def read_odp(reading: Reading, data: bytes) -> list[Node]:
-    file = OdfFile(reading, data)
-    pages = file.body("presentation", "drawing").findall("page")
-    master_styles = OdfStyles(file.common, at(file.common, "automatic-styles"))
-    slides = []
-    for page in pages:
-        reading.spend(1)
-        master = file.master_page(page.get("master-page-name", "")).get("style-name", "")
-        style = file.styles.over(master_styles.of("drawing-page", master), "drawing-page", page.get("style-name", ""))
-        look = {
-            "background": unless(_odf_fill(style, "drawing-page"), "#ffffff"),
-            "hidden": flag(style["drawing-page visibility"] == "hidden"),
-            "transition": words(style["drawing-page type"], style["drawing-page subtype"]),
-        }
-        notes = [paragraph for box in page.findall("notes/frame/text-box") for paragraph in file.blocks(box)]
-        slides.append(
-            new_node("slide", "", "", look, present(*map(file.shape, page), fact("notes", plain_text(notes))))
-        )
-    return [*slides, file.page(either(*pages).get("master-page-name", "")), *file.odf_metadata()]
+    for number, master in enumerate(masters, 1):
+        suffix = when(number > 1, f" {number}")
+        nodes.append(file.page("page" + suffix, master))
+        for tag in ("header", "footer"):
+            nodes += present(container(tag + suffix, file.blocks(at(file.master_page(master), tag))))
+            for first in file.master_page(master).findall(tag + "-first")[:1]:
+                nodes.append(new_node("part", f"first {tag}{suffix}", children=file.blocks(first)))
+    return nodes + present(zoom) + file.odf_metadata()

@@ -7,8 +7,9 @@ from documents import NO_CHILDREN, Node, Properties, Reading, fact, lacks_part, 
 from markup import ABSENT, at, attribute, contents, has, one_line
 from odf_styles import odf_chart, odf_range, odf_settings
 from odf_text import OdfFile, odf_plain_text, repeats
+from paragraphs import plain_text
 from sheets import LONG_RUN, Sheet, frozen_at, pivot_node, plain_formula, workbook
-from values import column_name, flag, hex_colour, is_true, length, pick, unless, when, whole, words
+from values import amount, column_name, flag, hex_colour, is_true, length, pick, unless, when, whole, words
 
 _MAX_COLUMNS = 16384
 _FROZEN_MODE = 2
@@ -36,7 +37,7 @@ class OdsFile(OdfFile):
     def _start_sheet(self) -> None:
         self.sheet, self.row_count = Sheet(self.reading), 0
         self.column_styles: list[str] = []
-        self.validated: dict[str, list[str]] = {}
+        self.spans: dict[Element, tuple[int, int]] = {}
 
     def read(self) -> list[Node]:
         visitors = {
@@ -72,6 +73,7 @@ class OdsFile(OdfFile):
         before = len(self.column_styles)
         count = min(repeats(element, "number-columns-repeated"), _MAX_COLUMNS - before)
         self.column_styles += [element.get("default-cell-style-name", "")] * count
+        self.spans[element] = before + 1, before + count
         if element.get("visibility") == "collapse":
             self.sheet.hidden_columns.append((before + 1, before + count))
         width = length(self.styles.of("table-column", element.get("style-name", ""))["table-column column-width"])
@@ -84,6 +86,9 @@ class OdsFile(OdfFile):
         if unless(row.get("visibility", ""), "visible"):
             sheet.hidden_rows.append((first, self.row_count))
         style = self.styles.of("table-row", row.get("style-name", ""))
+        self.spans[row] = first, self.row_count
+        if style["table-row break-before"] == "page":
+            sheet.note(f"page break before row {first}", "true")
         if style["table-row use-optimal-row-height"] == "false":
             sheet.note_size(f"height of row {first}", length(style["table-row row-height"]))
         cells, start = [], 1
@@ -113,7 +118,9 @@ class OdsFile(OdfFile):
         if across > 1 or down > 1:
             self.sheet.merged.append(name() + ":" + name(across, down))
         if validation := cell.get("content-validation-name"):
-            self.validated.setdefault(validation, []).extend([name(), name(width, height)])
+            self.sheet.note_rule(
+                "validation", self.validations[validation], column, row, column + width - 1, row + height - 1
+            )
         for child in cell:
             if child.tag == "annotation":
                 self.sheet.note("comment on " + name(), contents(child.findall("p"), "\n"))
@@ -152,17 +159,27 @@ class OdsFile(OdfFile):
                 sheet.note(
                     "conditional format on " + cells, words(rule.tag, self._formula(rule, "calcext:value"), look)
                 )
-        for name, corners in self.validated.items():
-            sheet.note(f"validation on {corners[0]}:{corners[-1]}", self.validations[name])
+        sheet.grouped_rows, sheet.grouped_columns = (
+            [self.spans.get(line, (0, 0)) for group in table.findall(tag + "-group") for line in group.iter(tag)]
+            for tag in ("table-row", "table-column")
+        )
         sheet.note("hidden", flag(style["table display"] == "false"))
         sheet.note("protected", flag(is_true(table.get("protected"))))
         sheet.note("tab colour", hex_colour(style["table tab-color"]))
         sheet.note("print range", odf_range(table.get("print-ranges", "")))
-        orientation = self.page_layout(style["master-page-name"]).get("print-orientation")
-        sheet.note("orientation", when(orientation == "landscape", "landscape"))
+        self._printing(style["master-page-name"])
         self.reading.spend(1)
         self.sheets[table.get("name", "")] = sheet
         self._start_sheet()
+
+    def _printing(self, master: str) -> None:
+        layout = self.page_layout(master)
+        self.sheet.note("orientation", when(layout.get("print-orientation") == "landscape", "landscape"))
+        pages = (whole(layout.get("scale-to-" + axis) or layout.get("scale-to-pages")) for axis in "XY")
+        self.sheet.note_scale(amount(layout.get("scale-to")), *pages)
+        for tag in ("header", "footer"):
+            if (margin := at(self.master_page(master), tag)).get("display") != "false":
+                self.sheet.note(tag, plain_text(self.blocks(margin)))
 
     def _pivot(self, table: Element) -> None:
         name, cells = _located(table.get("target-range-address", ""))
@@ -173,7 +190,8 @@ class OdsFile(OdfFile):
             if not is_true(field.get("is-data-layout-field")):
                 role = field.get("orientation", "")
                 function = when(role == "data", field.get("function", ""))
-                fields.setdefault(role, []).append(words(function, field.get("source-field-name", "")))
+                shown_as = unless(attribute(field, "data-pilot-field-reference", "type"), "none")
+                fields.setdefault(role, []).append(words(function, field.get("source-field-name", ""), shown_as))
         start, _, end = cells.partition(":")
         self.sheets[name].clear(start, end or start)
         source = odf_range(attribute(table, "source-cell-range", "cell-range-address"))

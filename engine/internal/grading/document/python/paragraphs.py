@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from documents import VALUE, Node, Properties, Reading, new_node
-from values import unless
+from documents import FORMAT, VALUE, Node, Properties, Reading, fact, new_node, present
+from values import flag, unless, when
 
 SPACES = " \t\n\f\u00a0"
+_BLANK = new_node("paragraph")
 _ALIGNMENTS = {
     **dict.fromkeys(("center", "ctr"), "centre"),
     **dict.fromkeys(("right", "end", "r"), "right"),
@@ -49,8 +50,27 @@ def alignment(written: str) -> str:
     return _ALIGNMENTS.get(written, "")
 
 
+def line_kind(written: str) -> str:
+    if written.startswith(("double", "dbl")):
+        return "double"
+    return flag(unless(written, "0", "false", "off", "none", "noStrike"))
+
+
+def tab_stop(side: str, in_points: float) -> str:
+    return f"{alignment(side) or when(side in ('decimal', 'char'), 'decimal') or 'left'}:{in_points + 0.25:.0f}pt"
+
+
 def percent(value: float) -> str:
     return unless(f"{value:.0f}%", "100%", "0%")
+
+
+def without_blank_page_ends(reading: Reading, nodes: list[Node]) -> list[Node]:
+    kept: list[Node] = []
+    for node in nodes:
+        while "page break=before" in node[FORMAT] and "blank_lines" not in reading.require and kept[-1:] == [_BLANK]:
+            kept.pop()
+        kept.append(node)
+    return reading.without_blank_end(kept)
 
 
 def container(name: str, children: list[Node]) -> Node | None:
@@ -59,3 +79,8 @@ def container(name: str, children: list[Node]) -> Node | None:
 
 def plain_text(paragraphs: list[Node]) -> str:
     return "\n".join(paragraph[VALUE] for paragraph in paragraphs).strip(SPACES)
+
+
+def slide_parts(shapes: list[Node], placeholders: int, notes: str, comments: str) -> list[Node]:
+    layout = when(placeholders and not shapes, str(placeholders))
+    return shapes + present(fact("empty placeholders", layout), fact("notes", notes), fact("comments", comments))

@@ -1,16 +1,18 @@
 """Reads PowerPoint presentations."""
 
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from archives import Archive
-from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
-from drawingml import Theme, emu_millimetres, office_chart
-from markup import ABSENT, at, attribute, content, either, first_with, has, val
-from paragraphs import ParagraphParts, alignment, percent, plain_text
+from documents import AS_STYLED, Node, Properties, Reading, lacks_part, new_node, present
+from drawingml import EMU_PER_POINT, Theme, emu_millimetres, office_chart
+from markup import ABSENT, at, attribute, content, contents, either, first_with, has, val
+from paragraphs import ParagraphParts, alignment, container, line_kind, percent, plain_text, slide_parts
 from values import amount, flag, ink, is_true, measure, points, unless, when, whole, words
 
 _UNITS_PER_DEGREE = 60000
 _SLIDE_MARKERS = {"buNone": "", "buChar": "bullet", "buBlip": "bullet", "buAutoNum": "number"}
+_SLIDE_SPACES = {"spcBef": "space before", "spcAft": "space after"}
 _SLIDE_SWITCHES = {"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "cap": "capitals"}
 
 
@@ -42,6 +44,7 @@ class Slide:
         layout = self.related.one("slideLayout")
         master = archive.relations_of(layout).one("slideMaster")
         self.layout, self.master = archive.part(layout), archive.part(master)
+        self.inherited_parts, self.animations = (master, layout), Properties()
         self.theme = Theme(archive.part(archive.relations_of(master).one("theme")))
         for alias in ("bg1", "tx1", "bg2", "tx2"):
             self.theme.colours[alias] = self.theme.colours[attribute(self.master, "clrMap", alias) or alias]
@@ -55,15 +58,28 @@ class Slide:
         for shape in self.archive.part(self.related.one("notesSlide")).findall("cSld/spTree/sp"):
             if has(shape, "nvSpPr/nvPr/ph") and not unless(attribute(shape, "nvSpPr/nvPr/ph", "type"), "body"):
                 notes += self._paragraphs(at(shape, "txBody"), [])
+        for step in at(self.root, "timing").iter("cTn"):
+            if preset := step.get("presetID"):
+                target = first_with(step, "spTgt").get("spid", "")
+                self.animations[target] = words(self.animations[target], step.get("presetClass", ""), preset)
+        transition = first_with(self.root, "transition")
         look = {
             "background": unless(background, "#ffffff"),
             "hidden": flag(not is_true(self.root.get("show") or "1")),
-            "transition": at(first_with(self.root, "transition"), "*").tag,
+            "transition": words(at(transition, "*").tag, unless(attribute(transition, "*", "dir"), "l", "horz")),
+            "advances after": measure(amount(transition.get("advTm")) / 1000, "s"),
         }
         shapes = self._shapes(at(self.root, "cSld/spTree"))
-        return new_node("slide", "", "", look, present(*shapes, fact("notes", plain_text(notes))))
+        boxes = sum(_placeholder_role(mark) in ("title", "body") for mark in self.root.iter("ph"))
+        comments = contents(self.archive.part(self.related.one("comments")).findall("cm/text"), "\n")
+        parts = slide_parts(shapes, boxes, plain_text(notes), comments)
+        self.animations, shared = Properties(), []
+        for source in self.inherited_parts:
+            self.related, drawn = self.archive.relations_of(source), self.archive.part(source).findall("cSld/spTree/*")
+            shared += self._shapes(shape for shape in drawn if not has(shape, "*/nvPr/ph"))
+        return new_node("slide", "", "", look, parts + present(container("master", shared)))
 
-    def _shapes(self, parent: Element) -> list[Node]:
+    def _shapes(self, parent: Iterable[Element]) -> list[Node]:
         nodes = []
         for element in parent:
             if element.tag in ("sp", "pic", "cxnSp", "graphicFrame", "grpSp"):
@@ -98,10 +114,15 @@ class Slide:
             "fill": self._paint(chain, "spPr", at(shape, "style/fillRef")),
             "outline": self._paint(chain, "spPr/ln", at(shape, "style/lnRef")),
         }
+        look["animation"], width = self.animations[attribute(shape, "*/cNvPr", "id")], at(shape, "spPr/ln").get("w")
+        look["outline width"] = when(
+            look["outline"], AS_STYLED if width is None else points(amount(width) / EMU_PER_POINT)
+        )
         outline = unless(attribute(shape, "spPr/prstGeom", "prst"), "rect")
         if shape.tag == "grpSp":
             return new_node("group", "", outline, look, self._shapes(shape))
         if shape.tag == "pic":
+            look["cropped"] = flag(any(map(amount, at(shape, "blipFill/srcRect").attrib.values())))
             picture = self.related.by_id(attribute(shape, "blipFill/blip", "r:embed"))
             return new_node("picture", "", self.archive.digest(picture), look)
         if (table := first_with(shape, "tbl")) is not ABSENT:
@@ -114,9 +135,14 @@ class Slide:
             role = {"title": "titleStyle", "body": "bodyStyle"}.get(_placeholder_role(placeholder), "otherStyle")
             lists.append(at(self.master, "txStyles/" + role))
         lists += [at(source, "txBody/lstStyle") for source in reversed(chain)]
-        paragraphs = self._paragraphs(at(shape, "txBody"), lists, at(shape, "style/fontRef"))
+        paragraphs = self._paragraphs(
+            at(shape, "txBody"), lists, colour=ink(self.theme.colour(at(shape, "style/fontRef")))
+        )
         if not paragraphs and placeholder is not ABSENT:
             return None
+        for source in reversed(chain):
+            if paragraphs and (side := at(source, "txBody/bodyPr").get("anchor")) is not None:
+                look["text anchor"] = {"ctr": "middle", "b": "bottom"}.get(side, "")
         if has(shape, "txBody/bodyPr/spAutoFit"):
             look["height"] = ""
             if attribute(shape, "txBody/bodyPr", "wrap") == "none":
@@ -127,19 +153,22 @@ class Slide:
         for source in chain:
             if (fill := self.theme.fill(at(source, path))) is not None:
                 return fill
-        return when(whole(reference.get("idx")), self.theme.colour(reference))
+        return when(whole(reference.get("idx")), AS_STYLED)
 
     def _table(self, table: Element) -> Node:
-        rows = (new_node("table row", children=map(self._cell, row.findall("tc"))) for row in table.findall("tr"))
-        return new_node("table", children=rows)
+        inherited = when(has(table, "tblPr/tableStyleId"), AS_STYLED)
+        rows = ([self._cell(cell, inherited) for cell in row.findall("tc")] for row in table.findall("tr"))
+        return new_node("table", children=(new_node("table row", children=cells) for cells in rows))
 
-    def _cell(self, cell: Element) -> Node:
+    def _cell(self, cell: Element, inherited: str) -> Node:
         self.archive.reading.spend(1)
         span = unless(f"{cell.get('gridSpan') or 1} x {cell.get('rowSpan') or 1}", "1 x 1")
-        look = {"background": self.theme.fill(at(cell, "tcPr")) or "", "span": span}
-        return new_node("table cell", "", "", look, self._paragraphs(at(cell, "txBody"), [self.defaults]))
+        background = self.theme.fill(at(cell, "tcPr"))
+        look = {"background": inherited if background is None else background, "span": span}
+        paragraphs = self._paragraphs(at(cell, "txBody"), [self.defaults], colour=inherited, bold=inherited)
+        return new_node("table cell", "", "", look, paragraphs)
 
-    def _paragraphs(self, body: Element, lists: list[Element], font: Element = ABSENT) -> list[Node]:
+    def _paragraphs(self, body: Element, lists: list[Element], **styled: str) -> list[Node]:
         nodes = []
         for paragraph in body.findall("p"):
             level = whole(attribute(paragraph, "pPr", "lvl")) + 1
@@ -148,8 +177,7 @@ class Slide:
                 defaults = at(styles, f"lvl{level}pPr")
                 _apply_slide_paragraph(look, defaults)
                 self._apply_run(characters, at(defaults, "defRPr"))
-                if position == 0 and len(font):
-                    characters["colour"] = ink(self.theme.colour(font))
+                characters.update((name, value) for name, value in styled.items() if value and position == 0)
             _apply_slide_paragraph(look, at(paragraph, "pPr"))
             look["list"] = words(look["list"], when(level > 1, f"level {level}"))
             parts = ParagraphParts()
@@ -157,13 +185,18 @@ class Slide:
                 own, field = Properties(characters), "{" + run.get("type", "").rstrip("0123456789") + "}"
                 self._apply_run(own, at(run, "rPr"))
                 parts.add({"r": content(at(run, "t")), "br": "\n", "fld": field}.get(run.tag), own)
+            for name in _SLIDE_SPACES.values():
+                if look[name].endswith("%"):
+                    look[name] = points(
+                        amount(look[name]) * amount(parts.runs[0][1]["size"] if parts.runs else "") / 100
+                    )
             nodes.append(parts.paragraph(self.archive.reading, look))
         return self.archive.reading.without_blank_end(nodes)
 
     def _apply_run(self, look: Properties, own: Element) -> None:
         for name, value in own.items():
             if name in _SLIDE_SWITCHES:
-                look[_SLIDE_SWITCHES[name]] = flag(unless(value, "0", "false", "none", "noStrike"))
+                look[_SLIDE_SWITCHES[name]] = line_kind(value)
             elif name == "sz":
                 look["size"] = points(amount(value) / 100)
             elif name == "baseline":
@@ -180,8 +213,10 @@ def _apply_slide_paragraph(look: Properties, own: Element) -> None:
     if "algn" in own.attrib:
         look["align"] = alignment(own.get("algn", ""))
     for element in own:
+        relative, fixed = amount(val(element, "spcPct")) / 1000, amount(val(element, "spcPts")) / 100
         if element.tag == "lnSpc":
-            relative, fixed = amount(val(element, "spcPct")) / 1000, amount(val(element, "spcPts")) / 100
             look["line spacing"] = percent(relative) + points(fixed)
+        elif element.tag in _SLIDE_SPACES:
+            look[_SLIDE_SPACES[element.tag]] = measure(relative, "%") + points(fixed)
         elif element.tag in _SLIDE_MARKERS:
             look["list"] = _SLIDE_MARKERS[element.tag]

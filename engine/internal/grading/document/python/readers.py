@@ -8,7 +8,8 @@ from dconf_files import read_dconf
 from documents import Node, Reading, fact, new_node, present
 from docx_files import read_docx
 from gnumeric import read_gnumeric
-from odf_text import read_odp, read_odt
+from odf_text import read_odt
+from odp import read_odp
 from ods import read_ods
 from pdf import read_pdf
 from pictures import read_jpeg, read_png

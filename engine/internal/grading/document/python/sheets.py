@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from documents import CHILDREN, KIND, NAME, VALUE, Node, Reading, by_name, fact, new_node, present, unpack
-from values import column_name, column_number, flag, millimetres, when, words
+from paragraphs import percent
+from values import column_name, column_number, millimetres, when, words
 
 LONG_RUN = 64
 _EMPTY_ROW = new_node("row")
@@ -28,6 +29,9 @@ class Sheet:
         self.merged: list[str] = []
         self.hidden_rows: list[tuple[int, int]] = []
         self.hidden_columns: list[tuple[int, int]] = []
+        self.grouped_rows: list[tuple[int, int]] = []
+        self.grouped_columns: list[tuple[int, int]] = []
+        self.ruled: dict[tuple[str, str], dict[int, list[tuple[int, int]]]] = {}
         self.objects: list[Node] = []
 
     def set_rows(self, first: int, count: int, cells: list[Node]) -> None:
@@ -49,6 +53,19 @@ class Sheet:
             earlier = self.parts[name][VALUE] + "; " if name in self.parts else ""
             self.parts[name] = new_node("part", name, earlier + value)
 
+    def note_rule(self, kind: str, definition: str, left: int, top: int, right: int, bottom: int) -> None:
+        for column in range(left, min(right, left + LONG_RUN) + 1) if definition else []:
+            self.reading.spend(1)
+            self.ruled.setdefault((kind, definition), {}).setdefault(column, []).append((top, bottom))
+
+    def _note_rules(self) -> None:
+        for (kind, definition), spans in sorted(self.ruled.items()):
+            areas = (_ranges(spans[column], (column_name(column) + "{}").format) for column in sorted(spans))
+            self.note(f"{kind} on {words(*areas)}", definition)
+
+    def note_scale(self, scale: float, across: int, down: int) -> None:
+        self.note("print scale", when(across + down, f"{across} by {down} pages") or percent(scale))
+
     def note_size(self, name: str, in_points: float) -> None:
         if "widths" in self.reading.require:
             self.parts[name] = new_node("part", name, "", {"size": millimetres(in_points)})
@@ -67,6 +84,9 @@ class Sheet:
         self.note("merged cells", " ".join(sorted(self.merged)))
         self.note("hidden rows", _ranges(self.hidden_rows, str))
         self.note("hidden columns", _ranges(self.hidden_columns, column_name))
+        self.note("grouped rows", _ranges(self.grouped_rows, str))
+        self.note("grouped columns", _ranges(self.grouped_columns, column_name))
+        self._note_rules()
         counts: Counter[str] = Counter()
         for drawn in sorted(self.objects, key=lambda node: str(node[VALUE])):
             counts[drawn[KIND]] += 1
@@ -79,7 +99,7 @@ class Sheet:
 
 def _ranges(spans: list[tuple[int, int]], name: Callable[[int], str]) -> str:
     joined: list[tuple[int, int]] = []
-    for first, last in spans:
+    for first, last in sorted(spans):
         joined.append((joined.pop()[0] if joined and first == joined[-1][1] + 1 else first, last))
     return " ".join(f"{name(first)}:{name(last)}" for first, last in joined)
 
@@ -129,7 +149,11 @@ def number_class(written: str) -> str:
     if re.search("[ymdhs]", plain):
         date, *time = re.split("[hs]", plain)
         fields = re.findall("y+|m+|d+", when(not time or re.search("[yd]", date), date))
-        order = "/".join(field[0] + when(len(field) > 2 and field[0] != "y", " by name") for field in fields)
+        separator = re.search(r'[ymd]["\\]?([-./])', code)
+        order = (separator[1] if separator else " ").join(
+            field[0] + when(len(field) > 2 and field[0] != "y", " by name") + when(field == "yy", "y")
+            for field in fields
+        )
         return words(when(order, "date " + order), when(time, "time"))
     if "/" in plain:
         return "fraction"
@@ -137,15 +161,24 @@ def number_class(written: str) -> str:
     for sign in "$€£¥":
         if sign in code.replace("[$", ""):
             kind = "currency " + sign
-    decimals = re.search(r"\.([0#]+)", plain)
-    return f"{kind}, {len(decimals[1]) if decimals else 0} decimals{when(',' in plain, ', grouped')}"
+    digits, decimals, thousands = [*re.findall(r"([0#,]*[0#])(?:\.([0#]*))?(,*)", plain), ("", "", "")][0]
+    unit = re.sub("[^a-z]", "", "".join(re.findall(r'"[^"]*"|\\.', code.partition(";")[0])))
+    return (
+        f"{kind}, {len(decimals)} decimals"
+        + when("," in digits, ", grouped")
+        + when(digits.count("0") > 1, f", {digits.count('0')} digits")
+        + when(thousands, f", in units of 1e{3 * len(thousands)}")
+        + when(unit, ", with " + unit)
+    )
 
 
 def chart_node(
-    kinds: list[str], series: list[str], categories: str, title: str, axis_titles: list[str], has_legend: bool
+    kinds: list[str], series: list[str], categories: str, title: str, axis_titles: list[str], look: dict[str, str]
 ) -> Node:
-    parts = present(fact("categories", categories), fact("title", title), fact("axis titles", words(*axis_titles)))
-    return new_node("chart", "", " and ".join(kinds) + " of " + ", ".join(series), {"legend": flag(has_legend)}, parts)
+    parts = present(
+        fact("categories", categories), fact("title", title), fact("axis titles", words(*sorted(axis_titles)))
+    )
+    return new_node("chart", "", " and ".join(kinds) + " of " + ", ".join(series), look, parts)
 
 
 def pivot_node(source: str, corner: str, fields: dict[str, list[str]]) -> Node:

@@ -9,11 +9,22 @@ from archives import Archive, Relations
 from documents import NO_CHILDREN, Node, Reading, Unreadable, fact, lacks_part, new_node
 from drawingml import Theme, drawing_text, office_chart
 from markup import ABSENT, at, attribute, check_size, content, contents, first_with, localised
-from sheets import LONG_RUN, SharedFormula, Sheet, frozen_at, pivot_node, plain_formula, plain_reference, workbook
+from sheets import (
+    LONG_RUN,
+    SharedFormula,
+    Sheet,
+    cell_position,
+    frozen_at,
+    pivot_node,
+    plain_formula,
+    plain_reference,
+    workbook,
+)
 from values import amount, column_name, column_number, flag, is_true, pick, unless, when, whole, with_lf, words
 from xlsx_styles import XlsxStyles
 
 _POINTS_PER_CHARACTER = 5.25
+_HEADER_LOOK = r'&"[^"]*"|&[0-9]+|&K.{6}|&[BIU]|(?:&[LCR])+\Z'
 _PIVOT_FIELDS = [
     ("row", "rowFields/field", "x"),
     ("column", "colFields/field", "x"),
@@ -74,6 +85,7 @@ class XlsxSheet(Sheet):
         root = self.archive.required_list(part, "*/{*}sheetData", self._row)
         related = self.archive.relations_of(part)
         self._layout(root)
+        self._printing(root)
         self._rules(root)
         self._attachments(root, related)
         for table in related.of_kind("pivotTable"):
@@ -85,6 +97,8 @@ class XlsxSheet(Sheet):
         number = self.row_number = whole(row.get("r")) or self.row_number + 1
         if is_true(row.get("hidden")):
             self.hidden_rows.append((number, number))
+        if row.get("outlineLevel", "0") != "0" and whole(row.get("outlineLevel")):
+            self.grouped_rows.append((number, number))
         if is_true(row.get("customHeight")):
             self.note_size(f"height of row {number}", amount(row.get("ht")))
         cells, blanks, letters = [], [], ""
@@ -132,6 +146,8 @@ class XlsxSheet(Sheet):
             first, last = whole(columns.get("min")), whole(columns.get("max"))
             if is_true(columns.get("hidden")):
                 self.hidden_columns.append((first, last))
+            if whole(columns.get("outlineLevel")):
+                self.grouped_columns.append((first, last))
             if is_true(columns.get("customWidth")) and last - first < LONG_RUN:
                 for column in range(first, last + 1):
                     width = amount(columns.get("width")) * _POINTS_PER_CHARACTER
@@ -147,8 +163,19 @@ class XlsxSheet(Sheet):
         self.note("grid lines", when(not is_true(view.get("showGridLines") or "1"), "hidden"))
         self.note("filter", attribute(root, "autoFilter", "ref"))
         self.note("protected", flag(is_true(attribute(root, "sheetProtection", "sheet"))))
-        self.note("orientation", when(attribute(root, "pageSetup", "orientation") == "landscape", "landscape"))
         self.note("tab colour", self.styles.colour(at(root, "sheetPr/tabColor")))
+
+    def _printing(self, root: Element) -> None:
+        setup = at(root, "pageSetup")
+        self.note("orientation", when(setup.get("orientation") == "landscape", "landscape"))
+        if is_true(attribute(root, "sheetPr/pageSetUpPr", "fitToPage")):
+            self.note_scale(0, whole(setup.get("fitToWidth") or "1"), whole(setup.get("fitToHeight") or "1"))
+        else:
+            self.note_scale(amount(setup.get("scale")), 0, 0)
+        for name in ("header", "footer"):
+            self.note(name, re.sub(_HEADER_LOOK, "", content(at(root, "headerFooter/odd" + name.title()))))
+        for page_break in root.findall("rowBreaks/brk"):
+            self.note(f"page break before row {whole(page_break.get('id')) + 1}", "true")
 
     def _rules(self, root: Element) -> None:
         for group in root.findall("conditionalFormatting"):
@@ -165,7 +192,9 @@ class XlsxSheet(Sheet):
             operator = when(kind not in ("list", "custom"), rule.get("operator") or "between")
             first, second = (plain_formula(self.reading, content(at(rule, tag))) for tag in ("formula1", "formula2"))
             definition = words(kind, operator, first, when(operator.endswith("etween"), second))
-            self.note("validation on " + rule.get("sqref", ""), when(kind, definition))
+            for area in rule.get("sqref", "").split():
+                corners = *cell_position(area.partition(":")[0]), *cell_position(area)
+                self.note_rule("validation", when(kind, definition), *corners)
 
     def _attachments(self, root: Element, related: Relations) -> None:
         archive = self.archive
@@ -191,7 +220,12 @@ class XlsxSheet(Sheet):
         names = [field.get("name", "") for field in cache.findall("cacheFields/cacheField")]
         fields = {
             role: [
-                words(when(role == "data", field.get("subtotal") or "sum"), pick(names, whole(field.get(index)), ""))
+                words(
+                    when(role == "data", field.get("subtotal") or "sum"),
+                    pick(names, whole(field.get(index)), ""),
+                    unless(field.get("showDataAs", ""), "normal")
+                    or when(self.styles.number_format(field).startswith("percent"), "percent"),
+                )
                 for field in table.findall(path)
                 if not field.get(index, "").startswith("-")
             ]

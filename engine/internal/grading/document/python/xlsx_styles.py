@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from documents import Properties, pack
-from drawingml import Theme, is_switched_on
+from drawingml import Theme, switch_kind
 from markup import ABSENT, at, attribute, by_attribute, one_line, val
 from sheets import number_class
 from values import SIDES, amount, flag, hex_colour, ink, is_true, pick, points, relit, unless, when, whole, words
@@ -12,8 +12,8 @@ _BUILT_IN_CODES = {
     number: code
     for code, numbers in {
         "0": "1", "0.00": "2", "#,##0": "3 37 38 41", "#,##0.00": "4 39 40 43", "$#,##0": "5 6 42",
-        "$#,##0.00": "7 8 44", "0%": "9", "0.00%": "10", "0.00E+00": "11", "?/?": "12 13", "m/d/yy": "14",
-        "d-mmm-yy": "15", "d-mmm": "16", "mmm-yy": "17", "h:mm": "18 19 20 21 46", "m/d/yy h:mm": "22",
+        "$#,##0.00": "7 8 44", "0%": "9", "0.00%": "10", "0.00E+00": "11", "?/?": "12 13", "m/d/yyyy": "14",
+        "d-mmm-yy": "15", "d-mmm": "16", "mmm-yy": "17", "h:mm": "18 19 20 21 46", "m/d/yyyy h:mm": "22",
         "mm:ss": "45 47", "0.0E+0": "48", "@": "49",
     }.items()
     for number in numbers.split()
@@ -35,11 +35,14 @@ class XlsxStyles:
 
     def _cell_format(self, xf: Element) -> str:
         font, fill, border = (pick(items, whole(xf.get(name + "Id")), ABSENT) for name, items in self.lists.items())
-        number, placing, pattern = xf.get("numFmtId", ""), at(xf, "alignment"), at(fill, "patternFill")
+        placing, pattern = at(xf, "alignment"), at(fill, "patternFill")
+        lines = {side: unless(attribute(border, side, "style"), "none") for side in SIDES}
         look = {
-            "number format": number_class(self.codes[number].get("formatCode") or _BUILT_IN_CODES.get(number, "")),
+            "number format": self.number_format(xf),
             "background": when(unless(pattern.get("patternType", ""), "none"), self.colour(at(pattern, "fgColor"))),
-            "border": words(*(side for side in SIDES if unless(attribute(border, side, "style"), "none"))),
+            "border": words(
+                *(when(line.startswith(("thick", "medium")), "thick ") + side for side, line in lines.items() if line)
+            ),
             "align": unless(placing.get("horizontal", ""), "general"),
             "vertical align": unless(placing.get("vertical", ""), "bottom"),
             "wrap": flag(is_true(placing.get("wrapText"))),
@@ -47,6 +50,10 @@ class XlsxStyles:
             "indent": unless(placing.get("indent", ""), "0"),
         }
         return pack(self._font(font).plus(look))
+
+    def number_format(self, element: Element) -> str:
+        number = element.get("numFmtId", "")
+        return number_class(self.codes[number].get("formatCode") or _BUILT_IN_CODES.get(number, ""))
 
     def _conditional_format(self, dxf: Element) -> str:
         font = self._font(at(dxf, "font"))
@@ -56,7 +63,7 @@ class XlsxStyles:
     def _font(self, font: Element) -> Properties:
         switches = {"bold": "b", "italic": "i", "underline": "u", "strike": "strike"}
         return Properties(
-            {name: flag(is_switched_on(at(font, tag))) for name, tag in switches.items()},
+            {name: switch_kind(at(font, tag)) for name, tag in switches.items()},
             font=val(font, "name"),
             size=points(amount(val(font, "sz"))),
             colour=ink(self.colour(at(font, "color"))),

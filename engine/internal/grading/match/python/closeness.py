@@ -3,7 +3,7 @@
 import math
 import re
 
-from documents import FORMULA, TYPE, VALUE, Node
+from documents import AS_STYLED, FORMULA, TYPE, VALUE, Node
 
 _PLAIN_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
 _RESULT_TOLERANCE = 1e-9
@@ -52,7 +52,7 @@ def _same_picture(expected: str, actual: str) -> bool:
 
 
 def _same_setting(a: str, b: str) -> bool:
-    if a == b:
+    if a in (b, AS_STYLED):
         return True
     if is_colour(a) and is_colour(b):
         return max(_distances(a[1:], b[1:])) <= _COLOUR_TOLERANCE
