@@ -1,7 +1,6 @@
 package apps_test
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"testing"
@@ -14,7 +13,7 @@ import (
 
 type example struct {
 	folder, name, program string
-	// inCI is set for those that fit in CI's time. ALL_APPLICATIONS=1 adds the others.
+	// inCI is set for those that fit in CI's time. A long run adds the others.
 	inCI bool
 }
 
@@ -37,7 +36,7 @@ func TestExamplesPassInTheirApplications(t *testing.T) {
 	w := testkit.NewWorkspace(t, nil).CopyExamples("envs", "apps")
 	var labels []string
 	for _, e := range examples {
-		if e.inCI || os.Getenv("ALL_APPLICATIONS") != "" {
+		if e.inCI || testkit.IsLongRun() {
 			needDesktop(t, e.program)
 			labels = append(labels, "//"+e.folder+":"+e.name+"_test")
 		}

@@ -227,8 +227,8 @@ func checkOracle(t *testing.T) {
 }
 
 func TestALockOfDebiansArchive(t *testing.T) {
-	if os.Getenv("AGENTPACK_SLOW_TESTS") == "" {
-		t.Skip("it installs Calc a second time; run: AGENTPACK_SLOW_TESTS=1 tools/test ./e2e/harbor")
+	if !testkit.IsLongRun() {
+		t.Skip("it installs Calc a second time; run: AGENTPACK_LONG_TESTS=1 tools/test ./e2e/harbor")
 	}
 	t.Parallel()
 	needBase(t)

@@ -102,6 +102,9 @@ func EngineFor(t testing.TB, system, processor string) string {
 	return binary
 }
 
+// IsLongRun says whether to add the tests that do not fit in CI's time.
+func IsLongRun() bool { return os.Getenv("AGENTPACK_LONG_TESTS") != "" }
+
 // Agentpack prepares a run of the engine.
 func Agentpack(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()

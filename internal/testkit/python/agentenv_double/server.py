@@ -56,7 +56,8 @@ class Program:
             return subprocess.run(["xprop", *arguments], env=environment, capture_output=True, text=True).stdout
 
         windows = re.findall(r"0x[0-9a-f]+", xprop("-root", "_NET_CLIENT_LIST"))
-        return any(xprop("-id", window, "WM_CLASS").endswith(f' "{self.launch.window["class"]}"\n') for window in windows)
+        ending = f' "{self.launch.window["class"]}"\n'
+        return any(xprop("-id", window, "WM_CLASS").endswith(ending) for window in windows)
 
 
 def _guard_hooks(app: Any, program: Program) -> None:

@@ -1,0 +1,132 @@
+// Package documents_test grades documents that other programs wrote and damaged.
+//
+// The scripts in testdata share no code with the product. Each writes tasks, and a task is a
+// folder of whole homes: seed, solution, right-* and wrong-*. Every home must score what its name
+// says, and the engine and the shipped verifier must give the same verdict in the same words.
+package documents_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentpack/rules_agentpack/internal/testkit"
+)
+
+// about is a task's about.json.
+type about struct {
+	Prompt string
+	// Variants has, for each way to declare the task, more attributes of desktop_task in Starlark.
+	// They may refer to the folder given, which is no home.
+	Variants map[string]string
+	// Cases names the folder of the homes to grade, if the seed and the solution are not among them.
+	Cases string
+}
+
+func filesBelow(t *testing.T, folder string) (names []string) {
+	t.Helper()
+	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return err
+	}))
+	return names
+}
+
+func buildFile(t *testing.T, folder string, task about) string {
+	t.Helper()
+	seed, solution := filesBelow(t, filepath.Join(folder, "seed")), filesBelow(t, filepath.Join(folder, "solution"))
+	var owned, deleted, labels []string
+	for _, name := range slices.Concat(seed, solution) {
+		steps := strings.Split(name, "/")
+		if !slices.Contains(solution, name) {
+			deleted = append(deleted, name)
+		}
+		if steps[0] != ".config" {
+			owned = append(owned, steps[0])
+		} else if steps[1] != "dconf" {
+			owned = append(owned, ".config/"+steps[1])
+		}
+	}
+	list := func(items []string) []byte {
+		written, _ := json.Marshal(append([]string{}, slices.Compact(slices.Sorted(slices.Values(items)))...))
+		return written
+	}
+	text := fmt.Sprintf(`load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task", "free")
+desktop_app(name = "app", package = "mousepad", command = ["mousepad"], window_class = "Mousepad", home = glob(["seed/**"]), strip_prefix = "seed", paths = %s)
+`, list(owned))
+	for name, attributes := range task.Variants {
+		labels = append(labels, ":"+name)
+		text += fmt.Sprintf("desktop_task(name = %q, prompt = %q, solution = glob([\"solution/**\"]), strip_prefix = \"solution\", deletes = %s, %s)\n",
+			name, task.Prompt, list(deleted), attributes)
+	}
+	return text + fmt.Sprintf("desktop_env(name = \"env\", capture = \":app\", tasks = %s)\n", list(labels))
+}
+
+// judgeAll makes a subtest of each task in the workspace's folder tasks.
+func judgeAll(t *testing.T, w *testkit.Workspace) {
+	t.Helper()
+	tasks, err := os.ReadDir(w.Path("tasks"))
+	require.NoError(t, err)
+	require.NotEmpty(t, tasks)
+	for _, entry := range tasks {
+		t.Run(entry.Name(), func(t *testing.T) { judge(t, w, "tasks/"+entry.Name()) })
+	}
+}
+
+func judge(t *testing.T, w *testkit.Workspace, pkg string) {
+	var task about
+	require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, w.Path(pkg, "about.json"))), &task))
+	if task.Variants == nil {
+		task.Variants = map[string]string{"plain": ""}
+	}
+	testkit.WriteFiles(t, w.Path(pkg), map[string]string{"BUILD": buildFile(t, w.Path(pkg), task)})
+	out := t.TempDir()
+	testkit.Run(t, w.Agentpack("build", "//"+pkg+":env", "--out", out))
+	bundle, cases := filepath.Join(out, pkg, "env"), w.Path(pkg, task.Cases)
+
+	for variant := range task.Variants {
+		var engine struct {
+			Cases []struct {
+				Case     string
+				Expected *int
+				Score    int
+				Checks   []map[string]any
+			}
+		}
+		graded := testkit.Try(t, w.Agentpack("task", "grade", bundle, "--task", variant, "--cases", cases, "--json"))
+		require.NoError(t, json.Unmarshal([]byte(graded.Stdout), &engine), graded.Stderr)
+		var shipped map[string]struct {
+			Status int
+			Checks []map[string]any
+		}
+		verifier := filepath.Join(bundle, "artifacts", variant+"-check", "verify.py")
+		verified := testkit.Run(t, exec.Command(testkit.Program(t, "python3"), "-I", script("verify_each.py"), verifier, cases))
+		require.NoError(t, json.Unmarshal([]byte(verified.Stdout), &shipped))
+
+		scores := map[int]bool{}
+		for _, c := range engine.Cases {
+			if c.Expected == nil {
+				continue
+			}
+			if scores[c.Score] = true; c.Score != *c.Expected {
+				t.Errorf("%s: %s scores %d: %s", variant, c.Case, c.Score, c.Checks[0]["saw"])
+			}
+			assert.Equal(t, c.Checks, shipped[c.Case].Checks, "%s: the verifier disagrees on %s", variant, c.Case)
+			assert.Equal(t, 1-c.Score, shipped[c.Case].Status, "%s: the verifier's exit status on %s", variant, c.Case)
+		}
+		assert.Len(t, scores, 2, "%s needs a home that passes and one that fails", variant)
+	}
+}
+
+func script(name string) string { return testkit.Path("e2e", "documents", "testdata", name) }
