@@ -188,7 +188,8 @@ func (d *Desktop) AwaitIdle(ctx context.Context) error {
 		if slices.ContainsFunc(append(d.family.members(roleDisplay, roleBus), d.running...), process.busy) {
 			quiet = 0
 		}
-		return quiet == 3
+		// GTK shows a button as pressed for 250 ms before it acts on a key, and does no work meanwhile.
+		return quiet == 4
 	})
 	if errors.Is(err, errTimeout) {
 		return nil
