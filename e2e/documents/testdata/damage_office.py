@@ -192,8 +192,13 @@ def moved_paragraph(document, rng):
 
 @to_texts
 def run_switch(document, rng):
-    name = rng.choice(["underline", "strike", "superscript", "all_caps", "hidden"])
+    name = rng.choice(["underline", "strike", "superscript", "all_caps", "small_caps"])
     setattr(any_run(old_paragraphs(document), rng).font, name, True)
+
+
+@to_texts
+def hidden_run(document, rng):
+    any_run(document.paragraphs, rng).font.hidden = True
 
 
 @to_texts

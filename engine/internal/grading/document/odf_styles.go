@@ -107,6 +107,7 @@ func odfCharacters(style Properties) Properties {
 		"colour":    when(style["text use-window-font-color"] != "true", ink(hexColour(style["text color"]))),
 		"highlight": hexColour(style["text background-color"]),
 		"capitals":  words(unless(style["text text-transform"], "none"), unless(style["text font-variant"], "normal")),
+		"hidden":    flag(style["text display"] == "none"),
 		"position": when(strings.HasPrefix(position, "sub") || amount(position) < 0, "subscript") +
 			when(strings.HasPrefix(position, "super") || amount(position) > 0, "superscript"),
 	}

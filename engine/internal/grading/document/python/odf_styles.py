@@ -94,6 +94,7 @@ def odf_characters(style: Properties) -> Properties:
         colour=when(style["text use-window-font-color"] != "true", ink(hex_colour(style["text color"]))),
         highlight=hex_colour(style["text background-color"]),
         capitals=words(unless(style["text text-transform"], "none"), unless(style["text font-variant"], "normal")),
+        hidden=flag(style["text display"] == "none"),
         position=when(position.startswith("sub") or amount(position) < 0, "subscript")
         + when(position.startswith("super") or amount(position) > 0, "superscript"),
     )
