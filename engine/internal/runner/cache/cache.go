@@ -31,9 +31,9 @@ const temporaryPrefix = "tmp-"
 
 // Store is one cache folder. It is safe for use by many goroutines and processes.
 type Store struct {
-	dir  string
-	kept sync.Map // The sums of the blobs that this process has put already.
-	seen sync.Map // The sums that isShared was asked about.
+	dir    string
+	kept   sync.Map // The sums of the blobs that this process has put already.
+	models models
 }
 
 // Locate finds the store in dir, or else in $AGENTPACK_CACHE_DIR or the user's

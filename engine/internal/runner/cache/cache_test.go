@@ -2,8 +2,10 @@ package cache
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -183,4 +185,40 @@ func FuzzRecordFields(f *testing.F) {
 			assert.LessOrEqual(t, len(stamp.Inputs), len(fields))
 		}
 	})
+}
+
+func TestAFileThatOthersNearlyShareIsStoredOnce(t *testing.T) {
+	s := newStore(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	code := make([]byte, 20_000)
+	for i := range code {
+		code[i] = byte(random.IntN(2))
+	}
+	const entries = 200
+	contents := map[tree.Sum][]byte{}
+	for i := range entries {
+		// The first is the model. The others differ in a passage, which may be empty or at an end.
+		at := []int{0, len(code), random.IntN(len(code))}[i%3]
+		content := slices.Concat(code[:at], make([]byte, random.IntN(3)*i), code[min(at+random.IntN(3)*i, len(code)):])
+		item := tree.Item{Path: strconv.Itoa(i) + "/verify.py", Sum: tree.SumOf(content), Size: int64(len(content))}
+		key := tree.SumOf([]byte(item.Path))
+		contents[key] = content
+		require.NoError(t, s.PutEntry(key, &Entry{Files: []File{{Item: item, Content: tree.Bytes(content)}}}))
+	}
+	_, err := s.Collect(t.Context(), Limits{MaxBytes: entries * 1000, MaxAge: time.Hour})
+	require.NoError(t, err)
+	for key, content := range contents {
+		stored, err := s.Entry(key).Files[0].Content.Read(inlineFileBytes)
+		require.NoError(t, err)
+		require.Equal(t, content, stored)
+	}
+
+	second := s.Entry(tree.SumOf([]byte("1/verify.py")))
+	require.NoError(t, os.Truncate(s.path(blobArea, tree.SumOf(code)), 10))
+	_, err = second.Files[0].Content.Read(inlineFileBytes)
+	assert.Error(t, err)
+	assert.False(t, s.Intact(second))
+	found, err := s.Verify(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, found.Damaged, entries-1)
 }

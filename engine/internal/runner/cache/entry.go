@@ -8,11 +8,10 @@ import (
 )
 
 // Small files travel inside their entry, up to a budget: creating a file costs far more
-// than writing some kilobytes does. But one that several entries have is worth a blob.
+// than writing some kilobytes does.
 const (
 	inlineFileBytes  = 60 << 10
 	inlineEntryBytes = 1 << 20
-	minSharedBytes   = 4 << 10
 )
 
 // Summary is what a build tells its user about an artifact.
@@ -69,41 +68,31 @@ func (e *Entry) Artifact() (tree.Artifact, error) {
 const (
 	asBlob = iota
 	asInline
-	asRetired // Earlier engines stored some files as parts of a blob.
+	asVariant
 )
 
 // PutEntry stores an action's result, blobs first.
 func (s *Store) PutEntry(key tree.Sum, entry *Entry) error {
-	inline, size := s.chooseInline(entry.Files)
-	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+size+4<<10)
+	e := newEncoder(key, len(entry.Report)+len(entry.Notes)+8<<10)
 	entry.encode(e)
 	e.bytes(entry.Report)
 	e.bytes(entry.Notes)
 	e.count(len(entry.Files))
-	for i, file := range entry.Files {
+	limit := len(e.data) + inlineEntryBytes
+	for _, file := range entry.Files {
 		e.string(file.Path)
 		e.sum(file.Sum)
 		e.int(file.Size)
-		if err := s.putContent(e, file, inline[i]); err != nil {
+		if err := s.putContent(e, file, int64(min(inlineFileBytes, limit-len(e.data)))); err != nil {
 			return err
 		}
 	}
 	return s.put(s.path(actionArea, key), e.sealed())
 }
 
-// chooseInline says of each file whether it travels inside its entry, and adds up those that do.
-func (s *Store) chooseInline(files []File) (inline []bool, size int) {
-	inline = make([]bool, len(files))
-	for i, file := range files {
-		if inline[i] = file.Size <= int64(min(inlineFileBytes, inlineEntryBytes-size)) && !s.isShared(file); inline[i] {
-			size += int(file.Size)
-		}
-	}
-	return inline, size
-}
-
-func (s *Store) putContent(e *encoder, file File, inline bool) error {
-	if !inline {
+// putContent stores a file within its entry, if it takes no more than room.
+func (s *Store) putContent(e *encoder, file File, room int64) error {
+	if file.Size > room {
 		e.int(asBlob)
 		return s.putBlob(file)
 	}
@@ -111,18 +100,14 @@ func (s *Store) putContent(e *encoder, file File, inline bool) error {
 	if err != nil {
 		return err
 	}
+	if model, v, found := s.models.match(file, content); found {
+		e.int(asVariant)
+		v.encode(e)
+		return s.putBlob(model)
+	}
 	e.int(asInline)
 	e.bytes(content)
 	return nil
-}
-
-// isShared reports whether this process has stored the same content before.
-func (s *Store) isShared(file File) bool {
-	if file.Size < minSharedBytes {
-		return false
-	}
-	_, seen := s.seen.LoadOrStore(file.Sum, nil)
-	return seen
 }
 
 func (s *Store) putBlob(file File) error {
@@ -154,10 +139,9 @@ func (s *Store) Entry(key tree.Sum) *Entry {
 			file.Content = s.refer(entry, file.Item)
 		case asInline:
 			file.Content = tree.Bytes(d.bytes())
-		case asRetired:
-			// No key of this engine leads here. The fields are read so that Verify and Collect know the blob.
-			file.Content = s.refer(entry, tree.Item{Sum: d.sum(), Size: d.int()})
-			_, _, _ = d.int(), d.int(), d.bytes()
+		case asVariant:
+			v := decodeVariant(d)
+			file.Content = v.content(s.refer(entry, v.model))
 		default:
 			return nil
 		}
