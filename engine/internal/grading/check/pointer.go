@@ -7,11 +7,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
-// Escape writes a key or a selector as one segment of a pointer.
-func Escape(segment string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(segment, "~", "~0"), "/", "~1")
-}
-
 func segments(pointer string) []string {
 	parts := strings.Split(pointer, "/")[1:]
 	for i, part := range parts {

@@ -145,7 +145,7 @@ func (g generator) pointer(value any) (string, any) {
 			value = members[index]
 			segment = pick(g, strconv.Itoa(index), strconv.Itoa(index), g.selector(value))
 		}
-		pointer += "/" + check.Escape(segment)
+		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(segment)
 	}
 	return pointer, value
 }
