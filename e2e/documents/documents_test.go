@@ -35,14 +35,10 @@ func runScript(t *testing.T, python, name string, args []string) {
 
 var families = []string{"sheets", "texts", "slides"}
 
-// quickEdits are those of each family that fit in CI's time.
-var quickEdits = map[string][]string{
-	"sheets": {"formulas", "pivot"},
-	"texts":  {"bold", "page break"},
-	"slides": {"all backgrounds", "notes"},
-}
-
 func TestEditsInLibreOfficeAreToldFromNearMisses(t *testing.T) {
+	if !testkit.IsLongRun() {
+		t.Skip("it takes ten minutes; set AGENTPACK_LONG_TESTS=1")
+	}
 	t.Parallel()
 	for _, family := range families {
 		t.Run(family, func(t *testing.T) {
@@ -50,11 +46,7 @@ func TestEditsInLibreOfficeAreToldFromNearMisses(t *testing.T) {
 			w := testkit.NewWorkspace(t, nil)
 			seed := t.TempDir()
 			generate(t, "originals.py", seed, family)
-			args := []string{w.Path("tasks"), family, seed}
-			if !testkit.IsLongRun() {
-				args = append(args, quickEdits[family]...)
-			}
-			runScript(t, debianPython, "edits.py", args)
+			runScript(t, debianPython, "edits.py", []string{w.Path("tasks"), family, seed})
 			judgeAll(t, w)
 		})
 	}

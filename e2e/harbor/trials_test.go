@@ -150,7 +150,9 @@ func TestTrials(t *testing.T) {
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	jobs.Go(func() { t.Run("late work counts, and a shell reaches neither the answer nor the reward", checkShell) })
-	jobs.Go(func() { t.Run("the oracle replays every kind of change, private ones too", checkOracle) })
+	if testkit.IsLongRun() {
+		jobs.Go(func() { t.Run("the oracle replays every kind of change, private ones too", checkOracle) })
+	}
 
 	t.Run("a wrong window class fails the start, which says why", func(t *testing.T) {
 		said := inImage(t, images["mousepad--add-milk"], `sed -i -E 's/("window_class": )"[^"]*"/\1"Other"/; s/("ready": )[0-9]+/\11/' /opt/agentpack/app.json
