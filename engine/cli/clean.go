@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
@@ -60,7 +61,7 @@ func (t *terminal) locateOutputs(workspace *starlark.Workspace) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	inside, err := filepath.Rel(workspace.Root(), followLinks(root))
+	inside, err := filepath.Rel(workspace.Root(), tree.FollowLinks(root))
 	switch {
 	case inside == runner.OutputRoot:
 		return inside, nil
@@ -68,17 +69,6 @@ func (t *terminal) locateOutputs(workspace *starlark.Workspace) (string, error) 
 		return "", fmt.Errorf("--output-root %s is in the workspace, where globs would find the outputs; list it in .bazelignore, or name a folder outside", t.outputRoot)
 	}
 	return root, nil
-}
-
-// followLinks resolves the links in the part of an absolute path that exists.
-func followLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(followLinks(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func (t *terminal) noteWaiting() { t.notef("Waiting for another build in this workspace") }

@@ -102,7 +102,7 @@ func (s *FileSet) Place() (*tree.Plan, error) {
 		folder := input.holdsFiles()
 		dest, err := s.destination(i, prefix, folder)
 		if err == nil && folder {
-			err = plan.AddNamedFolder(dest, input.Path, input.Name)
+			err = plan.AddFolder(dest, input.Path, input.Name)
 		} else if err == nil {
 			err = plan.Add(dest, input.Source(), input.Name)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -89,7 +90,7 @@ func (b *bundle) checkAddons(binaries []BinaryFile) {
 // importName is the outermost Python package that holds a file, or else the file's own module.
 func (b *bundle) importName(file string) string {
 	name, _, _ := strings.Cut(path.Base(file), ".")
-	for folder := folderOf(file); folder != ""; folder = folderOf(folder) {
+	for folder := tree.Parent(file); folder != ""; folder = tree.Parent(folder) {
 		if b.hasFile(folder + "/__init__.py") {
 			name = path.Base(folder)
 		}
@@ -107,7 +108,7 @@ func (b *bundle) checkExtensionModules(binaries []BinaryFile) {
 	// Wheels from a lock were chosen for each platform, and a wheel's copies of system libraries differ by platform.
 	binaries = slices.DeleteFunc(slices.Clone(binaries), func(binary BinaryFile) bool {
 		_, isLocked := b.locked[binary.Path]
-		return isLocked || strings.HasSuffix(folderOf(binary.Path), ".libs")
+		return isLocked || strings.HasSuffix(tree.Parent(binary.Path), ".libs")
 	})
 	names, groups := byPackage(binaries, b.importName, ".so", ".pyd", ".dylib", ".dll")
 	for _, name := range names {

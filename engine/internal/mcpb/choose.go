@@ -39,7 +39,7 @@ func (b *bundle) choose(files *tree.Plan) error {
 		}
 		// A folder's own files were filtered while it was read.
 		_, isLocked := b.locked[entry.Path]
-		return entry.Path == manifest.FileName || rules != nil && (isLocked || b.folderRules == nil) && (filter.skipsFolder(folderOf(entry.Path)) || filter.skip(entry.Path, false))
+		return entry.Path == manifest.FileName || rules != nil && (isLocked || b.folderRules == nil) && (filter.skipsFolder(tree.Parent(entry.Path)) || filter.skip(entry.Path, false))
 	})
 	filter.warn()
 	if files.HasFolder(manifest.FileName) {
@@ -105,7 +105,7 @@ func (f *ignoreFilter) skip(path string, isFolder bool) bool {
 	}
 	f.bundle.omit(path, f.reasons[rule])
 	// A pattern that names node_modules is aimed there on purpose.
-	if rule.Line > 0 && strings.Contains(folderOf(path)+"/", modules+"/") && !strings.Contains(rule.Pattern, modules) {
+	if rule.Line > 0 && strings.Contains(tree.Parent(path)+"/", modules+"/") && !strings.Contains(rule.Pattern, modules) {
 		f.dependencyHits[rule] = append(f.dependencyHits[rule], path)
 	}
 	return true
@@ -114,7 +114,7 @@ func (f *ignoreFilter) skip(path string, isFolder bool) bool {
 func (f *ignoreFilter) skipsFolder(folder string) bool {
 	skipped, known := f.folders[folder]
 	if !known {
-		skipped = f.skipsFolder(folderOf(folder)) || f.skip(folder, true)
+		skipped = f.skipsFolder(tree.Parent(folder)) || f.skip(folder, true)
 		f.folders[folder] = skipped
 	}
 	return skipped
@@ -141,8 +141,6 @@ func read(path string, source tree.Source, limit int64) ([]byte, error) {
 	}
 	return content, err
 }
-
-func folderOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 
 func (b *bundle) search(path string) (int, bool) {
 	return slices.BinarySearchFunc(b.entries, path, func(entry tree.Entry, path string) int {

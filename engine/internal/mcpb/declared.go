@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
@@ -88,7 +89,7 @@ func (b *bundle) checkPythonDependencies(declaredIn string, requirements []strin
 
 func (b *bundle) isBesideEntryPoint(file, entryPoint string) bool {
 	_, installed := pythonPackageOf(file)
-	return !installed && strings.HasPrefix(file, folderOf(entryPoint)) && !strings.Contains(file, "test")
+	return !installed && strings.HasPrefix(file, tree.Parent(entryPoint)) && !strings.Contains(file, "test")
 }
 
 func (b *bundle) hasPythonModule(module string) bool {

@@ -3,6 +3,8 @@ package mcpb
 import (
 	"maps"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // packageFile is what a package.json says about other packages.
@@ -35,7 +37,7 @@ func isInstalled(folder string) bool { return strings.Contains("/"+folder, "/"+m
 
 // resolve looks for a package as Node does, in each node_modules from a folder upwards.
 func (g packageGraph) resolve(from, name string) (string, bool) {
-	for folder := from; ; folder = folderOf(folder) {
+	for folder := from; ; folder = tree.Parent(folder) {
 		if candidate := strings.TrimPrefix(folder+"/"+modules+"/"+name, "/"); g[candidate] != nil {
 			return candidate, true
 		}
@@ -91,7 +93,7 @@ func (g packageGraph) developmentOnly(imported func() map[string]bool) map[strin
 
 // within reports whether path lies in one of the folders.
 func within(folders map[string]bool, path string) bool {
-	for folder := folderOf(path); folder != ""; folder = folderOf(folder) {
+	for folder := tree.Parent(path); folder != ""; folder = tree.Parent(folder) {
 		if folders[folder] {
 			return true
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/script"
 )
@@ -67,10 +68,10 @@ func (w *importWalk) visit(file string) {
 	}
 	for _, text := range references.Strings {
 		if w.follow(file, text); path.Ext(text) != "" {
-			w.visitModule(path.Join(folderOf(file), text))
+			w.visitModule(path.Join(tree.Parent(file), text))
 		}
 	}
-	if prefix := strings.TrimPrefix(folderOf(file)+"/", "/"); references.Computed {
+	if prefix := strings.TrimPrefix(tree.Parent(file)+"/", "/"); references.Computed {
 		for at, _ := w.search(prefix); at < len(w.entries) && strings.HasPrefix(w.entries[at].Path, prefix); at++ {
 			if neighbour := w.entries[at].Path; !isInstalled(neighbour) && path.Ext(neighbour) != "" {
 				w.visit(neighbour)
@@ -82,14 +83,14 @@ func (w *importWalk) visit(file string) {
 // follow visits what a file imports. It returns false with the name of a package that is not there.
 func (w *importWalk) follow(file, specifier string) (name string, found bool) {
 	if strings.HasPrefix(specifier, ".") {
-		w.visitModule(path.Join(folderOf(file), specifier))
+		w.visitModule(path.Join(tree.Parent(file), specifier))
 		return "", true
 	}
 	parts := strings.Split(specifier, "/")
 	if name = parts[0]; strings.HasPrefix(name, "@") && len(parts) > 1 {
 		name += "/" + parts[1]
 	}
-	folder, found := w.packages.resolve(folderOf(file), name)
+	folder, found := w.packages.resolve(tree.Parent(file), name)
 	if found && w.generous {
 		w.reached[folder] = true
 		w.visitPackage(folder, "."+specifier[len(name):])

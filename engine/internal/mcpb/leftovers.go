@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
-
-var versionControl = []string{".git", ".hg", ".svn", ".jj", ".bzr", ".sl", "_darcs"}
 
 // installerState is what package managers note in node_modules about one installation.
 var installerState = []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".pnpm-workspace-state.json", ".pnpm-workspace-state-v1.json"}
 
 func isInstallerState(file string) bool {
-	return slices.Contains(installerState, path.Base(file)) && path.Base(folderOf(file)) == modules
+	return slices.Contains(installerState, path.Base(file)) && path.Base(tree.Parent(file)) == modules
 }
 
 // leftoverReason says why the default exclusions leave out a path that the official
@@ -25,7 +25,7 @@ func leftoverReason(name string) string {
 	case !strings.ContainsAny(path.Base(name)[:1], "._"):
 	case isInstallerState(name):
 		return "the rule for an installer's own state"
-	case slices.Contains(versionControl[1:], path.Base(name)): // The patterns have .git.
+	case path.Base(name) != ".git" && action.VersionControlOf(path.Base(name)) != "": // The patterns have .git.
 		return "the rule for version control"
 	}
 	return ""
@@ -43,10 +43,10 @@ func (b *bundle) checkLeftovers() {
 		if b.isDownloaded(entry.Path) {
 			continue
 		}
-		switch folder := folderOf(entry.Path); {
-		case versionControlOf(entry.Path) != "":
+		switch folder := tree.Parent(entry.Path); {
+		case action.VersionControlOf(entry.Path) != "":
 			b.findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
-				versionControlOf(entry.Path), leaveOut)
+				action.VersionControlOf(entry.Path), leaveOut)
 		case folder == "" && IsBundleName(entry.Path):
 			b.findings.Notef(finding.OutputAsInput, "%s is a bundle, as `agentpack mcpb pack` writes one, so each bundle would hold the one before; %s", entry.Path, leaveOut)
 		case isInstallerState(entry.Path):
@@ -60,7 +60,7 @@ func (b *bundle) checkLeftovers() {
 				folder, leaveOut, instead)
 		case bytecode == "" && strings.HasSuffix(folder, "__pycache__"):
 			bytecode = entry.Path
-		case path.Base(folder) == "bin" && !b.hasFile(path.Join(folderOf(folder), "pyvenv.cfg")) && b.isPipScript(entry.Path):
+		case path.Base(folder) == "bin" && !b.hasFile(path.Join(tree.Parent(folder), "pyvenv.cfg")) && b.isPipScript(entry.Path):
 			b.findings.Notef(finding.InstallerLeftover, "%s/ has scripts that pip wrote for this machine's Python, and each package's RECORD has their hashes, "+
 				"so the digest will differ between machines; pack from a lock file, or leave out both", folder)
 		}
@@ -71,17 +71,6 @@ func (b *bundle) checkLeftovers() {
 	if b.manifest.Server.Type == "uv" && b.hasFolder("server/lib") {
 		b.findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
 	}
-}
-
-// versionControlOf is the start of a path, up to its part that belongs to version control, or empty.
-func versionControlOf(file string) string {
-	end := -1
-	for name := range strings.SplitSeq(file, "/") {
-		if end += 1 + len(name); (name[0] == '.' || name[0] == '_') && slices.Contains(versionControl, name) {
-			return file[:end]
-		}
-	}
-	return ""
 }
 
 // isPipScript knows the starter that pip and uv write for a package's command.

@@ -30,7 +30,7 @@ func (b *bundle) readPackages() packageGraph {
 		if entry.Path != "package.json" && !strings.HasSuffix(entry.Path, "/package.json") {
 			continue
 		}
-		folder := folderOf(entry.Path)
+		folder := tree.Parent(entry.Path)
 		if owner, installed := packageOf(entry.Path); installed && owner != folder || strings.Contains(folder, pnpmStore) {
 			continue
 		}
@@ -41,7 +41,7 @@ func (b *bundle) readPackages() packageGraph {
 		// What does not parse as a package names no dependencies.
 		if bytes.Contains(content, []byte(`ependencies"`)) {
 			content, _ = text.Decode(content)
-			_ = json.Unmarshal(content, graph[folderOf(entries[i].Path)])
+			_ = json.Unmarshal(content, graph[tree.Parent(entries[i].Path)])
 		}
 		return unlessTooLarge(err)
 	})
@@ -84,7 +84,7 @@ func (b *bundle) checkPackages() {
 }
 
 func (b *bundle) packageAbsence(dependency missingPackage) string {
-	for folder := folderOf(dependency.user); ; folder = folderOf(folder) {
+	for folder := tree.Parent(dependency.user); ; folder = tree.Parent(folder) {
 		if absence := b.absence(path.Join(folder, modules, dependency.name, "package.json")); strings.HasPrefix(absence, leftOutBy) {
 			return absence
 		} else if folder == "" && b.Packages != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // reservedFolder is where Claude Code keeps the skills of the user's account.
@@ -66,7 +67,7 @@ func (s *Skill) checkShellCommands(source []byte) {
 	}
 	for _, match := range matches {
 		start := max(match[2], match[4])
-		line, command := lineAt(source, start), source[start:match[1]]
+		line, command := text.LineAt(source, start), source[start:match[1]]
 		if inExample[line] && !allowed {
 			s.report(finding.SkillExampleRuns,
 				"%s: line %d has %s in an example. Claude Code runs it all the same, and fails the skill if it needs permission; move the example to a linked file",
@@ -84,7 +85,7 @@ func fencedLines(source []byte) map[int]bool {
 	lines := map[int]bool{}
 	_ = ast.Walk(parseMarkdown(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if kind := node.Kind(); entering && (kind == ast.KindFencedCodeBlock || kind == ast.KindCodeBlock) && node.Lines().Len() > 0 {
-			first := lineAt(source, node.Lines().At(0).Start)
+			first := text.LineAt(source, node.Lines().At(0).Start)
 			for i := range node.Lines().Len() {
 				lines[first+i] = true
 			}
@@ -102,10 +103,8 @@ func (s *Skill) checkArgumentNumbers(source []byte) {
 		if match[2] >= 0 {
 			s.report(finding.SkillHostRewrites,
 				`%s: line %d has %s, where Claude Code puts a word that the user typed after the skill's name; write \%[3]s, or set argument-hint if that is meant`,
-				MainFile, lineAt(source, match[2]), source[match[2]:match[3]])
+				MainFile, text.LineAt(source, match[2]), source[match[2]:match[3]])
 			return
 		}
 	}
 }
-
-func lineAt(source []byte, offset int) int { return strings.Count(string(source[:offset]), "\n") + 1 }

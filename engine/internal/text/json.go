@@ -34,7 +34,7 @@ func ParseJSON(data []byte, into any) error {
 	}
 	end := decoder.InputOffset()
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return fmt.Errorf("line %d: more text follows the JSON value; remove it", lineAt(data, end))
+		return fmt.Errorf("line %d: more text follows the JSON value; remove it", LineAt(data, end))
 	}
 	return nil
 }
@@ -48,15 +48,11 @@ func explainJSON(data []byte, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the JSON ends early; it may be truncated")
 	case errors.As(err, &syntax):
-		return fmt.Errorf("line %d: invalid JSON: %w", lineAt(data, syntax.Offset), err)
+		return fmt.Errorf("line %d: invalid JSON: %w", LineAt(data, syntax.Offset), err)
 	case errors.As(err, &mismatch) && mismatch.Field == "":
 		return fmt.Errorf("the document cannot be a JSON %s", mismatch.Value)
 	case errors.As(err, &mismatch):
-		return fmt.Errorf("line %d: %q cannot be a JSON %s", lineAt(data, mismatch.Offset), mismatch.Field, mismatch.Value)
+		return fmt.Errorf("line %d: %q cannot be a JSON %s", LineAt(data, mismatch.Offset), mismatch.Field, mismatch.Value)
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
-}
-
-func lineAt(data []byte, offset int64) int {
-	return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,4 +18,19 @@ func List(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// Unique keeps the first of each name, in order.
+func Unique(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}
+
+// Without is the names that are not among the others.
+func Without(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 }

@@ -32,3 +32,8 @@ func Plural(n int) string {
 	}
 	return "s"
 }
+
+// LineAt is the number of the line that holds an offset.
+func LineAt[N int | int64](data []byte, offset N) int {
+	return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
+}

@@ -53,7 +53,7 @@ func parsePolicy(printed string) map[string]*offer {
 		switch {
 		case !strings.HasPrefix(line, " "):
 			current = new(offer)
-			offers[withoutArchitecture(line)] = current
+			offers[apt.WithoutArchitecture(line)] = current
 		case strings.HasSuffix(line, " Packages"):
 			source = withoutCredentials(source)
 			current.anyVersion = append(current.anyVersion, source)

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 )
 
@@ -48,8 +49,8 @@ func Describe(ctx context.Context, query Query) (facts capture.Package, notes []
 	if err != nil || len(fields) < 2 {
 		return facts, []string{fmt.Sprintf("dpkg-query gave no version for the package %s.", owner)}
 	}
-	facts = capture.Package{Kind: "deb", Name: new(withoutArchitecture(owner)), Version: &fields[0], Architecture: &fields[1]}
-	switch programOwner := withoutArchitecture(owners[query.Program]); programOwner {
+	facts = capture.Package{Kind: "deb", Name: new(apt.WithoutArchitecture(owner)), Version: &fields[0], Architecture: &fields[1]}
+	switch programOwner := apt.WithoutArchitecture(owners[query.Program]); programOwner {
 	case "":
 		facts.ExecutablePackageReason = "no package owns " + query.Program
 	case *facts.Name:
@@ -88,11 +89,6 @@ func selfContained(program string, args []string) (kind, name string) {
 		}
 	}
 	return "", ""
-}
-
-func withoutArchitecture(name string) string {
-	name, _, _ = strings.Cut(name, ":")
-	return name
 }
 
 // ownersOf maps each path that a package owns to that package, perhaps with ":arch".

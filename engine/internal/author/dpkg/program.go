@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
@@ -88,7 +89,7 @@ func findLibraries(ctx context.Context, facts *capture.Package, program string) 
 	}
 	var packages []string
 	for _, path := range paths {
-		switch owner := withoutArchitecture(owners[path]); {
+		switch owner := apt.WithoutArchitecture(owners[path]); {
 		case owner == *facts.Name || owner != "" && owner == facts.ExecutablePackage || filepath.Dir(path) == filepath.Dir(resolved):
 		case owner == "":
 			facts.UnpackagedLibraries = append(facts.UnpackagedLibraries, path)

@@ -179,7 +179,7 @@ func (m *importing) overlay(ctx context.Context, home snapshot.Home, graded []st
 		}
 		same := false
 		if seeded {
-			if same, err = sameContent(before.Source, after.Source); err != nil {
+			if same, err = tree.SameContent(before.Source, after.Source); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -197,13 +197,4 @@ func (m *importing) overlay(ctx context.Context, home snapshot.Home, graded []st
 		err = secret.Refusal(findings, m.Style.Option("allow_secrets"))
 	}
 	return changed, deleted, err
-}
-
-func sameContent(a, b tree.Source) (bool, error) {
-	first, err := a.Sum()
-	if err != nil {
-		return false, err
-	}
-	second, err := b.Sum()
-	return first == second, err
 }

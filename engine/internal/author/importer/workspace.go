@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -68,10 +67,7 @@ func locate(dir, label string) (p place, err error) {
 
 // firstFile returns the first of the names that is a file in dir, or "".
 func firstFile(dir string, names ...string) string {
-	at := slices.IndexFunc(names, func(name string) bool {
-		info, err := os.Stat(filepath.Join(dir, name))
-		return err == nil && !info.IsDir()
-	})
+	at := slices.IndexFunc(names, func(name string) bool { return tree.IsFile(filepath.Join(dir, name)) })
 	if at < 0 {
 		return ""
 	}

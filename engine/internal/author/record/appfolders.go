@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // shortestStem is the shortest name that may be a mere prefix of a file's name.
@@ -46,9 +48,9 @@ func guessApplicationFolders(home string, getenv func(string) string, written []
 	}
 
 	var guesses []capture.StateDirectory
-	for _, path := range unique(paths) {
+	for _, path := range text.Unique(paths) {
 		// An application called "Config" or "Cache" does not own the folder that all share.
-		if slices.ContainsFunc(bases, func(base string) bool { return withinAny(base, []string{path}) }) {
+		if slices.ContainsFunc(bases, func(base string) bool { return tree.WithinAny(base, []string{path}) }) {
 			continue
 		}
 		guess := capture.StateDirectory{Path: path}
@@ -76,24 +78,4 @@ func existing(folder string, names []string, belongs func(entry, name string) bo
 func isDotFileOf(entry, name string) bool {
 	rest, ok := strings.CutPrefix(strings.ToLower(entry), "."+strings.ToLower(name))
 	return ok && (rest == "" || len(name) >= shortestStem && (rest == "rc" || len(rest) > 1 && strings.Contains("-._", rest[:1])))
-}
-
-func unique(items []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item string) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
-}
-
-// physical resolves the links in a path, as far as it exists.
-func physical(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(physical(parent), filepath.Base(path))
-	}
-	return path
 }

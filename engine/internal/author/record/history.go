@@ -51,7 +51,7 @@ func (h *history) take(ctx context.Context, name, trigger string, atMS int64, op
 	for i := range checkpoint.Changes {
 		change := &checkpoint.Changes[i]
 		change.Before, change.After = h.last.nodes[change.Path].facts(), now.nodes[change.Path].facts()
-		change.InStateDirectory, change.OpenedByApplication = withinAny(change.Path, h.stored.StateDirectories), opened(change.Path)
+		change.InStateDirectory, change.OpenedByApplication = tree.WithinAny(change.Path, h.stored.StateDirectories), opened(change.Path)
 	}
 	h.last, h.skipped = now, append(h.skipped, now.skipped...)
 	if h.scratch != "" {
@@ -75,7 +75,7 @@ func (h *history) noteBaseline(now *walkResult) (wanted []string) {
 }
 
 func (h *history) knowsStartOf(path string) bool {
-	return h.scratch != "" && tree.Within(path, h.scratch) || withinAny(path, h.stored.ContentRoots)
+	return h.scratch != "" && tree.Within(path, h.scratch) || tree.WithinAny(path, h.stored.ContentRoots)
 }
 
 func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, now *walkResult, paths []string) error {
@@ -83,7 +83,7 @@ func (h *history) retain(ctx context.Context, checkpoint *capture.Checkpoint, no
 	for _, named := range []bool{true, false} {
 		for _, path := range paths {
 			n := now.nodes[path]
-			if n == nil || !n.mode.IsRegular() || withinAny(path, h.stored.ContentRoots) != named {
+			if n == nil || !n.mode.IsRegular() || tree.WithinAny(path, h.stored.ContentRoots) != named {
 				continue
 			}
 			err := h.content.keepFile(path, n)

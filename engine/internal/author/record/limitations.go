@@ -10,6 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // caveats hold for every recording.
@@ -34,7 +35,7 @@ func (r *recorder) unretainedFolders() []string {
 			folders = append(folders, filepath.Dir(file.Path))
 		}
 	}
-	return unique(folders)
+	return text.Unique(folders)
 }
 
 func (r *recorder) warn(kind *finding.Kind, format string, args ...any) {
@@ -55,7 +56,7 @@ func (r *recorder) warnOfGaps() {
 		for i, path := range paths {
 			short[i] = strings.ToValidUTF8(strings.Replace(path, r.desktop.Home+"/", "~/", 1), "?")
 		}
-		return listSome(unique(short), 8)
+		return listSome(text.Unique(short), 8)
 	}
 	var omissions []string
 	for _, omission := range result.State.OmittedContent {

@@ -17,6 +17,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // commandLine is the command before the user's arguments. The entry is nil for --executable.
@@ -100,7 +101,7 @@ func (r *recorder) fillHome(ctx context.Context) ([]string, error) {
 		}
 		places = append(places, filepath.Join(r.desktop.Home, file))
 	}
-	return unique(places), nil
+	return text.Unique(places), nil
 }
 
 // inHome expands ~ to the application's home. A shell turns an unquoted ~ into the
@@ -193,10 +194,10 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 		return err
 	}
 	for _, excluded := range excludes {
-		stored.Excluded = append(stored.Excluded, physical(excluded))
+		stored.Excluded = append(stored.Excluded, tree.FollowLinks(excluded))
 	}
 	for _, directory := range r.result.Application.StateDirectories {
-		stored.StateDirectories = append(stored.StateDirectories, physical(directory.Path))
+		stored.StateDirectories = append(stored.StateDirectories, tree.FollowLinks(directory.Path))
 	}
 	roots := slices.Clone(stored.StateDirectories)
 	named := slices.Concat(statePaths, starting)
@@ -205,8 +206,8 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 			named = append(named, filepath.Clean(value))
 		}
 	}
-	for _, name := range unique(named) {
-		selected := capture.SelectedPath{Path: name, Physical: physical(name)}
+	for _, name := range text.Unique(named) {
+		selected := capture.SelectedPath{Path: name, Physical: tree.FollowLinks(name)}
 		if holdsHome(selected.Physical, home) {
 			if slices.Contains(statePaths, name) {
 				return fmt.Errorf("--state-path %s holds the whole home; name the application's files and folders in it", name)
@@ -224,7 +225,7 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 		}
 		stored.SelectedPaths = append(stored.SelectedPaths, selected)
 	}
-	stored.ContentRoots = slices.DeleteFunc(unique(roots), func(root string) bool { return holdsHome(root, home) })
+	stored.ContentRoots = slices.DeleteFunc(text.Unique(roots), func(root string) bool { return holdsHome(root, home) })
 	stored.Roots = append([]string{home}, slices.DeleteFunc(slices.Clone(stored.ContentRoots), func(root string) bool { return tree.Within(root, home) })...)
 	r.history.scope = scope{roots: stored.Roots, first: stored.ContentRoots, excluded: append(slices.Clone(stored.Excluded), r.stage), limit: r.Entries}
 	if !r.RealHome {

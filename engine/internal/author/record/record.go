@@ -111,7 +111,7 @@ func (r *recorder) makeStage() error {
 	if children, err := os.ReadDir(output); len(children) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("%s exists and is not an empty folder; name a new or empty one", r.Output)
 	}
-	output = physical(output)
+	output = tree.FollowLinks(output)
 	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil {
 		r.stage, err = os.MkdirTemp(filepath.Dir(output), tree.StagePrefix)
 	}
@@ -217,7 +217,7 @@ func (r *recorder) publish(ctx context.Context, end x11.End, cleanup error) (*Su
 	result, kept := &r.result, r.history.content
 	result.Host = describeMachine(r.desktop)
 	result.Session = r.desktop.Observed(func(path string) bool {
-		return withinAny(path, r.history.scope.roots) && !withinAny(path, r.history.scope.excluded) && utf8.ValidString(path)
+		return tree.WithinAny(path, r.history.scope.roots) && !tree.WithinAny(path, r.history.scope.excluded) && utf8.ValidString(path)
 	})
 	result.Session.EndReason, result.Session.Cleanup.Verified = string(end), cleanup == nil
 	if cleanup != nil {

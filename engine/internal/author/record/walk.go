@@ -79,10 +79,6 @@ type scope struct {
 	limit int
 }
 
-func withinAny(path string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return tree.Within(path, root) })
-}
-
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
@@ -90,7 +86,7 @@ func isAbsent(err error) bool {
 func (sc scope) walk() *walkResult {
 	s := &walkResult{nodes: map[string]*node{}, absent: map[string]bool{}}
 	for _, root := range slices.Concat(sc.first, sc.roots) {
-		if !withinAny(root, sc.excluded) {
+		if !tree.WithinAny(root, sc.excluded) {
 			sc.visit(s, root, nil)
 		}
 	}

@@ -45,7 +45,7 @@ func newFamily() *family {
 type child struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
-	stderr *tail // nil when the caller chose where it goes
+	stderr func() (tail string, cut bool) // nil when the caller chose where it goes
 }
 
 func (c *child) hasExited() bool {
@@ -59,7 +59,7 @@ func (c *child) hasExited() bool {
 
 // stderrNote is the end of the child's stderr, ready to follow an error message.
 func (c *child) stderrNote() string {
-	written, _ := c.stderr.text()
+	written, _ := c.stderr()
 	if written = strings.TrimSpace(written); written == "" {
 		return ""
 	}

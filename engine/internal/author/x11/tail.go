@@ -1,58 +1,30 @@
 package x11
 
 import (
-	"os"
-	"slices"
-	"strings"
-	"sync"
+	"io"
 	"time"
-)
 
-const tailSize = 8 << 10
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
+)
 
 // tailGrace bounds the wait for a stream's end, since a process that lives on may hold it open.
 const tailGrace = 3 * time.Second
 
-// tail keeps the end of a stream, where a failing program says why.
-type tail struct {
-	ended chan struct{}
-
-	mutex sync.Mutex
-	data  []byte
-	cut   bool
-}
-
-// follow reads the stream to its end, and closes it.
-func follow(stream *os.File) *tail {
-	t := &tail{ended: make(chan struct{})}
-	go t.drain(stream)
-	return t
-}
-
-func (t *tail) drain(from *os.File) {
-	defer close(t.ended)
-	defer from.Close()
-	buffer := make([]byte, tailSize)
-	for {
-		n, err := from.Read(buffer)
-		t.mutex.Lock()
-		if t.data = append(t.data, buffer[:n]...); len(t.data) > tailSize {
-			t.data, t.cut = slices.Clone(t.data[len(t.data)-tailSize:]), true
+// follow reads a stream to its end, and closes it. The function that it returns waits for
+// that end, since a program's exit can be seen before all of its output has been read.
+func follow(stream io.ReadCloser) func() (tail string, cut bool) {
+	var tail text.Tail
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer stream.Close()
+		_, _ = io.Copy(&tail, stream)
+	}()
+	return func() (string, bool) {
+		select {
+		case <-ended:
+		case <-time.After(tailGrace):
 		}
-		t.mutex.Unlock()
-		if err != nil {
-			return
-		}
+		return tail.Text()
 	}
-}
-
-// text waits for the stream to end: a program's exit can be seen before all of its output has been read.
-func (t *tail) text() (string, bool) {
-	select {
-	case <-t.ended:
-	case <-time.After(tailGrace):
-	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return strings.ToValidUTF8(string(t.data), "\uFFFD"), t.cut
 }

@@ -223,6 +223,6 @@ func (d *Desktop) Observed(keep func(path string) bool) capture.Session {
 		}
 	case <-time.After(time.Second):
 	}
-	observed.Stderr, observed.StderrTruncated = d.launched.stderr.text()
+	observed.Stderr, observed.StderrTruncated = d.launched.stderr()
 	return observed
 }

@@ -81,7 +81,7 @@ func LoadBundle(folder string) (*Bundle, error) {
 	if _, err := os.Lstat(seed); errors.Is(err, fs.ErrNotExist) {
 		return bundle, nil
 	}
-	return bundle, bundle.Seed.AddFolder("", seed)
+	return bundle, bundle.Seed.AddFolder("", seed, seed)
 }
 
 func (m *Manifest) read(file string) error {

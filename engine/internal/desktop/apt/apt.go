@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // Architectures are those that the computer comes in.
@@ -67,7 +68,7 @@ func (in *Install) fromRepository() string {
 
 // withExtra names each package once, and with its version if it has one.
 func (in *Install) withExtra(first ...string) []string {
-	requests := unique(first)
+	requests := text.Unique(first)
 	for _, extra := range in.Extra {
 		if nameOf(extra) == in.Package {
 			continue
@@ -109,14 +110,4 @@ func (in *Install) Add(option string, requests ...string) error {
 		}
 	}
 	return nil
-}
-
-func unique(names []string) []string {
-	var kept []string
-	for _, name := range names {
-		if !slices.Contains(kept, name) {
-			kept = append(kept, name)
-		}
-	}
-	return kept
 }

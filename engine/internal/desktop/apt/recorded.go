@@ -49,7 +49,7 @@ func (r *recorded) orArchive() string {
 }
 
 func (r *recorded) decide(archivePackage string) error {
-	name := withoutArchitecture(capture.Text(r.pkg.Name))
+	name := WithoutArchitecture(capture.Text(r.pkg.Name))
 	r.install = Install{Package: name, RecordedVersion: capture.Text(r.pkg.Version), Architectures: Architectures}
 	switch {
 	case r.pkg.Kind != "deb" && r.pkg.Kind != "unknown":
@@ -80,7 +80,8 @@ func (r *recorded) decide(archivePackage string) error {
 	return r.addLibraries()
 }
 
-func withoutArchitecture(name string) string {
+// WithoutArchitecture makes "libc6" of "libc6:amd64".
+func WithoutArchitecture(name string) string {
 	name, _, _ = strings.Cut(name, ":")
 	return name
 }
@@ -164,7 +165,7 @@ func (r *recorded) useFile(recorded *capture.PackageFile) error {
 }
 
 func (r *recorded) addProgram() error {
-	program := withoutArchitecture(r.pkg.ExecutablePackage)
+	program := WithoutArchitecture(r.pkg.ExecutablePackage)
 	if program == "" {
 		return nil
 	}
@@ -179,7 +180,7 @@ func (r *recorded) addProgram() error {
 func (r *recorded) addLibraries() error {
 	unavailable := slices.Clone(r.pkg.UninstallableLibraries)
 	for _, library := range r.pkg.LibraryPackages {
-		if library = withoutArchitecture(library); slices.Contains(r.unavailable, library) {
+		if library = WithoutArchitecture(library); slices.Contains(r.unavailable, library) {
 			unavailable = append(unavailable, library)
 		} else if err := r.install.Add("a recorded library package", library); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // addRepositories declares each recorded repository that the computer can use,
@@ -40,7 +41,7 @@ func (r *recorded) addRepositories() (refusals []string, err error) {
 		r.unavailable = append(r.unavailable, repository.Supplies...)
 	}
 	r.unavailable = slices.DeleteFunc(r.unavailable, func(name string) bool { return slices.Contains(supplied, name) })
-	return unique(refusals), nil
+	return text.Unique(refusals), nil
 }
 
 // sourceOf describes a repository, and says why the computer cannot use it, if so. Where

@@ -60,7 +60,7 @@ func (in *Install) addSource(source Source) error {
 	if !bytes.Equal(first.Key, source.Key) {
 		return errOtherKey
 	}
-	first.Components = unique(slices.Concat(first.Components, source.Components))
+	first.Components = text.Unique(slices.Concat(first.Components, source.Components))
 	if first.Release == "" {
 		first.Release = source.Release
 	}

@@ -97,10 +97,10 @@ func TestReadWantsOneCapture(t *testing.T) {
 	files := new(tree.Plan)
 	_, err := capture.Read(files)
 	require.ErrorContains(t, err, "0 files named capture.json")
-	require.NoError(t, files.AddFolder("deep/one", sampleFolder))
+	require.NoError(t, files.AddFolder("deep/one", sampleFolder, sampleFolder))
 	_, err = capture.Read(files)
 	require.NoError(t, err)
-	require.NoError(t, files.AddFolder("two", sampleFolder))
+	require.NoError(t, files.AddFolder("two", sampleFolder, sampleFolder))
 	_, err = capture.Read(files)
 	require.ErrorContains(t, err, "2 files named capture.json")
 }

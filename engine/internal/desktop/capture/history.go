@@ -119,7 +119,7 @@ func versionOf(facts *Facts, checkpoint int) Version {
 // baselineCovers reports whether the baseline would have retained a file at path.
 func (c *Capture) baselineCovers(path string) bool {
 	state := &c.State
-	if !state.Checkpoints[0].complete() || state.Excluded == nil || !withinAny(path, state.ContentRoots) || withinAny(path, state.Excluded) {
+	if !state.Checkpoints[0].complete() || state.Excluded == nil || !tree.WithinAny(path, state.ContentRoots) || tree.WithinAny(path, state.Excluded) {
 		return false
 	}
 	return !slices.ContainsFunc(state.BaselineNonFiles, func(other NonFile) bool {
@@ -129,10 +129,6 @@ func (c *Capture) baselineCovers(path string) bool {
 
 func (c *Checkpoint) complete() bool {
 	return !c.Truncated && c.UnreadableDirectories == 0 && c.UncheckedPaths != nil && *c.UncheckedPaths == 0
-}
-
-func withinAny(path string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return tree.Within(path, root) })
 }
 
 // Versions lists a file at the baseline and at each checkpoint that changed it

@@ -92,7 +92,7 @@ func (c *Capture) isSidecarRoot(root string) bool {
 
 // explain fills in the file's reasons.
 func (k *clues) explain(file *File) {
-	inStateDirectory, opened := withinAny(file.Path, k.stateDirectories), k.opened[file.Path]
+	inStateDirectory, opened := tree.WithinAny(file.Path, k.stateDirectories), k.opened[file.Path]
 	for _, change := range k.histories[file.Path].changes {
 		inStateDirectory = inStateDirectory || change.InStateDirectory
 		opened = opened || change.OpenedByApplication
@@ -101,7 +101,7 @@ func (k *clues) explain(file *File) {
 	var hasKeys bool
 	file.IsDconf, hasKeys = k.probeDconf(file.Path)
 	within := func(roots ...string) bool {
-		return withinAny(file.HomePath, roots) || withinAny(k.belowHome(file.Path), roots)
+		return tree.WithinAny(file.HomePath, roots) || tree.WithinAny(k.belowHome(file.Path), roots)
 	}
 	add := func(reason Reason, holds bool) {
 		if holds {
@@ -111,7 +111,7 @@ func (k *clues) explain(file *File) {
 	add(InStateDirectory, inStateDirectory || file.StateDirectory != "")
 	add(OpenedByApplication, opened)
 	add(NamedInWindowTitle, !within(neverInTitles...) && (k.titled(file.Path) || k.titled(k.spelling(file.Path))))
-	add(Selected, withinAny(file.Path, k.selections))
+	add(Selected, tree.WithinAny(file.Path, k.selections))
 	add(DconfApplicationKeys, hasKeys)
 	add(DesktopService, within(serviceFiles...))
 	add(DesktopTrash, within(Trash))

@@ -29,7 +29,7 @@ func (patterns Patterns) Match(path string) (string, bool) {
 		if Within(path, pattern) {
 			return written, true
 		}
-		for part := path; part != ""; part = parent(part) {
+		for part := path; part != ""; part = Parent(part) {
 			if matched, _ := doublestar.Match(pattern, part); matched {
 				return written, true
 			}

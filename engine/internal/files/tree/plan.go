@@ -48,6 +48,11 @@ func Within(path, root string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
+// WithinAny reports whether path is within one of the roots.
+func WithinAny(path string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return Within(path, root) })
+}
+
 // Add puts source at path. The same file on disk may be added twice.
 func (p *Plan) Add(path string, source Source, origin string) error {
 	if err := CheckPath(path); err != nil {
@@ -63,7 +68,7 @@ func (p *Plan) Add(path string, source Source, origin string) error {
 		return fileAndFolder(path, origin, below.Path, below.Origin)
 	}
 	var created []string
-	for folder := parent(path); folder != "" && p.folders[folder] == ""; folder = parent(folder) {
+	for folder := Parent(path); folder != "" && p.folders[folder] == ""; folder = Parent(folder) {
 		if file, taken := p.Get(folder); taken {
 			return fileAndFolder(folder, file.Origin, path, origin)
 		}
@@ -84,7 +89,8 @@ func fileAndFolder(path, origin, below, belowOrigin string) error {
 	return fmt.Errorf("%q is both a file (from %s) and the folder of %q (from %s); rename one", path, origin, below, belowOrigin)
 }
 
-func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+// Parent is the folder of a path in a plan, which is empty at the top.
+func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 
 // Get returns the entry at path.
 func (p *Plan) Get(path string) (Entry, bool) {

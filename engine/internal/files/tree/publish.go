@@ -65,7 +65,7 @@ func Publish(ctx context.Context, artifact Artifact, dest string, options Option
 		err = rename(staged, dest)
 	}
 	if err == nil && options.Sync {
-		if err = syncFolder(folder); err != nil {
+		if err = SyncFolder(folder); err != nil {
 			err = fmt.Errorf("%s is %w: %w", dest, ErrUnflushed, err)
 		}
 	}

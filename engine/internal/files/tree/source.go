@@ -4,6 +4,7 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -170,6 +171,13 @@ func (s Source) Sum() (Sum, error) {
 		return *s.sum, nil
 	}
 	return s.CopyAndSum(io.Discard)
+}
+
+// SameContent reports whether two sources hold the same bytes.
+func SameContent(a, b Source) (bool, error) {
+	first, err := a.Sum()
+	second, otherErr := b.Sum()
+	return first == second, cmp.Or(err, otherErr)
 }
 
 type boundedBuffer struct {

@@ -14,12 +14,3 @@ func rename(from, to string) error {
 	}
 	return nil
 }
-
-func syncFolder(path string) error {
-	folder, err := OpenFile(path)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
-}

@@ -11,6 +11,3 @@ func rename(from, to string) error {
 	}
 	return os.Rename(from, to)
 }
-
-// Windows cannot flush a folder; NTFS journals the rename itself.
-func syncFolder(string) error { return nil }

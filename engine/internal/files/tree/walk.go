@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 )
 
 // Skip says whether to leave out a path, and all below it. It is asked before a
@@ -20,16 +19,13 @@ func ReadFolder(dir string) (*Plan, error) { return ReadFolderExcept(dir, nil) }
 // ReadFolderExcept is ReadFolder without what skip leaves out.
 func ReadFolderExcept(dir string, skip Skip) (*Plan, error) {
 	w := walk{plan: new(Plan), skip: skip}
-	return w.plan, w.add("", dir, dir, listAhead(dir), nil)
+	return w.plan, w.add("", dir, dir, nil)
 }
 
-// AddFolder adds every file below dir under prefix, which may be empty. Links
-// are followed; a dangling link, a loop or a special file is an error.
-func (p *Plan) AddFolder(prefix, dir string) error { return p.AddNamedFolder(prefix, dir, dir) }
-
-// AddNamedFolder is AddFolder for a folder that messages should call origin.
-func (p *Plan) AddNamedFolder(prefix, dir, origin string) error {
-	return walk{plan: p}.add(prefix, dir, origin, listAhead(dir), nil)
+// AddFolder adds every file below dir under prefix, which may be empty. Messages call the
+// folder origin. Links are followed; a dangling link, a loop or a special file is an error.
+func (p *Plan) AddFolder(prefix, dir, origin string) error {
+	return walk{plan: p}.add(prefix, dir, origin, nil)
 }
 
 type walk struct {
@@ -37,41 +33,19 @@ type walk struct {
 	skip Skip
 }
 
-type folderListing struct {
-	self     fs.FileInfo
-	children []fs.DirEntry
-}
-
-// listers bounds the folders that are open at once.
-var listers = make(chan struct{}, 8)
-
-// listAhead starts to read a folder, and returns what waits for that.
-func listAhead(dir string) func() (folderListing, error) {
-	wait := sync.OnceValues(func() (listed folderListing, err error) {
-		if listed.self, err = os.Stat(dir); err == nil {
-			listed.children, err = os.ReadDir(dir)
-		}
-		return listed, err
-	})
-	go func() {
-		listers <- struct{}{}
-		_, _ = wait()
-		<-listers
-	}()
-	return wait
-}
-
-// add adds a folder's files while other goroutines list its subfolders, and then those.
-func (w walk) add(prefix, dir, origin string, listing func() (folderListing, error), above []fs.FileInfo) error {
-	listed, err := listing()
+func (w walk) add(prefix, dir, origin string, above []fs.FileInfo) error {
+	self, err := os.Stat(dir)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, listed.self) }) {
+	if slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, self) }) {
 		return fmt.Errorf("%s is a link to a folder that holds it; remove the link", dir)
 	}
-	var subfolders []func() error
-	for _, child := range listed.children {
+	children, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
 		onDisk, path := filepath.Join(dir, child.Name()), child.Name()
 		if prefix != "" {
 			path = prefix + "/" + path
@@ -86,19 +60,13 @@ func (w walk) add(prefix, dir, origin string, listing func() (folderListing, err
 			continue
 		case err != nil:
 		case kind.IsDir():
-			listing := listAhead(onDisk)
-			subfolders = append(subfolders, func() error { return w.add(path, onDisk, from, listing, append(above, listed.self)) })
+			err = w.add(path, onDisk, from, append(above, self))
 		case kind.IsRegular():
 			err = w.plan.Add(path, File(onDisk), from)
 		default:
 			err = fmt.Errorf("%s is not a regular file; remove it", onDisk)
 		}
 		if err != nil {
-			return err
-		}
-	}
-	for _, add := range subfolders {
-		if err := add(); err != nil {
 			return err
 		}
 	}

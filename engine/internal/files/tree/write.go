@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 )
 
 // Options says how an artifact reaches the disk.
@@ -66,7 +65,7 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 	}
 	if options.Sync {
 		for _, name := range append(folders, "") {
-			if err := syncFolder(filepath.Join(dest, name)); err != nil {
+			if err := SyncFolder(filepath.Join(dest, name)); err != nil {
 				return nil, err
 			}
 		}
@@ -103,7 +102,7 @@ func makeExecutable(file *os.File) error {
 
 // fill writes the content, and returns its sum, its size and how it starts.
 func fill(ctx context.Context, dest *os.File, content Source) (item Item, head []byte, err error) {
-	if data, inMemory := content.Memory(); inMemory && len(data) < largePiece {
+	if data, inMemory := content.Memory(); inMemory {
 		item.Size = int64(len(data))
 		item.Sum, _ = content.Sum()
 		_, err = dest.Write(data)
@@ -113,8 +112,6 @@ func fill(ctx context.Context, dest *os.File, content Source) (item Item, head [
 	err = content.Copy(&sink)
 	return Item{Sum: Sum(sink.hash.Sum(nil)), Size: sink.size}, sink.head, err
 }
-
-const largePiece = 128 << 10
 
 type fileSink struct {
 	ctx  context.Context
@@ -130,13 +127,6 @@ func (s *fileSink) Write(p []byte) (int, error) {
 	}
 	s.head = append(s.head, p[:min(len(p), 4-len(s.head))]...)
 	s.size += int64(len(p))
-	if len(p) < largePiece {
-		s.hash.Write(p)
-		return s.file.Write(p)
-	}
-	// Hashing takes about as long as writing, so a large piece does both at once.
-	var hashing sync.WaitGroup
-	hashing.Go(func() { s.hash.Write(p) })
-	defer hashing.Wait()
+	s.hash.Write(p)
 	return s.file.Write(p)
 }

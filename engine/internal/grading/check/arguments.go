@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
 // argument is one or more fields of a check: how they are read and refused, and how they are written.
@@ -102,7 +103,7 @@ var linesArgument = &argument{
 			}
 		}
 	},
-	write: func(c Check) []field { return []field{{"lines", asList(c.Lines)}} },
+	write: func(c Check) []field { return []field{{"lines", view.AsList(c.Lines)}} },
 }
 
 var lineArgument = &argument{

@@ -85,14 +85,6 @@ func (c Check) arguments() (fields []field) {
 	return fields
 }
 
-func asList(lines []string) []any {
-	list := make([]any, len(lines))
-	for i, line := range lines {
-		list[i] = line
-	}
-	return list
-}
-
 // MarshalJSON writes the check as a task file has it.
 func (c Check) MarshalJSON() ([]byte, error) {
 	fields := append([]field{{"id", c.ID}, {"kind", string(c.Kind)}}, c.arguments()...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -67,7 +68,7 @@ func StarlarkValue(value any) string {
 	case string:
 		return starlarkString(value)
 	case []string:
-		return StarlarkValue(asList(value))
+		return StarlarkValue(view.AsList(value))
 	case []any:
 		for _, member := range value {
 			parts = append(parts, StarlarkValue(member))

@@ -148,7 +148,7 @@ func (d *differ) files(prefix string, before, after *tree.Plan) error {
 		case !has:
 			d.add(prefix+name, Removed, "")
 		default:
-			same, err := sameContent(a.Source, b.Source)
+			same, err := tree.SameContent(a.Source, b.Source)
 			if err == nil && !same {
 				err = d.file(prefix+name, file{before, name}, file{after, name})
 			} else if err == nil {
@@ -162,18 +162,9 @@ func (d *differ) files(prefix string, before, after *tree.Plan) error {
 	return nil
 }
 
-func sameContent(a, b tree.Source) (bool, error) {
-	before, err := a.Sum()
-	if err != nil {
-		return false, err
-	}
-	after, err := b.Sum()
-	return before == after, err
-}
-
 // sidecarsOnly finds the rows that changed in a database whose own bytes did not.
 func (d *differ) sidecarsOnly(path string, before, after file) error {
-	same, err := sameContent(file{before.plan, before.name + view.WALSuffix}.source(), file{after.plan, after.name + view.WALSuffix}.source())
+	same, err := tree.SameContent(file{before.plan, before.name + view.WALSuffix}.source(), file{after.plan, after.name + view.WALSuffix}.source())
 	if err != nil || same {
 		return err
 	}

@@ -156,11 +156,11 @@ func (d *differ) members(path string, before, after *zipFile) error {
 func (d *differ) member(path string, a, b *zip.File) error {
 	if a.CRC32 == b.CRC32 && a.UncompressedSize64 == b.UncompressedSize64 {
 		// Most members are stored alike, and need no unpacking.
-		if same, err := sameContent(stored(a), stored(b)); err != nil || same && a.Method == b.Method {
+		if same, err := tree.SameContent(stored(a), stored(b)); err != nil || same && a.Method == b.Method {
 			return err
 		}
 	}
-	if same, err := sameContent(d.content(a), d.content(b)); err != nil {
+	if same, err := tree.SameContent(d.content(a), d.content(b)); err != nil {
 		return err
 	} else if !same {
 		return d.file(path, alone(a.Name, d.content(a)), alone(b.Name, d.content(b)))

@@ -100,11 +100,13 @@ func (s *state) changedSince(earlier *state) ([]string, error) {
 		if _, done := changed[path]; done {
 			continue
 		}
-		same, err := sameContent(s.Files, earlier.Files, path)
+		now, isThere := s.Files.Get(path)
+		then, wasThere := earlier.Files.Get(path)
+		same, err := tree.SameContent(now.Source, then.Source)
 		if err != nil {
 			return nil, err
 		}
-		changed[path] = !same
+		changed[path] = !same || isThere != wasThere
 	}
 	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
 	for path := range s.Unknown {
@@ -130,20 +132,6 @@ func databaseOf(path string, files *tree.Plan) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-func sameContent(a, b *tree.Plan, path string) (bool, error) {
-	first, inFirst := a.Get(path)
-	second, inSecond := b.Get(path)
-	if !inFirst || !inSecond {
-		return inFirst == inSecond, nil
-	}
-	firstSum, err := first.Source.Sum()
-	if err != nil {
-		return false, err
-	}
-	secondSum, err := second.Source.Sum()
-	return firstSum == secondSum, err
 }
 
 // changedKeys gives the dconf keys that differ from an earlier state's.

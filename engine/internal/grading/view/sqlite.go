@@ -100,7 +100,7 @@ func (l Limits) readTable(db *Database, name string, entry *Entry) (map[string]a
 	entry.Truncated = entry.Truncated || count > l.Rows
 	entry.measure(name, "rows", count, l.Rows)
 	entry.measure(name, "bytes", size, l.TableBytes)
-	return map[string]any{"columns": asList(columns), "primary_key": asList(primaryKey), "rows": rows, "truncated": count > l.Rows}, nil
+	return map[string]any{"columns": AsList(columns), "primary_key": AsList(primaryKey), "rows": rows, "truncated": count > l.Rows}, nil
 }
 
 // cellSize stands for a cell's length in JSON, which itself depends on the encoder.
@@ -142,7 +142,8 @@ func cell(value any) any {
 	return value
 }
 
-func asList(names []string) []any {
+// AsList gives strings the type that a decoded JSON list has.
+func AsList(names []string) []any {
 	list := make([]any, len(names))
 	for i, name := range names {
 		list[i] = name

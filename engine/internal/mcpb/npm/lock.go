@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -128,7 +129,7 @@ func (l *Lock) connect(n *node) {
 
 // resolve looks for a package as Node does, and follows a link.
 func (l *Lock) resolve(from, name string) (found *node, holder string) {
-	for holder = from; ; holder = parent(holder) {
+	for holder = from; ; holder = tree.Parent(holder) {
 		if found = l.nodes[path.Join(holder, modules, name)]; found != nil && found.Link {
 			return l.nodes[found.Resolved], holder
 		} else if found != nil || holder == "" {
@@ -136,8 +137,6 @@ func (l *Lock) resolve(from, name string) (found *node, holder string) {
 		}
 	}
 }
-
-func parent(folder string) string { return folder[:max(strings.LastIndexByte(folder, '/'), 0)] }
 
 // HasMember reports whether a folder, relative to the lock, is a project of it.
 func (l *Lock) HasMember(folder string) bool {
@@ -159,7 +158,7 @@ func (l *Lock) project(workspace string) (*node, error) {
 // isInParentTarball reports whether a package comes within the tarball of one that
 // bundles it. What a project bundles is marked too, but is downloaded like any other.
 func (l *Lock) isInParentTarball(n *node) bool {
-	for folder := parent(n.folder); n.InBundle && folder != ""; folder = parent(folder) {
+	for folder := tree.Parent(n.folder); n.InBundle && folder != ""; folder = tree.Parent(folder) {
 		if outer := l.nodes[folder]; outer != nil && outer.isInstalled() && (!outer.InBundle || n.Integrity == "") {
 			return true
 		}

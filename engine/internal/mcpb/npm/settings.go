@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -107,7 +108,7 @@ func (s *Settings) Access() download.Access {
 
 // authorization takes the credential whose //host/path/ covers the most of an address.
 func (s *Settings) authorization(address *url.URL) string {
-	for scope := "//" + address.Host + path.Clean("/"+address.Path); scope != "/"; scope = parent(scope) {
+	for scope := "//" + address.Host + path.Clean("/"+address.Path); scope != "/"; scope = tree.Parent(scope) {
 		value := func(name string) string { return cmp.Or(s.values[scope+"/:"+name], s.values[scope+":"+name]) }
 		password, _ := base64.StdEncoding.DecodeString(value("_password"))
 		switch {

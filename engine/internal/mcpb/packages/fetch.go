@@ -9,7 +9,6 @@ package packages
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -135,7 +134,7 @@ func (f *Fetched) download(ctx context.Context, client *download.Client, wanted 
 		if p.File.Digest.Algorithm() == "sha1" {
 			weak = append(weak, p.File.Name)
 		}
-		if onDisk := besideLock(wanted.Lock, p.Path); wanted.findsFiles && p.Path != "" && isFile(onDisk) {
+		if onDisk := besideLock(wanted.Lock, p.Path); wanted.findsFiles && p.Path != "" && tree.IsFile(onDisk) {
 			client.Given = append(client.Given, onDisk)
 		}
 	}
@@ -161,11 +160,6 @@ func besideLock(lockFile, path string) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(lockFile), path)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func reportGaps(gaps []lock.Gap, platforms []lock.Platform, findings *finding.List) {

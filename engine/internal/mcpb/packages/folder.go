@@ -79,7 +79,7 @@ func findLock(folder string, isPython bool) (string, error) {
 	}
 	for dir := folder; ; dir = filepath.Dir(dir) {
 		for _, name := range names {
-			if file := filepath.Join(dir, name); isFile(file) && (dir == folder || listsMember(file, memberAt(folder, file))) {
+			if file := filepath.Join(dir, name); tree.IsFile(file) && (dir == folder || listsMember(file, memberAt(folder, file))) {
 				return file, nil
 			}
 		}
@@ -120,7 +120,7 @@ func pinnedPython(folders ...string) (string, error) {
 
 func expandFolders(paths []string) (files []string, err error) {
 	for _, path := range paths {
-		if isFile(path) {
+		if tree.IsFile(path) {
 			files = append(files, path)
 			continue
 		}

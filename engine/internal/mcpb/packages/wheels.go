@@ -61,7 +61,7 @@ func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, ta
 				file.Path = path.Join(target.WheelFolder, string(folder), "site-packages", member.Path)
 				if first, clash := taken[file.Path]; !clash {
 					taken[file.Path], installed.Files = file, append(installed.Files, file)
-				} else if !sameContent(first.Source, file.Source) {
+				} else if same, err := tree.SameContent(first.Source, file.Source); err != nil || !same {
 					target.Findings.Add(finding.WheelsOverlap, "%s and %s both have %s, and the first one's is packed", first.Origin, file.Origin, member.Path)
 				}
 			}
@@ -125,10 +125,4 @@ func sitePath(member, name string) string {
 		return member
 	}
 	return path.Join(map[string]string{"scripts": "bin", "headers": "include/python/" + name}[scheme], file)
-}
-
-func sameContent(a, b tree.Source) bool {
-	first, err := a.Sum()
-	second, otherErr := b.Sum()
-	return err == nil && otherErr == nil && first == second
 }

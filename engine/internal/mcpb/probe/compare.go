@@ -6,17 +6,14 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
-func without(names, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
-}
-
 func (o *Outcome) compareTools(m *manifest.Manifest, findings *finding.List) {
-	if missing := without(m.ToolNames(), o.Tools); len(missing) > 0 {
+	if missing := text.Without(m.ToolNames(), o.Tools); len(missing) > 0 {
 		findings.Add(finding.ToolsDiffer, "the manifest lists tools that the server lacks: %s; remove them from the manifest", strings.Join(missing, ", "))
 	}
-	switch extra := without(o.Tools, m.ToolNames()); {
+	switch extra := text.Without(o.Tools, m.ToolNames()); {
 	case len(extra) == 0 || m.ToolsGenerated:
 	case m.Tools == nil:
 		findings.Add(finding.ToolsNotListed, "the manifest lists no tools, so there was nothing to compare, and users see none before installing")
@@ -42,10 +39,10 @@ func (o *Outcome) comparePrompts(m *manifest.Manifest, findings *finding.List) {
 				listed.Name, o.prompts[at].Text, listed.Text, update)
 		}
 	}
-	if missing := without(declared, o.Prompts); len(missing) > 0 {
+	if missing := text.Without(declared, o.Prompts); len(missing) > 0 {
 		findings.Add(finding.PromptsDiffer, "the manifest lists prompts that the server lacks: %s; remove them from the manifest", strings.Join(missing, ", "))
 	}
-	if extra := without(o.Prompts, declared); len(extra) > 0 && !m.PromptsGenerated {
+	if extra := text.Without(o.Prompts, declared); len(extra) > 0 && !m.PromptsGenerated {
 		findings.Add(finding.PromptsDiffer, "the server has prompts that the manifest lacks: %s; list them (%s), or set prompts_generated", strings.Join(extra, ", "), update)
 	}
 }

@@ -105,7 +105,7 @@ func startProject(ctx context.Context, folder string, m *manifest.Manifest, opti
 		return nil, err
 	}
 	for _, own := range []string{".venv/bin/python", ".venv/Scripts/python.exe"} {
-		if own = filepath.Join(folder, own); manifest.IsPython(launch.Command) && isFile(own) {
+		if own = filepath.Join(folder, own); manifest.IsPython(launch.Command) && tree.IsFile(own) {
 			launch.Command = own
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
@@ -89,7 +90,7 @@ func installAndAsk(ctx context.Context, bundle *mcpb.Reader, m *manifest.Manifes
 	if _, err := bundle.Unpack(ctx, installed, false); err != nil {
 		return nil, err
 	}
-	if own := filepath.Join(installed, launch.Command); filepath.IsLocal(launch.Command) && isFile(own) {
+	if own := filepath.Join(installed, launch.Command); filepath.IsLocal(launch.Command) && tree.IsFile(own) {
 		launch.Command = own
 	}
 	isPython := manifest.IsPython(launch.Command)
@@ -128,11 +129,6 @@ func foreignCPU(program string) string {
 		return binary.Architecture
 	}
 	return ""
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func hostVariables(installed string) map[string]string {

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // protocol is the last that opens with `initialize`, as the hosts of bundles do.
@@ -24,7 +24,7 @@ const protocol = "2025-11-25"
 func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*Outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var stderr tail
+	var stderr text.Tail
 	cmd := exec.CommandContext(limited, launch.Command, launch.Args...)
 	// Claude Desktop starts servers at the root, where relative paths lead nowhere.
 	cmd.Dir = filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
@@ -48,8 +48,8 @@ func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*O
 	default:
 		err = fmt.Errorf("the server did not list its tools: %w", err)
 	}
-	if said := stderr.String(); said != "" {
-		err = errors.Join(err, fmt.Errorf("its stderr ends with:\n%s", said))
+	if said, _ := stderr.Text(); strings.TrimSpace(said) != "" {
+		err = errors.Join(err, fmt.Errorf("its stderr ends with:\n%s", strings.TrimSpace(said)))
 	}
 	return nil, err
 }
@@ -93,25 +93,4 @@ func environment(own map[string]string) []string {
 		variables = append(variables, name+"="+value)
 	}
 	return variables
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mutex sync.Mutex
-	text  []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 4 << 10
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.text = append(t.text, p...)
-	t.text = t.text[max(len(t.text)-kept, 0):]
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
 }

@@ -112,19 +112,10 @@ func (d *decoder) sum() (sum tree.Sum) {
 	return sum
 }
 
-// strings copies the whole list at once, and cuts that up.
 func (d *decoder) strings() []string {
 	list := make([]string, d.count())
-	ahead := *d
-	for range list {
-		ahead.bytes()
-	}
-	total := len(d.data)
-	text := string(d.data[:total-len(ahead.data)])
 	for i := range list {
-		size := len(d.bytes())
-		end := total - len(d.data)
-		list[i] = text[end-size : end]
+		list[i] = d.string()
 	}
 	return list
 }

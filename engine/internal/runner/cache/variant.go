@@ -13,8 +13,8 @@ import (
 
 // Most of a small bundle's bytes are code that other bundles have too, whole or
 // but for one passage. Such a file is stored as a variant of the first file of
-// its name, its model, which becomes a blob. Plain blobs cost a cold build of a
-// monorepo about a tenth more, since each task has a verifier of its own.
+// its name, its model, which becomes a blob. Plain blobs would slow a cold build
+// of a monorepo, since each task has a verifier of its own.
 const (
 	minSharedBytes = 2 << 10
 	maxModels      = 256

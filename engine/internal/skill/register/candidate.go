@@ -41,7 +41,7 @@ func (r *Registry) plan(source *Source, loaded *skill.Skill, engine string) (*ca
 	}
 	c.entry = entry{
 		SchemaVersion: entryVersion, Name: loaded.Folder, SkillDigest: listing.Digest().String(),
-		SkillsFolder: resolve(r.folder), StateRoot: string(r.state), Repository: source.repository,
+		SkillsFolder: tree.FollowLinks(r.folder), StateRoot: string(r.state), Repository: source.repository,
 	}
 	if library, callsEngine := loaded.Files.Get(instructions.LibraryFile); callsEngine {
 		if err := c.addEngine(engine, library.Source); err != nil {

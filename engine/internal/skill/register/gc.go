@@ -26,7 +26,7 @@ type Collection struct {
 // names. It keeps a generation that was edited, or that it cannot read. Receipts stay.
 func Collect(ctx context.Context, dir statedir.Dir, dryRun bool) (*Collection, error) {
 	result := &Collection{DryRun: dryRun, Generations: []string{}, Engines: []string{}}
-	dir = statedir.Dir(resolve(string(dir)))
+	dir = statedir.Dir(tree.FollowLinks(string(dir)))
 	if _, err := os.Stat(dir.Path(generationsFolder)); dryRun || errors.Is(err, fs.ErrNotExist) {
 		return result, result.collect(dir)
 	}
@@ -92,7 +92,7 @@ func isLinked(dir statedir.Dir, folder string) (bool, error) {
 		if errors.Is(err, fs.ErrPermission) {
 			return false, fmt.Errorf("%s may be in use: %w", folder, err)
 		}
-		if err == nil && resolve(target) == generation.SkillDir() {
+		if err == nil && tree.FollowLinks(target) == generation.SkillDir() {
 			return true, nil
 		}
 	}

@@ -79,7 +79,7 @@ func (g *Generation) verify() error {
 		return err
 	case listing.Digest().Hex() != filepath.Base(g.dir):
 		return errors.New("its files no longer have the digest that names it")
-	case resolve(g.entry.StateRoot) != resolve(string(g.State())):
+	case tree.FollowLinks(g.entry.StateRoot) != tree.FollowLinks(string(g.State())):
 		return fmt.Errorf("it was written for the state folder %s", g.entry.StateRoot)
 	}
 	return skill.CheckFolderName(g.entry.Name)

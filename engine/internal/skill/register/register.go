@@ -13,7 +13,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
-	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
 // Options says how Register acts.
@@ -131,7 +130,7 @@ func (r *Registry) noteGemini(member *skill.Skill, findings *finding.List) {
 }
 
 func (c *candidate) is(other *Generation) bool {
-	return other != nil && resolve(other.dir) == resolve(c.dir)
+	return other != nil && tree.FollowLinks(other.dir) == tree.FollowLinks(c.dir)
 }
 
 // point sets the link in one step, unless somebody else has changed it meanwhile.
@@ -153,7 +152,7 @@ func (r *Registry) point(from, to *Generation) error {
 	} else if err != nil {
 		return err
 	}
-	return statedir.SyncFolder(r.folder)
+	return tree.SyncFolder(r.folder)
 }
 
 func changedMeanwhile(link string) error {
@@ -202,6 +201,6 @@ func (r *Registry) Unregister(ctx context.Context, name string, dryRun bool) (*R
 			return err
 		}
 		result.Changed = true
-		return statedir.SyncFolder(r.folder)
+		return tree.SyncFolder(r.folder)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
@@ -30,7 +31,7 @@ func Open(dir statedir.Dir, h agent.Host) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Registry{host: h, folder: folder, state: statedir.Dir(resolve(string(dir)))}, nil
+	return &Registry{host: h, folder: folder, state: statedir.Dir(tree.FollowLinks(string(dir)))}, nil
 }
 
 func skillsFolder(dir statedir.Dir, h agent.Host) (string, error) {
@@ -51,18 +52,6 @@ func skillsFolder(dir statedir.Dir, h agent.Host) (string, error) {
 		return filepath.Abs(filepath.Join(home, ".claude", "skills"))
 	}
 	return filepath.Abs(filepath.Join(home, ".agents", "skills"))
-}
-
-// resolve follows the links in as much of an absolute path as exists, so that a
-// home that is reached through a link has one spelling.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func (r *Registry) link(name string) string { return filepath.Join(r.folder, name) }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // remoteAddress matches both "https://user@host:443/path" and "user@host:path".
@@ -26,7 +28,7 @@ func repositoryOf(ctx context.Context, folder string) string {
 	checkout := nearestWith(start, ".git")
 	if checkout == "" {
 		if workspace := nearestWith(start, "MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE"); workspace != "" {
-			return resolve(workspace)
+			return tree.FollowLinks(workspace)
 		}
 		return ""
 	}
@@ -35,7 +37,7 @@ func repositoryOf(ctx context.Context, folder string) string {
 		return strings.ToLower(parts[1] + parts[2] + "/" + parts[3])
 	}
 	shared := git(ctx, checkout, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	return resolve(filepath.Clean(cmp.Or(strings.TrimSuffix(shared, "/.git"), checkout)))
+	return tree.FollowLinks(filepath.Clean(cmp.Or(strings.TrimSuffix(shared, "/.git"), checkout)))
 }
 
 func nearestWith(folder string, names ...string) string {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
@@ -52,19 +51,6 @@ func (d Dir) Path(parts ...string) string {
 
 // Sessions is the folder of the receipts, and the only one that delivering writes to.
 func (d Dir) Sessions() string { return d.Path("sessions") }
-
-// SyncFolder makes the names in a folder last. Windows cannot, and NTFS journals them itself.
-func SyncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
-}
 
 // Locked runs write while no other process changes the registrations. The system
 // releases the lock when its holder dies, so it is never left stuck.

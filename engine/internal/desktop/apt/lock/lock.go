@@ -144,10 +144,10 @@ func (l *Lock) Files(name string, request Request) ([]File, error) {
 		return nil, errors.New("it was not there when the lock was made")
 	}
 	asked := request.terms()
-	if added := without(asked, image.Asked); len(added) > 0 {
+	if added := text.Without(asked, image.Asked); len(added) > 0 {
 		return nil, fmt.Errorf("it now asks for %s", text.List(added))
 	}
-	if dropped := without(image.Asked, asked); len(dropped) > 0 {
+	if dropped := text.Without(image.Asked, asked); len(dropped) > 0 {
 		return nil, fmt.Errorf("it no longer asks for %s", text.List(dropped))
 	}
 	files := make([]File, len(image.Packages))
@@ -157,8 +157,4 @@ func (l *Lock) Files(name string, request Request) ([]File, error) {
 		}
 	}
 	return files, nil
-}
-
-func without(all, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(term string) bool { return slices.Contains(unwanted, term) })
 }
