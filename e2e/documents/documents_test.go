@@ -29,7 +29,7 @@ const debianPython = "/usr/bin/python3"
 func runScript(t *testing.T, python, name string, args []string) {
 	t.Helper()
 	cmd := exec.Command(python, append([]string{"-B", script(name)}, args...)...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "LANG=C.UTF-8"}
+	cmd.Env = testkit.ScratchEnviron(t.TempDir())
 	testkit.Run(t, cmd)
 }
 

@@ -117,8 +117,8 @@ def validation(*addresses, choices='"Pass";"Fail"'):
     return edit
 
 
-def border(address, width):
-    line = struct("table.BorderLine2", LineWidth=width)
+def border(address, width, colour=0):
+    line = struct("table.BorderLine2", LineWidth=width, Color=colour)
     return look(address, TopBorder=line, BottomBorder=line, LeftBorder=line, RightBorder=line)
 
 
@@ -176,6 +176,30 @@ def named(name, content):
 
 def print_area(address):
     return on(address, lambda area: area.Spreadsheet.setPrintAreas((area.RangeAddress,)))
+
+
+def unlock(address):
+    return look(address, CellProtection=struct("util.CellProtection"))
+
+
+def local_name(content):
+    return on("A1", lambda cell: cell.Spreadsheet.NamedRanges.addNewByName("Here", content, cell.CellAddress, 0))
+
+
+def print_titles(address):
+    def action(area):
+        area.Spreadsheet.setTitleRows(area.RangeAddress)
+        area.Spreadsheet.setPrintTitleRows(True)
+
+    return on(address, action)
+
+
+def axis_end(most):
+    return chart(lambda c: put(c.Diagram.YAxis, AutoMax=False, Max=most))
+
+
+def series_colour(colour):
+    return chart(lambda c: put(c.Diagram.getDataRowProperties(0), FillColor=colour))
 
 
 CENTRE, RIGHT = (enum("table.CellHoriJustify", side) for side in ("CENTER", "RIGHT"))
@@ -262,5 +286,18 @@ EDITS = {
         [on("A10", lambda cell: put(cell.Rows[0], IsStartOfNewPage=True)), menu("A10", "InsertRowBreak")],
         [menu("A11", "InsertRowBreak")],
     ),
+    "border colour": ([border("A2:G4", 26, 0xFF0000)], [border("A2:G4", 26), border("A2:G4", 26, 0x0000FF)]),
+    "unlock": ([unlock("E2:E25")], [unlock("E2:E24")]),
+    "shrink": ([look("D2:D25", ShrinkToFit=True)], [look("D2:D25", IsTextWrapped=True)]),
+    "column break": (
+        [on("D1", lambda cell: put(cell.Columns[0], IsStartOfNewPage=True)), menu("D1", "InsertColumnBreak")],
+        [menu("E1", "InsertColumnBreak")],
+    ),
+    "paper": ([page(Width=29700, Height=42000)], [page(Width=14800, Height=21000)]),
+    "margins": ([page(LeftMargin=1000, RightMargin=1000)], [page(LeftMargin=1000)]),
+    "print titles": ([print_titles("A1:G1")], [print_titles("A1:G2")]),
+    "local name": ([local_name("$Orders.$E$2:$E$25")], [local_name("$Orders.$E$2:$E$24")]),
+    "axis limit": ([axis_end(30000)], [axis_end(40000)]),
+    "series colour": ([series_colour(0xFF0000)], [series_colour(0x00FF00)]),
     "picture": ([add_picture("logo.png")], [add_picture("other.png")]),
 }

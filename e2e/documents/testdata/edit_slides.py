@@ -146,6 +146,19 @@ def transition(number, kind, subtype):
     return slide(number, TransitionType=kind, TransitionSubtype=subtype)
 
 
+def flip(place, way):
+    def edit(deck):
+        deck.CurrentController.CurrentPage = deck.DrawPages[place[0]]
+        command(deck, "Flip" + way, shape(deck, place))
+
+    return edit
+
+
+def cell_anchor(side):
+    return cell(1, 1, TextVerticalAdjust=enum("drawing.TextVerticalAdjust", side))
+
+
+DASHED = {"LineStyle": enum("drawing.LineStyle", "DASH"), "LineDashName": "Dash"}
 FADE, WIPE_ACROSS, WIPE_DOWN = (37, 101), (1, 1), (1, 2)
 
 EDITS = {
@@ -208,5 +221,12 @@ EDITS = {
         [table(lambda model: model.Rows.insertByIndex(1, 1))],
         [table(lambda model: model.Columns.insertByIndex(1, 1))],
     ),
+    "flip": ([flip(PICTURE, "Horizontal")], [flip(PICTURE, "Vertical")]),
+    "dashed": ([look(BOX, **DASHED)], []),
+    "transparency": ([look(BOX, FillTransparence=50)], [look(BOX, FillTransparence=25)]),
+    "shadow": ([look(PICTURE, Shadow=True)], [look(CAPTION, Shadow=True)]),
+    "letter spacing": ([run_look(CAPTION, CharKerning=100)], [run_look(CAPTION, CharKerning=50)]),
+    "indent": ([text_look(CAPTION, ParaLeftMargin=1000)], [text_look(CAPTION, ParaFirstLineIndent=1000)]),
+    "cell anchor": ([cell_anchor("CENTER")], [cell_anchor("BOTTOM")]),
     "chart title": ([chart_title("Yield")], [chart_title("Yields")]),
 }

@@ -150,8 +150,20 @@ def tracked(edit):
     return steps(lambda document: put(document, RecordChanges=True), edit)
 
 
+def even_header(text):
+    return lambda document: put(page(HeaderIsShared=False)(document).HeaderTextLeft, String=text)
+
+
+def boxed(width):
+    line = struct("table.BorderLine2", LineWidth=width)
+    return {side + "Border": line for side in ("Top", "Right", "Bottom", "Left")}
+
+
+def narrow_table(orientation):
+    return table(lambda t: put(t, HoriOrient=orientation, Width=9000))
+
+
 PAGE_BEFORE = enum("style.BreakType", "PAGE_BEFORE")
-RULE = struct("table.BorderLine2", LineWidth=50)
 
 EDITS = {
     "replace": (
@@ -219,5 +231,13 @@ EDITS = {
     "resize picture": ([picture(Width=8000, Height=6000)], [picture(Width=8000)]),
     "wrap picture": ([wrapped("PARALLEL")], [wrapped("NONE")]),
     "describe picture": ([picture(Description="Apples")], [picture(Description="Pears")]),
+    "letter spacing": ([look(BODY, CharKerning=70)], [look(BODY, CharKerning=35)]),
+    "shadow": ([look(BODY, CharShadowed=True), menu(BODY, "Shadowed")], [look(BODY, CharContoured=True)]),
+    "keep with next": ([look(BODY, ParaKeepTogether=True)], [look(OTHER, ParaKeepTogether=True)]),
+    "even header": ([even_header("Even")], [even_header("Odd")]),
+    "page border": ([page(**boxed(26))], []),
+    "centre table": ([narrow_table(2)], [narrow_table(1), narrow_table(3)]),
+    "cell alignment": ([cell("B2", VertOrient=2)], [cell("B2", VertOrient=3)]),
+    "cell border": ([cell("B2", **boxed(88))], [cell("B3", **boxed(88))]),
     "tracked change": ([tracked(look("more care", String="less"))], [look("more care", String="less")]),
 }

@@ -3,6 +3,7 @@ package document
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -42,13 +43,15 @@ func (r *reading) docx(data []byte) []*Node {
 	}
 	d.related = related
 	nodes := append(d.blocks(body), fact("page colour", unless(hexColour(root.at("background").get("color")), "#ffffff")))
+	hasEvenPages := isSwitchedOn(d.part(related.one("settings")).at("evenAndOddHeaders"))
 	for i, section := range body.anywhere("sectPr") {
 		suffix := when(i > 0, " "+strconv.Itoa(i+1))
 		nodes = append(nodes, docxPage("page"+suffix, section))
+		isUsed := map[string]bool{"default": true, "first": isSwitchedOn(section.at("titlePg")), "even": hasEvenPages}
 		for _, tag := range []string{"header", "footer"} {
 			references := byAttribute(section.all(tag+"Reference"), "type")
-			for _, kind := range []string{"default", "first"} {
-				if part := related.byID(references[kind].get("r:id")); kind == "default" || isSwitchedOn(section.at("titlePg")) {
+			for _, kind := range []string{"default", "first", "even"} {
+				if part := related.byID(references[kind].get("r:id")); isUsed[kind] {
 					d.related = d.relationsOf(part)
 					nodes = append(nodes, container(words(unless(kind, "default"), tag)+suffix, d.blocks(d.part(part))))
 				}
@@ -66,6 +69,7 @@ func docxPage(name string, section *element) *Node {
 		return millimetres(amount(section.at(tag).get(attribute)) / twipsPerPoint)
 	}
 	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.at("cols").get("num"), "1")}
+	format["border"] = flag(unless(section.val("pgBorders/top"), "nil", "none") != "")
 	format["own first page"] = flag(isSwitchedOn(section.at("titlePg")))
 	for _, side := range []string{"top", "right", "bottom", "left"} {
 		format["margin "+side] = size("pgMar", side)
@@ -103,27 +107,53 @@ func (d *docxReader) allBlocks(parent *element) (nodes []*Node) {
 
 func (d *docxReader) table(e *element) *Node {
 	var widths []string
-	for _, column := range e.all("tblGrid/gridCol") {
-		widths = append(widths, millimetres(amount(column.get("w"))/twipsPerPoint))
+	var slivers []int // Rounding leaves columns of no width in the grid, and cells that span them are not merged.
+	for i, column := range e.all("tblGrid/gridCol") {
+		if width := amount(column.get("w")) / twipsPerPoint; 0 < width && width < 1 {
+			slivers = append(slivers, i)
+		} else {
+			widths = append(widths, millimetres(width))
+		}
 	}
-	table := &Node{Kind: "table", Format: Properties{"widths": when(d.requires("widths"), words(widths...)), "repeats heading": flag(isSwitchedOn(e.at("tr/trPr/tblHeader")))}.Pack()}
+	table := &Node{Kind: "table", Format: Properties{
+		"widths": when(d.requires("widths"), words(widths...)), "repeats heading": flag(isSwitchedOn(e.at("tr/trPr/tblHeader"))),
+		"align": alignment(e.val("tblPr/jc")),
+	}.Pack()}
 	defer func(outer string) { d.tableStyle = outer }(d.tableStyle)
 	d.tableStyle = e.val("tblPr/tblStyle")
 	isStyled := slices.ContainsFunc(d.chain(d.tableStyle), func(style *element) bool { return style.first("shd") != nil })
 	for _, row := range e.all("tr") {
-		node := &Node{Kind: "table row"}
+		node, column := &Node{Kind: "table row"}, whole(row.val("trPr/gridBefore"))
 		for _, cell := range slices.Concat(row.all("tc"), row.all("sdt/sdtContent/tc")) {
 			d.spend(1)
 			own := cell.at("tcPr")
+			span := max(whole(own.val("gridSpan")), 1)
+			sliversWithin := sort.SearchInts(slivers, column+span) - sort.SearchInts(slivers, column)
+			column, span = column+span, span-sliversWithin
 			continues := own.at("vMerge") != nil && own.val("vMerge") != "restart"
 			node.Children = append(node.Children, &Node{Kind: "table cell", Children: d.blocks(cell), Format: Properties{
-				"background": cmp.Or(when(isStyled && own.at("shd") == nil, AsStyled), unless(hexColour(own.at("shd").get("fill")), "#ffffff")),
-				"span":       words(unless(own.val("gridSpan"), "1"), when(continues, "continued")),
+				"background":     cmp.Or(when(isStyled && own.at("shd") == nil, AsStyled), unless(hexColour(own.at("shd").get("fill")), "#ffffff")),
+				"vertical align": unless(own.val("vAlign"), "top"), "border": docxCellBorder(own.at("tcBorders")),
+				"span": words(when(span > 1, strconv.Itoa(span)), when(continues, "continued")),
 			}.Pack()})
 		}
 		table.Children = append(table.Children, node)
 	}
 	return table
+}
+
+// docxCellBorder lists the lines that a cell draws or removes itself. The others come from the table.
+func docxCellBorder(own *element) string {
+	var sides []string
+	for _, side := range [][2]string{{"top", "top"}, {"right", "end"}, {"bottom", "bottom"}, {"left", "start"}} {
+		const thickEighths = 12
+		if e := cmp.Or(own.at(side[0]), own.at(side[1])); unless(e.get("val"), "nil", "none") != "" {
+			sides = append(sides, words(when(whole(e.get("sz")) >= thickEighths, "thick"), side[0]))
+		} else if e != nil {
+			sides = append(sides, "no "+side[0])
+		}
+	}
+	return words(sides...)
 }
 
 func (d *docxReader) inline(parent *element, format Properties, parts *paragraphParts) {

@@ -101,6 +101,8 @@ func applyParagraph(format Properties, own *element) {
 			format["tab stops"] = withTabStops(format["tab stops"], e)
 		case "numPr":
 			format["list"], format["level"] = cmp.Or(e.val("numId"), format["list"]), e.val("ilvl")
+		case "keepNext":
+			format["keeps with next"] = flag(isSwitchedOn(e))
 		case "pageBreakBefore":
 			format["page break"] = when(isSwitchedOn(e), "before")
 		case "shd":
@@ -143,6 +145,7 @@ func (s docxStyles) runFormat(inherited Properties, own *element) Properties {
 
 var docxSwitches = map[string]string{
 	"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "dstrike": "double strike", "caps": "capitals", "smallCaps": "small capitals", "vanish": "hidden",
+	"shadow": "shadowed", "outline": "outlined",
 }
 
 var highlights = map[string]string{
@@ -166,6 +169,8 @@ func (s docxStyles) applyRun(format Properties, own *element) {
 			format["highlight"] = cmp.Or(hexColour(highlights[own.val("highlight")]), hexColour(e.get("fill")))
 		case "position":
 			format["raised by"] = points(amount(value) / 2)
+		case "spacing":
+			format["letter spacing"] = points(amount(value) / twipsPerPoint)
 		case "vertAlign":
 			format["position"] = unless(value, "baseline")
 		default:

@@ -3,6 +3,7 @@ package document
 import (
 	"cmp"
 	"encoding/hex"
+	"fmt"
 	"math"
 	"strings"
 )
@@ -81,14 +82,16 @@ func drawingText(e *element) string { return contents(e.anywhere("t"), "") }
 
 func (a *archive) officeChart(part string) *Node {
 	root := a.part(part).at("chart")
-	var kinds, series, axisTitles []string
+	var kinds, series, axisTitles, axisLimits []string
 	categories, look := "", Properties{"legend": when(root.at("legend") != nil, cmp.Or(root.val("legend/legendPos"), "r"))}
 	look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[look["legend"]], look["legend"])
 	for _, plot := range root.all("plotArea/*") {
-		if strings.HasSuffix(plot.tag, "Ax") && plot.at("title") != nil {
+		if strings.HasSuffix(plot.tag, "Ax") {
 			// A scatter chart has two axes of values, and the first is across.
 			isAcross := plot.tag != "valAx" || root.at("plotArea/scatterChart") != nil && plot == root.at("plotArea/valAx")
-			axisTitles = append(axisTitles, cmp.Or(when(isAcross, "x: "), "y: ")+cmp.Or(titleText(plot), "Axis Title"))
+			axis := cmp.Or(when(isAcross, "x"), "y")
+			axisTitles = append(axisTitles, when(plot.at("title") != nil, axis+": "+cmp.Or(titleText(plot), "Axis Title")))
+			axisLimits = append(axisLimits, axisLimit(axis, plot.val("scaling/min"), plot.val("scaling/max")))
 		}
 		if !strings.HasSuffix(plot.tag, "Chart") {
 			continue
@@ -100,13 +103,15 @@ func (a *archive) officeChart(part string) *Node {
 		kinds = append(kinds, words(kind, unless(plot.val("grouping"), "clustered", "standard")))
 		for _, one := range plot.all("ser") {
 			series = append(series, chartData(cmp.Or(one.at("val"), one.at("yVal")), part))
+			// A colour of the theme is left to the application, as is none.
+			look[fmt.Sprintf("colour of series %d", len(series))] = cmp.Or(hexColour(one.val("spPr/solidFill/srgbClr")), AsStyled)
 			labels := cmp.Or(one.at("dLbls"), plot.at("dLbls"))
 			look["labels"] = cmp.Or(look["labels"], words(when(isTrue(labels.val("showVal")), "value"), when(isTrue(labels.val("showPercent")), "percentage")))
 			look["trend line"] = cmp.Or(look["trend line"], one.val("trendline/trendlineType"))
 			categories = cmp.Or(categories, chartData(cmp.Or(one.at("cat"), one.at("xVal")), part))
 		}
 	}
-	return chart(kinds, series, categories, chartTitle(root), axisTitles, look)
+	return chart(kinds, series, categories, chartTitle(root), axisTitles, axisLimits, look)
 }
 
 // titleText is a title that was typed, or taken from a cell.

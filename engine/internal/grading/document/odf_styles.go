@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 )
 
@@ -98,16 +99,19 @@ func (s *odfStyles) of(family, name string) Properties {
 func odfCharacters(style Properties) Properties {
 	weight, position := style["text font-weight"], style["text text-position"]
 	return Properties{
-		"bold":      flag(weight == "bold" || amount(weight) >= 600),
-		"italic":    flag(unless(style["text font-style"], "normal") != ""),
-		"underline": odfLine(style, "text text-underline"),
-		"strike":    odfLine(style, "text text-line-through"),
-		"font":      strings.Trim(style["text font-family"], `'"`),
-		"size":      points(length(style["text font-size"])),
-		"colour":    when(style["text use-window-font-color"] != "true", ink(hexColour(style["text color"]))),
-		"highlight": hexColour(style["text background-color"]),
-		"capitals":  words(unless(style["text text-transform"], "none"), unless(style["text font-variant"], "normal")),
-		"hidden":    flag(style["text display"] == "none"),
+		"bold":           flag(weight == "bold" || amount(weight) >= 600),
+		"italic":         flag(unless(style["text font-style"], "normal") != ""),
+		"underline":      odfLine(style, "text text-underline"),
+		"strike":         odfLine(style, "text text-line-through"),
+		"font":           strings.Trim(style["text font-family"], `'"`),
+		"size":           points(length(style["text font-size"])),
+		"colour":         when(style["text use-window-font-color"] != "true", ink(hexColour(style["text color"]))),
+		"highlight":      hexColour(style["text background-color"]),
+		"capitals":       words(unless(style["text text-transform"], "none"), unless(style["text font-variant"], "normal")),
+		"hidden":         flag(style["text display"] == "none"),
+		"letter spacing": points(length(style["text letter-spacing"])),
+		"shadowed":       flag(unless(style["text text-shadow"], "none") != ""),
+		"outlined":       flag(isTrue(style["text text-outline"])),
 		"position": when(strings.HasPrefix(position, "sub") || amount(position) < 0, "subscript") +
 			when(strings.HasPrefix(position, "super") || amount(position) > 0, "superscript"),
 	}
@@ -140,18 +144,26 @@ func odfParagraph(style Properties) Properties {
 		"space before": distance("margin-top"), "space after": distance("margin-bottom"),
 		"left indent": distance("margin-left"), "right indent": distance("margin-right"), "first line indent": distance("text-indent"),
 		"background": hexColour(style["paragraph background-color"]), "border": odfBorder(style, "paragraph"),
-		"tab stops":  style["paragraph tab-stops"],
-		"page break": words(when(style["paragraph break-before"] == "page", "before"), when(style["paragraph break-after"] == "page", "after")),
+		"keeps with next": flag(style["paragraph keep-with-next"] == "always"),
+		"tab stops":       style["paragraph tab-stops"],
+		"page break":      words(when(style["paragraph break-before"] == "page", "before"), when(style["paragraph break-after"] == "page", "after")),
 	}
 }
 
 func (s *odfStyles) cellFormat(name string) string {
 	style := s.of("table-cell", cmp.Or(name, "Default"))
 	align := strings.NewReplacer("start", "left", "end", "right").Replace(style["paragraph text-align"])
+	borderColour := ""
+	for _, side := range []string{"top", "right", "bottom", "left"} {
+		borderColour = cmp.Or(borderColour, ink(hexColour(style["table-cell border-"+side])))
+	}
 	return odfCharacters(style).with(Properties{
 		"number format":  numberClass(odfNumberCode(s.others[style["data-style-name"]])),
 		"background":     hexColour(style["table-cell background-color"]),
 		"border":         odfBorder(style, "table-cell"),
+		"border colour":  borderColour,
+		"unlocked":       flag(style["table-cell cell-protect"] == "none" || style["table-cell cell-protect"] == "formula-hidden"),
+		"shrink":         flag(isTrue(style["table-cell shrink-to-fit"])),
 		"align":          when(style["table-cell text-align-source"] != "value-type", align),
 		"vertical align": unless(style["table-cell vertical-align"], "automatic", "bottom"),
 		"wrap":           flag(style["table-cell wrap-option"] == "wrap"),
@@ -214,9 +226,10 @@ func (a *archive) odfChart(frame *element) *Node {
 		kind = "column"
 	}
 	kind = words(kind, when(isTrue(look["chart stacked"]), "stacked"), when(isTrue(look["chart percentage"]), "percentStacked"))
-	var series, axisTitles []string
+	var series, axisTitles, axisLimits []string
 	for _, e := range plot.all("series") {
 		series = append(series, odfRange(e.get("values-cell-range-address")))
+		shown["colour of series "+strconv.Itoa(len(series))] = hexColour(styles.of("chart", e.get("style-name"))["graphic fill-color"])
 		shown["labels"] = cmp.Or(shown["labels"], unless(styles.over(look, "chart", e.get("style-name"))["chart data-label-number"], "none"))
 		shown["trend line"] = cmp.Or(shown["trend line"], styles.of("chart", e.at("regression-curve").get("style-name"))["chart regression-type"])
 	}
@@ -227,7 +240,9 @@ func (a *archive) odfChart(frame *element) *Node {
 	for _, e := range plot.all("axis") {
 		title := contents(e.all("title/p"), " ")
 		axisTitles = append(axisTitles, when(title != "", e.get("dimension")+": "+title))
+		scale := styles.of("chart", e.get("style-name"))
+		axisLimits = append(axisLimits, axisLimit(e.get("dimension"), scale["chart minimum"], scale["chart maximum"]))
 	}
 	categories := odfRange(plot.at("axis/categories").get("cell-range-address"))
-	return chart([]string{kind}, series, categories, contents(definition.all("title/p"), " "), axisTitles, shown)
+	return chart([]string{kind}, series, categories, contents(definition.all("title/p"), " "), axisTitles, axisLimits, shown)
 }

@@ -48,13 +48,20 @@ func (o *odfReader) pageLayout(master string) *element {
 	return layouts[o.masterPage(master).get("page-layout-name")].at("page-layout-properties")
 }
 
-func (o *odfReader) page(name, master string) *Node {
-	layout := o.pageLayout(master)
-	format := Properties{"columns": unless(layout.at("columns").get("column-count"), "0", "1"), "background": hexColour(layout.get("background-color"))}
+func odfPaper(layout *element) Properties {
+	format := Properties{}
 	for _, name := range []string{"page-width", "page-height", "margin-top", "margin-right", "margin-bottom", "margin-left"} {
 		format[strings.ReplaceAll(name, "-", " ")] = millimetres(length(layout.get(name)))
 	}
-	return &Node{Kind: "part", Name: name, Format: format.Pack()}
+	return format
+}
+
+func (o *odfReader) page(name, master string) *Node {
+	layout := o.pageLayout(master)
+	return &Node{Kind: "part", Name: name, Format: odfPaper(layout).with(Properties{
+		"columns": unless(layout.at("columns").get("column-count"), "0", "1"), "background": hexColour(layout.get("background-color")),
+		"border": flag(unless(cmp.Or(layout.get("border"), layout.get("border-top")), "none") != ""),
+	}).Pack()}
 }
 
 func (r *reading) odt(data []byte) []*Node {
@@ -78,8 +85,10 @@ func (r *reading) odt(data []byte) []*Node {
 		nodes = append(nodes, o.page("page"+suffix, master))
 		for _, tag := range []string{"header", "footer"} {
 			nodes = append(nodes, container(tag+suffix, o.blocks(o.masterPage(master).at(tag), odfContext{})))
-			if first := o.masterPage(master).at(tag + "-first"); first != nil {
-				nodes = append(nodes, &Node{Kind: "part", Name: "first " + tag + suffix, Children: o.blocks(first, odfContext{})})
+			for _, pages := range []string{"first", "left"} {
+				if own := o.masterPage(master).at(tag + "-" + pages); own != nil && own.get("display") != "false" {
+					nodes = append(nodes, &Node{Kind: "part", Name: pages + " " + tag + suffix, Children: o.blocks(own, odfContext{})})
+				}
 			}
 		}
 	}
@@ -135,9 +144,10 @@ func (o *odfReader) table(e *element, context odfContext) *Node {
 			node.Children = append(node.Children, slices.Repeat([]*Node{{
 				Kind: "table cell", Children: o.blocks(cell, odfContext{base: context.base}),
 				Format: Properties{
-					"background": hexColour(cmp.Or(style["table-cell background-color"], when(style["graphic fill"] != "none", style["graphic fill-color"]))),
-					"border":     odfBorder(style, "table-cell"),
-					"span":       unless(strconv.Itoa(repeats(cell, "number-columns-spanned"))+" x "+strconv.Itoa(repeats(cell, "number-rows-spanned")), "1 x 1"),
+					"background":     hexColour(cmp.Or(style["table-cell background-color"], when(style["graphic fill"] != "none", style["graphic fill-color"]))),
+					"border":         odfBorder(style, "table-cell"),
+					"vertical align": unless(cmp.Or(style["table-cell vertical-align"], style["graphic textarea-vertical-align"]), "top"),
+					"span":           unless(strconv.Itoa(repeats(cell, "number-columns-spanned"))+" x "+strconv.Itoa(repeats(cell, "number-rows-spanned")), "1 x 1"),
 				}.Pack(),
 			}}, count)...)
 		}
@@ -147,7 +157,10 @@ func (o *odfReader) table(e *element, context odfContext) *Node {
 	for _, column := range e.all("table-column") {
 		widths = append(widths, millimetres(length(o.styles.of("table-column", column.get("style-name"))["table-column column-width"])))
 	}
-	table.Format = Properties{"widths": when(o.requires("widths"), words(widths...)), "repeats heading": flag(e.at("table-header-rows") != nil)}.Pack()
+	table.Format = Properties{
+		"widths": when(o.requires("widths"), words(widths...)), "repeats heading": flag(e.at("table-header-rows") != nil),
+		"align": alignment(o.styles.of("table", e.get("style-name"))["table align"]),
+	}.Pack()
 	return table
 }
 
@@ -254,6 +267,12 @@ func (o *odfReader) shape(e *element) *Node {
 		format["x"], format["y"] = millimetres(length(x)), millimetres(length(y))
 	}
 	format["outline width"] = when(format["outline"] != "", points(length(style["graphic stroke-width"])))
+	format["dashed"] = flag(style["graphic stroke"] == "dash")
+	format["opacity"] = when(format["fill"] != "", percent(amount(style["graphic opacity"])))
+	format["shadow"] = flag(style["graphic shadow"] == "visible")
+	geometry, mirror := e.at("enhanced-geometry"), style["graphic mirror"]
+	format["flipped"] = flips(isTrue(geometry.get("mirror-horizontal")) || strings.Contains(mirror, "horizontal"),
+		isTrue(geometry.get("mirror-vertical")) || strings.Contains(mirror, "vertical"))
 	format["wrap"] = when(unless(e.get("anchor-type"), "as-char") != "", cmp.Or(style["graphic wrap"], "parallel"))
 	format["animation"] = o.animations[e.get("id")]
 	n := &Node{Kind: "shape", Value: cmp.Or(e.at("enhanced-geometry").get("type"), unless(e.tag, "frame"))}

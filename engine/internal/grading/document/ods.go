@@ -59,10 +59,14 @@ func (r *reading) ods(data []byte) []*Node {
 	}
 	names := Properties{}
 	for _, e := range body.all("named-expressions/*") {
-		names[e.get("name")] = odfRange(e.get("cell-range-address")) + o.odsFormula(e.get("expression"))
+		names[e.get("name")] = o.nameDefinition(e)
 	}
 	active := fact("active sheet", when(r.requires("view"), odfSettings(view)["ActiveTable"].content()))
 	return workbook(sheets, names, append(o.odfMetadata(), active)...)
+}
+
+func (o *odsReader) nameDefinition(e *element) string {
+	return odfRange(e.get("cell-range-address")) + o.odsFormula(e.get("expression"))
 }
 
 func (o *odsReader) startSheet() {
@@ -77,8 +81,12 @@ func (o *odsReader) column(e *element) {
 	if e.get("visibility") == "collapse" {
 		o.sheet.hiddenColumns = append(o.sheet.hiddenColumns, [2]int{o.columns + 1, o.columns + count})
 	}
+	style := o.styles.of("table-column", e.get("style-name"))
+	if style["table-column break-before"] == "page" {
+		o.sheet.note("page break before column "+ColumnName(o.columns+1), "true")
+	}
 	for i := 1; count <= longRun && i <= count; i++ {
-		o.sheet.noteSize("width of "+ColumnName(o.columns+i), length(o.styles.of("table-column", e.get("style-name"))["table-column column-width"]))
+		o.sheet.noteSize("width of "+ColumnName(o.columns+i), length(style["table-column column-width"]))
 	}
 	o.spans[e] = [2]int{o.columns + 1, o.columns + count}
 	o.columns += count
@@ -210,7 +218,12 @@ func (o *odsReader) endSheet(e *element) {
 			s.note("conditional format on "+cells, words(rule.tag, o.odsFormula(rule.get("calcext:value")), look))
 		}
 	}
-	s.groupedRows, s.groupedColumns = o.grouped(e, "table-row"), o.grouped(e, "table-column")
+	for _, name := range e.all("named-expressions/*") {
+		s.note("name "+name.get("name"), o.nameDefinition(name))
+	}
+	s.groupedRows, s.groupedColumns = o.spansIn(e, "table-row-group", "table-row"), o.spansIn(e, "table-column-group", "table-column")
+	s.note("rows on every page", ranges(o.spansIn(e, "table-header-rows", "table-row"), strconv.Itoa))
+	s.note("columns on every page", ranges(o.spansIn(e, "table-header-columns", "table-column"), ColumnName))
 	s.note("hidden", flag(style["table display"] == "false"))
 	s.note("protected", flag(isTrue(e.get("protected"))))
 	s.note("tab colour", hexColour(style["table tab-color"]))
@@ -221,8 +234,8 @@ func (o *odsReader) endSheet(e *element) {
 	o.startSheet()
 }
 
-func (o *odsReader) grouped(table *element, tag string) (spans [][2]int) {
-	for _, group := range table.all(tag + "-group") {
+func (o *odsReader) spansIn(table *element, groupTag, tag string) (spans [][2]int) {
+	for _, group := range table.all(groupTag) {
 		for _, e := range group.anywhere(tag) {
 			spans = append(spans, o.spans[e])
 		}
@@ -233,6 +246,7 @@ func (o *odsReader) grouped(table *element, tag string) (spans [][2]int) {
 func (o *odsReader) printing(master string) {
 	layout := o.pageLayout(master)
 	o.sheet.note("orientation", when(layout.get("print-orientation") == "landscape", "landscape"))
+	o.sheet.notePaper(odfPaper(layout))
 	pages := layout.get("scale-to-pages")
 	o.sheet.noteScale(amount(layout.get("scale-to")), whole(cmp.Or(layout.get("scale-to-X"), pages)), whole(cmp.Or(layout.get("scale-to-Y"), pages)))
 	for _, tag := range []string{"header", "footer"} {

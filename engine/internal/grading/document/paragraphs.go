@@ -146,3 +146,7 @@ func slideParts(shapes []*Node, placeholders int, notes, comments string) []*Nod
 	layout := when(len(shapes) == 0 && placeholders > 0, strconv.Itoa(placeholders))
 	return append(shapes, present(fact("empty placeholders", layout), fact("notes", notes), fact("comments", comments))...)
 }
+
+func flips(horizontally, vertically bool) string {
+	return words(when(horizontally, "horizontally"), when(vertically, "vertically"))
+}

@@ -142,6 +142,8 @@ func inherited(chain []*element, path string) (found *element) {
 	return found
 }
 
+var textAnchors = map[string]string{"ctr": "middle", "b": "bottom"}
+
 // shape is nil for a placeholder that nobody has filled.
 func (s *slideReader) shape(e *element) *Node {
 	s.spend(1)
@@ -158,6 +160,11 @@ func (s *slideReader) shape(e *element) *Node {
 	format["animation"] = s.animations[e.at("*/cNvPr").get("id")]
 	width, hasWidth := e.at("spPr/ln").lookup("w")
 	format["outline width"] = when(format["outline"] != "", cmp.Or(when(!hasWidth, AsStyled), points(amount(width)/emuPerPoint)))
+	format["dashed"] = flag(format["outline"] != "" && (e.at("spPr/ln/custDash") != nil || unless(e.val("spPr/ln/prstDash"), "solid") != ""))
+	format["opacity"] = percent(amount(e.val("spPr/solidFill/*/alpha")) / 1000)
+	hasStyledEffects := e.at("spPr/effectLst") == nil && whole(e.at("style/effectRef").get("idx")) > 0
+	format["shadow"] = cmp.Or(when(hasStyledEffects, AsStyled), flag(e.at("spPr/effectLst/outerShdw") != nil))
+	format["flipped"] = flips(isTrue(box.get("flipH")), isTrue(box.get("flipV")))
 	n := &Node{Kind: "shape", Value: unless(e.at("spPr/prstGeom").get("prst"), "rect")}
 	switch {
 	case e.tag == "grpSp":
@@ -186,7 +193,7 @@ func (s *slideReader) shape(e *element) *Node {
 		}
 		for _, source := range slices.Backward(chain) {
 			if side, has := source.at("txBody/bodyPr").lookup("anchor"); has && len(n.Children) > 0 {
-				format["text anchor"] = map[string]string{"ctr": "middle", "b": "bottom"}[side]
+				format["text anchor"] = textAnchors[side]
 			}
 		}
 		// A box that grows with its text gets a new size whenever it is laid out.
@@ -221,7 +228,7 @@ func (s *slideReader) table(e *element) *Node {
 			background = cmp.Or(when(!isOwn, inherited), background)
 			span := unless(cmp.Or(cell.get("gridSpan"), "1")+" x "+cmp.Or(cell.get("rowSpan"), "1"), "1 x 1")
 			node.Children = append(node.Children, &Node{
-				Kind: "table cell", Format: Properties{"background": background, "span": span}.Pack(),
+				Kind: "table cell", Format: Properties{"background": background, "span": span, "vertical align": textAnchors[cell.at("tcPr").get("anchor")]}.Pack(),
 				Children: s.paragraphs(cell.at("txBody"), []*element{s.defaults}, Properties{"colour": inherited, "bold": inherited}),
 			})
 		}
@@ -268,6 +275,11 @@ func applySlideParagraph(format Properties, own *element) {
 	if align, has := own.lookup("algn"); has {
 		format["align"] = alignment(align)
 	}
+	for attribute, property := range map[string]string{"marL": "left indent", "indent": "first line indent"} {
+		if value, has := own.lookup(attribute); has {
+			format[property] = points(amount(value) / emuPerPoint)
+		}
+	}
 	for _, e := range own.all("*") {
 		if e.tag == "lnSpc" {
 			format["line spacing"] = percent(amount(e.val("spcPct"))/1000) + points(amount(e.val("spcPts"))/100)
@@ -287,6 +299,9 @@ func (s *slideReader) applyRun(format Properties, own *element) {
 	}
 	if size, has := own.lookup("sz"); has {
 		format["size"] = points(amount(size) / 100)
+	}
+	if spacing, has := own.lookup("spc"); has {
+		format["letter spacing"] = points(amount(spacing) / 100)
 	}
 	if offset, has := own.lookup("baseline"); has {
 		format["position"] = when(amount(offset) < 0, "subscript") + when(amount(offset) > 0, "superscript")

@@ -119,6 +119,10 @@ func (s *sheet) noteScale(scale float64, across, down int) {
 	s.note("print scale", cmp.Or(when(across+down > 0, fmt.Sprintf("%d by %d pages", across, down)), percent(scale)))
 }
 
+func (s *sheet) notePaper(format Properties) {
+	s.parts["paper"] = &Node{Kind: "part", Name: "paper", Format: format.Pack()}
+}
+
 func (s *sheet) noteSize(name string, inPoints float64) {
 	if s.requires("widths") {
 		s.parts[name] = &Node{Kind: "part", Name: name, Format: Properties{"size": millimetres(inPoints)}.Pack()}
@@ -293,13 +297,14 @@ func numberClass(code string) string {
 		when(zeros > 1, fmt.Sprintf(", %d digits", zeros)) + when(thousands > 0, fmt.Sprintf(", in units of 1e%d", 3*thousands)) + when(unit != "", ", with "+unit)
 }
 
-// chart is a chart's definition. Each series is the range of its values, and each axis title starts with its axis.
-func chart(kinds, series []string, categories, title string, axisTitles []string, look Properties) *Node {
+// chart is a chart's definition. Each series is the range of its values, and each axis title or limit starts with its axis.
+func chart(kinds, series []string, categories, title string, axisTitles, axisLimits []string, look Properties) *Node {
 	slices.Sort(axisTitles)
+	slices.Sort(axisLimits)
 	return &Node{
 		Kind: "chart", Value: strings.Join(kinds, " and ") + " of " + strings.Join(series, ", "),
 		Format:   look.Pack(),
-		Children: present(fact("categories", categories), fact("title", title), fact("axis titles", words(axisTitles...))),
+		Children: present(fact("categories", categories), fact("title", title), fact("axis titles", words(axisTitles...)), fact("axis limits", words(axisLimits...))),
 	}
 }
 
@@ -310,4 +315,9 @@ func pivot(source, corner string, fields map[string][]string) *Node {
 		n.Children = append(n.Children, present(fact(role+" fields", strings.Join(fields[role], ", ")))...)
 	}
 	return n
+}
+
+// axisLimit is empty for an axis whose ends the application chooses.
+func axisLimit(axis, least, most string) string {
+	return when(least+most != "", axis+": "+words(when(least != "", "from "+strings.TrimSuffix(least, ".0")), when(most != "", "to "+strings.TrimSuffix(most, ".0"))))
 }

@@ -173,6 +173,8 @@ func (x *xlsxReader) layout(s *sheet, root *element) {
 // headerLook finds the codes for fonts in a header, and a last section that is empty.
 var headerLook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&"[^"]*"|&[0-9]+|&K.{6}|&[BIU]|(?:&[LCR])+$`) })
 
+var paperSizes = map[string]string{"1": "Letter", "5": "Legal", "8": "A3", "9": "A4", "11": "A5"}
+
 func (s *sheet) xlsxPrinting(root *element) {
 	setup := root.at("pageSetup")
 	s.note("orientation", when(setup.get("orientation") == "landscape", "landscape"))
@@ -186,6 +188,16 @@ func (s *sheet) xlsxPrinting(root *element) {
 	for _, e := range root.all("rowBreaks/brk") {
 		s.note("page break before row "+strconv.Itoa(whole(e.get("id"))+1), "true")
 	}
+	for _, e := range root.all("colBreaks/brk") {
+		s.note("page break before column "+ColumnName(whole(e.get("id"))+1), "true")
+	}
+	const pointsPerInch = 72
+	paper := Properties{"size": cmp.Or(paperSizes[setup.get("paperSize")], setup.get("paperSize"), AsStyled)}
+	for _, side := range []string{"top", "right", "bottom", "left"} {
+		inches, has := root.at("pageMargins").lookup(side)
+		paper["margin "+side] = cmp.Or(when(!has, AsStyled), millimetres(amount(inches)*pointsPerInch))
+	}
+	s.notePaper(paper)
 }
 
 func (x *xlsxReader) rules(s *sheet, root *element) {

@@ -34,8 +34,10 @@ func readXLSXStyles(root *element, theme theme) xlsxStyles {
 	for _, xf := range root.all("cellXfs/xf") {
 		placing := xf.at("alignment")
 		var sides []string
+		border, borderColour := pick(borders, whole(xf.get("borderId"))), ""
 		for _, side := range []string{"top", "right", "bottom", "left"} {
-			line := unless(pick(borders, whole(xf.get("borderId"))).at(side).get("style"), "none")
+			line := unless(border.at(side).get("style"), "none")
+			borderColour = cmp.Or(borderColour, when(line != "", ink(s.colour(border.at(side+"/color")))))
 			sides = append(sides, when(line != "", when(line == "thick" || strings.HasPrefix(line, "medium"), "thick ")+side))
 		}
 		fill := pick(fills, whole(xf.get("fillId"))).at("patternFill")
@@ -43,6 +45,9 @@ func readXLSXStyles(root *element, theme theme) xlsxStyles {
 			"number format":  s.numberFormat(xf),
 			"background":     when(unless(fill.get("patternType"), "none") != "", s.colour(fill.at("fgColor"))),
 			"border":         words(sides...),
+			"border colour":  borderColour,
+			"unlocked":       flag(!isTrue(cmp.Or(xf.at("protection").get("locked"), "1"))),
+			"shrink":         flag(isTrue(placing.get("shrinkToFit"))),
 			"align":          unless(placing.get("horizontal"), "general"),
 			"vertical align": unless(placing.get("vertical"), "bottom"),
 			"wrap":           flag(isTrue(placing.get("wrapText"))),
@@ -75,6 +80,7 @@ func (s xlsxStyles) font(font *element) Properties {
 		"bold": flag(isSwitchedOn(font.at("b"))), "italic": flag(isSwitchedOn(font.at("i"))),
 		"underline": switchKind(font.at("u")), "strike": flag(isSwitchedOn(font.at("strike"))),
 		"font": font.val("name"), "size": points(amount(font.val("sz"))), "colour": ink(s.colour(font.at("color"))),
+		"position": unless(font.val("vertAlign"), "baseline"),
 	}
 }
 

@@ -6,13 +6,13 @@ from documents import AS_STYLED, MAX_LEVELS, Properties
 from drawingml import Theme, is_switched_on, switch_kind
 from markup import Index, at, by_attribute, has, val
 from paragraphs import alignment, percent, tab_stop
-from values import SIDES, amount, hex_colour, ink, is_true, points, unless, when, whole, words
+from values import SIDES, amount, flag, hex_colour, ink, is_true, points, unless, when, whole, words
 
 TWIPS_PER_POINT = 20
 _SINGLE_SPACING = 240
 _DOCX_SWITCHES = {
     "b": "bold", "i": "italic", "u": "underline", "strike": "strike", "dstrike": "double strike", "caps": "capitals",
-    "smallCaps": "small capitals", "vanish": "hidden",
+    "smallCaps": "small capitals", "vanish": "hidden", "shadow": "shadowed", "outline": "outlined",
 }  # fmt: skip
 _HIGHLIGHTS = Properties(
     yellow="ffff00", green="00ff00", cyan="00ffff", magenta="ff00ff", blue="0000ff", red="ff0000", black="000000",
@@ -88,6 +88,8 @@ class DocxStyles:
                 look["highlight"] = hex_colour(_HIGHLIGHTS[val(own, "highlight")] or element.get("fill", ""))
             elif tag == "position":
                 look["raised by"] = points(amount(value) / 2)
+            elif tag == "spacing":
+                look["letter spacing"] = points(amount(value) / TWIPS_PER_POINT)
             elif tag == "vertAlign":
                 look["position"] = unless(value, "baseline")
             elif tag in _DOCX_SWITCHES:
@@ -108,6 +110,8 @@ def _apply_docx_paragraph(look: Properties, own: Element) -> None:
             look["tab stops"] = _with_tab_stops(look["tab stops"], element)
         elif tag == "numPr":
             look["list"], look["level"] = val(element, "numId") or look["list"], val(element, "ilvl")
+        elif tag == "keepNext":
+            look["keeps with next"] = flag(is_switched_on(element))
         elif tag == "pageBreakBefore":
             look["page break"] = when(is_switched_on(element), "before")
         elif tag == "shd":

@@ -3,10 +3,10 @@
 from xml.etree.ElementTree import Element
 
 from archives import Archive
-from documents import Node, Properties
+from documents import AS_STYLED, Node, Properties
 from markup import at, attribute, content, contents, either, first_with, has, val
 from paragraphs import line_kind
-from sheets import chart_node, plain_reference
+from sheets import axis_limit, chart_node, plain_reference
 from values import amount, hex_colour, is_true, millimetres, relit, unless, when, words
 
 EMU_PER_POINT = 12700
@@ -65,15 +65,17 @@ def drawing_text(element: Element) -> str:
 
 def office_chart(archive: Archive, part: str) -> Node:
     root = at(archive.part(part), "chart")
-    kinds, series, axis_titles, categories = [], [], [], ""
+    kinds, series, axis_titles, axis_limits, categories = [], [], [], [], ""
     side = when(has(root, "legend"), val(root, "legend/legendPos") or "r")
     look = Properties(legend={"l": "left", "r": "right", "t": "top", "b": "bottom"}.get(side, side))
     for plot in root.findall("plotArea/*"):
-        if plot.tag.endswith("Ax") and has(plot, "title"):
+        if plot.tag.endswith("Ax"):
             is_across = plot.tag != "valAx" or (
                 has(root, "plotArea/scatterChart") and plot is at(root, "plotArea/valAx")
             )
-            axis_titles.append(("x: " if is_across else "y: ") + (_title_text(plot) or "Axis Title"))
+            axis = "x" if is_across else "y"
+            axis_titles.append(when(has(plot, "title"), f"{axis}: {_title_text(plot) or 'Axis Title'}"))
+            axis_limits.append(axis_limit(axis, val(plot, "scaling/min"), val(plot, "scaling/max")))
         if not plot.tag.endswith("Chart"):
             continue
         kind = plot.tag.removesuffix("Chart")
@@ -82,6 +84,7 @@ def office_chart(archive: Archive, part: str) -> Node:
         kinds.append(words(kind, unless(val(plot, "grouping"), "clustered", "standard")))
         for one in plot.findall("ser"):
             series.append(_chart_data(either(at(one, "val"), at(one, "yVal")), part))
+            look[f"colour of series {len(series)}"] = hex_colour(val(one, "spPr/solidFill/srgbClr")) or AS_STYLED
             labels = either(at(one, "dLbls"), at(plot, "dLbls"))
             shown = (
                 when(is_true(val(labels, "showVal")), "value"),
@@ -90,7 +93,7 @@ def office_chart(archive: Archive, part: str) -> Node:
             look["labels"] = look["labels"] or words(*shown)
             look["trend line"] = look["trend line"] or val(one, "trendline/trendlineType")
             categories = categories or _chart_data(either(at(one, "cat"), at(one, "xVal")), part)
-    return chart_node(kinds, series, categories, _chart_title(root), axis_titles, look)
+    return chart_node(kinds, series, categories, _chart_title(root), axis_titles, axis_limits, look)
 
 
 def _title_text(parent: Element) -> str:

@@ -6,7 +6,7 @@ from archives import Archive
 from documents import MAX_LEVELS, Node, Properties, new_node, pack
 from markup import ABSENT, Index, at, attribute, by_attribute, content, contents, has
 from paragraphs import alignment, line_kind, percent, tab_stop
-from sheets import chart_node, number_class, plain_reference
+from sheets import axis_limit, chart_node, number_class, plain_reference
 from values import SIDES, amount, flag, hex_colour, ink, is_true, length, points, unless, when, whole, words
 
 _THICK_POINTS = 1.5
@@ -69,10 +69,14 @@ class OdfStyles:
     def cell_format(self, name: str) -> str:
         style = self.of("table-cell", name or "Default")
         align = style["paragraph text-align"].replace("start", "left").replace("end", "right")
+        colours = (ink(hex_colour(style["table-cell border-" + side])) for side in SIDES)
         look = {
             "number format": number_class(_odf_number_code(self.others[style["data-style-name"]])),
             "background": hex_colour(style["table-cell background-color"]),
             "border": odf_border(style, "table-cell"),
+            "border colour": next(filter(None, colours), ""),
+            "unlocked": flag(style["table-cell cell-protect"] in ("none", "formula-hidden")),
+            "shrink": flag(is_true(style["table-cell shrink-to-fit"])),
             "align": when(style["table-cell text-align-source"] != "value-type", align),
             "vertical align": unless(style["table-cell vertical-align"], "automatic", "bottom"),
             "wrap": flag(style["table-cell wrap-option"] == "wrap"),
@@ -97,7 +101,9 @@ def odf_characters(style: Properties) -> Properties:
         hidden=flag(style["text display"] == "none"),
         position=when(position.startswith("sub") or amount(position) < 0, "subscript")
         + when(position.startswith("super") or amount(position) > 0, "superscript"),
-    )
+        shadowed=flag(unless(style["text text-shadow"], "none")),
+        outlined=flag(is_true(style["text text-outline"])),
+    ).plus({"letter spacing": points(length(style["text letter-spacing"]))})
 
 
 def _odf_line(style: Properties, name: str) -> str:
@@ -126,6 +132,7 @@ def odf_paragraph(style: Properties) -> Properties:
         "first line indent": distance("text-indent"),
         "background": hex_colour(style["paragraph background-color"]),
         "border": odf_border(style, "paragraph"),
+        "keeps with next": flag(style["paragraph keep-with-next"] == "always"),
         "tab stops": style["paragraph tab-stops"],
         "page break": words(*(side for side in ("before", "after") if style["paragraph break-" + side] == "page")),
     }
@@ -175,11 +182,17 @@ def odf_chart(archive: Archive, frame: Element) -> Node:
     shown = Properties(
         legend=when(has(definition, "legend"), when(side == "start", "left") or unless(side, "end") or "right")
     )
-    for one in plot.findall("series"):
+    for number, one in enumerate(plot.findall("series"), 1):
+        shown[f"colour of series {number}"] = hex_colour(
+            styles.of("chart", one.get("style-name", ""))["graphic fill-color"]
+        )
         labels = styles.over(look, "chart", one.get("style-name", ""))["chart data-label-number"]
         trend = styles.of("chart", attribute(one, "regression-curve", "style-name"))["chart regression-type"]
         shown.update({"labels": shown["labels"] or unless(labels, "none"), "trend line": shown["trend line"] or trend})
     titles = [(axis.get("dimension", ""), contents(axis.findall("title/p"), " ")) for axis in plot.findall("axis")]
+    scales = [
+        (axis.get("dimension", ""), styles.of("chart", axis.get("style-name", ""))) for axis in plot.findall("axis")
+    ]
     kind = definition.get("class", "").removeprefix("chart:")
     if kind == "bar" and not is_true(look["chart vertical"]):
         kind = "column"
@@ -196,5 +209,6 @@ def odf_chart(archive: Archive, frame: Element) -> Node:
         odf_range(attribute(plot, "axis/categories", "cell-range-address")),
         contents(definition.findall("title/p"), " "),
         [f"{axis}: {title}" for axis, title in titles if title],
+        [axis_limit(axis, scale["chart minimum"], scale["chart maximum"]) for axis, scale in scales],
         shown,
     )

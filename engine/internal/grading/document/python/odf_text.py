@@ -7,7 +7,7 @@ from archives import Archive
 from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
 from markup import ABSENT, at, attribute, by_attribute, content, either, first_with, has
 from odf_styles import OdfStyles, odf_border, odf_characters, odf_chart, odf_paragraph, odf_settings
-from paragraphs import ParagraphParts, container, plain_text, without_blank_page_ends
+from paragraphs import ParagraphParts, alignment, container, flips, percent, plain_text, without_blank_page_ends
 from sheets import LONG_RUN
 from values import amount, flag, hex_colour, is_true, length, measure, millimetres, points, unless, when, whole, words
 
@@ -50,6 +50,11 @@ def odf_fill(style: Properties, group: str) -> str:
     return hex_colour(style[group + " fill-color"]) if fill == "solid" else unless(fill, "none")
 
 
+def odf_paper(layout: Element) -> dict[str, str]:
+    sizes = "page-width page-height margin-top margin-right margin-bottom margin-left".split()
+    return {size.replace("-", " "): millimetres(length(layout.get(size, ""))) for size in sizes}
+
+
 class OdfFile(Archive):
     def __init__(self, reading: Reading, data: bytes) -> None:
         super().__init__(reading, data)
@@ -82,8 +87,8 @@ class OdfFile(Archive):
 
     def page(self, name: str, master: str) -> Node:
         layout = self.page_layout(master)
-        sizes = "page-width page-height margin-top margin-right margin-bottom margin-left".split()
-        look = {size.replace("-", " "): millimetres(length(layout.get(size, ""))) for size in sizes}
+        look = odf_paper(layout)
+        look["border"] = flag(unless(layout.get("border") or layout.get("border-top", ""), "none"))
         look["columns"] = unless(attribute(layout, "columns", "column-count"), "0", "1")
         look["background"] = hex_colour(layout.get("background-color", ""))
         return new_node("part", name, "", look)
@@ -123,6 +128,9 @@ class OdfFile(Archive):
                 look = {
                     "background": hex_colour(style["table-cell background-color"] or fill),
                     "border": odf_border(style, "table-cell"),
+                    "vertical align": unless(
+                        style["table-cell vertical-align"] or style["graphic textarea-vertical-align"], "top"
+                    ),
                     "span": unless(span, "1 x 1"),
                 }
                 cells += [new_node("table cell", "", "", look, self.blocks(cell, _OdfContext(context.base)))] * count
@@ -132,6 +140,7 @@ class OdfFile(Archive):
         look = {
             "widths": when("widths" in self.reading.require, widths),
             "repeats heading": flag(has(table, "table-header-rows")),
+            "align": alignment(self.styles.of("table", table.get("style-name", ""))["table align"]),
         }
         return new_node("table", "", "", look, rows)
 
@@ -192,6 +201,16 @@ class OdfFile(Archive):
             x, _, y = angle.partition("translate (")[2].removesuffix(")").partition(" ")
             look["x"], look["y"] = millimetres(length(x)), millimetres(length(y))
         look["outline width"] = when(look["outline"], points(length(style["graphic stroke-width"])))
+        look["dashed"] = flag(style["graphic stroke"] == "dash")
+        look["opacity"] = when(look["fill"], percent(amount(style["graphic opacity"])))
+        look["shadow"] = flag(style["graphic shadow"] == "visible")
+        geometry = at(element, "enhanced-geometry")
+        look["flipped"] = flips(
+            *(
+                is_true(geometry.get("mirror-" + way)) or way in style["graphic mirror"]
+                for way in ("horizontal", "vertical")
+            )
+        )
         look["wrap"] = when(unless(element.get("anchor-type", ""), "as-char"), style["graphic wrap"] or "parallel")
         look["animation"] = self.animations[element.get("id", "")]
         parent = self.styles.styles.get(("presentation", name), ABSENT).get("parent-style-name", "")
@@ -232,6 +251,8 @@ def read_odt(reading: Reading, data: bytes) -> list[Node]:
         nodes.append(file.page("page" + suffix, master))
         for tag in ("header", "footer"):
             nodes += present(container(tag + suffix, file.blocks(at(file.master_page(master), tag))))
-            for first in file.master_page(master).findall(tag + "-first")[:1]:
-                nodes.append(new_node("part", f"first {tag}{suffix}", children=file.blocks(first)))
+            for pages in ("first", "left"):
+                own = at(file.master_page(master), f"{tag}-{pages}")
+                if own is not ABSENT and own.get("display") != "false":
+                    nodes.append(new_node("part", f"{pages} {tag}{suffix}", children=file.blocks(own)))
     return nodes + present(zoom) + file.odf_metadata()

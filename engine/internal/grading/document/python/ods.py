@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element
 from documents import NO_CHILDREN, Node, Properties, Reading, fact, lacks_part, new_node, pack, unpack
 from markup import ABSENT, at, attribute, contents, has, one_line
 from odf_styles import odf_chart, odf_range, odf_settings
-from odf_text import OdfFile, odf_plain_text, repeats
+from odf_text import OdfFile, odf_paper, odf_plain_text, repeats
 from paragraphs import plain_text
-from sheets import LONG_RUN, Sheet, frozen_at, pivot_node, plain_formula, workbook
+from sheets import LONG_RUN, Sheet, frozen_at, pivot_node, plain_formula, span_ranges, workbook
 from values import amount, column_name, flag, hex_colour, is_true, length, pick, unless, when, whole, words
 
 _MAX_COLUMNS = 16384
@@ -59,12 +59,15 @@ class OdsFile(OdfFile):
         for entry in self.view().findall("config-item-map-named/*"):
             if sheet := self.sheets.get(entry.get("name", "")):
                 _ods_view(sheet, odf_settings(entry))
-        names = {
-            entry.get("name", ""): odf_range(entry.get("cell-range-address", "")) + self._formula(entry, "expression")
-            for entry in body.findall("named-expressions/*")
-        }
+        names = self._names(body)
         active = fact("active sheet", when("view" in self.reading.require, odf_settings(self.view())["ActiveTable"]))
         return workbook([sheet.node(name) for name, sheet in self.sheets.items()], names, *self.odf_metadata(), active)
+
+    def _names(self, parent: Element) -> dict[str, str]:
+        return {
+            entry.get("name", ""): odf_range(entry.get("cell-range-address", "")) + self._formula(entry, "expression")
+            for entry in parent.findall("named-expressions/*")
+        }
 
     def _validation(self, element: Element) -> None:
         self.validations[element.get("name", "")] = self._formula(element, "condition")
@@ -76,7 +79,10 @@ class OdsFile(OdfFile):
         self.spans[element] = before + 1, before + count
         if element.get("visibility") == "collapse":
             self.sheet.hidden_columns.append((before + 1, before + count))
-        width = length(self.styles.of("table-column", element.get("style-name", ""))["table-column column-width"])
+        style = self.styles.of("table-column", element.get("style-name", ""))
+        if style["table-column break-before"] == "page":
+            self.sheet.note("page break before column " + column_name(before + 1), "true")
+        width = length(style["table-column column-width"])
         for column in range(before + 1, before + count + 1) if count <= LONG_RUN else []:
             self.sheet.note_size("width of " + column_name(column), width)
 
@@ -159,10 +165,13 @@ class OdsFile(OdfFile):
                 sheet.note(
                     "conditional format on " + cells, words(rule.tag, self._formula(rule, "calcext:value"), look)
                 )
-        sheet.grouped_rows, sheet.grouped_columns = (
-            [self.spans.get(line, (0, 0)) for group in table.findall(tag + "-group") for line in group.iter(tag)]
-            for tag in ("table-row", "table-column")
-        )
+        for name, definition in self._names(table).items():
+            sheet.note("name " + name, definition)
+        sheet.grouped_rows = self._spans_in(table, "table-row-group", "table-row")
+        sheet.grouped_columns = self._spans_in(table, "table-column-group", "table-column")
+        sheet.note("rows on every page", span_ranges(self._spans_in(table, "table-header-rows", "table-row"), str))
+        repeated = self._spans_in(table, "table-header-columns", "table-column")
+        sheet.note("columns on every page", span_ranges(repeated, column_name))
         sheet.note("hidden", flag(style["table display"] == "false"))
         sheet.note("protected", flag(is_true(table.get("protected"))))
         sheet.note("tab colour", hex_colour(style["table tab-color"]))
@@ -172,9 +181,13 @@ class OdsFile(OdfFile):
         self.sheets[table.get("name", "")] = sheet
         self._start_sheet()
 
+    def _spans_in(self, table: Element, group_tag: str, tag: str) -> list[tuple[int, int]]:
+        return [self.spans.get(line, (0, 0)) for group in table.findall(group_tag) for line in group.iter(tag)]
+
     def _printing(self, master: str) -> None:
         layout = self.page_layout(master)
         self.sheet.note("orientation", when(layout.get("print-orientation") == "landscape", "landscape"))
+        self.sheet.note_paper(odf_paper(layout))
         pages = (whole(layout.get("scale-to-" + axis) or layout.get("scale-to-pages")) for axis in "XY")
         self.sheet.note_scale(amount(layout.get("scale-to")), *pages)
         for tag in ("header", "footer"):

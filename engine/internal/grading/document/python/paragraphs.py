@@ -3,7 +3,7 @@
 from typing import Any
 
 from documents import FORMAT, VALUE, Node, Properties, Reading, fact, new_node, present
-from values import flag, unless, when
+from values import flag, unless, when, words
 
 SPACES = " \t\n\f\u00a0"
 _BLANK = new_node("paragraph")
@@ -84,3 +84,7 @@ def plain_text(paragraphs: list[Node]) -> str:
 def slide_parts(shapes: list[Node], placeholders: int, notes: str, comments: str) -> list[Node]:
     layout = when(placeholders and not shapes, str(placeholders))
     return shapes + present(fact("empty placeholders", layout), fact("notes", notes), fact("comments", comments))
+
+
+def flips(horizontally: bool, vertically: bool) -> str:
+    return words(when(horizontally, "horizontally"), when(vertically, "vertically"))

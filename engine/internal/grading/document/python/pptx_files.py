@@ -7,11 +7,12 @@ from archives import Archive
 from documents import AS_STYLED, Node, Properties, Reading, lacks_part, new_node, present
 from drawingml import EMU_PER_POINT, Theme, emu_millimetres, office_chart
 from markup import ABSENT, at, attribute, content, contents, either, first_with, has, val
-from paragraphs import ParagraphParts, alignment, container, line_kind, percent, plain_text, slide_parts
+from paragraphs import ParagraphParts, alignment, container, flips, line_kind, percent, plain_text, slide_parts
 from values import amount, flag, ink, is_true, measure, points, unless, when, whole, words
 
 _UNITS_PER_DEGREE = 60000
 _SLIDE_MARKERS = {"buNone": "", "buChar": "bullet", "buBlip": "bullet", "buAutoNum": "number"}
+_TEXT_ANCHORS = Properties(ctr="middle", b="bottom")
 _SLIDE_SPACES = {"spcBef": "space before", "spcAft": "space after"}
 _SLIDE_SWITCHES = {"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "cap": "capitals"}
 
@@ -118,6 +119,12 @@ class Slide:
         look["outline width"] = when(
             look["outline"], AS_STYLED if width is None else points(amount(width) / EMU_PER_POINT)
         )
+        is_dashed = has(shape, "spPr/ln/custDash") or unless(val(shape, "spPr/ln/prstDash"), "solid")
+        look["dashed"] = flag(look["outline"] and is_dashed)
+        look["opacity"] = percent(amount(val(shape, "spPr/solidFill/*/alpha")) / 1000)
+        has_styled_effects = not has(shape, "spPr/effectLst") and whole(attribute(shape, "style/effectRef", "idx"))
+        look["shadow"] = when(has_styled_effects, AS_STYLED) or flag(has(shape, "spPr/effectLst/outerShdw"))
+        look["flipped"] = flips(is_true(box.get("flipH")), is_true(box.get("flipV")))
         outline = unless(attribute(shape, "spPr/prstGeom", "prst"), "rect")
         if shape.tag == "grpSp":
             return new_node("group", "", outline, look, self._shapes(shape))
@@ -142,7 +149,7 @@ class Slide:
             return None
         for source in reversed(chain):
             if paragraphs and (side := at(source, "txBody/bodyPr").get("anchor")) is not None:
-                look["text anchor"] = {"ctr": "middle", "b": "bottom"}.get(side, "")
+                look["text anchor"] = _TEXT_ANCHORS[side]
         if has(shape, "txBody/bodyPr/spAutoFit"):
             look["height"] = ""
             if attribute(shape, "txBody/bodyPr", "wrap") == "none":
@@ -165,6 +172,7 @@ class Slide:
         span = unless(f"{cell.get('gridSpan') or 1} x {cell.get('rowSpan') or 1}", "1 x 1")
         background = self.theme.fill(at(cell, "tcPr"))
         look = {"background": inherited if background is None else background, "span": span}
+        look["vertical align"] = _TEXT_ANCHORS[attribute(cell, "tcPr", "anchor")]
         paragraphs = self._paragraphs(at(cell, "txBody"), [self.defaults], colour=inherited, bold=inherited)
         return new_node("table cell", "", "", look, paragraphs)
 
@@ -199,6 +207,8 @@ class Slide:
                 look[_SLIDE_SWITCHES[name]] = line_kind(value)
             elif name == "sz":
                 look["size"] = points(amount(value) / 100)
+            elif name == "spc":
+                look["letter spacing"] = points(amount(value) / 100)
             elif name == "baseline":
                 look["position"] = when(amount(value) < 0, "subscript") + when(amount(value) > 0, "superscript")
         if (colour := self.theme.fill(own)) is not None:
@@ -212,6 +222,9 @@ class Slide:
 def _apply_slide_paragraph(look: Properties, own: Element) -> None:
     if "algn" in own.attrib:
         look["align"] = alignment(own.get("algn", ""))
+    for name, distance in {"marL": "left indent", "indent": "first line indent"}.items():
+        if name in own.attrib:
+            look[distance] = points(amount(own.get(name)) / EMU_PER_POINT)
     for element in own:
         relative, fixed = amount(val(element, "spcPct")) / 1000, amount(val(element, "spcPts")) / 100
         if element.tag == "lnSpc":

@@ -60,11 +60,14 @@ class Sheet:
 
     def _note_rules(self) -> None:
         for (kind, definition), spans in sorted(self.ruled.items()):
-            areas = (_ranges(spans[column], (column_name(column) + "{}").format) for column in sorted(spans))
+            areas = (span_ranges(spans[column], (column_name(column) + "{}").format) for column in sorted(spans))
             self.note(f"{kind} on {words(*areas)}", definition)
 
     def note_scale(self, scale: float, across: int, down: int) -> None:
         self.note("print scale", when(across + down, f"{across} by {down} pages") or percent(scale))
+
+    def note_paper(self, look: dict[str, str]) -> None:
+        self.parts["paper"] = new_node("part", "paper", "", look)
 
     def note_size(self, name: str, in_points: float) -> None:
         if "widths" in self.reading.require:
@@ -82,10 +85,10 @@ class Sheet:
 
     def node(self, name: str) -> Node:
         self.note("merged cells", " ".join(sorted(self.merged)))
-        self.note("hidden rows", _ranges(self.hidden_rows, str))
-        self.note("hidden columns", _ranges(self.hidden_columns, column_name))
-        self.note("grouped rows", _ranges(self.grouped_rows, str))
-        self.note("grouped columns", _ranges(self.grouped_columns, column_name))
+        self.note("hidden rows", span_ranges(self.hidden_rows, str))
+        self.note("hidden columns", span_ranges(self.hidden_columns, column_name))
+        self.note("grouped rows", span_ranges(self.grouped_rows, str))
+        self.note("grouped columns", span_ranges(self.grouped_columns, column_name))
         self._note_rules()
         counts: Counter[str] = Counter()
         for drawn in sorted(self.objects, key=lambda node: str(node[VALUE])):
@@ -97,7 +100,7 @@ class Sheet:
         return new_node("sheet", name, children=self.rows + by_name(self.parts))
 
 
-def _ranges(spans: list[tuple[int, int]], name: Callable[[int], str]) -> str:
+def span_ranges(spans: list[tuple[int, int]], name: Callable[[int], str]) -> str:
     joined: list[tuple[int, int]] = []
     for first, last in sorted(spans):
         joined.append((joined.pop()[0] if joined and first == joined[-1][1] + 1 else first, last))
@@ -173,10 +176,19 @@ def number_class(written: str) -> str:
 
 
 def chart_node(
-    kinds: list[str], series: list[str], categories: str, title: str, axis_titles: list[str], look: dict[str, str]
+    kinds: list[str],
+    series: list[str],
+    categories: str,
+    title: str,
+    axis_titles: list[str],
+    axis_limits: list[str],
+    look: dict[str, str],
 ) -> Node:
     parts = present(
-        fact("categories", categories), fact("title", title), fact("axis titles", words(*sorted(axis_titles)))
+        fact("categories", categories),
+        fact("title", title),
+        fact("axis titles", words(*sorted(axis_titles))),
+        fact("axis limits", words(*sorted(axis_limits))),
     )
     return new_node("chart", "", " and ".join(kinds) + " of " + ", ".join(series), look, parts)
 
@@ -184,3 +196,8 @@ def chart_node(
 def pivot_node(source: str, corner: str, fields: dict[str, list[str]]) -> Node:
     roles = (fact(role + " fields", ", ".join(fields.get(role, []))) for role in ("row", "column", "page", "data"))
     return new_node("pivot", "", source, {"place": corner}, present(*roles))
+
+
+def axis_limit(axis: str, least: str, most: str) -> str:
+    ends = when(least, "from " + least.removesuffix(".0")), when(most, "to " + most.removesuffix(".0"))
+    return when(least or most, f"{axis}: {words(*ends)}")

@@ -6,7 +6,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from archives import Archive, Relations
-from documents import NO_CHILDREN, Node, Reading, Unreadable, fact, lacks_part, new_node
+from documents import AS_STYLED, NO_CHILDREN, Node, Reading, Unreadable, fact, lacks_part, new_node
 from drawingml import Theme, drawing_text, office_chart
 from markup import ABSENT, at, attribute, check_size, content, contents, first_with, localised
 from sheets import (
@@ -20,10 +20,26 @@ from sheets import (
     plain_reference,
     workbook,
 )
-from values import amount, column_name, column_number, flag, is_true, pick, unless, when, whole, with_lf, words
+from values import (
+    SIDES,
+    amount,
+    column_name,
+    column_number,
+    flag,
+    is_true,
+    millimetres,
+    pick,
+    unless,
+    when,
+    whole,
+    with_lf,
+    words,
+)
 from xlsx_styles import XlsxStyles
 
 _POINTS_PER_CHARACTER = 5.25
+_POINTS_PER_INCH = 72
+_PAPER_SIZES = {"1": "Letter", "5": "Legal", "8": "A3", "9": "A4", "11": "A5"}
 _HEADER_LOOK = r'&"[^"]*"|&[0-9]+|&K.{6}|&[BIU]|(?:&[LCR])+\Z'
 _PIVOT_FIELDS = [
     ("row", "rowFields/field", "x"),
@@ -176,6 +192,14 @@ class XlsxSheet(Sheet):
             self.note(name, re.sub(_HEADER_LOOK, "", content(at(root, "headerFooter/odd" + name.title()))))
         for page_break in root.findall("rowBreaks/brk"):
             self.note(f"page break before row {whole(page_break.get('id')) + 1}", "true")
+        for page_break in root.findall("colBreaks/brk"):
+            self.note("page break before column " + column_name(whole(page_break.get("id")) + 1), "true")
+        size = setup.get("paperSize", "")
+        paper = {"size": _PAPER_SIZES.get(size) or size or AS_STYLED}
+        for side in SIDES:
+            inches = at(root, "pageMargins").get(side)
+            paper["margin " + side] = AS_STYLED if inches is None else millimetres(amount(inches) * _POINTS_PER_INCH)
+        self.note_paper(paper)
 
     def _rules(self, root: Element) -> None:
         for group in root.findall("conditionalFormatting"):

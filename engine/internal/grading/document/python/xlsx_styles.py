@@ -37,12 +37,16 @@ class XlsxStyles:
         font, fill, border = (pick(items, whole(xf.get(name + "Id")), ABSENT) for name, items in self.lists.items())
         placing, pattern = at(xf, "alignment"), at(fill, "patternFill")
         lines = {side: unless(attribute(border, side, "style"), "none") for side in SIDES}
+        colours = (ink(self.colour(at(border, side + "/color"))) for side, line in lines.items() if line)
         look = {
             "number format": self.number_format(xf),
             "background": when(unless(pattern.get("patternType", ""), "none"), self.colour(at(pattern, "fgColor"))),
             "border": words(
                 *(when(line.startswith(("thick", "medium")), "thick ") + side for side, line in lines.items() if line)
             ),
+            "border colour": next(filter(None, colours), ""),
+            "unlocked": flag(not is_true(attribute(xf, "protection", "locked") or "1")),
+            "shrink": flag(is_true(placing.get("shrinkToFit"))),
             "align": unless(placing.get("horizontal", ""), "general"),
             "vertical align": unless(placing.get("vertical", ""), "bottom"),
             "wrap": flag(is_true(placing.get("wrapText"))),
@@ -67,6 +71,7 @@ class XlsxStyles:
             font=val(font, "name"),
             size=points(amount(val(font, "sz"))),
             colour=ink(self.colour(at(font, "color"))),
+            position=unless(val(font, "vertAlign"), "baseline"),
         )
 
     def colour(self, element: Element) -> str:
