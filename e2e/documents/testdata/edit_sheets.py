@@ -202,6 +202,28 @@ def series_colour(colour):
     return chart(lambda c: put(c.Diagram.getDataRowProperties(0), FillColor=colour))
 
 
+def part_of_text(address, count, **properties):
+    def action(cell):
+        cursor = cell.createTextCursor()
+        cursor.gotoStart(False)
+        cursor.goRight(count, True)
+        put(cursor, **properties)
+
+    return on(address, action)
+
+
+def chart_kind(kind):
+    return chart(lambda c: put(c, Diagram=c.createInstance(f"com.sun.star.chart.{kind}Diagram")))
+
+
+def as_values(address):
+    return on(address, lambda area: area.setDataArray(area.DataArray))
+
+
+def fill_down(address):
+    return on(address, lambda area: area.fillAuto(enum("sheet.FillDirection", "TO_BOTTOM"), 1))
+
+
 CENTRE, RIGHT = (enum("table.CellHoriJustify", side) for side in ("CENTER", "RIGHT"))
 price_format, date_format = partial(number_format, "F2:F25"), partial(number_format, "B2:B25")
 
@@ -299,5 +321,35 @@ EDITS = {
     "local name": ([local_name("$Orders.$E$2:$E$25")], [local_name("$Orders.$E$2:$E$24")]),
     "axis limit": ([axis_end(30000)], [axis_end(40000)]),
     "series colour": ([series_colour(0xFF0000)], [series_colour(0x00FF00)]),
+    "part of a text": (
+        [part_of_text("Summary!A1", 5, CharWeight=150)],
+        [part_of_text("Summary!A1", 8, CharWeight=150), look("Summary!A1", CharWeight=150)],
+    ),
+    "whole text": (
+        [look("Summary!A3", CharColor=0xFF0000), part_of_text("Summary!A3", 6, CharColor=0xFF0000)],
+        [part_of_text("Summary!A3", 3, CharColor=0xFF0000)],
+    ),
+    "pie": ([chart_kind("Pie")], [chart_kind("Donut"), chart_kind("Area")]),
+    "values only": ([as_values("G2:G25")], [as_values("G2:G24")]),
+    "clear formatting": ([menu("A1:G1", "ResetAttributes")], [look("A1:G1", CharWeight=100)]),
+    "fill down": (
+        [
+            column("=G{0}/2"),
+            steps(column("=G{0}/2", 2), fill_down("H2:H25")),
+            steps(column("=G{0}/2", 2), menu("H2:H25", "FillDown")),
+        ],
+        [column("=G$2/2")],
+    ),
+    "array formula": (
+        [
+            look("I2", Formula="=SUMPRODUCT(E2:E25;F2:F25)"),
+            on("I2", lambda cell: cell.setArrayFormula("=SUM(E2:E25*F2:F25)")),
+        ],
+        [look("I2", Formula="=SUM(E2:E25)")],
+    ),
+    "delete column": (
+        [menu("D1", "DeleteColumns"), on("D1", lambda cell: cell.Columns.removeByIndex(0, 1))],
+        [menu("D1", "HideColumn")],
+    ),
     "picture": ([add_picture("logo.png")], [add_picture("other.png")]),
 }

@@ -158,6 +158,29 @@ def cell_anchor(side):
     return cell(1, 1, TextVerticalAdjust=enum("drawing.TextVerticalAdjust", side))
 
 
+def grouped(*places):
+    def edit(deck):
+        members = service("drawing.ShapeCollection")
+        for place in places:
+            members.add(shape(deck, place))
+        deck.DrawPages[places[0][0]].group(members)
+
+    return edit
+
+
+def gradient(start, end):
+    colours = struct("awt.Gradient", StartColor=start, EndColor=end, StartIntensity=100, EndIntensity=100)
+    return look(BOX, FillStyle=enum("drawing.FillStyle", "GRADIENT"), FillGradient=colours)
+
+
+def link(address):
+    return look(BOX, OnClick=enum("presentation.ClickAction", "DOCUMENT"), Bookmark=address)
+
+
+def arrow(name):
+    return steps(add("Line"), look((1, 2), LineEndName=name) if name else steps())
+
+
 DASHED = {"LineStyle": enum("drawing.LineStyle", "DASH"), "LineDashName": "Dash"}
 FADE, WIPE_ACROSS, WIPE_DOWN = (37, 101), (1, 1), (1, 2)
 
@@ -228,5 +251,14 @@ EDITS = {
     "letter spacing": ([run_look(CAPTION, CharKerning=100)], [run_look(CAPTION, CharKerning=50)]),
     "indent": ([text_look(CAPTION, ParaLeftMargin=1000)], [text_look(CAPTION, ParaFirstLineIndent=1000)]),
     "cell anchor": ([cell_anchor("CENTER")], [cell_anchor("BOTTOM")]),
+    "group": ([grouped(PICTURE, BOX)], [grouped(PICTURE, BOX, CAPTION)]),
+    "gradient": ([gradient(0xFF0000, 0x0000FF)], [gradient(0xFF0000, 0x00FF00)]),
+    "link": ([link("https://example.org/a")], [link("https://example.org/b")]),
+    "arrow": ([arrow("Arrow")], [arrow("")]),
+    "cell fill": ([cell(1, 1, FillColor=0xFFFF00)], [cell(1, 1, FillColor=0xFF8000)]),
+    "delete row": (
+        [table(lambda model: model.Rows.removeByIndex(1, 1))],
+        [table(lambda model: model.Rows.removeByIndex(2, 1))],
+    ),
     "chart title": ([chart_title("Yield")], [chart_title("Yields")]),
 }

@@ -163,6 +163,24 @@ def narrow_table(orientation):
     return table(lambda t: put(t, HoriOrient=orientation, Width=9000))
 
 
+def split(name, count):
+    return table(lambda t: t.createCursorByCellName(name).splitRange(count, False))
+
+
+def in_cell(name, command_name):
+    return lambda document: command(document, command_name, document.TextTables[0].getCellByName(name).Start)
+
+
+def numbered(restart_at):
+    return steps(
+        menu(BODY, "DefaultNumbering"), look(BODY, ParaIsNumberingRestart=True, NumberingStartValue=restart_at)
+    )
+
+
+def line_numbers(document):
+    document.LineNumberingProperties.IsOn = True
+
+
 PAGE_BEFORE = enum("style.BreakType", "PAGE_BEFORE")
 
 EDITS = {
@@ -239,5 +257,18 @@ EDITS = {
     "centre table": ([narrow_table(2)], [narrow_table(1), narrow_table(3)]),
     "cell alignment": ([cell("B2", VertOrient=2)], [cell("B2", VertOrient=3)]),
     "cell border": ([cell("B2", **boxed(88))], [cell("B3", **boxed(88))]),
+    "split cell": ([split("B2", 1)], [split("B2", 2), split("B3", 1)]),
+    "table column": (
+        [in_cell("B2", "InsertColumnsAfter"), in_cell("C2", "InsertColumnsBefore")],
+        [in_cell("C2", "InsertColumnsAfter")],
+    ),
+    "delete row": (
+        [table(lambda t: t.Rows.removeByIndex(1, 1)), in_cell("A2", "DeleteRows")],
+        [in_cell("A3", "DeleteRows")],
+    ),
+    "move paragraph": ([menu(BODY, "MoveDown")], [menu(BODY, "MoveUp")]),
+    "first number": ([numbered(5)], [numbered(3)]),
+    "line numbers": ([line_numbers], []),
+    "crop picture": ([picture(GraphicCrop=struct("text.GraphicCrop", Left=1000))], []),
     "tracked change": ([tracked(look("more care", String="less"))], [look("more care", String="less")]),
 }

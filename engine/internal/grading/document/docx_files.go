@@ -3,7 +3,6 @@ package document
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 )
@@ -70,8 +69,9 @@ func docxPage(name string, section *element) *Node {
 	}
 	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.at("cols").get("num"), "1")}
 	format["border"] = flag(unless(section.val("pgBorders/top"), "nil", "none") != "")
+	format["line numbers"] = flag(whole(section.at("lnNumType").get("countBy")) > 0)
 	format["own first page"] = flag(isSwitchedOn(section.at("titlePg")))
-	for _, side := range []string{"top", "right", "bottom", "left"} {
+	for _, side := range sides {
 		format["margin "+side] = size("pgMar", side)
 	}
 	return &Node{Kind: "part", Name: name, Format: format.Pack()}
@@ -103,57 +103,6 @@ func (d *docxReader) allBlocks(parent *element) (nodes []*Node) {
 		}
 	}
 	return nodes
-}
-
-func (d *docxReader) table(e *element) *Node {
-	var widths []string
-	var slivers []int // Rounding leaves columns of no width in the grid, and cells that span them are not merged.
-	for i, column := range e.all("tblGrid/gridCol") {
-		if width := amount(column.get("w")) / twipsPerPoint; 0 < width && width < 1 {
-			slivers = append(slivers, i)
-		} else {
-			widths = append(widths, millimetres(width))
-		}
-	}
-	table := &Node{Kind: "table", Format: Properties{
-		"widths": when(d.requires("widths"), words(widths...)), "repeats heading": flag(isSwitchedOn(e.at("tr/trPr/tblHeader"))),
-		"align": alignment(e.val("tblPr/jc")),
-	}.Pack()}
-	defer func(outer string) { d.tableStyle = outer }(d.tableStyle)
-	d.tableStyle = e.val("tblPr/tblStyle")
-	isStyled := slices.ContainsFunc(d.chain(d.tableStyle), func(style *element) bool { return style.first("shd") != nil })
-	for _, row := range e.all("tr") {
-		node, column := &Node{Kind: "table row"}, whole(row.val("trPr/gridBefore"))
-		for _, cell := range slices.Concat(row.all("tc"), row.all("sdt/sdtContent/tc")) {
-			d.spend(1)
-			own := cell.at("tcPr")
-			span := max(whole(own.val("gridSpan")), 1)
-			sliversWithin := sort.SearchInts(slivers, column+span) - sort.SearchInts(slivers, column)
-			column, span = column+span, span-sliversWithin
-			continues := own.at("vMerge") != nil && own.val("vMerge") != "restart"
-			node.Children = append(node.Children, &Node{Kind: "table cell", Children: d.blocks(cell), Format: Properties{
-				"background":     cmp.Or(when(isStyled && own.at("shd") == nil, AsStyled), unless(hexColour(own.at("shd").get("fill")), "#ffffff")),
-				"vertical align": unless(own.val("vAlign"), "top"), "border": docxCellBorder(own.at("tcBorders")),
-				"span": words(when(span > 1, strconv.Itoa(span)), when(continues, "continued")),
-			}.Pack()})
-		}
-		table.Children = append(table.Children, node)
-	}
-	return table
-}
-
-// docxCellBorder lists the lines that a cell draws or removes itself. The others come from the table.
-func docxCellBorder(own *element) string {
-	var sides []string
-	for _, side := range [][2]string{{"top", "top"}, {"right", "end"}, {"bottom", "bottom"}, {"left", "start"}} {
-		const thickEighths = 12
-		if e := cmp.Or(own.at(side[0]), own.at(side[1])); unless(e.get("val"), "nil", "none") != "" {
-			sides = append(sides, words(when(whole(e.get("sz")) >= thickEighths, "thick"), side[0]))
-		} else if e != nil {
-			sides = append(sides, "no "+side[0])
-		}
-	}
-	return words(sides...)
 }
 
 func (d *docxReader) inline(parent *element, format Properties, parts *paragraphParts) {
@@ -234,7 +183,7 @@ func (d *docxReader) drawing(e *element) *Node {
 			format["wrap"] = strings.ToLower(kind)
 		}
 	}
-	format["description"] = e.first("docPr").get("descr")
+	format["description"], format["cropped"] = e.first("docPr").get("descr"), cropped(e.first("srcRect"))
 	if id := cmp.Or(e.first("blip").get("r:embed"), e.first("imagedata").get("r:id")); id != "" {
 		return &Node{Kind: "picture", Value: d.digest(d.related.byID(id)), Format: format.Pack()}
 	}

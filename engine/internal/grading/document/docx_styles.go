@@ -18,6 +18,7 @@ type docxStyles struct {
 	defaults     *element
 	styles       map[string]*element
 	defaultStyle string
+	numberings   map[string]*element
 	lists        map[string]*element // the definition of each numbering
 }
 
@@ -28,6 +29,7 @@ func readDOCXStyles(root, numbering *element, theme theme) docxStyles {
 			s.defaultStyle = e.get("styleId")
 		}
 	}
+	s.numberings = byAttribute(numbering.all("num"), "numId")
 	definitions := byAttribute(numbering.all("abstractNum"), "abstractNumId")
 	for _, e := range numbering.all("num") {
 		s.lists[e.get("numId")] = definitions[e.val("abstractNumId")]
@@ -64,7 +66,10 @@ func (s docxStyles) paragraphFormat(own *element, table string) (format, charact
 	}
 	applyParagraph(format, own)
 	level := whole(format["level"])
-	marker := unless(byAttribute(s.lists[format["list"]].all("lvl"), "ilvl")[strconv.Itoa(level)].val("numFmt"), "none")
+	definition := byAttribute(s.lists[format["list"]].all("lvl"), "ilvl")[strconv.Itoa(level)]
+	override := byAttribute(s.numberings[format["list"]].all("lvlOverride"), "ilvl")[strconv.Itoa(level)]
+	marker := unless(definition.val("numFmt"), "none")
+	format["list starts at"] = when(unless(marker, "bullet") != "", unless(cmp.Or(override.val("startOverride"), definition.val("start")), "1"))
 	if format["list"], format["level"] = "", ""; marker != "" {
 		// A list's indents may be written in its definition or in each paragraph.
 		format["list"], format["left indent"], format["first line indent"], format["tab stops"] = marker+", level "+strconv.Itoa(level+1), "", "", ""
@@ -108,11 +113,11 @@ func applyParagraph(format Properties, own *element) {
 		case "shd":
 			format["background"] = hexColour(e.get("fill"))
 		case "pBdr":
-			var sides []string
-			for _, side := range []string{"top", "right", "bottom", "left"} {
-				sides = append(sides, when(unless(e.val(side), "nil", "none") != "", side))
+			var drawn []string
+			for _, side := range sides {
+				drawn = append(drawn, when(unless(e.val(side), "nil", "none") != "", side))
 			}
-			format["border"] = words(sides...)
+			format["border"] = words(drawn...)
 		}
 	}
 }

@@ -139,3 +139,11 @@ func chartData(e *element, part string) string {
 	}
 	return strings.Join(values, " ")
 }
+
+// cropped says whether any margin of a picture is cut off.
+func cropped(margins *element) (result string) {
+	for _, margin := range margins.properties() {
+		result = cmp.Or(result, flag(amount(margin) != 0))
+	}
+	return result
+}

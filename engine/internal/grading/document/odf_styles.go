@@ -69,7 +69,7 @@ func (s *odfStyles) apply(all Properties, style *element) {
 		if own["color"] != "" && own["use-window-font-color"] == "" {
 			own["use-window-font-color"] = "false"
 		}
-		for _, side := range []string{"top", "right", "bottom", "left"} {
+		for _, side := range sides {
 			own["border-"+side] = cmp.Or(own["border-"+side], own["border"], all[prefix+"border-"+side])
 		}
 		if group.at("tab-stops") != nil {
@@ -121,14 +121,12 @@ func odfLine(style Properties, name string) string {
 	return when(unless(style[name+"-style"], "none") != "", cmp.Or(lineKind(style[name+"-type"]), "true"))
 }
 
-func odfBorder(style Properties, group string) string {
-	var sides []string
-	for _, side := range []string{"top", "right", "bottom", "left"} {
-		const thickPoints = 1.5
+func odfLines(style Properties, group string) (lines [4]int) {
+	for i, side := range sides {
 		width, _, _ := strings.Cut(unless(style[group+" border-"+side], "none"), " ")
-		sides = append(sides, when(width != "", when(length(width) >= thickPoints, "thick ")+side))
+		lines[i] = lineWeight(width != "", length(width))
 	}
-	return words(sides...)
+	return lines
 }
 
 func odfParagraph(style Properties) Properties {
@@ -143,7 +141,7 @@ func odfParagraph(style Properties) Properties {
 		"style": unless(style["style"], "Standard"), "align": alignment(style["paragraph text-align"]), "line spacing": spacing,
 		"space before": distance("margin-top"), "space after": distance("margin-bottom"),
 		"left indent": distance("margin-left"), "right indent": distance("margin-right"), "first line indent": distance("text-indent"),
-		"background": hexColour(style["paragraph background-color"]), "border": odfBorder(style, "paragraph"),
+		"background": hexColour(style["paragraph background-color"]), "border": border(odfLines(style, "paragraph")),
 		"keeps with next": flag(style["paragraph keep-with-next"] == "always"),
 		"tab stops":       style["paragraph tab-stops"],
 		"page break":      words(when(style["paragraph break-before"] == "page", "before"), when(style["paragraph break-after"] == "page", "after")),
@@ -154,13 +152,13 @@ func (s *odfStyles) cellFormat(name string) string {
 	style := s.of("table-cell", cmp.Or(name, "Default"))
 	align := strings.NewReplacer("start", "left", "end", "right").Replace(style["paragraph text-align"])
 	borderColour := ""
-	for _, side := range []string{"top", "right", "bottom", "left"} {
+	for _, side := range sides {
 		borderColour = cmp.Or(borderColour, ink(hexColour(style["table-cell border-"+side])))
 	}
 	return odfCharacters(style).with(Properties{
 		"number format":  numberClass(odfNumberCode(s.others[style["data-style-name"]])),
 		"background":     hexColour(style["table-cell background-color"]),
-		"border":         odfBorder(style, "table-cell"),
+		"border":         border(odfLines(style, "table-cell")),
 		"border colour":  borderColour,
 		"unlocked":       flag(style["table-cell cell-protect"] == "none" || style["table-cell cell-protect"] == "formula-hidden"),
 		"shrink":         flag(isTrue(style["table-cell shrink-to-fit"])),

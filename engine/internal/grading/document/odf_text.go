@@ -78,6 +78,8 @@ func (r *reading) odt(data []byte) []*Node {
 	if next := o.masterPage(pick(masters, len(masters)-1)).get("next-style-name"); next != "" || masters == nil {
 		masters = append(masters, next)
 	}
+	numbering := o.common.at("styles/linenumbering-configuration")
+	nodes = append(nodes, fact("line numbers", flag(numbering != nil && numbering.get("number-lines") != "false")))
 	zoom := odfSettings(o.part("settings.xml").first("config-item-map-entry"))["ZoomFactor"].content()
 	o.useStyles(o.common.at("automatic-styles"))
 	for i, master := range masters {
@@ -101,6 +103,7 @@ type odfContext struct {
 	outline string     // The name of the outline styles without their level, in a slide's body.
 	list    *element
 	level   int
+	start   string // The number that the list item is given, if it does not follow the last.
 }
 
 func (o *odfReader) blocks(parent *element, context odfContext) []*Node {
@@ -119,7 +122,11 @@ func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Nod
 				inner.list = o.styles.others[name]
 			}
 			nodes = append(nodes, o.allBlocks(e, inner)...)
-		case "list-item", "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography",
+		case "list-item":
+			inner := context
+			inner.start = e.get("start-value")
+			nodes = append(nodes, o.allBlocks(e, inner)...)
+		case "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography",
 			"region-left", "region-center", "region-right":
 			nodes = append(nodes, o.allBlocks(e, context)...)
 		case "list-header":
@@ -134,25 +141,11 @@ func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Nod
 }
 
 func (o *odfReader) table(e *element, context odfContext) *Node {
-	table := &Node{Kind: "table"}
+	var rows [][]*tableCell
 	for _, row := range slices.Concat(e.all("table-header-rows/table-row"), e.all("table-row")) {
-		node := &Node{Kind: "table row"}
-		for _, cell := range row.all("table-cell") {
-			style := o.styles.of("table-cell", cell.get("style-name"))
-			count := min(repeats(cell, "number-columns-repeated"), longRun)
-			o.spend(count)
-			node.Children = append(node.Children, slices.Repeat([]*Node{{
-				Kind: "table cell", Children: o.blocks(cell, odfContext{base: context.base}),
-				Format: Properties{
-					"background":     hexColour(cmp.Or(style["table-cell background-color"], when(style["graphic fill"] != "none", style["graphic fill-color"]))),
-					"border":         odfBorder(style, "table-cell"),
-					"vertical align": unless(cmp.Or(style["table-cell vertical-align"], style["graphic textarea-vertical-align"]), "top"),
-					"span":           unless(strconv.Itoa(repeats(cell, "number-columns-spanned"))+" x "+strconv.Itoa(repeats(cell, "number-rows-spanned")), "1 x 1"),
-				}.Pack(),
-			}}, count)...)
-		}
-		table.Children = append(table.Children, node)
+		rows = append(rows, o.tableRow(row, context))
 	}
+	table := &Node{Kind: "table", Children: tableRows(rows)}
 	var widths []string
 	for _, column := range e.all("table-column") {
 		widths = append(widths, millimetres(length(o.styles.of("table-column", column.get("style-name"))["table-column column-width"])))
@@ -162,6 +155,26 @@ func (o *odfReader) table(e *element, context odfContext) *Node {
 		"align": alignment(o.styles.of("table", e.get("style-name"))["table align"]),
 	}.Pack()
 	return table
+}
+
+func (o *odfReader) tableRow(row *element, context odfContext) (cells []*tableCell) {
+	column := 0
+	for _, e := range row.all("table-cell") {
+		style, across := o.styles.of("table-cell", e.get("style-name")), repeats(e, "number-columns-spanned")
+		count := min(repeats(e, "number-columns-repeated"), longRun)
+		o.spend(count)
+		children := o.blocks(e, odfContext{base: context.base})
+		format := Properties{
+			"background":     hexColour(cmp.Or(style["table-cell background-color"], when(style["graphic fill"] != "none", style["graphic fill-color"]))),
+			"vertical align": unless(cmp.Or(style["table-cell vertical-align"], style["graphic textarea-vertical-align"]), "top"),
+			"span":           unless(strconv.Itoa(across)+" x "+strconv.Itoa(repeats(e, "number-rows-spanned")), "1 x 1"),
+		}
+		for range count {
+			cells = append(cells, &tableCell{column, odfLines(style, "table-cell"), format, children})
+			column += across
+		}
+	}
+	return cells
 }
 
 func (o *odfReader) textParagraph(e *element, context odfContext) *Node {
@@ -177,6 +190,7 @@ func (o *odfReader) textParagraph(e *element, context odfContext) *Node {
 	if context.level > 0 {
 		marker := byAttribute(context.list.all("*"), "level")[strconv.Itoa(context.level)]
 		format["list"] = cmp.Or(when(marker.name() == "list-level-style-number", "number "+marker.get("num-format")), "bullet") + ", level " + strconv.Itoa(context.level)
+		format["list starts at"] = unless(cmp.Or(context.start, marker.get("start-value")), "1")
 	}
 	var parts paragraphParts
 	o.inline(e, style, nil, &parts)
@@ -275,7 +289,12 @@ func (o *odfReader) shape(e *element) *Node {
 		isTrue(geometry.get("mirror-vertical")) || strings.Contains(mirror, "vertical"))
 	format["wrap"] = when(unless(e.get("anchor-type"), "as-char") != "", cmp.Or(style["graphic wrap"], "parallel"))
 	format["animation"] = o.animations[e.get("id")]
-	n := &Node{Kind: "shape", Value: cmp.Or(e.at("enhanced-geometry").get("type"), unless(e.tag, "frame"))}
+	format["link"] = e.at("event-listeners/event-listener").get("href")
+	if gradient := o.styles.others[style["graphic fill-gradient-name"]]; format["fill"] == "gradient" {
+		format["gradient start"], format["gradient end"] = hexColour(gradient.get("start-color")), hexColour(gradient.get("end-color"))
+	}
+	heads := when(e.tag != "frame", arrows(style["graphic marker-start"], style["graphic marker-end"]))
+	n := &Node{Kind: "shape", Value: words(cmp.Or(geometry.get("type"), unless(e.tag, "frame")), heads)}
 	context := odfContext{base: style}
 	if e.get("class") == "outline" {
 		context.outline = strings.TrimSuffix(o.styles.styles[[2]string{"presentation", name}].get("parent-style-name"), "1")

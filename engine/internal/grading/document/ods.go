@@ -122,9 +122,12 @@ func (o *odsReader) row(row *element) {
 		cell := o.cell(e)
 		isBlank := cell.Value == "" && cell.Formula == ""
 		for at := column; at < column+width && (!isBlank || width <= longRun && height <= longRun); at++ {
-			placed := cell
-			placed.Name, placed.Format = ColumnName(at), o.format(cmp.Or(e.get("style-name"), row.get("default-cell-style-name"), pick(o.columnStyles, at-1)))
+			placed, styleName := cell, cmp.Or(e.get("style-name"), row.get("default-cell-style-name"), pick(o.columnStyles, at-1))
+			placed.Name, placed.Format = ColumnName(at), o.format(styleName)
 			if !isBlank {
+				if cell.Type == "" && e.at("p/span") != nil {
+					placed.Format = o.withRuns(placed.Format, o.cellRuns(e, styleName))
+				}
 				cells = append(cells, &placed)
 				continue
 			}
@@ -155,6 +158,15 @@ func (o *odsReader) cell(e *element) Node {
 	return cell
 }
 
+func (o *odsReader) cellRuns(e *element, styleName string) []run {
+	var parts paragraphParts
+	for _, p := range e.all("p") {
+		o.inline(p, o.styles.of("table-cell", cmp.Or(styleName, "Default")), nil, &parts)
+		parts.add("\n", nil)
+	}
+	return parts.runs
+}
+
 func (o *odsReader) cellExtras(e *element, column, row, width, height int) {
 	name := func(columns, rows int) string { return ColumnName(column+columns-1) + strconv.Itoa(row+rows-1) }
 	if across, down := repeats(e, "number-columns-spanned"), repeats(e, "number-rows-spanned"); across > 1 || down > 1 {
@@ -182,7 +194,7 @@ func (o *odsReader) object(e *element) {
 	if e.at("object") != nil {
 		object = o.odfChart(e)
 	} else if picture := e.at("image"); picture != nil {
-		object = &Node{Kind: "picture", Value: o.digest(picture.get("href"))}
+		object = o.sheet.picture(o.digest(picture.get("href")), length(e.get("width")), length(e.get("height")))
 	}
 	o.spend(1)
 	o.sheet.objects = append(o.sheet.objects, object)

@@ -55,6 +55,20 @@ func (r *reading) paragraph(parts paragraphParts, format Properties) *Node {
 	return &Node{Kind: Paragraph, Value: text.String(), Format: format.Pack(), Children: parts.objects}
 }
 
+// withRuns lays the formatting of a cell's pieces of text over the cell's own.
+func (r *reading) withRuns(cell string, runs []run) string {
+	r.spend(len(runs))
+	format := Unpack(cell)
+	inherited, resolved := Unpack(cell), make([]run, len(runs))
+	for i, piece := range runs {
+		resolved[i] = run{piece.text, inherited.with(piece.format)}
+	}
+	for _, name := range []string{"bold", "italic", "underline", "strike", "font", "size", "colour", "position"} {
+		format[name] = spans(resolved, name)
+	}
+	return format.Pack()
+}
+
 func spans(runs []run, property string) string {
 	type span struct {
 		value       string
@@ -149,4 +163,9 @@ func slideParts(shapes []*Node, placeholders int, notes, comments string) []*Nod
 
 func flips(horizontally, vertically bool) string {
 	return words(when(horizontally, "horizontally"), when(vertically, "vertically"))
+}
+
+// arrows tells an arrow from a line. It takes the kinds of their two ends.
+func arrows(start, end string) string {
+	return when(start+end != "", cmp.Or(when(start != "" && end != "", "with two arrows"), "with an arrow"))
 }

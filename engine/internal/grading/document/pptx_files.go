@@ -165,15 +165,21 @@ func (s *slideReader) shape(e *element) *Node {
 	hasStyledEffects := e.at("spPr/effectLst") == nil && whole(e.at("style/effectRef").get("idx")) > 0
 	format["shadow"] = cmp.Or(when(hasStyledEffects, AsStyled), flag(e.at("spPr/effectLst/outerShdw") != nil))
 	format["flipped"] = flips(isTrue(box.get("flipH")), isTrue(box.get("flipV")))
-	n := &Node{Kind: "shape", Value: unless(e.at("spPr/prstGeom").get("prst"), "rect")}
+	format["link"] = s.related.byID(e.at("*/cNvPr/hlinkClick").get("r:id"))
+	// Applications reduce a gradient of more stops in their own ways.
+	if stops := e.all("spPr/gradFill/gsLst/gs"); len(stops) == 2 {
+		format["gradient start"], format["gradient end"] = s.theme.colour(stops[0]), s.theme.colour(stops[1])
+	} else if format["fill"] == "gradient" || format["fill"] == AsStyled {
+		format["gradient start"], format["gradient end"] = AsStyled, AsStyled
+	}
+	heads := arrows(unless(e.at("spPr/ln/headEnd").get("type"), "none"), unless(e.at("spPr/ln/tailEnd").get("type"), "none"))
+	n := &Node{Kind: "shape", Value: words(unless(e.at("spPr/prstGeom").get("prst"), "rect"), heads)}
 	switch {
 	case e.tag == "grpSp":
 		n.Kind, n.Children = "group", s.shapes(e)
 	case e.tag == "pic":
 		n.Kind, n.Value = "picture", s.digest(s.related.byID(e.at("blipFill/blip").get("r:embed")))
-		for _, margin := range e.at("blipFill/srcRect").properties() {
-			format["cropped"] = cmp.Or(format["cropped"], flag(amount(margin) != 0))
-		}
+		format["cropped"] = cropped(e.at("blipFill/srcRect"))
 	case e.first("tbl") != nil:
 		n.Children, format["height"] = []*Node{s.table(e.first("tbl"))}, ""
 	case e.first("chart") != nil:

@@ -119,6 +119,12 @@ func (s *sheet) noteScale(scale float64, across, down int) {
 	s.note("print scale", cmp.Or(when(across+down > 0, fmt.Sprintf("%d by %d pages", across, down)), percent(scale)))
 }
 
+// picture counts a size as it does a column's width, since a picture may stretch with its cells.
+func (s *sheet) picture(digest string, width, height float64) *Node {
+	size := Properties{"width": millimetres(width), "height": millimetres(height)}
+	return &Node{Kind: "picture", Value: digest, Format: when(s.requires("widths"), size.Pack())}
+}
+
 func (s *sheet) notePaper(format Properties) {
 	s.parts["paper"] = &Node{Kind: "part", Name: "paper", Format: format.Pack()}
 }

@@ -12,10 +12,11 @@ type xlsxReader struct {
 	*archive
 	styles  xlsxStyles
 	strings []string
+	runs    map[int][]run // of the shared strings that have formatting of their own
 }
 
 func (r *reading) xlsx(data []byte) []*Node {
-	x := &xlsxReader{archive: r.open(data)}
+	x := &xlsxReader{archive: r.open(data), runs: map[int][]run{}}
 	main := x.relationsOf("").one("officeDocument")
 	book, related := x.required(main, nil), x.relationsOf(main)
 	if book.tag != "workbook" {
@@ -23,7 +24,7 @@ func (r *reading) xlsx(data []byte) []*Node {
 	}
 	x.styles = readXLSXStyles(x.part(related.one("styles")), readTheme(x.part(related.one("theme"))))
 	if part := related.one("sharedStrings"); x.members[part] != nil {
-		x.required(part, map[string]func(*element){"si": func(e *element) { x.strings = append(x.strings, xlsxText(e)) }})
+		x.required(part, map[string]func(*element){"si": x.addString})
 	}
 	var sheets []*Node
 	for _, entry := range book.all("sheets/sheet") {
@@ -39,6 +40,14 @@ func (r *reading) xlsx(data []byte) []*Node {
 	}
 	active := fact("active sheet", when(r.requires("view"), strconv.Itoa(whole(book.at("bookViews/workbookView").get("activeTab"))+1)))
 	return workbook(sheets, names, append(x.officeMetadata(), active)...)
+}
+
+func (x *xlsxReader) addString(e *element) {
+	if runs := x.styles.runs(e); runs != nil {
+		x.spend(len(runs))
+		x.runs[len(x.strings)] = runs
+	}
+	x.strings = append(x.strings, xlsxText(e))
 }
 
 var xlsxEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x00[0-9A-Fa-f]{2}_`) })
@@ -94,12 +103,13 @@ func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]s
 			fail("it has a cell without a column")
 		}
 		cell := &Node{Kind: Cell, Name: letters, Format: pick(x.styles.cells, whole(c.get("s")))}
+		var runs []run
 		for _, e := range c.children {
 			switch e.tag {
 			case "v":
 				cell.Value = e.text
 			case "is":
-				cell.Value = xlsxText(e)
+				cell.Value, runs = xlsxText(e), x.styles.runs(e)
 			case "f":
 				text := e.text
 				if id, isShared := e.lookup("si"); isShared && text != "" {
@@ -113,7 +123,7 @@ func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]s
 		switch kind := c.get("t"); {
 		case cell.Value == "":
 		case kind == "s":
-			cell.Value = pick(x.strings, whole(cell.Value))
+			cell.Value, runs = pick(x.strings, whole(cell.Value)), x.runs[whole(cell.Value)]
 		case kind == "" || kind == "n":
 			cell.Type = Number
 		case kind == "b":
@@ -124,6 +134,9 @@ func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]s
 		// LibreOffice writes a logical constant as a call.
 		if cell.Formula == "TRUE()" || cell.Formula == "FALSE()" {
 			cell.Type, cell.Value, cell.Formula = Literal, strconv.FormatBool(cell.Formula == "TRUE()"), ""
+		}
+		if runs != nil && cell.Value != "" {
+			cell.Format = x.withRuns(cell.Format, runs)
 		}
 		if cell.Value != "" || cell.Formula != "" {
 			cells = append(cells, cell)
@@ -193,7 +206,7 @@ func (s *sheet) xlsxPrinting(root *element) {
 	}
 	const pointsPerInch = 72
 	paper := Properties{"size": cmp.Or(paperSizes[setup.get("paperSize")], setup.get("paperSize"), AsStyled)}
-	for _, side := range []string{"top", "right", "bottom", "left"} {
+	for _, side := range sides {
 		inches, has := root.at("pageMargins").lookup(side)
 		paper["margin "+side] = cmp.Or(when(!has, AsStyled), millimetres(amount(inches)*pointsPerInch))
 	}
@@ -240,8 +253,11 @@ func (x *xlsxReader) attachments(s *sheet, root *element, related relations) {
 	for _, e := range drawing.anywhere("chart") {
 		s.objects = append(s.objects, x.officeChart(drawn.byID(e.get("r:id"))))
 	}
-	for _, e := range drawing.anywhere("blip") {
-		s.objects = append(s.objects, &Node{Kind: "picture", Value: x.digest(drawn.byID(e.get("r:embed")))})
+	for _, anchor := range drawing.all("*") {
+		size := cmp.Or(anchor.at("ext"), anchor.at("*/spPr/xfrm/ext"))
+		for _, e := range anchor.anywhere("blip") {
+			s.objects = append(s.objects, s.picture(x.digest(drawn.byID(e.get("r:embed"))), amount(size.get("cx"))/emuPerPoint, amount(size.get("cy"))/emuPerPoint))
+		}
 	}
 	for _, e := range drawing.anywhere("sp") {
 		s.objects = append(s.objects, &Node{Kind: "shape", Value: words(e.at("spPr/prstGeom").get("prst"), drawingText(e))})

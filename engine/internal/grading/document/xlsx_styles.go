@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 )
 
@@ -33,18 +34,18 @@ func readXLSXStyles(root *element, theme theme) xlsxStyles {
 	fonts, fills, borders := root.all("fonts/font"), root.all("fills/fill"), root.all("borders/border")
 	for _, xf := range root.all("cellXfs/xf") {
 		placing := xf.at("alignment")
-		var sides []string
-		border, borderColour := pick(borders, whole(xf.get("borderId"))), ""
-		for _, side := range []string{"top", "right", "bottom", "left"} {
-			line := unless(border.at(side).get("style"), "none")
-			borderColour = cmp.Or(borderColour, when(line != "", ink(s.colour(border.at(side+"/color")))))
-			sides = append(sides, when(line != "", when(line == "thick" || strings.HasPrefix(line, "medium"), "thick ")+side))
+		var drawn []string
+		frame, borderColour := pick(borders, whole(xf.get("borderId"))), ""
+		for _, side := range sides {
+			line := unless(frame.at(side).get("style"), "none")
+			borderColour = cmp.Or(borderColour, when(line != "", ink(s.colour(frame.at(side+"/color")))))
+			drawn = append(drawn, when(line != "", when(line == "thick" || strings.HasPrefix(line, "medium"), "thick ")+side))
 		}
 		fill := pick(fills, whole(xf.get("fillId"))).at("patternFill")
 		s.cells = append(s.cells, s.font(pick(fonts, whole(xf.get("fontId")))).with(Properties{
 			"number format":  s.numberFormat(xf),
 			"background":     when(unless(fill.get("patternType"), "none") != "", s.colour(fill.at("fgColor"))),
-			"border":         words(sides...),
+			"border":         words(drawn...),
 			"border colour":  borderColour,
 			"unlocked":       flag(!isTrue(cmp.Or(xf.at("protection").get("locked"), "1"))),
 			"shrink":         flag(isTrue(placing.get("shrinkToFit"))),
@@ -79,7 +80,7 @@ func (s xlsxStyles) font(font *element) Properties {
 	return Properties{
 		"bold": flag(isSwitchedOn(font.at("b"))), "italic": flag(isSwitchedOn(font.at("i"))),
 		"underline": switchKind(font.at("u")), "strike": flag(isSwitchedOn(font.at("strike"))),
-		"font": font.val("name"), "size": points(amount(font.val("sz"))), "colour": ink(s.colour(font.at("color"))),
+		"font": cmp.Or(font.val("name"), font.val("rFont")), "size": points(amount(font.val("sz"))), "colour": ink(s.colour(font.at("color"))),
 		"position": unless(font.val("vertAlign"), "baseline"),
 	}
 }
@@ -96,4 +97,18 @@ func (s xlsxStyles) colour(e *element) string {
 	}
 	tint := amount(e.get("tint"))
 	return relit(colour, 1-max(tint, -tint), max(tint, 0))
+}
+
+// runs is nil for a text that is all in its cell's format.
+func (s xlsxStyles) runs(text *element) (runs []run) {
+	for _, e := range text.all("r") {
+		piece := run{text: e.at("t").content()}
+		if own := e.at("rPr"); own != nil {
+			piece.format = s.font(own)
+			// A piece that names no font or size has the cell's.
+			maps.DeleteFunc(piece.format, func(name, value string) bool { return value == "" && (name == "font" || name == "size") })
+		}
+		runs = append(runs, piece)
+	}
+	return runs
 }

@@ -1,12 +1,10 @@
 """Reads Word documents."""
 
 import itertools
-from bisect import bisect_left
 from xml.etree.ElementTree import Element
 
 from archives import Archive
 from documents import (
-    AS_STYLED,
     FORMAT,
     VALUE,
     Node,
@@ -20,14 +18,14 @@ from documents import (
     unpack,
 )
 from docx_styles import TWIPS_PER_POINT, DocxStyles
-from drawingml import Theme, drawing_text, emu_millimetres, is_switched_on, office_chart
-from markup import ABSENT, at, attribute, by_attribute, either, first_with, has, val
-from paragraphs import SPACES, ParagraphParts, alignment, container, without_blank_page_ends
+from docx_tables import docx_table
+from drawingml import Theme, cropped, drawing_text, emu_millimetres, is_switched_on, office_chart
+from markup import ABSENT, at, attribute, by_attribute, either, first_with, val
+from paragraphs import SPACES, ParagraphParts, container, without_blank_page_ends
 from values import SIDES, amount, flag, hex_colour, millimetres, unless, when, whole, words
 
 _RECOMPUTED_FIELDS = "PAGE NUMPAGES DATE TIME SAVEDATE FILENAME NUMWORDS PAGEREF".split()
 _DOCX_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": "\ufffd"}
-_THICK_EIGHTHS = 12
 _TRACKED = {"ins": "inserted", "moveTo": "inserted", "del": "deleted", "moveFrom": "deleted"}
 
 
@@ -51,19 +49,9 @@ def _docx_page(name: str, section: Element) -> Node:
     look["page height"] = _twip_millimetres(attribute(section, "pgSz", "h"))
     look["columns"] = unless(attribute(section, "cols", "num"), "1")
     look["border"] = flag(unless(val(section, "pgBorders/top"), "nil", "none"))
+    look["line numbers"] = flag(whole(attribute(section, "lnNumType", "countBy")))
     look["own first page"] = flag(is_switched_on(at(section, "titlePg")))
     return new_node("part", name, "", look)
-
-
-def _docx_cell_border(own: Element) -> str:
-    sides = []
-    for side, other_name in zip(SIDES, ("top", "end", "bottom", "start"), strict=True):
-        line = either(at(own, side), at(own, other_name))
-        if unless(line.get("val", ""), "nil", "none"):
-            sides.append(words(when(whole(line.get("sz")) >= _THICK_EIGHTHS, "thick"), side))
-        elif line is not ABSENT:
-            sides.append("no " + side)
-    return words(*sides)
 
 
 def read_docx(reading: Reading, data: bytes) -> list[Node]:
@@ -129,36 +117,9 @@ class DocxFile(Archive):
 
     def _table(self, table: Element) -> Node:
         outer, self.table_style = self.table_style, val(table, "tblPr/tblStyle")
-        grid = [amount(column.get("w")) / TWIPS_PER_POINT for column in table.findall("tblGrid/gridCol")]
-        slivers = [index for index, width in enumerate(grid) if 0 < width < 1]
-        rows = [self._row(row, slivers) for row in table.findall("tr")]
-        widths = words(*(millimetres(width) for width in grid if not 0 < width < 1))
-        self.table_style, repeats_heading = outer, flag(is_switched_on(at(table, "tr/trPr/tblHeader")))
-        look = {"widths": when("widths" in self.reading.require, widths), "repeats heading": repeats_heading}
-        look["align"] = alignment(val(table, "tblPr/jc"))
-        return new_node("table", "", "", look, rows)
-
-    def _row(self, row: Element, slivers: list[int]) -> Node:
-        cells, column = [], whole(val(row, "trPr/gridBefore"))
-        for cell in [*row.findall("tc"), *row.findall("sdt/sdtContent/tc")]:
-            span = max(whole(val(cell, "tcPr/gridSpan")), 1)
-            slivers_within = bisect_left(slivers, column + span) - bisect_left(slivers, column)
-            cells.append(self._cell(cell, span - slivers_within))
-            column += span
-        return new_node("table row", children=cells)
-
-    def _cell(self, cell: Element, span: int) -> Node:
-        self.reading.spend(1)
-        own = at(cell, "tcPr")
-        continues = has(own, "vMerge") and val(own, "vMerge") != "restart"
-        is_styled = not has(own, "shd") and any(has(style, ".//shd") for style in self.styles.chain(self.table_style))
-        look = {
-            "background": when(is_styled, AS_STYLED) or unless(hex_colour(attribute(own, "shd", "fill")), "#ffffff"),
-            "vertical align": unless(val(own, "vAlign"), "top"),
-            "border": _docx_cell_border(at(own, "tcBorders")),
-            "span": words(when(span > 1, str(span)), when(continues, "continued")),
-        }
-        return new_node("table cell", "", "", look, self._blocks(cell))
+        node = docx_table(self.reading, table, self.styles.chain(self.table_style), self._blocks)
+        self.table_style = outer
+        return node
 
     def _inline(self, parent: Element, look: Properties, parts: ParagraphParts) -> None:
         for element in parent:
@@ -216,6 +177,7 @@ class DocxFile(Archive):
         for setting in first_with(element, "anchor"):
             if setting.tag.startswith("wrap"):
                 look["wrap"] = setting.tag.removeprefix("wrap").lower()
+        look["cropped"] = cropped(first_with(element, "srcRect"))
         look["description"] = first_with(element, "docPr").get("descr", "")
         if picture := first_with(element, "blip").get("r:embed") or first_with(element, "imagedata").get("r:id"):
             return new_node("picture", "", self.digest(self.related.by_id(picture)), look)

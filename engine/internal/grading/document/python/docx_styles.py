@@ -35,6 +35,7 @@ class DocxStyles:
         for style in root.findall("style"):
             if style.get("type") == "paragraph" and is_true(style.get("default")):
                 self.default_style = style.get("styleId", "")
+        self.numberings = by_attribute(numbering.findall("num"), "numId")
         definitions = by_attribute(numbering.findall("abstractNum"), "abstractNumId")
         self.lists = Index((e.get("numId", ""), definitions[val(e, "abstractNumId")]) for e in numbering.findall("num"))
 
@@ -57,8 +58,12 @@ class DocxStyles:
             _apply_docx_paragraph(look, at(style, "pPr"))
             self._apply_run(characters, at(style, "rPr"))
         _apply_docx_paragraph(look, own)
-        level, levels = whole(look.pop("level", "")), self.lists[look.pop("list", "")].findall("lvl")
-        if marker := unless(val(by_attribute(levels, "ilvl")[str(level)], "numFmt"), "none"):
+        level, list_id = whole(look.pop("level", "")), look.pop("list", "")
+        definition = by_attribute(self.lists[list_id].findall("lvl"), "ilvl")[str(level)]
+        override = by_attribute(self.numberings[list_id].findall("lvlOverride"), "ilvl")[str(level)]
+        if marker := unless(val(definition, "numFmt"), "none"):
+            start = val(override, "startOverride") or val(definition, "start")
+            look["list starts at"] = when(marker != "bullet", unless(start, "1"))
             look.update(
                 {"list": f"{marker}, level {level + 1}", "left indent": "", "first line indent": "", "tab stops": ""}
             )

@@ -7,7 +7,7 @@ from documents import AS_STYLED, Node, Properties
 from markup import at, attribute, content, contents, either, first_with, has, val
 from paragraphs import line_kind
 from sheets import axis_limit, chart_node, plain_reference
-from values import amount, hex_colour, is_true, millimetres, relit, unless, when, words
+from values import amount, flag, hex_colour, is_true, millimetres, relit, unless, when, words
 
 EMU_PER_POINT = 12700
 _GAMMA = 2.3
@@ -123,3 +123,7 @@ def switch_kind(element: Element) -> str:
 
 def emu_millimetres(written: str | None) -> str:
     return millimetres(amount(written) / EMU_PER_POINT)
+
+
+def cropped(margins: Element) -> str:
+    return flag(any(map(amount, margins.attrib.values())))

@@ -7,9 +7,9 @@ from documents import MAX_LEVELS, Node, Properties, new_node, pack
 from markup import ABSENT, Index, at, attribute, by_attribute, content, contents, has
 from paragraphs import alignment, line_kind, percent, tab_stop
 from sheets import axis_limit, chart_node, number_class, plain_reference
+from tables import border_of, line_weight
 from values import SIDES, amount, flag, hex_colour, ink, is_true, length, points, unless, when, whole, words
 
-_THICK_POINTS = 1.5
 _ODF_NUMBER_PARTS = {
     "day": "d", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?",
     "text-content": "@",
@@ -73,7 +73,7 @@ class OdfStyles:
         look = {
             "number format": number_class(_odf_number_code(self.others[style["data-style-name"]])),
             "background": hex_colour(style["table-cell background-color"]),
-            "border": odf_border(style, "table-cell"),
+            "border": border_of(odf_lines(style, "table-cell")),
             "border colour": next(filter(None, colours), ""),
             "unlocked": flag(style["table-cell cell-protect"] in ("none", "formula-hidden")),
             "shrink": flag(is_true(style["table-cell shrink-to-fit"])),
@@ -110,9 +110,9 @@ def _odf_line(style: Properties, name: str) -> str:
     return when(unless(style[name + "-style"], "none"), line_kind(style[name + "-type"]) or "true")
 
 
-def odf_border(style: Properties, group: str) -> str:
-    widths = {side: unless(style[f"{group} border-{side}"], "none").partition(" ")[0] for side in SIDES}
-    return words(*(when(length(width) >= _THICK_POINTS, "thick ") + side for side, width in widths.items() if width))
+def odf_lines(style: Properties, group: str) -> list[int]:
+    widths = (unless(style[f"{group} border-{side}"], "none").partition(" ")[0] for side in SIDES)
+    return [line_weight(width, length(width)) for width in widths]
 
 
 def odf_paragraph(style: Properties) -> Properties:
@@ -131,7 +131,7 @@ def odf_paragraph(style: Properties) -> Properties:
         "right indent": distance("margin-right"),
         "first line indent": distance("text-indent"),
         "background": hex_colour(style["paragraph background-color"]),
-        "border": odf_border(style, "paragraph"),
+        "border": border_of(odf_lines(style, "paragraph")),
         "keeps with next": flag(style["paragraph keep-with-next"] == "always"),
         "tab stops": style["paragraph tab-stops"],
         "page break": words(*(side for side in ("before", "after") if style["paragraph break-" + side] == "page")),

@@ -6,15 +6,16 @@ from xml.etree.ElementTree import Element
 from archives import Archive
 from documents import Node, Properties, Reading, fact, lacks_part, new_node, present
 from markup import ABSENT, at, attribute, by_attribute, content, either, first_with, has
-from odf_styles import OdfStyles, odf_border, odf_characters, odf_chart, odf_paragraph, odf_settings
-from paragraphs import ParagraphParts, alignment, container, flips, percent, plain_text, without_blank_page_ends
+from odf_styles import OdfStyles, odf_characters, odf_chart, odf_lines, odf_paragraph, odf_settings
+from paragraphs import ParagraphParts, alignment, arrows, container, flips, percent, plain_text, without_blank_page_ends
 from sheets import LONG_RUN
+from tables import TableCell, table_rows
 from values import amount, flag, hex_colour, is_true, length, measure, millimetres, points, unless, when, whole, words
 
 _ODF_FIELDS = """page-number page-count date time file-name word-count date-time modification-date modification-time
     editing-duration sheet-name""".split()
 _ODF_SHAPES = "frame custom-shape rect ellipse circle line connector polygon polyline path caption g".split()
-_ODF_GROUPS = """list-item section index-body index-title table-of-content alphabetical-index illustration-index
+_ODF_GROUPS = """section index-body index-title table-of-content alphabetical-index illustration-index
     bibliography region-left region-center region-right""".split()
 _DEGREES_PER_RADIAN = 57.29578
 
@@ -24,6 +25,7 @@ class _OdfContext(NamedTuple):
     outline: str = ""
     list_style: Element = ABSENT
     level: int = 0
+    start: str = ""
 
 
 _OUTSIDE_SHAPES = _OdfContext()
@@ -105,6 +107,8 @@ class OdfFile(Archive):
                 name = element.get("style-name")
                 style = self.styles.others[name] if name else context.list_style
                 nodes += self._all_blocks(element, context._replace(list_style=style, level=context.level + 1))
+            elif element.tag == "list-item":
+                nodes += self._all_blocks(element, context._replace(start=element.get("start-value", "")))
             elif element.tag in _ODF_GROUPS:
                 nodes += self._all_blocks(element, context)
             elif element.tag == "list-header":
@@ -116,25 +120,8 @@ class OdfFile(Archive):
         return nodes
 
     def _table(self, table: Element, context: _OdfContext) -> Node:
-        rows = []
-        for row in [*table.findall("table-header-rows/table-row"), *table.findall("table-row")]:
-            cells = []
-            for cell in row.findall("table-cell"):
-                style = self.styles.of("table-cell", cell.get("style-name", ""))
-                count = min(repeats(cell, "number-columns-repeated"), LONG_RUN)
-                self.reading.spend(count)
-                fill = when(style["graphic fill"] != "none", style["graphic fill-color"])
-                span = f"{repeats(cell, 'number-columns-spanned')} x {repeats(cell, 'number-rows-spanned')}"
-                look = {
-                    "background": hex_colour(style["table-cell background-color"] or fill),
-                    "border": odf_border(style, "table-cell"),
-                    "vertical align": unless(
-                        style["table-cell vertical-align"] or style["graphic textarea-vertical-align"], "top"
-                    ),
-                    "span": unless(span, "1 x 1"),
-                }
-                cells += [new_node("table cell", "", "", look, self.blocks(cell, _OdfContext(context.base)))] * count
-            rows.append(new_node("table row", children=cells))
+        written = [*table.findall("table-header-rows/table-row"), *table.findall("table-row")]
+        rows = table_rows([self._table_row(row, context) for row in written])
         columns = (self.styles.of("table-column", e.get("style-name", "")) for e in table.findall("table-column"))
         widths = words(*(millimetres(length(style["table-column column-width"])) for style in columns))
         look = {
@@ -143,6 +130,25 @@ class OdfFile(Archive):
             "align": alignment(self.styles.of("table", table.get("style-name", ""))["table align"]),
         }
         return new_node("table", "", "", look, rows)
+
+    def _table_row(self, row: Element, context: _OdfContext) -> list[TableCell]:
+        cells, column = [], 0
+        for cell in row.findall("table-cell"):
+            style = self.styles.of("table-cell", cell.get("style-name", ""))
+            across, count = repeats(cell, "number-columns-spanned"), repeats(cell, "number-columns-repeated")
+            self.reading.spend(min(count, LONG_RUN))
+            children = self.blocks(cell, _OdfContext(context.base))
+            fill = when(style["graphic fill"] != "none", style["graphic fill-color"])
+            placing = style["table-cell vertical-align"] or style["graphic textarea-vertical-align"]
+            look = {
+                "background": hex_colour(style["table-cell background-color"] or fill),
+                "vertical align": unless(placing, "top"),
+                "span": unless(f"{across} x {repeats(cell, 'number-rows-spanned')}", "1 x 1"),
+            }
+            for _ in range(min(count, LONG_RUN)):
+                cells.append(TableCell(column, odf_lines(style, "table-cell"), look, children))
+                column += across
+        return cells
 
     def _paragraph(self, element: Element, context: _OdfContext) -> Node:
         name, base, level = element.get("style-name", ""), context.base, str(context.level)
@@ -154,6 +160,7 @@ class OdfFile(Archive):
             marker = by_attribute(context.list_style, "level")[level]
             numbering = when(marker.tag == "list-level-style-number", "number " + marker.get("num-format", ""))
             look["list"] = f"{numbering or 'bullet'}, level {level}"
+            look["list starts at"] = unless(context.start or marker.get("start-value", ""), "1")
         parts = ParagraphParts()
         self._inline(element, style, Properties(), parts)
         return parts.paragraph(self.reading, look)
@@ -213,6 +220,10 @@ class OdfFile(Archive):
         )
         look["wrap"] = when(unless(element.get("anchor-type", ""), "as-char"), style["graphic wrap"] or "parallel")
         look["animation"] = self.animations[element.get("id", "")]
+        look["link"] = attribute(element, "event-listeners/event-listener", "href")
+        for end in ("start", "end") if look["fill"] == "gradient" else ():
+            gradient = self.styles.others[style["graphic fill-gradient-name"]]
+            look["gradient " + end] = hex_colour(gradient.get(end + "-color", ""))
         parent = self.styles.styles.get(("presentation", name), ABSENT).get("parent-style-name", "")
         context = _OdfContext(style, when(element.get("class") == "outline", parent.removesuffix("1")))
         if has(element, "table"):
@@ -229,7 +240,8 @@ class OdfFile(Archive):
                 return None
             look["text anchor"] = when(children, unless(style["graphic textarea-vertical-align"], "top"))
             look.update((side, "") for side in ("width", "height") if is_true(style["graphic auto-grow-" + side]))
-        outline = attribute(element, "enhanced-geometry", "type") or unless(element.tag, "frame")
+        heads = when(element.tag != "frame", arrows(style["graphic marker-start"], style["graphic marker-end"]))
+        outline = words(geometry.get("type") or unless(element.tag, "frame"), heads)
         return new_node("shape", "", outline, look, children)
 
 
@@ -244,6 +256,8 @@ def read_odt(reading: Reading, data: bytes) -> list[Node]:
             masters.append(name or "Standard")
     if (following := file.master_page(["", *masters][-1]).get("next-style-name", "")) or not masters:
         masters.append(following)
+    numbering = at(file.common, "styles/linenumbering-configuration")
+    nodes += present(fact("line numbers", flag(numbering.tag and numbering.get("number-lines") != "false")))
     zoom = fact("zoom", when("view" in reading.require, odf_settings(file.view())["ZoomFactor"]))
     file.use_styles(at(file.common, "automatic-styles"))
     for number, master in enumerate(masters, 1):

@@ -7,7 +7,7 @@ from documents import NO_CHILDREN, Node, Properties, Reading, fact, lacks_part, 
 from markup import ABSENT, at, attribute, contents, has, one_line
 from odf_styles import odf_chart, odf_range, odf_settings
 from odf_text import OdfFile, odf_paper, odf_plain_text, repeats
-from paragraphs import plain_text
+from paragraphs import ParagraphParts, plain_text
 from sheets import LONG_RUN, Sheet, frozen_at, pivot_node, plain_formula, span_ranges, workbook
 from values import amount, column_name, flag, hex_colour, is_true, length, pick, unless, when, whole, words
 
@@ -103,11 +103,11 @@ class OdsFile(OdfFile):
             (value_type, value), formula = _ods_value(cell), self._formula(cell, "formula")
             own_style = cell.get("style-name") or row.get("default-cell-style-name")
             for column in range(start, start + width) if value or formula or max(width, height) <= LONG_RUN else []:
-                name, packed = (
-                    self.name_of(column),
-                    self.format_of(own_style or pick(self.column_styles, column - 1, "")),
-                )
+                style_name = own_style or pick(self.column_styles, column - 1, "")
+                name, packed = self.name_of(column), self.format_of(style_name)
                 if value or formula:
+                    if not value_type and any(len(line) for line in cell) and has(cell, "p/span"):
+                        packed = self._cell_runs(cell, style_name).over_cell(self.reading, packed)
                     cells.append(["cell", name, value_type, value, formula, packed, NO_CHILDREN])
                     continue
                 for number in range(first, first + height):
@@ -115,6 +115,13 @@ class OdsFile(OdfFile):
             self._cell_extras(cell, start, first, width, height)
             start += width
         sheet.set_rows(first, height, cells)
+
+    def _cell_runs(self, cell: Element, style_name: str) -> ParagraphParts:
+        parts = ParagraphParts()
+        for line in cell.findall("p"):
+            self._inline(line, self.styles.of("table-cell", style_name or "Default"), Properties(), parts)
+            parts.add("\n", Properties())
+        return parts
 
     def _cell_extras(self, cell: Element, column: int, row: int, width: int, height: int) -> None:
         def name(columns: int = 1, rows: int = 1) -> str:
@@ -140,7 +147,8 @@ class OdsFile(OdfFile):
         if has(element, "object"):
             self.sheet.objects.append(odf_chart(self, element))
         elif has(element, "image"):
-            self.sheet.objects.append(new_node("picture", "", self.digest(attribute(element, "image", "href"))))
+            size = (length(element.get(name, "")) for name in ("width", "height"))
+            self.sheet.add_picture(self.digest(attribute(element, "image", "href")), *size)
         else:
             self.sheet.objects.append(new_node("shape", "", words(element.tag, contents(element.iter("p"), " "))))
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from documents import FORMAT, VALUE, Node, Properties, Reading, fact, new_node, present
+from documents import FORMAT, VALUE, Node, Properties, Reading, fact, new_node, pack, present, unpack
 from values import flag, unless, when, words
 
 SPACES = " \t\n\f\u00a0"
+_WITHIN_CELLS = "bold italic underline strike font size colour position".split()
 _BLANK = new_node("paragraph")
 _ALIGNMENTS = {
     **dict.fromkeys(("center", "ctr"), "centre"),
@@ -30,6 +31,12 @@ class ParagraphParts:
             return new_node("paragraph", "", text, {"page break": look["page break"]})
         names = {name for _, own in self.runs for name in own}
         return new_node("paragraph", "", text, look.plus({name: self._spans(name) for name in names}), self.objects)
+
+    def over_cell(self, reading: Reading, cell: str) -> str:
+        reading.spend(len(self.runs))
+        inherited, resolved = unpack(cell), ParagraphParts()
+        resolved.runs = [(text, inherited.plus(look)) for text, look in self.runs]
+        return pack(inherited.plus({name: resolved._spans(name) for name in _WITHIN_CELLS}))
 
     def _spans(self, name: str) -> str:
         spans: list[list[Any]] = []
@@ -88,3 +95,7 @@ def slide_parts(shapes: list[Node], placeholders: int, notes: str, comments: str
 
 def flips(horizontally: bool, vertically: bool) -> str:
     return words(when(horizontally, "horizontally"), when(vertically, "vertically"))
+
+
+def arrows(start: str, end: str) -> str:
+    return when(start or end, "with two arrows" if start and end else "with an arrow")

@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element
 
 from archives import Archive
 from documents import AS_STYLED, Node, Properties, Reading, lacks_part, new_node, present
-from drawingml import EMU_PER_POINT, Theme, emu_millimetres, office_chart
+from drawingml import EMU_PER_POINT, Theme, cropped, emu_millimetres, office_chart
 from markup import ABSENT, at, attribute, content, contents, either, first_with, has, val
-from paragraphs import ParagraphParts, alignment, container, flips, line_kind, percent, plain_text, slide_parts
+from paragraphs import ParagraphParts, alignment, arrows, container, flips, line_kind, percent, plain_text, slide_parts
 from values import amount, flag, ink, is_true, measure, points, unless, when, whole, words
 
 _UNITS_PER_DEGREE = 60000
@@ -125,11 +125,17 @@ class Slide:
         has_styled_effects = not has(shape, "spPr/effectLst") and whole(attribute(shape, "style/effectRef", "idx"))
         look["shadow"] = when(has_styled_effects, AS_STYLED) or flag(has(shape, "spPr/effectLst/outerShdw"))
         look["flipped"] = flips(is_true(box.get("flipH")), is_true(box.get("flipV")))
-        outline = unless(attribute(shape, "spPr/prstGeom", "prst"), "rect")
+        look["link"] = self.related.by_id(attribute(shape, "*/cNvPr/hlinkClick", "r:id"))
+        if len(stops := shape.findall("spPr/gradFill/gsLst/gs")) == 2:
+            look["gradient start"], look["gradient end"] = map(self.theme.colour, stops)
+        elif look["fill"] in ("gradient", AS_STYLED):
+            look["gradient start"] = look["gradient end"] = AS_STYLED
+        heads = arrows(*(unless(attribute(shape, "spPr/ln/" + end, "type"), "none") for end in ("headEnd", "tailEnd")))
+        outline = words(unless(attribute(shape, "spPr/prstGeom", "prst"), "rect"), heads)
         if shape.tag == "grpSp":
             return new_node("group", "", outline, look, self._shapes(shape))
         if shape.tag == "pic":
-            look["cropped"] = flag(any(map(amount, at(shape, "blipFill/srcRect").attrib.values())))
+            look["cropped"] = cropped(at(shape, "blipFill/srcRect"))
             picture = self.related.by_id(attribute(shape, "blipFill/blip", "r:embed"))
             return new_node("picture", "", self.archive.digest(picture), look)
         if (table := first_with(shape, "tbl")) is not ABSENT:

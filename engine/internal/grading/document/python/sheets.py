@@ -66,6 +66,10 @@ class Sheet:
     def note_scale(self, scale: float, across: int, down: int) -> None:
         self.note("print scale", when(across + down, f"{across} by {down} pages") or percent(scale))
 
+    def add_picture(self, digest: str, width: float, height: float) -> None:
+        size = {"width": millimetres(width), "height": millimetres(height)}
+        self.objects.append(new_node("picture", "", digest, size if "widths" in self.reading.require else {}))
+
     def note_paper(self, look: dict[str, str]) -> None:
         self.parts["paper"] = new_node("part", "paper", "", look)
 

@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element
 
 from archives import Archive, Relations
 from documents import AS_STYLED, NO_CHILDREN, Node, Reading, Unreadable, fact, lacks_part, new_node
-from drawingml import Theme, drawing_text, office_chart
-from markup import ABSENT, at, attribute, check_size, content, contents, first_with, localised
+from drawingml import EMU_PER_POINT, Theme, drawing_text, office_chart
+from markup import ABSENT, at, attribute, check_size, content, contents, either, first_with, localised
+from paragraphs import ParagraphParts
 from sheets import (
     LONG_RUN,
     SharedFormula,
@@ -67,16 +68,21 @@ def read_xlsx(reading: Reading, data: bytes) -> list[Node]:
         lacks_part()
     styles = XlsxStyles(archive.part(related.one("styles")), Theme(archive.part(related.one("theme"))))
     strings: dict[str, str] = {}
+    runs: dict[int, ParagraphParts] = {}
 
     def add_string(item: Element) -> None:
         check_size(len(strings))
-        strings[str(len(strings))] = _xlsx_text(item)
+        index = len(strings)
+        strings[str(index)] = _xlsx_text(item)
+        if parts := styles.runs(item):
+            reading.spend(len(parts.runs))
+            runs[index] = parts
 
     if related.one("sharedStrings") in archive.members:
         archive.required_list(related.one("sharedStrings"), "*", add_string)
     sheets = []
     for entry in book.findall("sheets/sheet"):
-        sheet = XlsxSheet(archive, styles, strings)
+        sheet = XlsxSheet(archive, styles, strings, runs)
         sheet.read(related.by_id(entry.get("r:id", "")))
         sheet.note("hidden", flag(unless(entry.get("state", ""), "visible")))
         sheets.append(sheet.node(entry.get("name", "")))
@@ -90,9 +96,11 @@ def read_xlsx(reading: Reading, data: bytes) -> list[Node]:
 
 
 class XlsxSheet(Sheet):
-    def __init__(self, archive: Archive, styles: XlsxStyles, strings: dict[str, str]) -> None:
+    def __init__(
+        self, archive: Archive, styles: XlsxStyles, strings: dict[str, str], runs: dict[int, ParagraphParts]
+    ) -> None:
         super().__init__(archive.reading)
-        self.archive, self.styles, self.strings = archive, styles, strings
+        self.archive, self.styles, self.strings, self.runs = archive, styles, strings, runs
         self.format_of = functools.cache(lambda index: pick(styles.cells, whole(index), ""))
         self.shared: dict[str, SharedFormula] = {}
         self.row_number, self.rows_seen = 0, itertools.count()
@@ -123,11 +131,13 @@ class XlsxSheet(Sheet):
             if not letters:
                 raise Unreadable("it has a cell without a column")
             value_type = value = formula = ""
+            parts = None
             for child in cell:
                 if child.tag == value_tag:
                     value = child.text or ""
                 elif child.tag == inline_tag:
                     value = _xlsx_text(child)
+                    parts = self.styles.runs(child)
                 elif child.tag == formula_tag:
                     formula = self._formula(child, letters)
             kind = cell.get("t") or "n"
@@ -136,13 +146,17 @@ class XlsxSheet(Sheet):
             elif kind == "n":
                 value_type = "number"
             elif kind == "s":
+                parts = self.runs.get(whole(value)) if self.runs else None
                 value = self.strings.get(value) or self.strings.get(str(whole(value)), "")
             elif kind in ("b", "e", "d"):
                 value_type, value = "literal", str(is_true(value)).lower() if kind == "b" else value
             if formula and formula in ("TRUE()", "FALSE()"):
                 value_type, value, formula = "literal", formula[:-2].lower(), ""
             if value or formula:
-                cells.append(["cell", letters, value_type, value, formula, self.format_of(cell.get("s")), NO_CHILDREN])
+                packed = self.format_of(cell.get("s"))
+                if parts and value:
+                    packed = parts.over_cell(self.reading, packed)
+                cells.append(["cell", letters, value_type, value, formula, packed, NO_CHILDREN])
             else:
                 blanks.append((letters, cell))
         self.set_rows(number, 1, cells)
@@ -232,8 +246,11 @@ class XlsxSheet(Sheet):
         drawing, drawn = archive.part(related.one("drawing")), archive.relations_of(related.one("drawing"))
         for chart in drawing.iter("chart"):
             self.objects.append(office_chart(archive, drawn.by_id(chart.get("r:id", ""))))
-        for picture in drawing.iter("blip"):
-            self.objects.append(new_node("picture", "", archive.digest(drawn.by_id(picture.get("r:embed", "")))))
+        for anchor in drawing:
+            size = either(at(anchor, "ext"), at(anchor, "*/spPr/xfrm/ext"))
+            width, height = (amount(size.get(name)) / EMU_PER_POINT for name in ("cx", "cy"))
+            for picture in anchor.iter("blip"):
+                self.add_picture(archive.digest(drawn.by_id(picture.get("r:embed", ""))), width, height)
         for shape in drawing.iter("sp"):
             outline = attribute(shape, "spPr/prstGeom", "prst")
             self.objects.append(new_node("shape", "", words(outline, drawing_text(shape))))

@@ -4,7 +4,8 @@ from xml.etree.ElementTree import Element
 
 from documents import Properties, pack
 from drawingml import Theme, switch_kind
-from markup import ABSENT, at, attribute, by_attribute, one_line, val
+from markup import ABSENT, at, attribute, by_attribute, content, has, one_line, val
+from paragraphs import ParagraphParts
 from sheets import number_class
 from values import SIDES, amount, flag, hex_colour, ink, is_true, pick, points, relit, unless, when, whole, words
 
@@ -68,11 +69,19 @@ class XlsxStyles:
         switches = {"bold": "b", "italic": "i", "underline": "u", "strike": "strike"}
         return Properties(
             {name: switch_kind(at(font, tag)) for name, tag in switches.items()},
-            font=val(font, "name"),
+            font=val(font, "name") or val(font, "rFont"),
             size=points(amount(val(font, "sz"))),
             colour=ink(self.colour(at(font, "color"))),
             position=unless(val(font, "vertAlign"), "baseline"),
         )
+
+    def runs(self, text: Element) -> ParagraphParts | None:
+        parts = ParagraphParts()
+        for run in text.findall("r"):
+            look = self._font(at(run, "rPr")) if has(run, "rPr") else {}
+            own = Properties((name, value) for name, value in look.items() if value or name not in ("font", "size"))
+            parts.runs.append((content(at(run, "t")), own))
+        return parts if parts.runs else None
 
     def colour(self, element: Element) -> str:
         colour, tint = hex_colour(element.get("rgb", "")), amount(element.get("tint"))
