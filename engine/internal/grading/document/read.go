@@ -62,7 +62,7 @@ type Format struct {
 
 const (
 	freeInText   = "line ends, the encoding, and blank lines at the end"
-	freeInSheets = "the cursor, zoom, widths, save metadata, the place and look of charts, and formatting within a cell's text"
+	freeInSheets = "the cursor, zoom, widths, save metadata, the place and size of pictures, and the place and look of charts"
 	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
 	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
 )
@@ -82,7 +82,7 @@ var Formats = map[string]Format{
 	"dconf":    {read: (*reading).dconf, Module: "dconf_files", Ignores: "the types of values"},
 	"xlsx":     {read: (*reading).xlsx, Module: "xlsx", Ignores: freeInSheets},
 	"ods":      {read: (*reading).ods, Module: "ods", Ignores: freeInSheets},
-	"gnumeric": {read: (*reading).gnumeric, Module: "gnumeric", Ignores: freeInSheets},
+	"gnumeric": {read: (*reading).gnumeric, Module: "gnumeric", Ignores: "formatting within a cell's text, " + freeInSheets},
 	"docx":     {read: (*reading).docx, Module: "docx_files", Ignores: freeInWriter},
 	"odt":      {read: (*reading).odt, Module: "odf_text", Ignores: freeInWriter},
 	"pptx":     {read: (*reading).pptx, Module: "pptx_files", Ignores: freeInSlides},

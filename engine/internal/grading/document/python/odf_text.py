@@ -90,7 +90,7 @@ class OdfFile(Archive):
     def page(self, name: str, master: str) -> Node:
         layout = self.page_layout(master)
         look = odf_paper(layout)
-        look["border"] = flag(unless(layout.get("border") or layout.get("border-top", ""), "none"))
+        look["border"] = flag(unless(layout.get("border", "") or layout.get("border-top", ""), "none"))
         look["columns"] = unless(attribute(layout, "columns", "column-count"), "0", "1")
         look["background"] = hex_colour(layout.get("background-color", ""))
         return new_node("part", name, "", look)
