@@ -40,19 +40,21 @@ type Input struct {
 
 	mappedTo *mapping // The inputs of one entry of `files` share it.
 	sum      *tree.Sum
+	content  []byte
 }
 
 // Source is the content of an input that is a file.
 func (in Input) Source() tree.Source {
 	if in.sum != nil {
-		return tree.File(in.Path).WithSum(*in.sum)
+		return tree.ReadEarlier(in.Path, in.content).WithSum(*in.sum)
 	}
 	return tree.File(in.Path)
 }
 
 // SetSum is for a driver that has hashed the file, or with nil has found that it is
 // none. An archive can then reuse the member that it had for the same content.
-func (in *Input) SetSum(sum *tree.Sum) { in.sum = sum }
+// The content may be nil; a driver that still has it saves the builder from reading it.
+func (in *Input) SetSum(sum *tree.Sum, content []byte) { in.sum, in.content = sum, content }
 
 func (in Input) holdsFiles() bool {
 	if in.IsFolder || in.sum != nil {

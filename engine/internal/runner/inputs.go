@@ -18,6 +18,13 @@ import (
 // filesPerJob is how many inputs make another goroutine worth starting.
 const filesPerJob = 128
 
+// A builder reads an input several times: to screen it, to prove a task and to copy it. So the
+// first inputs of an action stay in memory once they have been hashed, if they are small.
+const (
+	maxKeptInputs    = 64
+	maxKeptFileBytes = 64 << 10
+)
+
 // observeInputs returns the stat and sum of every file that the request reads, those
 // in folders too, and tells the request their sums.
 func (b *builder) observeInputs(request *action.Request, paths []string, earlier []cache.Input) ([]cache.Input, error) {
@@ -27,7 +34,9 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 	errs := make([]error, len(declared))
 	known.expect(paths)
 	b.eachInput(len(declared), func(i int) {
-		inputs[i], errs[i] = observe(paths[i], declared[i].Path, known.find(i, paths[i]))
+		var content []byte
+		inputs[i], content, errs[i] = observeAndKeep(paths[i], declared[i].Path, known.find(i, paths[i]), i < maxKeptInputs)
+		declared[i].SetSum(&inputs[i].Sum, content)
 	})
 	for i, input := range declared {
 		mode := fs.FileMode(inputs[i].Stat.Mode)
@@ -37,12 +46,11 @@ func (b *builder) observeInputs(request *action.Request, paths []string, earlier
 		case errs[i] != nil:
 			return nil, errs[i]
 		case mode.IsRegular():
-			input.SetSum(&inputs[i].Sum)
 			continue
 		case !mode.IsDir():
 			return nil, fmt.Errorf("the input %s is not a regular file or a folder; leave it out", paths[i])
 		}
-		input.SetSum(nil)
+		input.SetSum(nil, nil)
 		// Each folder is observed before it is listed, so that no addition falls between the two.
 		var memberErr error
 		_, err := tree.ReadFolderExcept(input.Path, func(name string, _ bool) bool {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"time"
 
@@ -28,18 +29,28 @@ func isSettled(stat cache.Stat, moment time.Time) bool {
 // observe returns the file's current stat and sum, and reads it unless known, an
 // earlier observation, still holds. A folder's content is its listing.
 func observe(path, onDisk string, known *cache.Input) (cache.Input, error) {
-	input := cache.Input{Path: path}
-	var err error
+	input, _, err := observeAndKeep(path, onDisk, known, false)
+	return input, err
+}
+
+// observeAndKeep is observe, but if keep is set, it also returns the content of a small file that it had to read.
+func observeAndKeep(path, onDisk string, known *cache.Input, keep bool) (input cache.Input, content []byte, err error) {
+	input.Path = path
 	if input.Stat, err = statOf(onDisk, true); err != nil || fs.FileMode(input.Stat.Mode)&fs.ModeIrregular != 0 {
-		return input, err
+		return input, nil, err
 	}
 	if known != nil && known.Settled && known.Stat == input.Stat {
 		input.Sum, input.Settled = known.Sum, true
-		return input, nil
+		return input, nil, nil
 	}
 	input.Settled = isSettled(input.Stat, time.Now())
-	input.Sum, err = sumOf(onDisk, input.Stat)
-	return input, err
+	if keep && !isFolder(input) && input.Stat.Size <= maxKeptFileBytes {
+		content, err = tree.File(onDisk).Read(math.MaxInt64)
+		input.Sum = tree.SumOf(content)
+	} else {
+		input.Sum, err = sumOf(onDisk, input.Stat)
+	}
+	return input, content, err
 }
 
 func sumOf(onDisk string, stat cache.Stat) (tree.Sum, error) {

@@ -3,7 +3,10 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -228,4 +231,28 @@ func TestAnOlderOutputMakesWayForAPackage(t *testing.T) {
 	f.expect(joinStep("p", "a"), Built, "", "1")
 	f.expect(joinStep("p/q/out", "a"), Built, "", "1")
 	f.expect(joinStep("p", "a"), Restored, "edited or removed", "1")
+}
+
+func TestOnlyTheFirstSmallInputsStayInMemory(t *testing.T) {
+	files := map[string]string{"00": strings.Repeat("x", maxKeptFileBytes+1), "01": strings.Repeat("y", maxKeptFileBytes), "02": ""}
+	for i := len(files); i <= maxKeptInputs; i++ {
+		files[fmt.Sprintf("%02d", i)] = fmt.Sprint(i)
+	}
+	names := slices.Sorted(maps.Keys(files))
+	var joined strings.Builder
+	for _, name := range names {
+		joined.WriteString(files[name])
+	}
+
+	f := newFixture(t, files)
+	var readFromDisk []string
+	f.afterRead = func(request *action.Request) {
+		for _, input := range request.Set("srcs").Inputs {
+			if _, kept := input.Source().Memory(); !kept {
+				readFromDisk = append(readFromDisk, input.Path)
+			}
+		}
+	}
+	f.expect(joinStep("out", names...), Built, "", joined.String())
+	assert.Equal(t, []string{"00", names[maxKeptInputs]}, readFromDisk)
 }

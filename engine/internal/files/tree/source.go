@@ -42,6 +42,9 @@ func Shared(s string) Source {
 // over every input as one.
 func File(path string) Source { return Source{path: path} }
 
+// ReadEarlier is File for a caller that has read the file already. It is not read again.
+func ReadEarlier(path string, content []byte) Source { return Source{path: path, data: content} }
+
 // Stream is content made on demand. write must give the same bytes each time.
 func Stream(write func(io.Writer) error) Source { return Source{write: write} }
 
@@ -77,13 +80,15 @@ func (s Source) KnownSize() (int64, bool) {
 // DiskPath returns the file behind a source made by File.
 func (s Source) DiskPath() (string, bool) { return s.path, s.path != "" }
 
-// Memory returns the bytes behind a source made by Bytes or Text.
-func (s Source) Memory() ([]byte, bool) { return s.data, s.path == "" && s.write == nil }
+// Memory returns the bytes behind a source made by Bytes, Text or ReadEarlier.
+func (s Source) Memory() ([]byte, bool) {
+	return s.data, s.data != nil || s.path == "" && s.write == nil
+}
 
 // Open starts reading the content.
 func (s Source) Open() (io.ReadCloser, error) {
 	switch {
-	case s.path != "":
+	case s.path != "" && s.data == nil:
 		return OpenFile(s.path)
 	case s.write != nil:
 		reader, writer := io.Pipe()
@@ -169,6 +174,8 @@ func readFile(path string, limit int64) ([]byte, error) {
 func (s Source) Sum() (Sum, error) {
 	if s.sum != nil {
 		return *s.sum, nil
+	} else if data, ok := s.Memory(); ok {
+		return SumOf(data), nil
 	}
 	return s.CopyAndSum(io.Discard)
 }
