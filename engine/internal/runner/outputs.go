@@ -13,7 +13,6 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 )
 
 // membersOf lists an artifact's files and folders. A folder's times show that a file was added.
@@ -43,19 +42,13 @@ func eachOutput(outputs action.Outputs, members []string, visit func(path string
 // one when an output is missing.
 func statOutputs(outputs action.Outputs, members []string) tree.Sum {
 	stats := make([]byte, 0, (len(members)+3)*40)
-	add := func(stat cache.Stat) {
+	err := eachOutput(outputs, members, func(path string) error {
+		stat, err := statOf(path, false)
 		for _, field := range stat.Fields() {
 			stats = binary.LittleEndian.AppendUint64(stats, uint64(field))
 		}
-	}
-	err := eachOutput(outputs, nil, func(path string) error {
-		stat, err := statOf(path, false)
-		add(stat)
 		return err
 	})
-	if err == nil && len(members) > 0 {
-		err = statBelow(outputs.Artifact, members, add)
-	}
 	if err != nil {
 		stats = binary.LittleEndian.AppendUint64(stats, rand.Uint64())
 	}

@@ -19,15 +19,3 @@ func statOf(path string, followLink bool) (cache.Stat, error) {
 	modified := info.ModTime().UnixNano()
 	return cache.Stat{Size: info.Size(), Modified: modified, Changed: modified, Mode: int64(info.Mode())}, nil
 }
-
-// statBelow visits the stats of names in dir.
-func statBelow(dir string, names []string, visit func(cache.Stat)) error {
-	for _, name := range names {
-		stat, err := statOf(dir+"/"+name, false)
-		if err != nil {
-			return err
-		}
-		visit(stat)
-	}
-	return nil
-}
