@@ -114,10 +114,7 @@ func (b *bundle) files() (*tree.Plan, error) {
 	for _, entry := range b.Seed.Entries() {
 		add(folder+app.SeedFolder+"/"+entry.Path, entry.Source)
 	}
-	taskFiles, taskErr := b.taskFiles()
-	for path, source := range taskFiles {
-		add(path, source)
-	}
+	taskErr := b.addTasks(add)
 	return files, cmp.Or(taskErr, err)
 }
 

@@ -48,23 +48,22 @@ func steps(env string, t *task.Proved, agentSeconds int) []step {
 	}
 }
 
-// taskFiles plans what the tasks add to the bundle, by path in the bundle.
-func (b *bundle) taskFiles() (map[string]tree.Source, error) {
-	files := map[string]tree.Source{}
+// addTasks gives add the files of the tasks, with their paths in the bundle.
+func (b *bundle) addTasks(add func(string, tree.Source)) error {
 	var names []string
 	for _, t := range b.proofs.Tasks {
-		if err := b.addTask(files, t); err != nil {
-			return nil, t.Blame(err)
+		if err := b.addTask(add, t); err != nil {
+			return t.Blame(err)
 		}
 		names = append(names, strconv.Quote(t.Name))
 	}
 	if names != nil {
-		files["evals/"+b.name+".toml"] = tree.Text("tasks = [" + strings.Join(names, ", ") + "]\n")
+		add("evals/"+b.name+".toml", tree.Text("tasks = ["+strings.Join(names, ", ")+"]\n"))
 	}
-	return files, nil
+	return nil
 }
 
-func (b *bundle) addTask(files map[string]tree.Source, t *task.Proved) error {
+func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 	if t.Name == smokeTaskName {
 		return fmt.Errorf("every bundle has a task named %q; choose another name", t.Name)
 	}
@@ -76,7 +75,8 @@ func (b *bundle) addTask(files map[string]tree.Source, t *task.Proved) error {
 		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxTaskFileSize>>20)
 	}
 	script, err := b.env.Verifier(t)
-	files[stepsPath(t.Name)], files[verifierPath(t.Name)] = tree.Bytes(encoded), tree.Bytes(script)
+	add(stepsPath(t.Name), tree.Bytes(encoded))
+	add(verifierPath(t.Name), tree.Bytes(script))
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 )
@@ -19,8 +20,9 @@ func TestTheFilesOfSeveralTasks(t *testing.T) {
 	remove := &task.Proved{Name: "remove", Prompt: "Do it in Notes.", Rubric: add.Rubric}
 	env := &environment.Environment{App: new(app.App), Name: "notes", Timeouts: app.Timeouts{Agent: 900}}
 	b := &bundle{name: "notes", env: env, proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}
-	files, err := b.taskFiles()
-	require.NoError(t, err)
+	files := map[string]tree.Source{}
+	keep := func(path string, source tree.Source) { files[path] = source }
+	require.NoError(t, b.addTasks(keep))
 	content := func(path string) string {
 		data, _ := files[path].Memory()
 		return string(data)
@@ -39,5 +41,5 @@ func TestTheFilesOfSeveralTasks(t *testing.T) {
 	assert.Contains(t, content("artifacts/add-check/verify.py"), `"id": "milk"`)
 	assert.Contains(t, readmeSection(add), "````text\nAdd\n```\n# milk\n````\n")
 
-	require.ErrorContains(t, b.addTask(files, &task.Proved{Name: "smoke"}), `every bundle has a task named "smoke"`)
+	require.ErrorContains(t, b.addTask(keep, &task.Proved{Name: "smoke"}), `every bundle has a task named "smoke"`)
 }
