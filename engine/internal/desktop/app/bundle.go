@@ -61,8 +61,7 @@ func (a *App) Manifest(name string) Manifest {
 // Bundle is the application of a built bundle.
 type Bundle struct {
 	Manifest
-	Folder string // envs/<name> on disk
-	Seed   *tree.Plan
+	Seed *tree.Plan
 }
 
 // LoadBundle reads the bundle that desktop_env or `capture export` wrote to folder.
@@ -72,12 +71,12 @@ func LoadBundle(folder string) (*Bundle, error) {
 	if err != nil || len(envs) != 1 {
 		return nil, fmt.Errorf("%s is not a bundle with one environment; name a folder that desktop_env or `agentpack capture export` wrote", folder)
 	}
-	bundle := &Bundle{Folder: filepath.Join(folder, "envs", envs[0].Name()), Seed: new(tree.Plan)}
-	manifest := filepath.Join(bundle.Folder, ManifestFile)
+	bundle := &Bundle{Seed: new(tree.Plan)}
+	manifest := filepath.Join(folder, "envs", envs[0].Name(), ManifestFile)
 	if err := bundle.read(manifest); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w; build the bundle again", manifest, err)
 	}
-	seed := filepath.Join(bundle.Folder, SeedFolder)
+	seed := filepath.Join(filepath.Dir(manifest), SeedFolder)
 	if _, err := os.Lstat(seed); errors.Is(err, fs.ErrNotExist) {
 		return bundle, nil
 	}

@@ -89,7 +89,7 @@ func TestDeclaredDebFile(t *testing.T) {
 	}
 	in, err := Declare(Spec{Package: "sketch"}, download())
 	require.NoError(t, err)
-	require.Equal(t, &File{URL: download().URL, Name: "sketch.deb", SHA256: digest, Architecture: "arm64", Depends: []string{"liba"}, Relations: []string{"liba (>= 1) | libb"}}, in.File)
+	require.Equal(t, &File{URL: download().URL, Name: "sketch.deb", SHA256: digest, Architecture: "arm64", Relations: []string{"liba (>= 1) | libb"}}, in.File)
 	require.Equal(t, []string{"arm64"}, in.Architectures)
 
 	for want, edit := range map[string]func(*Spec, *URLSpec){

@@ -19,7 +19,6 @@ type File struct {
 	Name         string
 	SHA256       string
 	Architecture string   // amd64, arm64 or all
-	Depends      []string // The first package of each relation, as the file names it.
 	Relations    []string // Its Depends and Pre-Depends, after any replacement.
 	Replaced     bool     // Relations differs from what the file says, so ReplaceScript must run.
 }
@@ -32,13 +31,12 @@ func newFile(name, sha256, architecture string, relations []string) (*File, erro
 	if err != nil {
 		return nil, err
 	}
-	depends, err := deb.FirstAlternatives(relations)
-	if err != nil {
+	if err := deb.CheckRelations(relations); err != nil {
 		return nil, err
 	}
 	// This puts each relation on one line.
 	relations = deb.Relations(strings.Join(relations, ","))
-	return &File{Name: name, SHA256: sum.Hex(), Architecture: architecture, Depends: depends, Relations: relations}, nil
+	return &File{Name: name, SHA256: sum.Hex(), Architecture: architecture, Relations: relations}, nil
 }
 
 func (f *File) architectures() []string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -46,23 +45,17 @@ func NameIn(relation string) string {
 	return strings.ToLower(name) // as dpkg does
 }
 
-// FirstAlternatives names one package for each relation, without its version
-// or architecture, in order and once each.
-func FirstAlternatives(relations []string) ([]string, error) {
-	var names []string
+// CheckRelations makes sure that each item is one relation, which starts with a package's name.
+func CheckRelations(relations []string) error {
 	for _, relation := range relations {
-		name := NameIn(relation)
-		if err := CheckName(name); err != nil {
-			return nil, fmt.Errorf("in the relation %q, %w", relation, err)
+		if err := CheckName(NameIn(relation)); err != nil {
+			return fmt.Errorf("in the relation %q, %w", relation, err)
 		}
 		if strings.Contains(relation, ",") {
-			return nil, fmt.Errorf("%q is several relations; list each on its own", relation)
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+			return fmt.Errorf("%q is several relations; list each on its own", relation)
 		}
 	}
-	return names, nil
+	return nil
 }
 
 func parseControl(control string) (Package, error) {
@@ -82,6 +75,5 @@ func parseControl(control string) (Package, error) {
 		Name: strings.ToLower(field("Package")), Version: field("Version"), Architecture: field("Architecture"),
 		Depends: Relations(field("Depends")), PreDepends: Relations(field("Pre-Depends")),
 	}
-	_, err = FirstAlternatives(slices.Concat(pkg.Depends, pkg.PreDepends))
-	return pkg, cmp.Or(CheckName(pkg.Name), err)
+	return pkg, cmp.Or(CheckName(pkg.Name), CheckRelations(pkg.Depends), CheckRelations(pkg.PreDepends))
 }

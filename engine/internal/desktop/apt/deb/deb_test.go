@@ -120,13 +120,16 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestFirstAlternatives(t *testing.T) {
-	names, err := FirstAlternatives(Relations("aa (>= 1) | bb, cc:any,\n g++(<<2), aa|dd, ee [amd64],"))
-	require.NoError(t, err)
-	assert.Equal(t, []string{"aa", "cc", "g++", "ee"}, names)
+func TestRelations(t *testing.T) {
+	relations := Relations("aa (>= 1) | bb, cc:any,\n g++(<<2), aa|dd, ee [amd64],")
+	require.NoError(t, CheckRelations(relations))
+	var names []string
+	for _, relation := range relations {
+		names = append(names, NameIn(relation))
+	}
+	assert.Equal(t, []string{"aa", "cc", "g++", "aa", "ee"}, names)
 	for _, relation := range []string{"", "a", "-y", "aa=1", "aa/noble", "a_b", "aa (>= 1), bb", "aa; rm"} {
-		_, err := FirstAlternatives([]string{relation})
-		assert.Error(t, err, relation)
+		assert.Error(t, CheckRelations([]string{relation}), relation)
 	}
 }
 
