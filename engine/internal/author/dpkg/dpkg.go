@@ -4,7 +4,6 @@
 package dpkg
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -146,14 +145,13 @@ func spellings(path string) []string {
 
 // output runs a program in the C locale. What it printed is returned on failure too.
 func output(ctx context.Context, program string, args ...string) (string, error) {
-	var stdout bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.Stdout = append(os.Environ(), "LC_ALL=C"), &stdout
-	err := cmd.Run()
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	stdout, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		err = fmt.Errorf("%s is not installed", program)
 	} else if err != nil {
 		err = fmt.Errorf("%s failed (%w)", program, err)
 	}
-	return stdout.String(), err
+	return string(stdout), err
 }

@@ -186,7 +186,7 @@ func FuzzParsers(f *testing.F) {
 		parsePolicy(input)
 		_, _ = deb.ParseStanzas(input)
 		parseListLine(input)
-		ring, _ := dearmor([]byte(input))
+		ring := dearmor([]byte(input))
 		total := 0
 		for _, key := range splitKeys(ring) {
 			total += len(key)

@@ -38,15 +38,14 @@ func findSigningKey(ctx context.Context, index deb.Stanza, signedBy string, keep
 	}
 	defer os.RemoveAll(scratch)
 	for _, ring := range candidateKeyrings(ctx, index, signedBy) {
-		binary, armored := dearmor(ring.content)
-		keys := splitKeys(binary)
+		keys := splitKeys(dearmor(ring.content))
 		for _, key := range keys {
 			fingerprint := verify(ctx, scratch, key, signed)
 			if fingerprint == "" {
 				continue
 			}
 			found := &capture.SigningKey{Path: ring.path, Format: "binary", Fingerprint: fingerprint}
-			if armored && len(keys) == 1 && strings.HasPrefix(strings.TrimSpace(string(ring.content)), armorStart) {
+			if len(keys) == 1 && strings.HasPrefix(strings.TrimSpace(string(ring.content)), armorStart) {
 				key, found.Format = ring.content, "armored"
 			}
 			if found.SHA256, err = keep(key); err != nil {
@@ -104,10 +103,10 @@ func aptPath(ctx context.Context, setting string) string {
 }
 
 // dearmor decodes every key block of an armored file, and passes a binary one through.
-func dearmor(content []byte) (binary []byte, armored bool) {
+func dearmor(content []byte) (binary []byte) {
 	blocks := strings.Split(string(content), armorStart)
 	if len(blocks) == 1 {
-		return content, false
+		return content
 	}
 	for _, block := range blocks[1:] {
 		block, _, _ = strings.Cut(block, "-----END")
@@ -121,7 +120,7 @@ func dearmor(content []byte) (binary []byte, armored bool) {
 		decoded, _ := base64.StdEncoding.DecodeString(encoded.String())
 		binary = append(binary, decoded...)
 	}
-	return binary, true
+	return binary
 }
 
 // splitKeys cuts a keyring before each primary key (RFC 9580, 4.2 and 10.1).

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
@@ -87,19 +86,15 @@ func WithoutArchitecture(name string) string {
 }
 
 var (
-	nobleSource = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(` noble(-updates|-security|-backports)?/(main|restricted|universe|multiverse) `)
-	})
-	canonicalAddress = sync.OnceValue(func() *regexp.Regexp {
-		// Canonical has hosts for countries and for clouds, such as de., azure. and us-east-1.ec2.
-		return regexp.MustCompile(`^https?://([a-z0-9-]+\.)*(archive|ports|security)\.ubuntu\.com/`)
-	})
+	nobleSource = regexp.MustCompile(` noble(-updates|-security|-backports)?/(main|restricted|universe|multiverse) `)
+	// Canonical has hosts for countries and for clouds, such as de., azure. and us-east-1.ec2.
+	canonicalAddress = regexp.MustCompile(`^https?://([a-z0-9-]+\.)*(archive|ports|security)\.ubuntu\.com/`)
 )
 
 // IsArchiveSource reports whether a line of `apt-cache policy`, whose origin apt
 // gave as origin, is Ubuntu 24.04's archive or a mirror of it.
 func IsArchiveSource(source, origin string) bool {
-	return origin == "Ubuntu" && nobleSource().MatchString(source)
+	return origin == "Ubuntu" && nobleSource.MatchString(source)
 }
 
 func fromArchive(pkg *capture.Package) bool {
@@ -107,7 +102,7 @@ func fromArchive(pkg *capture.Package) bool {
 		var origin string
 		if i < len(pkg.SourceOrigins) {
 			origin = capture.Text(pkg.SourceOrigins[i])
-		} else if pkg.SourceOrigins == nil && canonicalAddress().MatchString(source) {
+		} else if pkg.SourceOrigins == nil && canonicalAddress.MatchString(source) {
 			origin = "Ubuntu" // older captures have no origins
 		}
 		if IsArchiveSource(source, origin) {

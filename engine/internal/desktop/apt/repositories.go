@@ -40,7 +40,7 @@ func (r *recorded) addRepositories() (refusals []string, err error) {
 		refusals = append(refusals, fmt.Sprintf("%s is unusable, because %v", name, refusal))
 		r.unavailable = append(r.unavailable, repository.Supplies...)
 	}
-	r.unavailable = slices.DeleteFunc(r.unavailable, func(name string) bool { return slices.Contains(supplied, name) })
+	r.unavailable = text.Without(r.unavailable, supplied)
 	return text.Unique(refusals), nil
 }
 

@@ -2,6 +2,7 @@ package apt
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -61,9 +62,7 @@ func (in *Install) addSource(source Source) error {
 		return errOtherKey
 	}
 	first.Components = text.Unique(slices.Concat(first.Components, source.Components))
-	if first.Release == "" {
-		first.Release = source.Release
-	}
+	first.Release = cmp.Or(first.Release, source.Release)
 	return nil
 }
 
