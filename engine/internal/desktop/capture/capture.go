@@ -47,8 +47,7 @@ func Open(folder string) (*Capture, error) {
 	}
 	return load(folder, tree.File(file), func(digest string) (tree.Source, bool) {
 		stored := filepath.Join(folder, ContentFolder, digest)
-		info, err := os.Stat(stored)
-		return tree.File(stored), err == nil && info.Mode().IsRegular()
+		return tree.File(stored), tree.IsFile(stored)
 	})
 }
 

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,15 +74,12 @@ func (h *history) isFile() bool {
 }
 
 func (c *Capture) historyOf(path string) *history {
-	if h := c.histories[path]; h != nil {
-		return h
-	}
-	return new(history)
+	return cmp.Or(c.histories[path], new(history))
 }
 
 // Changed reports whether anything happened to an absolute path after the baseline.
 func (c *Capture) Changed(path string) bool {
-	return c.histories[path] != nil && len(c.histories[path].changes) > 0
+	return len(c.historyOf(path).changes) > 0
 }
 
 // At says what any absolute path held at the checkpoint with this index.

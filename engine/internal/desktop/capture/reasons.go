@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // Reason is a piece of evidence for a file's role.
@@ -65,17 +66,13 @@ func cluesOf(c *Capture) *clues {
 			k.selections = append(k.selections, root)
 		}
 	}
-	titles := map[string]bool{}
-	var lines strings.Builder
+	var titles []string
 	for _, window := range c.Session.Windows {
-		for _, title := range window.Titles {
-			if window.Application && !titles[title] {
-				titles[title] = true
-				lines.WriteString(title + "\n")
-			}
+		if window.Application {
+			titles = append(titles, window.Titles...)
 		}
 	}
-	k.titles = lines.String()
+	k.titles = strings.Join(text.Unique(titles), "\n") + "\n"
 	for _, file := range c.Session.OpenedFiles {
 		k.opened[file.Path] = true
 	}

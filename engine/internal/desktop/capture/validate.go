@@ -2,6 +2,7 @@ package capture
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,32 +20,24 @@ func (c *checker) require(holds bool, format string, args ...any) {
 }
 
 func (c *checker) oneOf(member, value string, allowed ...string) {
-	if !slices.Contains(allowed, value) {
-		c.require(false, "%s is %q, which is not supported (known: %s)", member, value, strings.Join(allowed, ", "))
-	}
+	c.require(slices.Contains(allowed, value), "%s is %q, which is not supported (known: %s)", member, value, strings.Join(allowed, ", "))
 }
 
 func (c *checker) absolute(member string, paths ...string) {
-	for _, path := range paths {
-		if !strings.HasPrefix(path, "/") {
-			c.require(false, "%s holds %q, which is not an absolute path", member, path)
-		}
+	for _, name := range paths {
+		c.require(path.IsAbs(name), "%s holds %q, which is not an absolute path", member, name)
 	}
 }
 
 // walked checks a path that came from walking a tree, which must therefore be clean.
-func (c *checker) walked(member, path string) {
-	c.absolute(member, path)
-	closed := path + "/"
-	if path != "/" && (strings.Contains(closed, "//") || strings.Contains(closed, "/./") || strings.Contains(closed, "/../")) {
-		c.require(false, `%s holds %q, which has an empty, "." or ".." part`, member, path)
-	}
+func (c *checker) walked(member, name string) {
+	c.absolute(member, name)
+	c.require(path.Clean(name) == name, `%s holds %q, which has an empty, "." or ".." part`, member, name)
 }
 
 func (c *checker) digest(member, digits string) {
-	if _, err := tree.ParseSum(digits); err != nil || strings.Contains(digits, ":") {
-		c.require(false, "%s holds %q, which is not a SHA-256 of 64 lowercase hex digits", member, digits)
-	}
+	_, err := tree.ParseSum(digits)
+	c.require(err == nil && !strings.Contains(digits, ":"), "%s holds %q, which is not a SHA-256 of 64 lowercase hex digits", member, digits)
 }
 
 func validate(result *Result) error {
