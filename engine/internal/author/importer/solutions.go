@@ -9,6 +9,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
@@ -80,11 +81,10 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 }
 
 // withSidecars lists the files among a draft's changes, and what SQLite keeps beside each.
-func withSidecars(changed []string) (files []string) {
+func withSidecars(changed []string) []string {
+	files := slices.Clone(changed)
 	for _, name := range changed {
-		for _, suffix := range append([]string{""}, snapshot.SidecarSuffixes...) {
-			files = append(files, name+suffix)
-		}
+		files = append(files, app.SidecarsOf(name)...)
 	}
 	return files
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -219,9 +218,7 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 			selected.Kind = map[bool]string{true: "directory", false: "file"}[info.IsDir()]
 		}
 		if selected.Kind != "directory" {
-			for _, suffix := range snapshot.SidecarSuffixes {
-				roots = append(roots, selected.Physical+suffix)
-			}
+			roots = append(roots, app.SidecarsOf(selected.Physical)...)
 		}
 		stored.SelectedPaths = append(stored.SelectedPaths, selected)
 	}

@@ -60,7 +60,10 @@ func (r *recordedState) readDconf() error {
 		} else if err != nil {
 			r.warn(finding.DconfNotSeeded, "No settings are taken from %q: %v.", file.path, err)
 		} else if len(keys) > 0 {
-			r.keepDconf(keys)
+			var unwritable []string
+			if r.Dconf, unwritable = r.writableKeys(keys); len(unwritable) > 0 {
+				r.warn(finding.DconfNotSeeded, "These dconf keys cannot be written to a key file, and are left out: %s.", text.List(unwritable))
+			}
 			break
 		}
 	}
@@ -80,13 +83,6 @@ func (r *recordedState) writableKeys(keys map[string]string) (kept map[string]st
 		}
 	}
 	return kept, unwritable
-}
-
-func (r *recordedState) keepDconf(keys map[string]string) {
-	var unwritable []string
-	if r.Dconf, unwritable = r.writableKeys(keys); len(unwritable) > 0 {
-		r.warn(finding.DconfNotSeeded, "These dconf keys cannot be written to a key file, and are left out: %s.", text.List(unwritable))
-	}
 }
 
 // dconfAt gives the application's keys at a checkpoint, as readDconf would take them for the seed.

@@ -162,12 +162,10 @@ func (a *App) ownSidecars() error {
 			return err
 		}
 		if isSQLite(start) {
-			sidecars = append(sidecars, sidecarsOf(owned)...)
+			sidecars = append(sidecars, SidecarsOf(owned)...)
 		}
 	}
-	if sidecars != nil {
-		a.Paths = collapse(append(a.Paths, sidecars...))
-	}
+	a.Paths = collapse(append(a.Paths, sidecars...))
 	return nil
 }
 

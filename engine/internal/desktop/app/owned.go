@@ -45,9 +45,9 @@ const sqliteMagic = "SQLite format 3\x00"
 
 func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte(sqliteMagic)) }
 
-// sidecarsOf lists what must be owned with a database that is owned by itself.
+// SidecarsOf lists what must be owned with a database that is owned by itself.
 // A log that outlived a reset would bring the agent's rows back.
-func sidecarsOf(database string) []string {
+func SidecarsOf(database string) []string {
 	var sidecars []string
 	for _, suffix := range snapshot.SidecarSuffixes {
 		sidecars = append(sidecars, database+suffix)

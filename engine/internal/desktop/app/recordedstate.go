@@ -170,7 +170,7 @@ func (r *recordedState) ownPaths() {
 		if owner := ownerOf(file.path, folder); canOwn(owner) {
 			owned = append(owned, owner)
 			if owner == file.path && r.isDatabase(file) {
-				owned = append(owned, sidecarsOf(owner)...)
+				owned = append(owned, SidecarsOf(owner)...)
 			}
 		}
 		if file.Role == capture.Document {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"path"
-	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
@@ -31,7 +30,7 @@ func WarnOfUnownedChanges(c *capture.Capture, findings *finding.List) {
 func (r *recordedState) warnOfUnownedChanges(findings *finding.List) {
 	var places []string
 	for _, file := range r.files {
-		harmless := slices.ContainsFunc(neverWorthOwning, func(root string) bool { return tree.Within(file.path, root) })
+		harmless := tree.WithinAny(file.path, neverWorthOwning)
 		if harmless || file.IsDconf || r.Owns(file.path) || r.capture.IsLock(file.File) || !r.capture.Changed(file.Path) {
 			continue
 		}

@@ -60,7 +60,7 @@ func (s *State) TaskEnv() snapshot.Env {
 
 // Owns reports whether path is owned or lies below an owned path.
 func (s *State) Owns(path string) bool {
-	return slices.ContainsFunc(s.Paths, func(owned string) bool { return tree.Within(path, owned) })
+	return tree.WithinAny(path, s.Paths)
 }
 
 // ship scrubs files and gives them the names that they will have. note hears of each.

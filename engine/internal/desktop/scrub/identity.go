@@ -71,6 +71,17 @@ var homeSpellings = []func(string) string{
 	url.PathEscape,
 }
 
+// homeRules replaces one home with another, in each of its spellings.
+func homeRules(from, to string, fits func(before, after []byte) bool) (rules []rule) {
+	for _, spell := range homeSpellings {
+		spelled := spell(from)
+		if !slices.ContainsFunc(rules, func(r rule) bool { return r.from == spelled }) {
+			rules = append(rules, rule{from: spelled, to: spell(to), fits: fits})
+		}
+	}
+	return rules
+}
+
 func (id Identity) rules() []rule {
 	var rules []rule
 	if home := id.home(); home != "" {
@@ -78,12 +89,7 @@ func (id Identity) rules() []rule {
 		if strings.Count(home, "/") == 1 {
 			fits = isWholePath
 		}
-		for _, spell := range homeSpellings {
-			from := spell(home)
-			if !slices.ContainsFunc(rules, func(r rule) bool { return r.from == from }) {
-				rules = append(rules, rule{from: from, to: spell(ComputerHome), fits: fits})
-			}
-		}
+		rules = homeRules(home, ComputerHome, fits)
 	}
 	if login := id.login(); login != "" {
 		rules = append(rules, rule{from: login, to: computerUser + "@" + computerHostName, fits: isWholeWord, valuesOnly: true})

@@ -2,19 +2,13 @@ package scrub
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
 // Mover replaces one home's path with another's, and changes nothing else.
 func Mover(from, to string) *Scrubber {
-	var rules []rule
-	for _, spell := range homeSpellings {
-		if !slices.ContainsFunc(rules, func(r rule) bool { return r.from == spell(from) }) {
-			rules = append(rules, rule{from: spell(from), to: spell(to), fits: endsPath})
-		}
-	}
+	rules := homeRules(from, to, endsPath)
 	return &Scrubber{rules: rules, needles: needlesOf(rules)}
 }
 
