@@ -223,14 +223,10 @@ func optional(s, byDefault string) string {
 }
 
 func list(items []string) string {
-	values := make([]any, len(items))
-	for i, item := range items {
-		values[i] = item
-	}
-	if len(values) == 0 {
+	if len(items) == 0 {
 		return ""
 	}
-	return check.StarlarkValue(values)
+	return check.StarlarkValue(items)
 }
 
 func dict(entries map[string]string) string {

@@ -103,9 +103,6 @@ func (m *importing) readCapture(ctx context.Context) (err error) {
 		return errors.New(m.Capture + " was recorded in a real home, and what is imported gets committed and cached; " +
 			"see what it holds with `agentpack capture inspect`, then pass --shareable (--exclude leaves files out)")
 	}
-	if m.SeedCheckpoint == "" && slices.Contains(m.capture.CheckpointNames(), capture.SeedCheckpoint) {
-		m.SeedCheckpoint = capture.SeedCheckpoint
-	}
 	m.Shareable, m.Style = true, hint.Flags
 	if m.app, err = app.FromCapture(ctx, m.capture, m.CaptureSpec); err != nil {
 		return err

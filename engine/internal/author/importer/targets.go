@@ -73,15 +73,11 @@ func (m *importing) planApp(name string, env *build.Rule) error {
 	if err != nil {
 		return err
 	}
-	modes := map[string]string{}
-	for file, mode := range a.Modes {
-		modes[file] = fmt.Sprintf("%04o", uint32(mode))
-	}
 	recorded := attributes{
 		"package": literal(a.Install.Request()), "extra_packages": list(a.Install.Extra), "sources": list(sources), "architectures": "",
 		"command": list(a.Launch.Command), "working_directory": optional(a.Launch.WorkingDirectory, "~"),
 		"window_class": literal(a.Launch.WindowClass), "electron": "", "title": optional(a.Title, ""),
-		"home": home.glob(), "strip_prefix": "", "files": dict(home.paths), "paths": "", "modes": dict(modes), "dconf": dict(a.Dconf),
+		"home": home.glob(), "strip_prefix": "", "files": dict(home.paths), "paths": "", "modes": dict(a.Manifest(name).Modes), "dconf": dict(a.Dconf),
 	}
 	if home.glob() != "" {
 		recorded["strip_prefix"] = literal(home.folder)

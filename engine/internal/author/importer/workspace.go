@@ -101,7 +101,7 @@ func (m *importing) planWorkspace(context.Context) error {
 	}
 	module := fmt.Sprintf("\"\"\"Environments for AI agents.\"\"\"\n\nbazel_dep(name = %q)\n%s", rulesModule, override)
 	m.writes = append(m.writes, write{moduleFile, tree.Artifact{File: tree.Text(module)}})
-	if firstFile(m.place.root, ".bazelignore") == "" {
+	if !tree.IsFile(filepath.Join(m.place.root, ".bazelignore")) {
 		m.writes = append(m.writes, write{".bazelignore", tree.Artifact{File: tree.Text("agentpack-bin\n")}})
 	}
 	return nil
@@ -130,7 +130,7 @@ func (m *importing) rulesOverride() (string, error) {
 	if !filepath.IsAbs(checkout) {
 		checkout = filepath.Join(m.place.root, checkout)
 	}
-	if firstFile(checkout, "rules/defs.bzl") == "" {
+	if !tree.IsFile(filepath.Join(checkout, "rules/defs.bzl")) {
 		return "", fmt.Errorf("--rules-from %s is no checkout of %s; name the folder that holds rules/defs.bzl, or give URL#COMMIT", m.RulesFrom, rulesModule)
 	}
 	return override("local_path_override", "path", filepath.ToSlash(m.RulesFrom)), nil
