@@ -50,7 +50,7 @@ func guessApplicationFolders(home string, getenv func(string) string, written []
 	var guesses []capture.StateDirectory
 	for _, path := range text.Unique(paths) {
 		// An application called "Config" or "Cache" does not own the folder that all share.
-		if slices.ContainsFunc(bases, func(base string) bool { return tree.WithinAny(base, []string{path}) }) {
+		if slices.ContainsFunc(bases, func(base string) bool { return tree.Within(base, path) }) {
 			continue
 		}
 		guess := capture.StateDirectory{Path: path}

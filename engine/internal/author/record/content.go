@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
@@ -55,8 +54,8 @@ func (c *content) keepFile(path string, n *node) (err error) {
 }
 
 func (c *content) keepVersion(path string, walked version) (string, error) {
-	// Without O_NONBLOCK, a pipe put there since the walk would block the call for ever.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	// With os.Open, a pipe put there since the walk would block the call for ever.
+	file, err := tree.OpenFile(path)
 	if isAbsent(err) {
 		return "", changedSinceWalk
 	} else if err != nil {

@@ -154,7 +154,7 @@ func (h *history) restore(path string, n *node) error {
 	case !n.mode.IsRegular():
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, n.mode.Perm())
+	file, err := tree.CreateFile(path, n.mode.Perm())
 	if err != nil {
 		return err
 	}

@@ -62,16 +62,12 @@ func (r *recorder) warnOfGaps() {
 	for _, omission := range result.State.OmittedContent {
 		omissions = append(omissions, fmt.Sprintf("%s (%s)", omission.Path, strings.ReplaceAll(omission.Reason, "_", " ")))
 	}
-	anyWalk := func(holds func(capture.Checkpoint) bool) bool {
-		return slices.ContainsFunc(result.State.Checkpoints, holds)
-	}
-
 	add(result.Session.EndReason == string(x11.TimeLimit), finding.TimeLimitReached, "The recording ended at its limit of %s; --max-duration raises it.", r.Duration)
 	add(result.Session.EndReason == string(x11.Cancelled), finding.RecordingCutShort, "The recording was cut short, so it lacks whatever changed after its last checkpoint.")
 	add(result.Session.WindowMatch == nil, finding.WindowWithoutClass, "No window of the application has a class, so a computer could not tell when it is ready.")
-	add(anyWalk(func(c capture.Checkpoint) bool { return c.Truncated }), finding.WalkIncomplete,
+	add(slices.ContainsFunc(result.State.Checkpoints, func(c capture.Checkpoint) bool { return c.Truncated }), finding.WalkIncomplete,
 		"A walk stopped at %d paths and may have missed changes; --exclude large folders, or raise --max-entries.", r.Entries)
-	add(anyWalk(func(c capture.Checkpoint) bool { return c.UnreadableDirectories > 0 }), finding.WalkIncomplete,
+	add(slices.ContainsFunc(result.State.Checkpoints, func(c capture.Checkpoint) bool { return c.UnreadableDirectories > 0 }), finding.WalkIncomplete,
 		"Some folders could not be read, so changes in them are unknown.")
 	add(len(r.history.skipped) > 0, finding.WalkIncomplete, "These were not walked, being on another file system or not named in UTF-8: %s.", list(r.history.skipped))
 	add(len(omissions) > 0, finding.ContentNotKept,

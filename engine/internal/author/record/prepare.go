@@ -133,7 +133,7 @@ func (r *recorder) inHome(flag string, words []string) ([]string, error) {
 func (r *recorder) refuseCallersFiles(arguments []string) error {
 	dir := r.result.Application.WorkingDirectory
 	for _, argument := range arguments {
-		if info, err := os.Stat(argument); err != nil || !info.Mode().IsRegular() || filepath.IsAbs(argument) {
+		if !tree.IsFile(argument) || filepath.IsAbs(argument) {
 			continue
 		}
 		if _, err := os.Stat(filepath.Join(dir, argument)); err != nil {

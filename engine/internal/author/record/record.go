@@ -74,7 +74,10 @@ func Record(ctx context.Context, options Options) (summary *Summary, err error) 
 	if err := r.prepare(ctx, entry, argv); err != nil {
 		return nil, err
 	}
-	if err := r.launch(ctx); err != nil {
+	if err := r.checkpoint(ctx, baseline, baseline); err != nil {
+		return nil, err
+	}
+	if err := r.desktop.Launch(ctx, r.app); err != nil {
 		return nil, err
 	}
 	end, failure := r.run(ctx, driver)
@@ -121,13 +124,6 @@ func (r *recorder) makeStage() error {
 	r.history.stored.Excluded = []string{output}
 	r.history.content = newContent(r.stage, r.Limits)
 	return nil
-}
-
-func (r *recorder) launch(ctx context.Context) error {
-	if err := r.checkpoint(ctx, baseline, baseline); err != nil {
-		return err
-	}
-	return r.desktop.Launch(ctx, r.app)
 }
 
 func (r *recorder) run(ctx context.Context, driver x11.Driver) (x11.End, error) {

@@ -106,7 +106,7 @@ func copyFile(from, to string, mode fs.FileMode, mover *scrub.Scrubber) error {
 	if outcome.Scrubbed {
 		source = outcome.Source
 	}
-	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := tree.CreateFile(to, mode)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -101,12 +102,8 @@ func (f *family) refresh() {
 		f.roleOf(p, known)
 		inUse[p.leader] = true
 	}
-	for leader := range f.leaders {
-		// Once no process has this leader, the system may give its pid to an unrelated process.
-		if !inUse[leader] {
-			delete(f.leaders, leader)
-		}
-	}
+	// Once no process has this leader, the system may give its pid to an unrelated process.
+	maps.DeleteFunc(f.leaders, func(leader int, _ role) bool { return !inUse[leader] })
 }
 
 func (f *family) roleOf(p process, known map[processID]role) role {

@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
 )
 
 // HelperCommand is the hidden agentpack command behind a script's commands.
@@ -83,7 +85,7 @@ func (d *Desktop) startScript(ctx context.Context, driver Driver, requests chan<
 		}
 	}()
 
-	argv := append([]string{}, driver.Script.argv...)
+	argv := slices.Clone(driver.Script.argv)
 	if driver.Script.normalized != nil {
 		argv[len(argv)-1] = filepath.Join(helpers, "script")
 		if err := os.WriteFile(argv[len(argv)-1], driver.Script.normalized, 0o600); err != nil {
@@ -112,9 +114,8 @@ func writeHelpers(dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	quoted := "'" + strings.ReplaceAll(self, "'", `'\''`) + "'"
 	for verb := range helperUsage {
-		wrapper := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", quoted, HelperCommand, verb)
+		wrapper := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", quote.Shell(self), HelperCommand, verb)
 		if err := os.WriteFile(filepath.Join(dir, verb), []byte(wrapper), 0o700); err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ func (d *Desktop) sample() error {
 	if len(d.running) > 0 || len(d.open) > 0 {
 		d.lastAlive = time.Now()
 	}
-	if d.showing() {
+	if slices.ContainsFunc(d.open, func(w window) bool { return w.kind != "splash" }) {
 		d.lastShown = time.Now()
 	}
 	return nil
@@ -138,10 +138,6 @@ func (d *Desktop) hasClass(w window) bool {
 	return slices.ContainsFunc(d.app.Classes, func(class string) bool {
 		return class != "" && (strings.EqualFold(class, w.class) || strings.EqualFold(class, w.instance))
 	})
-}
-
-func (d *Desktop) showing() bool {
-	return slices.ContainsFunc(d.open, func(w window) bool { return w.kind != "splash" })
 }
 
 func (d *Desktop) gone() bool {
