@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,14 +44,11 @@ func canCarry(file string) bool {
 	})
 }
 
+var unsafeCharacter = regexp.MustCompile(`[^A-Za-z0-9.-]`)
+
 // safeName depends on the path alone, so that it stays when other files come and go.
 func safeName(file string) string {
-	base := strings.Map(func(r rune) rune {
-		if r < 0x80 && (r == '.' || r == '-' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z') {
-			return r
-		}
-		return '_'
-	}, path.Base(file))
+	base := unsafeCharacter.ReplaceAllString(path.Base(file), "_")
 	return tree.SumOf([]byte(file)).Hex()[:8] + "-" + strings.TrimRight(base[max(len(base)-64, 0):], ".")
 }
 

@@ -2,26 +2,24 @@ package app
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 )
 
-const (
-	digits  = "0123456789"
-	letters = "abcdefghijklmnopqrstuvwxyz"
+const maxDerivedNameLength = 48
 
-	maxDerivedNameLength = 48
+var (
+	nameWord = regexp.MustCompile(`[a-z0-9]+`)
+	// reverseDNS matches an id such as org.xfce.mousepad, and captures its last part.
+	reverseDNS = regexp.MustCompile(`^(?:[a-z][a-z0-9_-]*\.){2,}([^.]*)$`)
 )
-
-func madeOf(s, alphabet string) bool { return strings.Trim(s, alphabet) == "" }
 
 // NameOf derives a portable name from a desktop entry's id or a program.
 func NameOf(idOrProgram string) string {
-	words := strings.FieldsFunc(strings.ToLower(essence(path.Base(idOrProgram))), func(r rune) bool {
-		return !strings.ContainsRune(letters+digits, r)
-	})
+	words := nameWord.FindAllString(essence(strings.ToLower(path.Base(idOrProgram))), -1)
 	name := strings.Join(words, "-")
 	name = strings.TrimSuffix(name[:min(len(name), maxDerivedNameLength)], "-")
 	switch {
@@ -41,16 +39,10 @@ func DeclaredName(command []string, packageName string) string {
 	return NameOf(packageName)
 }
 
-// essence drops a reverse-DNS prefix, or else a version at the end.
+// essence takes an id in lower case, and drops a reverse-DNS prefix, or else a version at the end.
 func essence(id string) string {
-	parts := strings.Split(id, ".")
-	reverseDNS := len(parts) >= 3
-	for _, part := range parts[:len(parts)-1] {
-		part = strings.ToLower(part)
-		reverseDNS = reverseDNS && part != "" && madeOf(part[:1], letters) && madeOf(part, letters+digits+"_-")
-	}
-	if reverseDNS {
-		return parts[len(parts)-1]
+	if match := reverseDNS.FindStringSubmatch(id); match != nil {
+		return match[1]
 	}
 	if cut := strings.LastIndexAny(id, "-_"); cut > 0 && capture.IsVersion(id[cut+1:]) {
 		return id[:cut]
