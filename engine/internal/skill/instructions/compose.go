@@ -40,13 +40,12 @@ func (l *Library) Compose(domains []string, h agent.Host, cwd string) (*Snapshot
 	}
 	snapshot := &Snapshot{Selection: selection, Unavailable: []Unavailable{}}
 	isSelected := func(domain string) bool { _, found := slices.BinarySearch(selection, domain); return found }
-	folder := workingFolder{path: cwd}
 	var texts []string
 	for _, item := range l.Items {
 		if !item.Core && !slices.ContainsFunc(item.Domains, isSelected) {
 			continue
 		}
-		if reason := item.withheld(h, &folder); reason != "" {
+		if reason := item.withheld(h, cwd); reason != "" {
 			snapshot.Unavailable = append(snapshot.Unavailable, Unavailable{Ref: item.Path, Reason: reason})
 		} else {
 			texts = append(texts, item.Text)
@@ -77,7 +76,7 @@ func sortedSet[T ~string](values []T) []T {
 }
 
 // withheld says why the item is not delivered here, or "" when it is.
-func (s Scope) withheld(h agent.Host, folder *workingFolder) string {
+func (s Scope) withheld(h agent.Host, cwd string) string {
 	switch {
 	case len(s.Hosts) > 0 && !slices.Contains(s.Hosts, h):
 		names := make([]string, len(s.Hosts))
@@ -89,7 +88,7 @@ func (s Scope) withheld(h agent.Host, folder *workingFolder) string {
 		return ""
 	case h == agent.ClaudeDesktop:
 		return fmt.Sprintf("it is for the project %q, and Claude Desktop has no working directory", s.Project)
-	case !folder.isInside(s.Project, s.ProjectMarker):
+	case !isInProject(cwd, s.Project, s.ProjectMarker):
 		return fmt.Sprintf("it is for the project %q, and the working directory is not inside that", s.Project)
 	}
 	return ""
