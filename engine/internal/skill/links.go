@@ -1,9 +1,9 @@
 package skill
 
 import (
-	"iter"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -29,23 +29,21 @@ type link struct {
 
 // links follows the links from SKILL.md through the skill's Markdown, as an agent would.
 // Files below assets/ are not read: they are templates, whose links are meant for another place.
-func (s *Skill) links(set *Set) iter.Seq[link] {
-	return func(yield func(link) bool) {
-		seen := map[string]bool{MainFile: true}
-		for queue := []string{MainFile}; len(queue) > 0; queue = queue[1:] {
-			for _, link := range localLinks(s.markdownOf(queue[0])) {
-				link.file = queue[0]
-				if link.found = s.resolve(set, link); !yield(link) {
-					return
-				}
-				own, isOwn := strings.CutPrefix(link.found, s.Folder+"/")
-				if isOwn && isMarkdown(own) && !tree.Within(own, "assets") && !seen[own] {
-					seen[own] = true
-					queue = append(queue, own)
-				}
+func (s *Skill) links(set *Set) []link {
+	var links []link
+	reached := []string{MainFile}
+	for i := 0; i < len(reached); i++ {
+		for _, link := range localLinks(s.markdownOf(reached[i])) {
+			link.file = reached[i]
+			link.found = s.resolve(set, link)
+			links = append(links, link)
+			own, isOwn := strings.CutPrefix(link.found, s.Folder+"/")
+			if isOwn && isMarkdown(own) && !tree.Within(own, "assets") && !slices.Contains(reached, own) {
+				reached = append(reached, own)
 			}
 		}
 	}
+	return links
 }
 
 // checkLinks reports the links that lead to nothing in the set.
@@ -54,7 +52,7 @@ func (s *Skill) checkLinks(set *Set, allowed tree.Patterns) {
 	if len(set.Skills) > 1 {
 		place = "the set, whose skills hosts put side by side"
 	}
-	for link := range s.links(set) {
+	for _, link := range s.links(set) {
 		if _, isAllowed := allowed.Match(asPattern(link.target)); link.found == "" && !isAllowed {
 			s.report(finding.SkillLinkMissing, "%s: line %d links to %q, which is not in %s; add the file, mend the link, or list %q in allow_missing_links",
 				link.file, link.line, link.target, place, asPattern(link.target))

@@ -180,7 +180,7 @@ func (s *Set) Needs(member *Skill) []tree.Entry {
 	var entries []tree.Entry
 	reached := []*Skill{member}
 	for i := 0; i < len(reached); i++ {
-		for link := range reached[i].links(s) {
+		for _, link := range reached[i].links(s) {
 			folder, _, _ := strings.Cut(link.found, "/")
 			index := slices.IndexFunc(s.Skills, func(other *Skill) bool { return other.Folder == folder })
 			if index < 0 || slices.Contains(reached, s.Skills[index]) {
