@@ -128,31 +128,19 @@ func List(dir statedir.Dir, hosts []agent.Host) ([]Status, error) {
 		if err != nil {
 			return nil, err
 		}
-		names, err := r.names()
-		if err != nil {
+		entries, err := os.ReadDir(r.folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		for _, name := range names {
-			statuses = append(statuses, r.status(name))
+		for _, entry := range entries {
+			// Every link that has the form of ours is listed, healthy or not.
+			target, _ := os.Readlink(r.link(entry.Name()))
+			if _, ours := generationOf(target, entry.Name()); ours && skill.CheckFolderName(entry.Name()) == nil {
+				statuses = append(statuses, r.status(entry.Name()))
+			}
 		}
 	}
 	return statuses, nil
-}
-
-// names lists the links that have the form of ours, healthy or not.
-func (r *Registry) names() ([]string, error) {
-	entries, err := os.ReadDir(r.folder)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var names []string
-	for _, entry := range entries {
-		target, _ := os.Readlink(r.link(entry.Name()))
-		if _, ours := generationOf(target, entry.Name()); ours && skill.CheckFolderName(entry.Name()) == nil {
-			names = append(names, entry.Name())
-		}
-	}
-	return names, nil
 }
 
 // InstructionsSkill returns the folder of the host's one instructions skill. Claude Desktop

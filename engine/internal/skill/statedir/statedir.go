@@ -3,6 +3,7 @@
 package statedir
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,9 +28,7 @@ type Dir string
 // Find returns the folder that was chosen, or else the default one. The MCP
 // server follows the same order (instructions/server/state.mjs).
 func Find(chosen string) (Dir, error) {
-	if chosen == "" {
-		chosen = os.Getenv("AGENTPACK_STATE_DIR")
-	}
+	chosen = cmp.Or(chosen, os.Getenv("AGENTPACK_STATE_DIR"))
 	if base := os.Getenv("XDG_STATE_HOME"); chosen == "" && filepath.IsAbs(base) {
 		chosen = filepath.Join(base, "agentpack")
 	}
