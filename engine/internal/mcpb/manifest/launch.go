@@ -45,21 +45,19 @@ func (m *Manifest) Expand(launch Launch, host map[string]string, settings map[st
 	if err != nil {
 		return Launch{}, err
 	}
-	expand := func(text string) string {
-		return replaceVariables(text, func(name string) (string, bool) {
-			if value, ok := values[name]; ok && !value.isList {
-				return value.items[0], true
-			}
-			value, ok := host[name]
-			return value, ok
-		})
+	variables := map[string]string{}
+	maps.Copy(variables, host)
+	for name, value := range values {
+		if !value.isList {
+			variables[name] = value.items[0]
+		}
 	}
-	expanded := Launch{Command: expand(launch.Command), Args: []string{}, Env: map[string]string{}}
+	expanded := Launch{Command: replaceVariables(launch.Command, variables), Args: []string{}, Env: map[string]string{}}
 	for _, argument := range launch.Args {
 		value, isOption := values[strings.TrimSuffix(strings.TrimPrefix(argument, "${"), "}")]
 		switch {
 		case !isOption || !strings.HasPrefix(argument, "${"):
-			expanded.Args = append(expanded.Args, expand(argument))
+			expanded.Args = append(expanded.Args, replaceVariables(argument, variables))
 		case value.isList || value.items[0] != "":
 			expanded.Args = append(expanded.Args, value.items...)
 		default:
@@ -67,7 +65,7 @@ func (m *Manifest) Expand(launch Launch, host map[string]string, settings map[st
 		}
 	}
 	for name, value := range launch.Env {
-		expanded.Env[name] = expand(value)
+		expanded.Env[name] = replaceVariables(value, variables)
 	}
 	return expanded, nil
 }
@@ -97,7 +95,7 @@ func (m *Manifest) optionValues(host map[string]string, settings map[string][]st
 			findings.Faultf("user_config %q takes one value, not %d", key, len(items))
 		case items != nil:
 			for i, item := range items {
-				items[i] = replaceVariables(item, func(name string) (string, bool) { value, ok := host[name]; return value, ok })
+				items[i] = replaceVariables(item, host)
 			}
 			values["user_config."+key] = optionValue{items, option.Multiple}
 		case option.Default != nil:

@@ -49,8 +49,7 @@ func optional(name string, of *shape) field  { return field{name: name, shape: o
 func since(format string, added field) field { added.since = format; return added }
 
 func matching(pattern, wanted string) *shape {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return &shape{wanted: wanted, valid: func(s string) bool { return compiled().MatchString(s) }}
+	return &shape{wanted: wanted, valid: regexp.MustCompile(pattern).MatchString}
 }
 
 func isURL(s string) bool {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,31 +14,24 @@ const Dirname = "${__dirname}"
 
 var hostVariables = []string{"__dirname", "HOME", "DESKTOP", "DOCUMENTS", "DOWNLOADS", "pathSeparator", "/"}
 
-// replaceVariables passes the name in each ${name} to value. Where that returns
-// false, the text stays as written.
-func replaceVariables(text string, value func(name string) (string, bool)) string {
-	var out strings.Builder
-	for {
-		before, rest, opened := strings.Cut(text, "${")
-		name, after, closed := strings.Cut(rest, "}")
-		if !opened || !closed {
-			return out.String() + text
+// Variable matches ${name}, and captures the name.
+var Variable = regexp.MustCompile(`\$\{([^}]*)\}`)
+
+// replaceVariables fills in each ${name}. One that has no value stays as written.
+func replaceVariables(text string, values map[string]string) string {
+	return Variable.ReplaceAllStringFunc(text, func(written string) string {
+		if value, known := values[strings.TrimSuffix(strings.TrimPrefix(written, "${"), "}")]; known {
+			return value
 		}
-		replacement, known := value(name)
-		if !known {
-			replacement = "${" + name + "}"
-		}
-		out.WriteString(before + replacement)
-		text = after
-	}
+		return written
+	})
 }
 
 func variablesIn(text string) []string {
 	var names []string
-	replaceVariables(text, func(name string) (string, bool) {
-		names = append(names, name)
-		return "", false
-	})
+	for _, match := range Variable.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
 	return names
 }
 

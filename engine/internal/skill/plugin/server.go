@@ -20,11 +20,8 @@ import (
 // dirname stands for the server's folder until a host's manifest is written.
 const dirname = manifest.Dirname
 
-var (
-	variable = regexp.MustCompile(`\$\{[^}]*\}`)
-	// Hosts make tool names from a server's name, and models take only these characters in those.
-	foreignInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-)
+// Hosts make tool names from a server's name, and models take only these characters in those.
+var foreignInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // server is an MCP server of a plugin. The exported fields are its report.
 type server struct {
@@ -130,7 +127,7 @@ func (s *server) configure(m *manifest.Manifest, settings map[string][]string) e
 	}
 	s.command, s.args, s.env = launch.Command, launch.Args, launch.Env
 	for _, word := range slices.Concat([]string{s.command}, s.args, slices.Sorted(maps.Values(s.env))) {
-		unknown := variable.FindString(strings.ReplaceAll(word, dirname, ""))
+		unknown := manifest.Variable.FindString(strings.ReplaceAll(word, dirname, ""))
 		if option, isOption := strings.CutPrefix(strings.TrimSuffix(unknown, "}"), "${user_config."); isOption {
 			return fmt.Errorf("its command needs %s, and a plugin cannot ask for it; set %q in server_config", unknown, s.Name+"."+option)
 		} else if unknown != "" {
