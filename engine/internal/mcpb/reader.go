@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
@@ -140,12 +141,6 @@ func (r *Reader) Summary() (Summary, error) {
 }
 
 func isZip(path string) bool {
-	const magic = "PK"
-	reader, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer reader.Close()
-	head, _ := io.ReadAll(io.LimitReader(reader, int64(len(magic))))
-	return string(head) == magic
+	head, _ := unpack.Head(tree.File(path), 2)
+	return string(head) == "PK"
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
@@ -228,14 +229,8 @@ func cleanSource(entry tree.Entry) (tree.Source, error) {
 }
 
 func hasBrokenShebang(source tree.Source) (bool, error) {
-	reader, err := source.Open()
-	if err != nil {
-		return false, err
-	}
-	defer reader.Close()
-	head := make([]byte, 256)
-	n, _ := reader.Read(head)
-	line, _, _ := bytes.Cut(head[:n], []byte("\n"))
+	head, err := unpack.Head(source, 256)
+	line, _, _ := bytes.Cut(head, []byte("\n"))
 	return bytes.HasPrefix(line, []byte("\xef\xbb\xbf#!")) ||
-		bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")), nil
+		bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")), err
 }

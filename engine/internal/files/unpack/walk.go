@@ -31,6 +31,16 @@ const (
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
+// Head returns the first bytes of some content, which tell its format.
+func Head(source tree.Source, length int64) ([]byte, error) {
+	reader, err := source.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(io.LimitReader(reader, length))
+}
+
 // IsPacked reports whether content that starts with head is a zip or gzip file with something in it.
 func IsPacked(head []byte) bool { return isGzip(head) || bytes.HasPrefix(head, []byte(zipLocal)) }
 

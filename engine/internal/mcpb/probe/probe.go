@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
@@ -119,12 +119,7 @@ func installAndAsk(ctx context.Context, bundle *mcpb.Reader, m *manifest.Manifes
 
 // foreignCPU is the CPU of a program that is built for this system, but not for this machine.
 func foreignCPU(program string) string {
-	file, err := os.Open(program)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, native.HeadSize))
+	head, _ := unpack.Head(tree.File(program), native.HeadSize)
 	if binary := native.Identify(head); binary.Platform == thisPlatform && binary.Architecture != "x86" && !strings.Contains(binary.Architecture, thisCPU) {
 		return binary.Architecture
 	}

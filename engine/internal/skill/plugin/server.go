@@ -3,7 +3,6 @@ package plugin
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
@@ -172,12 +172,8 @@ func (s *server) checkPlatforms(m *manifest.Manifest, findings *finding.List) {
 // checkModes reports the members that a folder output cannot keep executable.
 func (s *server) checkModes(findings *finding.List) error {
 	for _, member := range s.bundle.Executables() {
-		reader, err := member.Source.Open()
+		head, err := unpack.Head(member.Source, 4)
 		if err != nil {
-			return err
-		}
-		head, err := io.ReadAll(io.LimitReader(reader, 4))
-		if err := errors.Join(err, reader.Close()); err != nil {
 			return err
 		}
 		if !tree.LooksExecutable(head) {
