@@ -24,8 +24,7 @@ func CheckName(name string) error {
 		fault = fmt.Sprintf("is longer than %d characters", MaxLength)
 	case only(name, digits) || strings.HasPrefix(name, "0x") && only(name[2:], digits+"abcdef"):
 		fault = "reads as a number in a URL"
-	case slices.Contains([]string{"con", "prn", "aux", "nul"}, name),
-		len(name) == 4 && (name[:3] == "com" || name[:3] == "lpt") && only(name[3:], digits[1:]):
+	case WindowsFault(name) != "":
 		fault = "is reserved on Windows"
 	default:
 		return nil

@@ -22,9 +22,6 @@ const (
 	heldBytes = 48 << 20
 )
 
-// ErrOverBudget reports archives that unpack to more than was allowed.
-var ErrOverBudget = errors.New("over the size budget")
-
 // Member is a file of an archive. Its path stays within the folder that it is unpacked in.
 type Member struct {
 	Path   string
@@ -45,7 +42,7 @@ type Archives struct {
 
 func (a *Archives) charge(size int64) error {
 	if size < 0 || size > a.MaxSize || a.size.Add(size) > a.MaxSize {
-		return fmt.Errorf("%w: the archives unpack to more than %d bytes", ErrOverBudget, a.MaxSize)
+		return fmt.Errorf("over the size budget: the archives unpack to more than %d bytes", a.MaxSize)
 	}
 	if a.members.Add(1) > maxMembers {
 		return fmt.Errorf("the archives have more than %d files", maxMembers)

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/flate"
@@ -163,9 +162,6 @@ func ZipName(raw []byte) string {
 	if utf8.Valid(raw) {
 		return string(raw)
 	}
-	var name strings.Builder
-	for _, b := range raw {
-		name.WriteRune(charmap.CodePage437.DecodeByte(b))
-	}
-	return name.String()
+	name, _ := charmap.CodePage437.NewDecoder().Bytes(raw) // Every byte stands for a character.
+	return string(name)
 }
