@@ -55,12 +55,7 @@ func (s *Scanner) Match() Match {
 
 // Find returns the first secret in content that is in memory already.
 func Find(content []byte) Match {
-	if len(content) <= windowSize {
-		return (&Scanner{window: content}).Match()
-	}
-	scanner := scanners.Get().(*Scanner)
-	defer scanners.Put(scanner)
-	scanner.Reset()
+	var scanner Scanner
 	_, _ = scanner.Write(content)
 	return scanner.Match()
 }
