@@ -27,14 +27,6 @@ const (
 	zip64Field     = 1
 )
 
-// Mode is the member's permission bits.
-func (r *Record) Mode() uint32 {
-	if r.Executable || r.looksExecutable {
-		return 0o755
-	}
-	return 0o644
-}
-
 // streamed reports whether the checksum and sizes follow the data.
 func (r *Record) streamed() bool { return r.deflated && r.Size > chunkSize }
 
@@ -66,7 +58,7 @@ func (w *writer) writeHeader(r *Record) {
 		extra = append64(append16(nil, zip64Field, 16), size, packed)
 		packed, size = max32, max32
 	}
-	b := r.appendKind(append(w.scratch[:0], headerMark...))
+	b := r.appendKind(append(w.out.AvailableBuffer(), headerMark...))
 	b = append32(b, crc, uint32(packed), uint32(size))
 	b = append16(b, uint16(len(r.Path)), uint16(len(extra)))
 	w.put(append(append(b, r.Path...), extra...))
@@ -77,7 +69,7 @@ func (w *writer) writeDescriptor(r *Record) {
 	if !r.streamed() {
 		return
 	}
-	b := append32(append(w.scratch[:0], descriptorMark...), r.crc)
+	b := append32(append(w.out.AvailableBuffer(), descriptorMark...), r.crc)
 	if r.wide() {
 		w.put(append64(b, r.PackedSize, r.Size))
 	} else {
@@ -91,7 +83,7 @@ func (w *writer) writeDirectory(records []Record) {
 		w.writeDirectoryEntry(&records[i])
 	}
 	count, size := int64(len(records)), w.out.offset-start
-	b := w.scratch[:0]
+	b := w.out.AvailableBuffer()
 	if count >= max16 || size >= max32 || start >= max32 {
 		b = append16(append64(append(b, end64Mark...), 44), madeOnUnix|versionZip64, versionZip64)
 		b = append64(append32(b, 0, 0), count, count, size, start)
@@ -104,6 +96,10 @@ func (w *writer) writeDirectory(records []Record) {
 
 func (w *writer) writeDirectoryEntry(r *Record) {
 	const regularFile = 0o100000
+	mode := uint32(0o644)
+	if r.Executable || r.looksExecutable {
+		mode = 0o755
+	}
 	packed, size, offset := r.PackedSize, r.Size, r.headerOffset
 	var extra []byte
 	if r.wide() || offset >= max32 {
@@ -111,17 +107,14 @@ func (w *writer) writeDirectoryEntry(r *Record) {
 		extra = append64(append16(nil, zip64Field, 24), size, packed, offset)
 		packed, size, offset = max32, max32, max32
 	}
-	b := r.appendKind(append16(append(w.scratch[:0], directoryMark...), madeOnUnix|versionZip64))
+	b := r.appendKind(append16(append(w.out.AvailableBuffer(), directoryMark...), madeOnUnix|versionZip64))
 	b = append32(b, r.crc, uint32(packed), uint32(size))
 	b = append16(b, uint16(len(r.Path)), uint16(len(extra)), 0, 0, 0)
-	b = append32(b, (regularFile|r.Mode())<<16, uint32(offset))
+	b = append32(b, (regularFile|mode)<<16, uint32(offset))
 	w.put(append(append(b, r.Path...), extra...))
 }
 
-func (w *writer) put(b []byte) {
-	w.scratch = b
-	_, _ = w.out.Write(b)
-}
+func (w *writer) put(b []byte) { _, _ = w.out.Write(b) }
 
 func append16(b []byte, values ...uint16) []byte {
 	for _, value := range values {

@@ -44,7 +44,7 @@ func (w *writer) packLarge(ctx context.Context, record *Record) error {
 	}
 
 	w.writeHeader(record)
-	inspector := w.inspector()
+	inspector := w.NewInspector()
 	var crc uint32
 	var done int64
 	content := tree.Stream(func(raw io.Writer) error {

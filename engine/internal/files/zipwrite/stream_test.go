@@ -20,7 +20,7 @@ func TestAStreamOfKnownSizeGivesTheBytesOfAFile(t *testing.T) {
 	}
 	pack := func(member Member, store bool) ([]byte, error) {
 		var out bytes.Buffer
-		_, _, err := Write(t.Context(), &out, []Member{member}, Options{Store: store, Workers: 4})
+		_, _, err := Write(t.Context(), &out, []Member{member}, Options{Store: store, Workers: 4, NewInspector: newSizeInspector})
 		return out.Bytes(), err
 	}
 	streamed := func(length int, ending error) Member {

@@ -41,9 +41,9 @@ type Inspector interface {
 
 // Options says how to pack. Only Store changes the bytes.
 type Options struct {
-	Store        bool // do not compress
-	Workers      int  // 0 means one for each core
-	NewInspector func() Inspector
+	Store        bool             // do not compress
+	Workers      int              // 0 means one for each core
+	NewInspector func() Inspector // It must be set.
 
 	// An earlier archive and the Index of its records, to copy members from.
 	PreviousPath  string
@@ -64,7 +64,6 @@ type Content struct {
 type Record struct {
 	*Member
 	Content
-	Reused bool
 
 	headerOffset, dataOffset int64
 }
@@ -81,7 +80,6 @@ type writer struct {
 	Options
 	out      countingWriter
 	previous *previous
-	scratch  []byte
 }
 
 func newWriter(out io.Writer, options Options) *writer {
@@ -103,7 +101,7 @@ func Write(ctx context.Context, out io.Writer, members []Member, options Options
 			return prepared, len(prepared.data), err
 		},
 		func(i int, prepared piece) error {
-			records[i] = Record{Member: &members[i], Content: prepared.Content, Reused: prepared.previous != nil}
+			records[i] = Record{Member: &members[i], Content: prepared.Content}
 			return w.emit(ctx, &records[i], prepared)
 		})
 	if err != nil {
@@ -131,7 +129,7 @@ func (w *writer) prepare(worker *worker, member *Member) (piece, error) {
 		return piece{}, changedError(member)
 	}
 	if worker.inspector == nil {
-		worker.inspector = w.inspector()
+		worker.inspector = w.NewInspector()
 	}
 	return worker.packSmall(data, w.Store), nil
 }
@@ -154,17 +152,6 @@ func (w *writer) emit(ctx context.Context, record *Record, prepared piece) error
 func changedError(member *Member) error {
 	return fmt.Errorf("%s changed while it was being packed; try again", member.Path)
 }
-
-func (w *writer) inspector() Inspector {
-	if w.NewInspector == nil {
-		return noInspector{io.Discard}
-	}
-	return w.NewInspector()
-}
-
-type noInspector struct{ io.Writer }
-
-func (noInspector) Finish() string { return "" }
 
 // countingWriter knows the offset. As with any bufio.Writer, an error sticks
 // until Flush, so headers are written unchecked.

@@ -75,11 +75,13 @@ func onDisk(t *testing.T, files map[string][]byte) []Member {
 
 type sizeInspector int
 
+func newSizeInspector() Inspector { return new(sizeInspector) }
+
 func (s *sizeInspector) Write(p []byte) (int, error) { *s += sizeInspector(len(p)); return len(p), nil }
 func (s *sizeInspector) Finish() string              { defer func() { *s = 0 }(); return fmt.Sprint(int(*s)) }
 
 func pack(t *testing.T, members []Member, options Options) ([]byte, []Record) {
-	options.NewInspector = func() Inspector { return new(sizeInspector) }
+	options.NewInspector = newSizeInspector
 	var out bytes.Buffer
 	records, size, err := Write(t.Context(), &out, members, options)
 	require.NoError(t, err)
@@ -169,7 +171,7 @@ func TestFailures(t *testing.T) {
 		for i, source := range sources {
 			members[i] = Member{Path: fmt.Sprint("m", i), Source: source}
 		}
-		_, _, err := Write(ctx, out, members, Options{})
+		_, _, err := Write(ctx, out, members, Options{NewInspector: newSizeInspector})
 		return err
 	}
 	small, large := tree.Text("a"), tree.Bytes(noise(1, 2*chunkSize))
@@ -201,7 +203,7 @@ func TestZip64SizesAndOffsets(t *testing.T) {
 	file, err := os.Create(filepath.Join(t.TempDir(), "wide.zip"))
 	require.NoError(t, err)
 	defer file.Close()
-	w := newWriter(sparse{file}, Options{})
+	w := newWriter(sparse{file}, Options{NewInspector: newSizeInspector})
 	records := []Record{
 		{Member: &Member{Path: "stored"}, Content: Content{Size: size, PackedSize: size}},
 		{Member: &Member{Path: "streamed"}, Content: Content{Size: size, PackedSize: chunkSize, deflated: true}},
@@ -239,7 +241,7 @@ func TestZip64SizesAndOffsets(t *testing.T) {
 
 func FuzzFindEndAndIndex(f *testing.F) {
 	var out bytes.Buffer
-	records, _, _ := Write(context.Background(), &out, []Member{{Path: "a", Source: tree.Text("").WithSum(tree.SumOf(nil))}}, Options{})
+	records, _, _ := Write(context.Background(), &out, []Member{{Path: "a", Source: tree.Text("").WithSum(tree.SumOf(nil))}}, Options{NewInspector: newSizeInspector})
 	f.Add(out.Bytes())
 	f.Add(Index(records, Options{}))
 	f.Fuzz(func(t *testing.T, data []byte) {
