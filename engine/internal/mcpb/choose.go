@@ -24,7 +24,7 @@ func (b *bundle) choose(files *tree.Plan) error {
 	if err != nil {
 		return err
 	}
-	filter := ignoreFilter{bundle: b, rules: rules, folders: map[string]bool{"": false}}
+	filter := b.newIgnoreFilter(rules)
 	b.entries = files.Entries()
 	for _, pattern := range b.Exclude {
 		// A misspelt pattern would ship what it was meant to keep back.
@@ -80,9 +80,12 @@ type ignoreFilter struct {
 	bundle  *bundle
 	rules   ignore.Rules
 	folders map[string]bool
-	reasons map[*ignore.Rule]string
 	// dependencyHits has, for each of the user's rules, what it took from a dependency.
 	dependencyHits map[*ignore.Rule][]string
+}
+
+func (b *bundle) newIgnoreFilter(rules ignore.Rules) *ignoreFilter {
+	return &ignoreFilter{bundle: b, rules: rules, folders: map[string]bool{"": false}, dependencyHits: map[*ignore.Rule][]string{}}
 }
 
 // skip decides about a path whose folder stays.
@@ -94,16 +97,10 @@ func (f *ignoreFilter) skip(path string, isFolder bool) bool {
 	} else if rule == nil || path == manifest.FileName {
 		return false
 	}
-	if f.reasons == nil {
-		f.reasons, f.dependencyHits = map[*ignore.Rule]string{}, map[*ignore.Rule][]string{}
-	}
-	if f.reasons[rule] == "" {
-		f.reasons[rule] = rule.String()
-	}
 	if isFolder {
 		path += "/"
 	}
-	f.bundle.omit(path, f.reasons[rule])
+	f.bundle.omit(path, rule.String())
 	// A pattern that names node_modules is aimed there on purpose.
 	if rule.Line > 0 && strings.Contains(tree.Parent(path)+"/", modules+"/") && !strings.Contains(rule.Pattern, modules) {
 		f.dependencyHits[rule] = append(f.dependencyHits[rule], path)

@@ -154,7 +154,7 @@ func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, ou
 	if err != nil {
 		return err
 	}
-	filter, own := ignoreFilter{bundle: b, rules: rules}, pathWithin(folder, output)
+	filter, own := b.newIgnoreFilter(rules), pathWithin(folder, output)
 	files, err := tree.ReadFolderExcept(folder, func(path string, isFolder bool) bool {
 		if isFolder && b.Packages != nil && b.isInstallation(folder, path) {
 			b.omit(path+"/", "--from-lock")
@@ -173,11 +173,8 @@ func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, ou
 
 // pathWithin is the file's path relative to folder, however links spell the two.
 func pathWithin(folder, file string) string {
-	resolve := func(path string) string {
-		path, _ = filepath.Abs(path)
-		resolved, _ := filepath.EvalSymlinks(path)
-		return resolved
-	}
-	relative, _ := filepath.Rel(resolve(folder), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file)))
+	folder, _ = filepath.Abs(folder)
+	file, _ = filepath.Abs(file)
+	relative, _ := filepath.Rel(tree.FollowLinks(folder), filepath.Join(tree.FollowLinks(filepath.Dir(file)), filepath.Base(file)))
 	return filepath.ToSlash(relative)
 }

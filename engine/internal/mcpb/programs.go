@@ -80,12 +80,8 @@ func (b *bundle) checkDeclaredPrograms(binaries []BinaryFile) {
 	for _, binary := range binaries {
 		declared := lock.Platform(b.programs[binary.Path])
 		if declared != "" && (declared.System() != binary.Platform || !strings.Contains(binary.Architecture, declared.CPU())) {
-			b.findings.Notef(finding.CommandWrongPlatform, "binaries has %s for %s, but it is built for %s", b.origin(binary.Path), declared, binary.Binary)
+			at, _ := b.search(binary.Path)
+			b.findings.Notef(finding.CommandWrongPlatform, "binaries has %s for %s, but it is built for %s", b.entries[at].Origin, declared, binary.Binary)
 		}
 	}
-}
-
-func (b *bundle) origin(path string) string {
-	at, _ := b.search(path)
-	return b.entries[at].Origin
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
@@ -103,6 +104,14 @@ func (r *Reader) copyMember(out io.Writer, member *zip.File) error {
 		return err
 	}
 	return fmt.Errorf("%s: the member %s is damaged: %w", r.path, member.Name, err)
+}
+
+// Members is the bundle's files, which can be read until the Reader is closed.
+func (r *Reader) Members() *tree.Plan { return r.plan }
+
+// Executables lists the members that have an executable mode.
+func (r *Reader) Executables() []tree.Entry {
+	return slices.DeleteFunc(r.plan.Entries(), func(member tree.Entry) bool { return !r.isExecutable(member.Path) })
 }
 
 func (r *Reader) isExecutable(path string) bool {

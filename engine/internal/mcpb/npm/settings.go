@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -46,9 +47,7 @@ func LoadSettings(projectFile, registry string) (*Settings, error) {
 	if err := errors.Join(s.read(userFile), s.read(projectFile)); err != nil {
 		return nil, err
 	}
-	for name, value := range variables {
-		s.values[name] = value
-	}
+	maps.Copy(s.values, variables)
 	s.values["registry"] = cmp.Or(registry, s.values["registry"])
 	return s, nil
 }

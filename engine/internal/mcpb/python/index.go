@@ -37,14 +37,6 @@ func NewIndex(registry string) *Index {
 	}
 }
 
-func (x *Index) addFromLock(address string, isExtra bool) {
-	if address = os.ExpandEnv(address); isExtra {
-		x.extra = append(x.extra, address)
-	} else {
-		x.fromLock = address
-	}
-}
-
 func (x *Index) addresses() []string {
 	return slices.DeleteFunc(append([]string{x.chosen, x.fromLock}, x.extra...), func(address string) bool { return address == "" })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -51,8 +52,11 @@ func requirementsNeeds(ctx context.Context, source string, options *Options) (ne
 func parseRequirement(line string, index *Index) (r requirement, err error) {
 	if option := optionPattern.FindStringSubmatch(line); option != nil {
 		switch option[1] {
-		case "-i", "--index-url", "--extra-index-url":
-			index.addFromLock(option[2], option[1] == "--extra-index-url")
+		case "-i", "--index-url":
+			index.fromLock = os.ExpandEnv(option[2])
+			return r, nil
+		case "--extra-index-url":
+			index.extra = append(index.extra, os.ExpandEnv(option[2]))
 			return r, nil
 		case "-e", "--editable":
 			line = option[2]
