@@ -10,9 +10,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
 
-// maxGenerated bounds content that is made on demand, and whose length is not known.
-const maxGenerated = 64 << 20
-
 // chunk is one part of a member that is larger than chunkSize.
 type chunk struct {
 	raw, packed   []byte
@@ -125,18 +122,13 @@ func writeStoredBlocks(out io.Writer, part chunk) error {
 }
 
 func openSection(source tree.Source, size int64) (*io.SectionReader, io.Closer, error) {
+	if data, inMemory := source.Memory(); inMemory {
+		return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), io.NopCloser(nil), nil
+	}
 	path, onDisk := source.DiskPath()
-	if _, inMemory := source.Memory(); !onDisk && !inMemory && size > 0 {
+	if !onDisk {
 		stream := newStreamReader(source, size)
 		return io.NewSectionReader(stream, 0, size), stream, nil
-	}
-	if !onDisk {
-		data, inMemory := source.Memory()
-		var err error
-		if !inMemory {
-			data, err = source.Read(maxGenerated)
-		}
-		return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), io.NopCloser(nil), err
 	}
 	file, err := tree.OpenFile(path)
 	if err != nil {

@@ -26,8 +26,8 @@ type Member struct {
 	Path       string
 	Source     tree.Source
 	Executable bool // even if its first bytes do not say so
-	// StreamSize is the length of a source that is made on demand, or 0 if it is not known.
-	// With it, such a source may be of any length and is read only once.
+	// StreamSize must give the length of a source that is made on demand, so that a
+	// large one can be packed without being held in memory. Other sources need none.
 	StreamSize int64
 }
 
