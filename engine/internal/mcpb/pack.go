@@ -174,7 +174,7 @@ func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, ou
 // pathWithin is the file's path relative to folder, however links spell the two.
 func pathWithin(folder, file string) string {
 	folder, _ = filepath.Abs(folder)
-	file, _ = filepath.Abs(file)
-	relative, _ := filepath.Rel(tree.FollowLinks(folder), filepath.Join(tree.FollowLinks(filepath.Dir(file)), filepath.Base(file)))
+	parent, _ := filepath.Abs(filepath.Dir(file))
+	relative, _ := filepath.Rel(tree.FollowLinks(folder), filepath.Join(tree.FollowLinks(parent), filepath.Base(file)))
 	return filepath.ToSlash(relative)
 }
