@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"path/filepath"
 	"slices"
@@ -44,7 +43,7 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	output := new(tree.Plan)
 	err = errors.Join(err, output.Add(listName, tree.Bytes(list), "the list of packages"))
 	for name, file := range fetched.archives {
-		err = errors.Join(err, output.Add(name, tree.Stream(func(out io.Writer) error { return tree.File(file).Copy(out) }), name))
+		err = errors.Join(err, output.Add(name, tree.File(file), name))
 	}
 	if err != nil || request.Findings.Failed() {
 		fetched.Close()
