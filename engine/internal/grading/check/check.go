@@ -4,9 +4,10 @@
 package check
 
 import (
-	"bytes"
-	"encoding/json"
+	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
 // MaxPerTask and MaxLines are the limits of the task format.
@@ -85,39 +86,14 @@ func (c Check) arguments() (fields []field) {
 	return fields
 }
 
-// MarshalJSON writes the check as a task file has it.
-func (c Check) MarshalJSON() ([]byte, error) {
-	fields := append([]field{{"id", c.ID}, {"kind", string(c.Kind)}}, c.arguments()...)
-	if c.ID == "" {
-		fields = fields[1:]
-	}
-	out := append(make([]byte, 0, 192), '{')
-	for i, field := range fields {
-		if i > 0 {
-			out = append(out, ", "...)
-		}
-		out = append(append(append(out, '"'), field.name...), `": `...)
-		out = append(out, compactJSON(field.value)...)
-	}
-	return append(out, '}'), nil
-}
-
 // JSON is the check as one line of a task file.
 func (c Check) JSON() string {
-	encoded, _ := c.MarshalJSON()
-	return string(encoded)
-}
-
-// compactJSON encodes a JSON tree, which cannot fail.
-func compactJSON(value any) string {
-	if s, ok := value.(string); ok && !strings.ContainsFunc(s, mayNeedEscape) {
-		return `"` + s + `"`
+	var members []string
+	for _, field := range slices.Concat(fieldIf(c.ID != "", "id", c.ID), []field{{"kind", c.Kind}}, c.arguments()) {
+		members = append(members, `"`+field.name+`": `+view.Compact(field.value))
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return string(bytes.TrimSuffix(out.Bytes(), []byte("\n")))
+	return "{" + strings.Join(members, ", ") + "}"
 }
 
-func mayNeedEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
+// MarshalJSON writes the check as a task file has it.
+func (c Check) MarshalJSON() ([]byte, error) { return []byte(c.JSON()), nil }

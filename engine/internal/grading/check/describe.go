@@ -80,7 +80,7 @@ func StarlarkValue(value any) string {
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	}
-	return compactJSON(value)
+	return view.Compact(value)
 }
 
 // starlarkString uses octal escapes, since Bazel has neither \x nor \u.

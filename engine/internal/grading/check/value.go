@@ -10,6 +10,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
 )
 
 // Equal is deep equality of JSON trees.
@@ -94,7 +96,7 @@ const quoteLimit = 200
 
 // Quote shows a value in a message, clipped.
 func Quote(value any) string {
-	s := compactJSON(value)
+	s := view.Compact(value)
 	if utf8.RuneCountInString(s) > quoteLimit {
 		return string([]rune(s)[:quoteLimit]) + "..."
 	}

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,7 +72,7 @@ func (c *comparison) value(pointer string, before, after any) {
 		}
 	case []any:
 		if b, ok := after.([]any); ok {
-			c.array(pointer, a, b, compact, c.value)
+			c.array(pointer, a, b, view.Compact, c.value)
 			return
 		}
 	default:
@@ -134,17 +133,9 @@ func union(a, b []string) []string {
 	return slices.Compact(all)
 }
 
-func compact(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a view holds nothing that JSON lacks
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
 // String is the change on one line, with long values clipped around the place where they part.
 func (c Change) String() string {
-	before, after := []rune(compact(c.Before)), []rune(compact(c.After))
+	before, after := []rune(view.Compact(c.Before)), []rune(view.Compact(c.After))
 	where := Printable(c.Pointer)
 	switch c.Kind {
 	case Added:

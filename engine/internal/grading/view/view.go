@@ -4,10 +4,10 @@
 package view
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 )
@@ -55,13 +55,13 @@ func (e Entry) Record() map[string]any {
 	return record
 }
 
-// MarshalJSON writes the record, leaving HTML escapes to the caller's encoder.
-func (e Entry) MarshalJSON() ([]byte, error) {
-	var out bytes.Buffer
+// Compact writes a JSON tree on one line, without HTML escapes.
+func Compact(value any) string {
+	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(e.Record())
-	return out.Bytes(), err
+	_ = encoder.Encode(value) // a tree holds nothing that JSON lacks
+	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // Read views the file at path. A SQLite database is read from a copy, with the

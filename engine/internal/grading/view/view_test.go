@@ -101,8 +101,8 @@ func TestExamplesInGoAndPython(t *testing.T) {
 			assert.JSONEq(t, e.view, asJSON(entry.View), e.name)
 		}
 	}
-	assert.JSONEq(t, `{"format":"json","view":[1,2],"truncated":false,"compression":"gzip"}`, asJSON(entries["members.json"]))
-	assert.JSONEq(t, `{"format":null,"view":null,"error":"the gzip stream is damaged","compression":"gzip"}`, asJSON(entries["cut.gz"]))
+	assert.JSONEq(t, `{"format":"json","view":[1,2],"truncated":false,"compression":"gzip"}`, asJSON(entries["members.json"].Record()))
+	assert.JSONEq(t, `{"format":null,"view":null,"error":"the gzip stream is damaged","compression":"gzip"}`, asJSON(entries["cut.gz"].Record()))
 }
 
 func TestZipMembers(t *testing.T) {
@@ -164,7 +164,7 @@ func FuzzOf(f *testing.F) {
 	f.Add("a.zip", []byte(zipped(f, "a.xml", "<a>b</a>", "b", "c")))
 	f.Fuzz(func(t *testing.T, name string, data []byte) {
 		entry, kind := Of(name, data), DetectBytes(name, data)
-		require.NotEmpty(t, asJSON(entry))
+		require.NotEmpty(t, asJSON(entry.Record()))
 		require.Equal(t, kind.Compression, entry.Compression)
 		if entry.Format != "" && kind.Format != Dconf {
 			require.Equal(t, kind.Format, entry.Format)
