@@ -32,9 +32,6 @@ type Bound struct {
 	N          int
 }
 
-// Exactly is the bound that n alone meets.
-func Exactly(n int) Bound { return Bound{Equals, n} }
-
 func (b Bound) metBy(count int) bool {
 	switch b.Comparison {
 	case AtLeast:

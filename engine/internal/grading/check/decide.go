@@ -200,10 +200,9 @@ func memberCount(c Check, entry *view.Entry) Result {
 	} else if !isArray {
 		return decided(false, "%s, which is no array", quoted{t.value})
 	}
-	count := len(members)
-	if c.Matching != "" {
-		count = len(Select(c.Matching, members, t.role == children))
-	}
+	// Parse has checked the selector. Without one there is no condition, and every member counts.
+	conditions, _ := parseSelector(c.Matching)
+	count := len(conditions.pick(members, t.role == children))
 	return decided(c.Bound.metBy(count), "%d such member%s", count, text.Plural(count))
 }
 

@@ -116,7 +116,7 @@ var kinds = map[Kind]kind{
 	RowAbsent: {
 		arguments: []*argument{fileArgument, rowsArgument}, formats: databaseViews, withoutFile: passes,
 		expected: func(c Check) string { return c.inTable("no row") },
-		decide:   func(c Check, entry *view.Entry) Result { return c.rowsMeet(entry, Exactly(0), false) },
+		decide:   func(c Check, entry *view.Entry) Result { return c.rowsMeet(entry, Bound{Equals, 0}, false) },
 	},
 	RowCount: {
 		arguments: []*argument{fileArgument, rowsArgument, boundArgument}, formats: databaseViews, withoutFile: meetsNone,

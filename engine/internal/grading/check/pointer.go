@@ -77,14 +77,13 @@ type target struct {
 	value     any
 	role      role
 	segment   string
-	matches   int    // of segment, if it is a selector
-	format    string // of the file, or of the zip entry entered
-	truncated bool   // of the same
-	selected  bool   // a selector was applied within it
+	matches   int  // of segment, if it is a selector
+	truncated bool // of the file, or of the zip entry entered
+	selected  bool // a selector was applied within it
 }
 
 func walk(entry *view.Entry, pointer string) target {
-	t := target{value: entry.View, role: rootRole(entry.Format), format: entry.Format}
+	t := target{value: entry.View, role: rootRole(entry.Format)}
 	t.truncated = isTruncated(entry.Format, entry.View)
 	parts := segments(pointer)
 	for i := 0; i < len(parts) && t.outcome == found; i++ {
@@ -121,8 +120,8 @@ func (t *target) enterObject(object map[string]any) {
 	case object["format"] == view.Binary:
 		t.outcome = opaque
 	default:
-		t.format = Member[string](object, "format")
-		t.value, t.role, t.truncated = member, rootRole(t.format), isTruncated(t.format, member)
+		format := Member[string](object, "format")
+		t.value, t.role, t.truncated = member, rootRole(format), isTruncated(format, member)
 	}
 }
 

@@ -42,16 +42,8 @@ func parseSelector(s string) (selector, bool) {
 	return conditions, true
 }
 
-// Select returns the positions of the members that a selector picks. xml says
+// pick returns the positions of the members that meet the conditions. xml says
 // that they are the children of an element.
-func Select(written string, members []any, xml bool) []int {
-	conditions, ok := parseSelector(written)
-	if !ok {
-		return nil
-	}
-	return conditions.pick(members, xml)
-}
-
 func (s selector) pick(members []any, xml bool) []int {
 	var picked []int
 	for i, member := range members {

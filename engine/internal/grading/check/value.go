@@ -85,7 +85,7 @@ func Number(value any) (float64, bool) {
 		number, ok := value.(float64)
 		return number, ok
 	}
-	if s = strings.Trim(s, " \t\r\n"); s == "" || !strings.Contains("+-.0123456789", s[:1]) || !numeral().MatchString(s) {
+	if s = strings.Trim(s, " \t\r\n"); !numeral().MatchString(s) {
 		return 0, false
 	}
 	number, _ := strconv.ParseFloat(s, 64)
