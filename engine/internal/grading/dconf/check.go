@@ -187,7 +187,7 @@ func checkNumber(text string, kind byte) error {
 		_, err = strconv.ParseInt(text, 0, 8*newType(kind).size)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is not a number of the type %s; another type is named as in uint32 1 or int64 1", text, keyword(kind))
+		return fmt.Errorf("%s is not a number of the type %s; another type is named as in uint32 1 or int64 1", text, keywords[kind])
 	}
 	return nil
 }

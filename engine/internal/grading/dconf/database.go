@@ -56,20 +56,6 @@ func Keys(database []byte) (map[string]string, error) {
 	return keys, nil
 }
 
-// Read gives the keys as `dconf dump /` groups them: by folder, without its outer slashes.
-func Read(database []byte) (map[string]map[string]string, error) {
-	keys, err := Keys(database)
-	groups := map[string]map[string]string{}
-	for key, value := range keys {
-		group, name := Split(key)
-		if groups[group] == nil {
-			groups[group] = map[string]string{}
-		}
-		groups[group][name] = value
-	}
-	return groups, err
-}
-
 // Split gives the key file group and the name of a full key. Keys of the root folder are in the group "/".
 func Split(key string) (group, name string) {
 	cut := strings.LastIndexByte(key, '/')

@@ -80,8 +80,16 @@ func requireSameAsDconf(t *testing.T, values []string) {
 			require.NotEmpty(t, compile(t, "[a]\nb="+value), "dconf refuses %s", value)
 		}
 	}
-	groups, err := Read([]byte(testkit.ReadFile(t, database)))
+	read, err := Keys([]byte(testkit.ReadFile(t, database)))
 	require.NoError(t, err)
+	groups := map[string]map[string]string{}
+	for key, value := range read {
+		group, name := Split(key)
+		if groups[group] == nil {
+			groups[group] = map[string]string{}
+		}
+		groups[group][name] = value
+	}
 	count := 0
 	for group, keys := range dump(t, database) {
 		for key, value := range keys {

@@ -91,9 +91,9 @@ func (p *parser) word() (*literal, error) {
 	case "just":
 		return p.wrap(&literal{kind: 'm'}, "")
 	}
-	for _, keyword := range keywords {
-		if keyword.word == word {
-			return p.wrap(&literal{kind: '@', declared: newType(keyword.kind)}, "")
+	for kind, keyword := range keywords {
+		if keyword == word {
+			return p.wrap(&literal{kind: '@', declared: newType(kind)}, "")
 		}
 	}
 	return nil, fmt.Errorf("%q is not a keyword; a string needs quotes of its own, and a boolean is true or false", word)

@@ -70,18 +70,9 @@ func (p *printer) value(t *gtype, data []byte, annotate bool, depth int) error {
 		return p.members(t, data, ", ", annotate, depth)
 	}
 	if annotate && !t.is("bids") {
-		p.write(keyword(t.kind) + " ")
+		p.write(keywords[t.kind] + " ")
 	}
 	return p.basic(t, data)
-}
-
-func keyword(kind byte) string {
-	for _, keyword := range keywords {
-		if keyword.kind == kind {
-			return keyword.word
-		}
-	}
-	return ""
 }
 
 func (p *printer) maybe(t *gtype, data []byte, annotate bool, depth int) error {

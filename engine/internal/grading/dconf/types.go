@@ -115,10 +115,7 @@ func (t *gtype) String() string {
 }
 
 // keywords name the basic types in text.
-var keywords = [...]struct {
-	kind byte
-	word string
-}{
-	{'b', "boolean"}, {'y', "byte"}, {'n', "int16"}, {'q', "uint16"}, {'i', "int32"}, {'u', "uint32"}, {'x', "int64"},
-	{'t', "uint64"}, {'h', "handle"}, {'d', "double"}, {'s', "string"}, {'o', "objectpath"}, {'g', "signature"},
+var keywords = map[byte]string{
+	'b': "boolean", 'y': "byte", 'n': "int16", 'q': "uint16", 'i': "int32", 'u': "uint32", 'x': "int64",
+	't': "uint64", 'h': "handle", 'd': "double", 's': "string", 'o': "objectpath", 'g': "signature",
 }

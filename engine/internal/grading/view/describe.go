@@ -17,17 +17,17 @@ func Describe(files *tree.Plan, path string) Entry {
 	if err != nil || magicFormat(data) != Dconf {
 		return entry
 	}
-	read, err := dconf.Read(data)
+	values, err := dconf.Keys(data)
 	if err != nil {
 		return failed(Dconf, err.Error())
 	}
 	groups := map[string]any{}
-	for group, values := range read {
-		keys := map[string]any{}
-		for key, value := range values {
-			keys[key] = value
+	for key, value := range values {
+		group, name := dconf.Split(key)
+		if groups[group] == nil {
+			groups[group] = map[string]any{}
 		}
-		groups[group] = keys
+		groups[group].(map[string]any)[name] = value
 	}
 	return Entry{Format: Dconf, View: map[string]any{"groups": groups}}
 }
