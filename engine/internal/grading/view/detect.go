@@ -21,23 +21,24 @@ type Kind struct {
 // IsText reports whether the format is Text, JSON, XML or KeyFile.
 func (k Kind) IsText() bool { return k.Encoding != "" }
 
-// MaxDetectBytes is the most that Detect holds in memory.
+// MaxDetectBytes is the largest file that is worth holding in memory for DetectBytes.
 const MaxDetectBytes = 16 << 20
 
-// Detect finds a file's format without building its view. A file beyond
-// MaxDetectBytes is streamed, and any text in it counts as Text. A gzip file
-// that is damaged or past the limits counts as Binary, with its Compression.
-func Detect(name string, source tree.Source) (Kind, error) {
-	data, err := source.Read(MaxDetectBytes)
-	if errors.Is(err, tree.ErrTooLarge) {
+// DetectText is for a caller that asks only whether a file of this size is text, and
+// in which encoding. Past a small size it streams, and any text then counts as Text.
+func DetectText(source tree.Source, size int64) (Kind, error) {
+	if size >= nulWindow {
 		return detectStream(source)
-	} else if err != nil {
+	}
+	data, err := source.Read(MaxDetectBytes)
+	if err != nil {
 		return Kind{}, err
 	}
-	return DetectBytes(name, data), nil
+	return DetectBytes("", data), nil
 }
 
-// DetectBytes is Detect for content in memory.
+// DetectBytes finds a file's format without building its view. A gzip file that
+// is damaged or past the limits counts as Binary, with its Compression.
 func DetectBytes(name string, data []byte) (kind Kind) {
 	if isGzip(data) {
 		kind.Compression = Gzip

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"sync"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -78,17 +77,10 @@ func afterGzipHeader(data []byte) ([]byte, bool) {
 	return rest, len(rest) > 0
 }
 
-var inflaters = sync.Pool{New: func() any { return flate.NewReader(bytes.NewReader(nil)) }}
-
 // inflate appends at most limit bytes to out and returns what follows the stream.
 func inflate(out *bytes.Buffer, stream []byte, limit int) ([]byte, error) {
 	input := bytes.NewReader(stream)
-	inflater := inflaters.Get().(io.ReadCloser)
-	defer inflaters.Put(inflater)
-	if err := inflater.(flate.Resetter).Reset(input, nil); err != nil {
-		return nil, err
-	}
-	_, err := out.ReadFrom(io.LimitReader(inflater, int64(limit)))
+	_, err := out.ReadFrom(io.LimitReader(flate.NewReader(input), int64(limit)))
 	return stream[len(stream)-input.Len():], err
 }
 

@@ -46,24 +46,20 @@ func (l Limits) sqliteView(data []byte, files *tree.Plan, path string) Entry {
 		return failed(SQLite, err.Error())
 	}
 	defer db.Close()
-	entry, err := l.readDatabase(db)
-	if err != nil {
-		return failed(SQLite, err.Error())
-	}
-	return entry
+	return l.readDatabase(db)
 }
 
-func (l Limits) readDatabase(db *Database) (Entry, error) {
+func (l Limits) readDatabase(db *Database) Entry {
 	names, err := db.Tables()
 	if err != nil {
-		return Entry{}, err
+		return failed(SQLite, err.Error())
 	}
 	entry := Entry{Format: SQLite, Truncated: len(names) > l.Tables}
 	tables := map[string]any{}
 	for _, name := range names[:min(len(names), l.Tables)] {
 		table, err := l.readTable(db, name, &entry)
 		if errors.Is(err, errNameNotUTF8) {
-			return Entry{}, err
+			return failed(SQLite, err.Error())
 		} else if err != nil {
 			table = map[string]any{"error": err.Error()}
 		}
@@ -71,7 +67,7 @@ func (l Limits) readDatabase(db *Database) (Entry, error) {
 	}
 	entry.View = map[string]any{"tables": tables, "tables_truncated": len(names) > l.Tables}
 	entry.measure("", "tables", len(names), l.Tables)
-	return entry, nil
+	return entry
 }
 
 func (l Limits) readTable(db *Database, name string, entry *Entry) (map[string]any, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 // The formats. A bundle has no dconf reader, so Read and Of call a dconf
-// database Binary; only Detect and Describe say Dconf.
+// database Binary; only Describe and the Detect functions say Dconf.
 const (
 	SQLite  = "sqlite"
 	Dconf   = "dconf"

@@ -141,7 +141,7 @@ func TestDetectStreamsLargeFiles(t *testing.T) {
 		{"\xfe\xff", "\x00a", "\x00\x00", Kind{Format: Binary}},
 		{"SQLite format 3\x00", "a", "", Kind{Format: SQLite}},
 	} {
-		kind, err := Detect("big", tree.Stream(func(w io.Writer) error {
+		kind, err := DetectText(tree.Stream(func(w io.Writer) error {
 			_, err := io.WriteString(w, c.head)
 			block := []byte(strings.Repeat(c.body, 50_001))
 			for n := 0; err == nil && n <= MaxDetectBytes; n += len(block) {
@@ -151,7 +151,7 @@ func TestDetectStreamsLargeFiles(t *testing.T) {
 				_, err = io.WriteString(w, c.tail)
 			}
 			return err
-		}))
+		}), MaxDetectBytes)
 		require.NoError(t, err)
 		assert.Equal(t, c.want, kind, "%q", c)
 	}

@@ -275,19 +275,12 @@ func resolveReferences(raw string) (string, bool) {
 	}
 }
 
+var xmlEntities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "apos": '\'', "quot": '"'}
+
 // referencedRune is NUL, which XML forbids, for a reference that means nothing.
 func referencedRune(reference string) rune {
-	switch reference {
-	case "lt":
-		return '<'
-	case "gt":
-		return '>'
-	case "amp":
-		return '&'
-	case "apos":
-		return '\''
-	case "quot":
-		return '"'
+	if r, isEntity := xmlEntities[reference]; isEntity {
+		return r
 	}
 	digits, numeric := strings.CutPrefix(reference, "#")
 	base := 10
