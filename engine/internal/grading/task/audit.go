@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
@@ -72,7 +73,7 @@ func (p *proof) uncheckedEdits() (messages []string) {
 		_, isVolatile := p.task.Volatile.Match(file)
 		_, isVolatileName := p.task.Volatile.Match(path.Base(file))
 		isSeen := slices.ContainsFunc(p.task.Checks, func(c check.Check) bool {
-			return c.IsListed() && c.File == file && slices.Contains(p.report.FailingOnSeed, c.ID) || !c.IsListed() && (c.File == "" || strings.HasPrefix(file+"/", c.File+"/"))
+			return c.IsListed() && c.File == file && slices.Contains(p.report.FailingOnSeed, c.ID) || !c.IsListed() && (c.File == "" || tree.Within(file, c.File))
 		})
 		if isSeen || isVolatile || isVolatileName || match.IsHidden(file) {
 			continue

@@ -33,7 +33,9 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 		return err
 	}
 	// A copy of a real home has files that the application does not own. A case with no others has the wrong layout.
-	isForeign := func(file tree.Entry) bool { return !owns(env, file.Path) && file.Path != snapshot.DconfDatabase }
+	isForeign := func(file tree.Entry) bool {
+		return !tree.WithinAny(file.Path, env.Owned) && file.Path != snapshot.DconfDatabase
+	}
 	if owned := slices.DeleteFunc(slices.Clone(change.files), isForeign); len(owned) > 0 {
 		change.files = owned
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // state is a whole home on which checks are decided.
@@ -95,32 +96,30 @@ func (s *state) with(name string, changed []string, files *tree.Plan, folders []
 
 // changedSince lists the files whose views may differ from those of an earlier home.
 func (s *state) changedSince(earlier *state) ([]string, error) {
-	changed := map[string]bool{}
-	for _, path := range slices.Concat(s.Files.Paths(), earlier.Files.Paths()) {
-		if _, done := changed[path]; done {
-			continue
-		}
+	var changed []string
+	for _, path := range text.Unique(slices.Concat(s.Files.Paths(), earlier.Files.Paths())) {
 		now, isThere := s.Files.Get(path)
 		then, wasThere := earlier.Files.Get(path)
 		same, err := tree.SameContent(now.Source, then.Source)
 		if err != nil {
 			return nil, err
+		} else if !same || isThere != wasThere {
+			changed = append(changed, path)
 		}
-		changed[path] = !same || isThere != wasThere
 	}
-	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
 	for path := range s.Unknown {
 		// What was never known was not seeded either, and stays absent.
 		if _, alsoUnknown := earlier.Unknown[path]; !alsoUnknown {
-			changed[path] = true
+			changed = append(changed, path)
 		}
 	}
-	for _, path := range slices.Collect(maps.Keys(changed)) {
+	for _, path := range changed {
 		if database, ok := databaseOf(path, s.Files); ok {
-			changed[database] = true
+			changed = append(changed, database)
 		}
 	}
-	return slices.Sorted(maps.Keys(changed)), nil
+	slices.Sort(changed)
+	return slices.Compact(changed), nil
 }
 
 // databaseOf finds the file that path is a sidecar of.

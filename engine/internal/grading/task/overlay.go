@@ -75,10 +75,6 @@ func (o overlay) refuseMarks(seed *state) error {
 	return nil
 }
 
-func owns(env snapshot.Env, path string) bool {
-	return slices.ContainsFunc(env.Owned, func(owned string) bool { return tree.Within(path, owned) })
-}
-
 // layOver makes the state that a change leads to.
 func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 	laid, keys := new(tree.Plan), map[string]string{}
@@ -88,9 +84,8 @@ func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 		var err error
 		switch {
 		case file.Path == snapshot.DconfDatabase:
-			clear(keys)
-			err = readKeys(file.Source, keys)
-		case !owns(env, file.Path):
+			keys, err = readKeys(file.Source)
+		case !tree.WithinAny(file.Path, env.Owned):
 			return nil, fmt.Errorf("%s puts %s at ~/%s, outside the app's paths %q; %s", o.name, file.Origin, file.Path, env.Owned, o.layout)
 		default:
 			if env.Scrub != nil {
@@ -124,7 +119,7 @@ func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 	slices.Sort(changed)
 	folders := slices.DeleteFunc(slices.Clone(seed.Folders), func(folder string) bool { return match.DeletesFolder(o.deletes, folder) })
 	for _, folder := range o.folders {
-		if folder = norm.NFC.String(strings.TrimSuffix(folder, "/")); tree.CheckPath(folder) != nil || !owns(env, folder) {
+		if folder = norm.NFC.String(strings.TrimSuffix(folder, "/")); tree.CheckPath(folder) != nil || !tree.WithinAny(folder, env.Owned) {
 			return nil, fmt.Errorf("%s makes the folder %q, which is not within the app's paths %q; correct it, or add to the app's `paths`", o.name, folder, env.Owned)
 		}
 		folders = append(folders, folder)
@@ -141,14 +136,12 @@ func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 	return s, nil
 }
 
-func readKeys(database tree.Source, into map[string]string) error {
+func readKeys(database tree.Source) (map[string]string, error) {
 	data, err := database.Read(document.MaxFileBytes)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	keys, err := dconf.Keys(data)
-	maps.Copy(into, keys)
-	return err
+	return dconf.Keys(data)
 }
 
 func deletedFiles(seed *state, laid *tree.Plan, deletes tree.Patterns) ([]string, error) {

@@ -34,7 +34,7 @@ type proof struct {
 func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *finding.List) *proof {
 	return &proof{
 		env: env, timeline: timeline, task: task, findings: findings, seed: timeline.seed,
-		rubric: Rubric{Checks: task.Checks, Scripts: task.Scripts},
+		rubric: Rubric{Checks: task.Checks, Expectations: map[string]*match.Expectation{}, Scripts: task.Scripts},
 		report: Report{
 			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict,
 			FailingOnSeed: []string{}, FailingOnNear: []string{}, NearMisses: []NearMiss{}, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
@@ -55,9 +55,9 @@ func (p *proof) run() error {
 func (p *proof) checkReach() error {
 	for _, c := range p.task.Checks {
 		holdsOwned := slices.ContainsFunc(append(slices.Clip(p.env.Owned), snapshot.DconfDatabase), func(owned string) bool {
-			return c.File == "" || strings.HasPrefix(owned+"/", c.File+"/")
+			return c.File == "" || tree.Within(owned, c.File)
 		})
-		if !owns(p.env, c.File) && (c.IsListed() || !holdsOwned) {
+		if !tree.WithinAny(c.File, p.env.Owned) && (c.IsListed() || !holdsOwned) {
 			return fmt.Errorf("check %q reads %s, but the verifier sees only the app's paths %q; correct the path, or add to the app's `paths`",
 				c.ID, c.File, p.env.Owned)
 		}
@@ -113,9 +113,6 @@ func (p *proof) expect() error {
 		expectation, account, err := p.expectation(c)
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.ID, err)
-		}
-		if p.rubric.Expectations == nil {
-			p.rubric.Expectations = map[string]*match.Expectation{}
 		}
 		p.rubric.Expectations[c.ID] = expectation
 		p.report.Changed, p.report.Ignored = append(p.report.Changed, account.Changed...), append(p.report.Ignored, account.Ignored...)
@@ -245,10 +242,6 @@ func (p *proof) mustReject(e example) error {
 	if e.isCheckpoint && e.role == Wrong && p.report.NearCheckpoint == nil {
 		p.report.NearCheckpoint = &e.id
 	}
-	for _, id := range ids {
-		if !slices.Contains(p.report.FailingOnNear, id) {
-			p.report.FailingOnNear = append(p.report.FailingOnNear, id)
-		}
-	}
+	p.report.FailingOnNear = text.Unique(append(p.report.FailingOnNear, ids...))
 	return nil
 }

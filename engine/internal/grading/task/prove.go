@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,12 +102,7 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *findi
 	return out, errors.Join(faults...)
 }
 
-func (t *Task) origin() string {
-	if t.Label != "" {
-		return t.Label
-	}
-	return t.File
-}
+func (t *Task) origin() string { return cmp.Or(t.Label, t.File) }
 
 func namesApp(prompt string, env snapshot.Env) bool {
 	return slices.ContainsFunc([]string{env.Title, env.Name, env.Package}, func(name string) bool {
