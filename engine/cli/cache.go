@@ -45,18 +45,15 @@ func cacheInfoCommand(term *terminal) *cobra.Command {
 func cacheVerifyCommand(term *terminal) *cobra.Command {
 	return cacheCommand(term, "verify", "Read the whole cache and remove what is damaged; exits 1 if anything was", func(ctx context.Context, store *cache.Store) error {
 		found, err := store.Verify(ctx)
-		if err == nil {
-			err = term.result(found, func() {
-				for _, path := range found.Damaged {
-					term.linef("removed %s", path)
-				}
-				term.linef("%d file%s checked, %d damaged", found.Checked, text.Plural(found.Checked), len(found.Damaged))
-			})
+		if err != nil {
+			return err
 		}
-		if err == nil && len(found.Damaged) > 0 {
-			return errReported
-		}
-		return err
+		return term.verdict(len(found.Damaged) == 0, found, func() {
+			for _, path := range found.Damaged {
+				term.linef("removed %s", path)
+			}
+			term.linef("%d file%s checked, %d damaged", found.Checked, text.Plural(found.Checked), len(found.Damaged))
+		})
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/importer"
+	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 func captureImportCommand(term *terminal) *cobra.Command {
@@ -66,15 +67,13 @@ func printImport(term *terminal, result *importer.Result) {
 	if len(result.Written) == 0 {
 		term.linef("nothing to change")
 	}
-	var shown []string
+	var ignored []string
 	for _, task := range result.Tasks {
-		for _, sentence := range task.Ignored {
-			// Most of these hold for every task, and are worth reading once.
-			if !slices.Contains(shown, sentence) {
-				shown = append(shown, sentence)
-				term.notef("ignored in %s: %s", ignoringTasks(result.Tasks, sentence), sentence)
-			}
-		}
+		ignored = append(ignored, task.Ignored...)
+	}
+	// Most of these hold for every task, and are worth reading once.
+	for _, sentence := range text.Unique(ignored) {
+		term.notef("ignored in %s: %s", ignoringTasks(result.Tasks, sentence), sentence)
 	}
 	for _, task := range result.Tasks {
 		if task.Draft {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -43,12 +44,9 @@ and await-idle on its PATH, and the recording ends with it.`,
 			if summary == nil {
 				return err
 			}
-			if printErr := term.result(summary, func() {
+			return cmp.Or(err, term.result(summary, func() {
 				term.linef("Recorded %s with the checkpoints %s.", summary.Output, strings.Join(summary.Checkpoints, ", "))
-			}); err == nil {
-				err = printErr
-			}
-			return err
+			}))
 		},
 	}
 	flags := cmd.Flags()

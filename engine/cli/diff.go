@@ -31,10 +31,7 @@ func diffCommand(term *terminal) *cobra.Command {
 				// A script must be able to tell a missing file from a different one.
 				return &exitError{status: exitUsage, err: err}
 			}
-			if err := term.result(report, func() { printDiff(term, report, all) }); err != nil || report.Equal {
-				return err
-			}
-			return errReported
+			return term.verdict(report.Equal, report, func() { printDiff(term, report, all) })
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every change, not only the first few of each file")

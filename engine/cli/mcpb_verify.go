@@ -24,11 +24,8 @@ func mcpbVerifyCommand(term *terminal) *cobra.Command {
 			return err
 		}
 		warnOfSignature(term, verdict)
-		err = term.result(map[string]any{"path": args[0], "signature": verdict}, func() { printSignature(term, verdict) })
-		if err == nil && verdict.Status != signature.Signed && verdict.Status != signature.SelfSigned {
-			return errReported
-		}
-		return err
+		isSigned := verdict.Status == signature.Signed || verdict.Status == signature.SelfSigned
+		return term.verdict(isSigned, map[string]any{"path": args[0], "signature": verdict}, func() { printSignature(term, verdict) })
 	}
 	return cmd
 }

@@ -61,7 +61,7 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 
 // printGrade fails the command below full marks.
 func printGrade(term *terminal, grade task.Grade) error {
-	err := term.result(grade, func() {
+	return term.verdict(grade.Score == 1, grade, func() {
 		passed := 0
 		for _, c := range grade.Checks {
 			subject := strings.TrimPrefix(c.File+": ", ": ")
@@ -74,10 +74,6 @@ func printGrade(term *terminal, grade task.Grade) error {
 		}
 		term.linef("%s scores %d: %d of %d checks pass", grade.Task, grade.Score, passed, len(grade.Checks))
 	})
-	if err == nil && grade.Score < 1 {
-		return errReported
-	}
-	return err
 }
 
 // caseGrade is one row of `task grade --cases`.
@@ -140,7 +136,7 @@ func printCases(term *terminal, grades []caseGrade) error {
 			misjudged++
 		}
 	}
-	err := term.result(map[string]any{"cases": grades, "misjudged": misjudged}, func() {
+	return term.verdict(misjudged == 0, map[string]any{"cases": grades, "misjudged": misjudged}, func() {
 		const row = "%-*s  %-8s  %-5s  %-9s  %s"
 		term.linef(row, width, "case", "expected", "score", "verdict", "reason")
 		for _, c := range grades {
@@ -160,8 +156,4 @@ func printCases(term *terminal, grades []caseGrade) error {
 		}
 		term.linef("%d of %d cases misjudged", misjudged, len(grades))
 	})
-	if err == nil && misjudged > 0 {
-		return errReported
-	}
-	return err
 }

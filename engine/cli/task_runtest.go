@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
@@ -28,9 +29,7 @@ again after a reset.`,
 			for pair := range slices.Chunk(args[1:], 2) {
 				options.Scripts = append(options.Scripts, tryout.TaskScript{Task: pair[0], File: pair[1]})
 			}
-			if options.Screenshots == "" {
-				options.Screenshots = os.Getenv(testOutputsVariable)
-			}
+			options.Screenshots = cmp.Or(options.Screenshots, os.Getenv(testOutputsVariable))
 			passed := []string{}
 			options.Bundle, options.Findings = args[0], term.findings
 			options.Passed = func(step string) {
@@ -45,10 +44,7 @@ again after a reset.`,
 				// Main says only "interrupted", and the screenshot's place would be lost.
 				term.fail(err)
 			}
-			if printErr := term.result(map[string]any{"passed": err == nil && !term.findings.Failed(), "steps": passed}, func() {}); err == nil {
-				err = printErr
-			}
-			return err
+			return cmp.Or(err, term.result(map[string]any{"passed": err == nil && !term.findings.Failed(), "steps": passed}, func() {}))
 		},
 	}
 	cmd.Flags().StringVar(&options.Screenshots, "screenshots", "", "keep screenshots of failures in `DIR` (default: the test's outputs, else a temporary folder)")

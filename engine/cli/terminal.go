@@ -34,6 +34,14 @@ func (t *terminal) result(value any, plain func()) error {
 	return nil
 }
 
+// verdict is result for a command that fails unless passed is true. What it prints says why.
+func (t *terminal) verdict(passed bool, value any, plain func()) error {
+	if err := t.result(value, plain); err != nil || passed {
+		return err
+	}
+	return errReported
+}
+
 func (t *terminal) printJSON(value any) error {
 	encoded, err := text.JSON(value)
 	if err == nil {
@@ -45,7 +53,7 @@ func (t *terminal) printJSON(value any) error {
 // linef prints one line of a result.
 func (t *terminal) linef(format string, args ...any) { fmt.Fprintf(t.stdout, format+"\n", args...) }
 
-// notef prints one line of progress or advice.
+// notef prints one line of progress or advice. It makes a single write, so concurrent lines do not mix.
 func (t *terminal) notef(format string, args ...any) { fmt.Fprintf(t.stderr, format+"\n", args...) }
 
 func (t *terminal) warn(warnings ...string) {

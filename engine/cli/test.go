@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,9 +25,8 @@ type testRun struct {
 	output    string
 	timeout   time.Duration // Zero leaves each test the limit of its size.
 
-	root     string
-	outputs  string // The output root, absolute or from root.
-	printing sync.Mutex
+	root    string
+	outputs string // The output root, absolute or from root.
 }
 
 type testReport struct {
@@ -111,7 +109,7 @@ func (t *testRun) runAll(ctx context.Context, tests []starlark.Test) []testResul
 	runEach := func(exclusive bool, jobs int) {
 		parallel.Each(len(tests), jobs, func(i int) {
 			if tests[i].Exclusive == exclusive && ctx.Err() == nil {
-				t.announce("Testing " + tests[i].Label)
+				t.notef("Testing %s", tests[i].Label)
 				results[i] = t.runOne(ctx, tests[i])
 				t.showLog(results[i])
 			}
@@ -122,23 +120,17 @@ func (t *testRun) runAll(ctx context.Context, tests []starlark.Test) []testResul
 	return results
 }
 
-func (t *testRun) announce(message string) {
-	t.printing.Lock()
-	defer t.printing.Unlock()
-	t.notef("%s", message)
-}
-
 // showLog prints all of a log if that was asked for, and otherwise its warnings and any reason for a skip.
 func (t *testRun) showLog(result testResult) {
 	if t.output == "all" || t.output == "errors" && !result.passed() {
-		t.announce("==== " + result.Label + " ====\n" + strings.TrimRight(result.log, "\n"))
+		t.notef("==== %s ====\n%s", result.Label, strings.TrimRight(result.log, "\n"))
 		return
 	}
 	for line := range strings.Lines(result.log) {
 		if warning, ok := strings.CutPrefix(line, "warning: "); ok {
-			t.announce("warning: " + result.Label + ": " + strings.TrimSpace(warning))
+			t.notef("warning: %s: %s", result.Label, strings.TrimSpace(warning))
 		} else if reason, ok := strings.CutPrefix(line, skipMark); ok {
-			t.announce(result.Label + " is skipped: " + strings.TrimSpace(reason))
+			t.notef("%s is skipped: %s", result.Label, strings.TrimSpace(reason))
 		}
 	}
 }
@@ -158,14 +150,10 @@ func (t *testRun) report(results []testResult, callerDir string) error {
 			report.Failed++
 		}
 	}
-	err := t.result(report, func() {
+	return t.verdict(report.Failed == 0, report, func() {
 		for _, result := range results {
 			t.linef("%s  %s  %.1fs  %s", result.Label, result.Status, result.Seconds, result.Log)
 		}
 		t.notef("%d passed, %d skipped, %d failed", report.Passed, report.Skipped, report.Failed)
 	})
-	if err == nil && report.Failed > 0 {
-		return errReported
-	}
-	return err
 }
