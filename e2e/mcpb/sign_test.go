@@ -95,6 +95,11 @@ func TestASelfSignedKeyIsPrivateAndKept(t *testing.T) {
 		cmd.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home)
 		return cmd
 	}
+	assert.Contains(t, testkit.Try(t, sign("--out", "b.txt")).Stderr, "--out b.txt must end in .mcpb")
+	made, err := os.ReadDir(home)
+	require.NoError(t, err)
+	assert.Empty(t, made, "a mistyped command must make no key")
+
 	refused(t, sign(), "sign with --out")
 	_, keyFile, _ := strings.Cut(strings.TrimSpace(testkit.Run(t, sign("--out", "b.mcpb")).Stderr), " are in ")
 	testkit.Run(t, sign("--out", "c.mcpb"))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,9 @@ func mcpbSignCommand(term *terminal) *cobra.Command {
 			if len(rest) > 0 && chosen.intermediates == nil {
 				return usagef("sign takes one bundle, not %d", len(args))
 			}
+			if chosen.output != "" && !mcpb.IsBundleName(chosen.output) {
+				return usagef("--out %s must end in .mcpb", chosen.output)
+			}
 			chosen.intermediates = append(chosen.intermediates, rest...)
 			if chosen.selfSigned && (cmd.Flags().Changed("cert") || cmd.Flags().Changed("key") || chosen.intermediates != nil) {
 				term.findings.Add(finding.CertificateIgnored, "--self-signed uses a certificate and key of its own, not those named")
@@ -62,12 +66,7 @@ func (f *signFlags) sign(ctx context.Context, term *terminal, path string) error
 	if err != nil {
 		return err
 	}
-	dest := path
-	if f.output != "" {
-		if dest = f.output; !mcpb.IsBundleName(dest) {
-			return usagef("--out %s must end in .mcpb", dest)
-		}
-	}
+	dest := cmp.Or(f.output, path)
 	verdict, err := signature.Sign(ctx, path, dest, identity)
 	if err != nil {
 		return err
