@@ -29,21 +29,6 @@ var (
 	generateOnly = flag.String("generate", "", "only write the monorepo to this `folder`")
 )
 
-// median runs a build n times, each after prepare, and checks by its output that it did the expected work.
-func median(n int, prepare func(), dir, expected string, argv ...string) measure.Sample {
-	samples := make([]measure.Sample, n)
-	for i := range samples {
-		prepare()
-		if samples[i] = measure.Run(dir, argv...); !strings.Contains(samples[i].Output, expected) {
-			measure.Check(fmt.Errorf("%q did not say %q:\n%s", argv, expected, samples[i].Output))
-		}
-		if *byCPU {
-			samples[i].Wall = samples[i].CPU
-		}
-	}
-	return measure.Typical(samples)
-}
-
 // monorepo is a generated workspace, with a scratch folder beside it.
 type monorepo struct {
 	dir, scratch string
@@ -82,60 +67,6 @@ func (m *monorepo) editBuildFile() {
 	measure.Check(os.WriteFile(filepath.Join(m.dir, packageDir(i), "BUILD.bazel"), []byte(text), 0o644))
 }
 
-var scenarios = [...]string{"Nothing cached", "Nothing changed", "One file edited in place", "One file replaced", "One file added", "One BUILD file edited"}
-
-// timings has a sample for each scenario.
-type timings [len(scenarios)]measure.Sample
-
-// timeChanges fills in the scenarios after the first. They take turns, so that a slow moment
-// of the machine falls on them all. idle and busy are what a build says of no action and of one.
-func (m *monorepo) timeChanges(times *timings, idle, busy string, build []string) {
-	changes := []func(){func() {}, m.edit, m.saveAnew, m.addFile, m.editBuildFile}
-	samples := make([][]measure.Sample, len(changes))
-	for range 3 * *runs {
-		for i, change := range changes {
-			expected := busy
-			if i == 0 {
-				expected = idle
-			}
-			samples[i] = append(samples[i], median(1, change, m.dir, expected, build...))
-		}
-	}
-	for i := range samples {
-		times[i+1] = measure.Typical(samples[i])
-	}
-}
-
-func (m *monorepo) timeAgentpack(engine string) (times timings) {
-	cache := filepath.Join(m.scratch, "cache")
-	build := []string{engine, "--cache-dir", cache, "build", "//..."}
-	empty := func() { m.setAside(cache); m.setAside(filepath.Join(m.dir, "agentpack-bin")) }
-	times[0] = median(*runs, empty, m.dir, fmt.Sprintf("\n%d built", m.size), build...)
-	m.timeChanges(&times, "\n0 built, 0 restored", "\n1 built, 0 restored", build)
-	// What the file system alone asks for these outputs.
-	copied := measure.Run(m.dir, "cp", "-r", "agentpack-bin", filepath.Join(m.scratch, "copy")).Wall
-	fmt.Printf("\n`cp -r` of the outputs of %d environments: %.2f s\n", m.size, copied.Seconds())
-	return times
-}
-
-// timeBazel leaves out the building of the engine. Its server is running but for
-// newServer, which is nothing cached as a CI job has it.
-func (m *monorepo) timeBazel(launcher, strategy string, coldRuns int) (times timings, newServer measure.Sample) {
-	base := filepath.Join(m.scratch, "bazel-"+strategy)
-	bazel := func(args ...string) []string { return append([]string{launcher, "--output_base=" + base}, args...) }
-	defer measure.Run(m.dir, bazel("shutdown")...)
-	build := bazel("build", "//...", "--spawn_strategy="+strategy, "--output_groups=+digest,+report")
-	measure.Run(m.dir, build...)
-	empty := func() {
-		m.setAside(filepath.Join(base, "execroot"))
-		measure.Run(m.dir, bazel("clean")...)
-	}
-	times[0] = median(coldRuns, empty, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
-	m.timeChanges(&times, "1 internal.", "internal, 1 ", build)
-	stop := func() { empty(); measure.Run(m.dir, bazel("shutdown")...) }
-	return times, median(coldRuns, stop, m.dir, fmt.Sprintf("internal, %d ", m.size), build...)
-}
-
 // requireSameDigests makes sure that the two drivers were timed on the same work.
 func (m *monorepo) requireSameDigests(engine string) {
 	measure.Run(m.dir, engine, "--cache-dir", filepath.Join(m.scratch, "cache"), "build", "//...")
@@ -151,15 +82,17 @@ func (m *monorepo) requireSameDigests(engine string) {
 	}
 }
 
-func (m *monorepo) compareWithBazel(engine string, ours timings) {
+// compareWithBazel prints the table of both drivers, and returns our timings.
+func (m *monorepo) compareWithBazel(engine string) timings {
 	launcher := os.Getenv("BAZEL")
 	if launcher == "" {
 		path, err := exec.Command("tools/offline-bazel", "9").Output()
 		measure.Check(err)
 		launcher = strings.TrimSpace(string(path))
 	}
-	sandboxed, sandboxedAnew := m.timeBazel(launcher, "sandboxed", 1)
-	worker, workerAnew := m.timeBazel(launcher, "worker", *runs)
+	alone, sandboxedAnew := m.timeBazel(launcher, "sandboxed", 1)
+	inTurns, workerAnew := m.timeBazel(launcher, "worker", *runs, m.agentpack(engine))
+	sandboxed, worker, ours := alone[0], inTurns[0], inTurns[1]
 	m.requireSameDigests(engine)
 	fmt.Printf("\n| %d environments | agentpack | Bazel, worker | Ratio | Bazel, sandboxed | Ratio |\n| --- | --- | --- | --- | --- | --- |\n", m.size)
 	row := func(scenario string, ours, worker, sandboxed measure.Sample) {
@@ -170,6 +103,7 @@ func (m *monorepo) compareWithBazel(engine string, ours timings) {
 	for i, scenario := range scenarios {
 		row(scenario, ours[i], worker[i], sandboxed[i])
 	}
+	return ours
 }
 
 func main() {
@@ -188,21 +122,25 @@ func main() {
 	defer measure.Run("", "sh", "-c", `chmod -R u+w "$0" && rm -rf "$0"`, scratch)
 	engine := measure.Engine(scratch)
 
-	measure := func(size int, bazel bool) timings {
+	timeMonorepo := func(size int, bazel bool) (ours timings) {
 		m := &monorepo{scratch: filepath.Join(scratch, fmt.Sprint(size)), size: size}
 		m.dir = filepath.Join(m.scratch, "workspace")
 		generate(m.dir, rules, size)
-		ours := m.timeAgentpack(engine)
 		if bazel {
-			m.compareWithBazel(engine, ours)
+			ours = m.compareWithBazel(engine)
+		} else {
+			ours = m.timeScenarios(*runs, m.agentpack(engine))[0]
 		}
+		// What the file system alone asks for these outputs.
+		copied := measure.Run(m.dir, "cp", "-r", "agentpack-bin", filepath.Join(m.scratch, "copy")).Wall
+		fmt.Printf("\n`cp -r` of the outputs of %d environments: %.2f s\n", m.size, copied.Seconds())
 		return ours
 	}
-	few := measure(*small, *withBazel)
+	few := timeMonorepo(*small, *withBazel)
 	if *large == 0 {
 		return
 	}
-	many := measure(*large, *bazelOnLarge)
+	many := timeMonorepo(*large, *bazelOnLarge)
 	fmt.Printf("\n| agentpack | %d | Against no change | %d | Against no change | Against %[1]d | Peak memory |\n%[3]s|\n", *small, *large, strings.Repeat("| --- ", 7))
 	for i, scenario := range scenarios {
 		a, b := few[i].Wall.Seconds(), many[i].Wall.Seconds()
