@@ -76,7 +76,7 @@ func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 	}
 	script, err := b.env.Verifier(t)
 	add(stepsPath(t.Name), tree.Bytes(encoded))
-	add(verifierPath(t.Name), tree.Bytes(script))
+	add(verifierPath(t.Name), script)
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -80,6 +81,6 @@ func (e *Environment) Manifest() app.Manifest {
 }
 
 // Verifier is the one-file script that grades a task. It holds the answer, so it must never be where the agent can read it.
-func (e *Environment) Verifier(t *task.Proved) ([]byte, error) {
+func (e *Environment) Verifier(t *task.Proved) (tree.Source, error) {
 	return verifier.Script(verifier.Task{Env: e.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Rubric: t.Rubric})
 }

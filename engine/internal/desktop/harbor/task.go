@@ -65,7 +65,7 @@ func (d *dataset) addTasks(plan *tree.Plan, m *member, grader step) error {
 		if err != nil {
 			return t.Blame(err)
 		}
-		tests["verify.py"] = tree.Bytes(script)
+		tests["verify.py"] = script
 		solution, err := solutionOf(t)
 		if err != nil {
 			return t.Blame(err)

@@ -75,8 +75,9 @@ func (s scenario) prove(t *testing.T) (*task.Proofs, *finding.List, error) {
 func (s scenario) script(t *testing.T) string {
 	proofs, _, err := s.prove(t)
 	require.NoError(t, err)
-	script, err := verifier.Script(verifier.Task{Owned: owned, Rubric: proofs.Tasks[0].Rubric})
+	source, err := verifier.Script(verifier.Task{Owned: owned, Rubric: proofs.Tasks[0].Rubric})
 	require.NoError(t, err)
+	script, _ := source.Memory()
 	path := filepath.Join(t.TempDir(), "verify.py")
 	require.NoError(t, os.WriteFile(path, script, 0o600))
 	return path

@@ -29,8 +29,9 @@ func assertVerdicts(t *testing.T, name, content string, lines ...string) []strin
 		require.NoError(t, json.Unmarshal(fmt.Appendf(nil, `{"id": "a", "file": "D/%s", "kind": %q%s}`, name, words[1], strings.Join(append([]string{""}, words[2:]...), ",")), &c), line)
 		rubric.Checks = append(rubric.Checks, c)
 	}
-	script, err := verifier.Script(verifier.Task{Owned: []string{"D"}, Rubric: rubric})
+	source, err := verifier.Script(verifier.Task{Owned: []string{"D"}, Rubric: rubric})
 	require.NoError(t, err)
+	script, _ := source.Memory()
 	folder := t.TempDir()
 	testkit.WriteFiles(t, folder, map[string]string{"verify.py": string(script), "D/" + name: content})
 	shipped, err := verifier.Run(t.Context(), filepath.Join(folder, "verify.py"), folder)

@@ -4,14 +4,16 @@
 package verifier
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
@@ -35,7 +37,7 @@ type Task struct {
 }
 
 // Script is the verifier of a task. It fills in Version and Expected.
-func Script(t Task) ([]byte, error) {
+func Script(t Task) (tree.Source, error) {
 	t.Version, t.Owned = version, append([]string{}, t.Owned...)
 	needed := []string{"homes"}
 	for _, c := range t.Checks {
@@ -49,24 +51,41 @@ func Script(t Task) ([]byte, error) {
 		}
 	}
 	encoded, err := text.JSON(t)
-	before, after := codeAround(needed)
-	return slices.Concat(before, encoded, after), err
+	return codeFor(needed).around(encoded), err
 }
 
-// codes maps a list of modules to its code, which most tasks of a monorepo share.
+// code is a script's text before and after its task. Most tasks of a monorepo share
+// theirs, so the long first part is hashed only once.
+type code struct {
+	before, after []byte
+	hashOfBefore  hash.Cloner
+}
+
+// codes maps a list of modules to its code.
 var codes sync.Map
 
-// codeAround gives a script's text before and after its task.
-func codeAround(needed []string) (before, after []byte) {
+func codeFor(needed []string) code {
 	key := strings.Join(needed, " ")
-	code, known := codes.Load(key)
-	if !known {
-		summary, main, _ := strings.Cut(modules()["verify"].body, `"""`+"\n\n")
-		start, end, _ := strings.Cut(main, opening+"{}"+closing)
-		code = [2][]byte{[]byte(summary + `"""` + "\n\n" + assemble(needed) + "# ===== verify.py\n" + start + opening), []byte(closing + end)}
-		codes.Store(key, code)
+	if known, ok := codes.Load(key); ok {
+		return known.(code)
 	}
-	return code.([2][]byte)[0], code.([2][]byte)[1]
+	summary, main, _ := strings.Cut(modules()["verify"].body, `"""`+"\n\n")
+	start, end, _ := strings.Cut(main, opening+"{}"+closing)
+	c := code{
+		before:       []byte(summary + `"""` + "\n\n" + assemble(needed) + "# ===== verify.py\n" + start + opening),
+		after:        []byte(closing + end),
+		hashOfBefore: sha256.New().(hash.Cloner),
+	}
+	c.hashOfBefore.Write(c.before)
+	codes.Store(key, c)
+	return c
+}
+
+func (c code) around(encodedTask []byte) tree.Source {
+	script := slices.Concat(c.before, encodedTask, c.after)
+	sum, _ := c.hashOfBefore.Clone() // SHA-256 can always be cloned.
+	sum.Write(script[len(c.before):])
+	return tree.Bytes(script).WithSum(tree.Sum(sum.Sum(nil)))
 }
 
 // Read returns what Script embedded.

@@ -1,6 +1,7 @@
 package verifier_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -43,8 +44,9 @@ func python(t *testing.T, into any, args ...string) {
 
 // shippedVerdicts decides checks with the script that a bundle would hold.
 func (h *home) shippedVerdicts(t *testing.T, checks []check.Check) []check.Verdict {
-	script, err := verifier.Script(verifier.Task{Env: "app", Owned: []string{"files"}, Rubric: task.Rubric{Checks: checks}})
+	source, err := verifier.Script(verifier.Task{Env: "app", Owned: []string{"files"}, Rubric: task.Rubric{Checks: checks}})
 	require.NoError(t, err)
+	script, _ := source.Memory()
 	testkit.WriteFiles(t, h.folder, map[string]string{"verify.py": string(script)})
 	var verdicts []check.Verdict
 	python(t, &verdicts, "testdata/decide.py", h.folder)
@@ -110,8 +112,9 @@ func TestBothEvaluatorsGiveTheDocumentedVerdicts(t *testing.T) {
 
 func TestVerifierWaitsForSavesToSettle(t *testing.T) {
 	h := newHome(t, map[string]string{"a": ""})
-	script, err := verifier.Script(verifier.Task{SettleSeconds: 10, Rubric: task.Rubric{Checks: []check.Check{{Kind: check.FilePresent, File: "saved"}}}})
+	source, err := verifier.Script(verifier.Task{SettleSeconds: 10, Rubric: task.Rubric{Checks: []check.Check{{Kind: check.FilePresent, File: "saved"}}}})
 	require.NoError(t, err)
+	script, _ := source.Memory()
 	testkit.WriteFiles(t, h.folder, map[string]string{"verify.py": string(script)})
 	var got json.RawMessage
 	python(t, &got, "testdata/settle.py", filepath.Join(h.folder, "verify.py"))
@@ -150,4 +153,15 @@ func TestAnyTextInACheckStaysText(t *testing.T) {
 	assert.ErrorContains(t, err, "it has format 3")
 	_, err = verifier.Read("print()")
 	assert.ErrorContains(t, err, "not a verifier that agentpack wrote")
+}
+
+func TestEachScriptCarriesItsOwnSum(t *testing.T) {
+	for _, env := range []string{"first", "second", strings.Repeat("long", 100), "first"} {
+		source, err := verifier.Script(verifier.Task{Env: env})
+		require.NoError(t, err)
+		script, _ := source.Memory()
+		sum, known := source.KnownSum()
+		assert.True(t, known)
+		assert.EqualValues(t, sha256.Sum256(script), sum)
+	}
 }
