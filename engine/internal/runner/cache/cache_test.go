@@ -190,7 +190,7 @@ func FuzzRecordFields(f *testing.F) {
 func TestAFileThatOthersNearlyShareIsStoredOnce(t *testing.T) {
 	s := newStore(t)
 	random := rand.New(rand.NewPCG(1, 2))
-	code := make([]byte, 20_000)
+	code := make([]byte, 105_000) // This is the size of a spreadsheet task's verifier.
 	for i := range code {
 		code[i] = byte(random.IntN(2))
 	}
@@ -205,20 +205,20 @@ func TestAFileThatOthersNearlyShareIsStoredOnce(t *testing.T) {
 		contents[key] = content
 		require.NoError(t, s.PutEntry(key, &Entry{Files: []File{{Item: item, Content: tree.Bytes(content)}}}))
 	}
-	_, err := s.Collect(t.Context(), Limits{MaxBytes: entries * 1000, MaxAge: time.Hour})
+	_, err := s.Collect(t.Context(), Limits{MaxBytes: int64(len(code)) + entries*1000, MaxAge: time.Hour})
 	require.NoError(t, err)
 	for key, content := range contents {
-		stored, err := s.Entry(key).Files[0].Content.Read(inlineFileBytes)
+		stored, err := s.Entry(key).Files[0].Content.Read(maxModelBytes)
 		require.NoError(t, err)
 		require.Equal(t, content, stored)
 	}
 
 	second := s.Entry(tree.SumOf([]byte("1/verify.py")))
 	require.NoError(t, os.Truncate(s.path(blobArea, tree.SumOf(code)), 10))
-	_, err = second.Files[0].Content.Read(inlineFileBytes)
+	_, err = second.Files[0].Content.Read(maxModelBytes)
 	assert.Error(t, err)
 	assert.False(t, s.Intact(second))
 	found, err := s.Verify(t.Context())
 	require.NoError(t, err)
-	assert.Len(t, found.Damaged, entries-1)
+	assert.Len(t, found.Damaged, entries)
 }

@@ -90,24 +90,21 @@ func (s *Store) PutEntry(key tree.Sum, entry *Entry) error {
 	return s.put(s.path(actionArea, key), e.sealed())
 }
 
-// putContent stores a file within its entry, if it takes no more than room.
+// putContent stores a file within its entry, if it, or its variant, takes no more than room.
 func (s *Store) putContent(e *encoder, file File, room int64) error {
+	if model, v, found := s.models.match(file); found && int64(len(v.own)) <= room {
+		e.int(asVariant)
+		v.encode(e)
+		return s.putBlob(model)
+	}
 	if file.Size > room {
 		e.int(asBlob)
 		return s.putBlob(file)
 	}
 	content, err := file.Content.Read(file.Size)
-	if err != nil {
-		return err
-	}
-	if model, v, found := s.models.match(file, content); found {
-		e.int(asVariant)
-		v.encode(e)
-		return s.putBlob(model)
-	}
 	e.int(asInline)
 	e.bytes(content)
-	return nil
+	return err
 }
 
 func (s *Store) putBlob(file File) error {

@@ -17,6 +17,7 @@ import (
 // of a monorepo, since each task has a verifier of its own.
 const (
 	minSharedBytes = 2 << 10
+	maxModelBytes  = 256 << 10 // A verifier with the readers of office documents has about 100 KiB.
 	maxModels      = 256
 )
 
@@ -33,9 +34,10 @@ type models struct {
 	byName map[string]File
 }
 
-// match returns the model of a small file, if they have enough in common.
-func (m *models) match(file File, content []byte) (model File, v variant, found bool) {
-	if len(content) < minSharedBytes {
+// match returns the model of a folder's small file, if that is in memory and they have enough in common.
+func (m *models) match(file File) (model File, v variant, found bool) {
+	content, _ := file.Content.Memory()
+	if file.Path == "" || len(content) < minSharedBytes || len(content) > maxModelBytes {
 		return model, v, false
 	}
 	m.mutex.Lock()
@@ -44,7 +46,7 @@ func (m *models) match(file File, content []byte) (model File, v variant, found 
 		if m.byName == nil {
 			m.byName = map[string]File{}
 		}
-		m.byName[path.Base(file.Path)] = File{Item: file.Item, Content: tree.Bytes(content)}
+		m.byName[path.Base(file.Path)] = file
 	}
 	m.mutex.Unlock()
 
@@ -86,7 +88,7 @@ func decodeVariant(d *decoder) variant {
 
 func (v variant) content(model tree.Source) tree.Source {
 	return tree.Stream(func(w io.Writer) error {
-		shared, err := model.Read(inlineFileBytes)
+		shared, err := model.Read(maxModelBytes)
 		if err != nil {
 			return err
 		}
