@@ -3,9 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -19,6 +17,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
@@ -153,12 +152,8 @@ func (a *App) ownSidecars() error {
 		if !seeded {
 			continue
 		}
-		content, err := file.Source.Open()
+		start, err := unpack.Head(file.Source, int64(len(sqliteMagic)))
 		if err != nil {
-			return err
-		}
-		start, err := io.ReadAll(io.LimitReader(content, int64(len(sqliteMagic))))
-		if err = errors.Join(err, content.Close()); err != nil {
 			return err
 		}
 		if isSQLite(start) {
