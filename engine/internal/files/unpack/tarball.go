@@ -94,7 +94,7 @@ func scanTar(file string, visit func(index int, header *tar.Header, content io.R
 	defer gunzippers.Put(tools)
 	tools.buffer.Reset(opened)
 	var plain io.Reader = tools.buffer
-	if head, _ := tools.buffer.Peek(3); isGzip(head) {
+	if head, _ := tools.buffer.Peek(3); IsGzip(head) {
 		err, plain = tools.gzip.Reset(tools.buffer), &tools.gzip
 	}
 	archive := tar.NewReader(plain)

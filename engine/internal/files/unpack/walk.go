@@ -28,7 +28,8 @@ const (
 	zipDeflate = 8
 )
 
-func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
+// IsGzip reports whether content that starts with head is a gzip file.
+func IsGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
 // Head returns the first bytes of some content, which tell its format.
 func Head(source tree.Source, length int64) ([]byte, error) {
@@ -41,7 +42,7 @@ func Head(source tree.Source, length int64) ([]byte, error) {
 }
 
 // IsPacked reports whether content that starts with head is a zip or gzip file with something in it.
-func IsPacked(head []byte) bool { return isGzip(head) || bytes.HasPrefix(head, []byte(zipLocal)) }
+func IsPacked(head []byte) bool { return IsGzip(head) || bytes.HasPrefix(head, []byte(zipLocal)) }
 
 // Visitor hears of one piece of packed content, and must call copyTo once. The
 // piece's name is "!/MEMBER" for each zip around it, so gzip adds nothing.
@@ -74,7 +75,7 @@ func (u *unpacker) open(content *bufio.Reader, name string, depth int) {
 	case !IsPacked(head):
 	case depth == maxDepth:
 		u.missed = true
-	case isGzip(head):
+	case IsGzip(head):
 		if inside, err := gzip.NewReader(content); err == nil {
 			u.piece(inside, name, depth)
 		} else {
@@ -126,7 +127,7 @@ func (u *unpacker) member(archive *bufio.Reader, name string, depth int) {
 	default:
 		// The search for the next header goes through this content, and finds a zip's members too.
 		head, _ := archive.Peek(len(zipLocal))
-		u.missed = u.missed || isGzip(head)
+		u.missed = u.missed || IsGzip(head)
 	}
 }
 

@@ -10,13 +10,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/grading/lenient"
 )
 
 // Detect names the formats to try on a file, the best first. If none reads it,
 // or there is none, it is compared by its bytes.
 func Detect(name string, data []byte, require []string) []string {
-	if isGzip(data) {
+	if unpack.IsGzip(data) {
 		var start bytes.Buffer
 		_, _ = gunzipTo(&start, data, 64<<10)
 		data, name = start.Bytes(), strings.TrimSuffix(name, ".gz")

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 )
 
 // Python holds the twins of the readers.
@@ -121,7 +123,7 @@ func Read(format string, data []byte, options Options) (document *Document, err 
 	r.MaxPlaces = min(cmp.Or(r.MaxPlaces, MaxPlaces), MaxPlaces)
 	r.Root = &Node{Kind: "document", Children: Formats[format].read(r, r.gunzip(data))}
 	// Gnumeric compresses or not as its settings say. Elsewhere a file of the other kind is a wrong file.
-	if isGzip(data) && format != "gnumeric" {
+	if unpack.IsGzip(data) && format != "gnumeric" {
 		r.Root.Children = append(r.Root.Children, fact("compression", "gzip"))
 	}
 	return &r.Document, nil
@@ -142,10 +144,8 @@ func (r *reading) spendBytes(size uint64) {
 	}
 }
 
-func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) }
-
 func (r *reading) gunzip(data []byte) []byte {
-	if !isGzip(data) {
+	if !unpack.IsGzip(data) {
 		return data
 	}
 	// The first pass keeps nothing, so that a bomb costs no memory.

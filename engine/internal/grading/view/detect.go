@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 )
 
 // Kind is what a file holds.
@@ -40,7 +41,7 @@ func DetectText(source tree.Source, size int64) (Kind, error) {
 // DetectBytes finds a file's format without building its view. A gzip file that
 // is damaged or past the limits counts as Binary, with its Compression.
 func DetectBytes(name string, data []byte) (kind Kind) {
-	if isGzip(data) {
+	if unpack.IsGzip(data) {
 		kind.Compression = Gzip
 		var err error
 		if data, err = Gunzip(data); err != nil {
@@ -81,7 +82,7 @@ func detectStream(source tree.Source) (Kind, error) {
 	if err != nil {
 		return Kind{}, err
 	}
-	if isGzip(head) {
+	if unpack.IsGzip(head) {
 		return Kind{Format: Binary, Compression: Gzip}, nil
 	}
 	if format := magicFormat(head); format != "" {
@@ -108,8 +109,6 @@ func detectStream(source tree.Source) (Kind, error) {
 	}
 	return Kind{Format: Binary}, nil
 }
-
-func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) }
 
 // magicFormat is the format that the first bytes announce, if any.
 func magicFormat(data []byte) string {

@@ -9,6 +9,8 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 )
 
 var errDamagedGzip = errors.New("the gzip stream is damaged")
@@ -59,7 +61,7 @@ func (l Limits) gunzip(data []byte) ([]byte, error) {
 // afterGzipHeader is here because compress/gzip and zlib disagree about long names and reserved flags.
 func afterGzipHeader(data []byte) ([]byte, bool) {
 	const headerCRC, extra, name, comment, reserved = 2, 4, 8, 16, 0xe0
-	if len(data) < 12 || !isGzip(data) || data[3]&reserved != 0 {
+	if len(data) < 12 || !unpack.IsGzip(data) || data[3]&reserved != 0 {
 		return nil, false
 	}
 	flags, rest := data[3], data[10:]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 )
 
 // The formats. A bundle has no dconf reader, so Read and Of call a dconf
@@ -94,7 +95,7 @@ func Of(name string, data []byte) Entry {
 func (l Limits) ofFile(path string, data []byte, files *tree.Plan) Entry {
 	var entry Entry
 	switch {
-	case isGzip(data):
+	case unpack.IsGzip(data):
 		entry = l.gzipView(path, data)
 	case magicFormat(data) == SQLite:
 		entry = l.sqliteView(data, files, path)
