@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
@@ -64,17 +65,15 @@ func (s *Skill) report(kind *finding.Kind, format string, args ...any) {
 
 // IsDropping reports whether a path is one that tools drop into any folder that is in use.
 func IsDropping(file string) bool {
-	return hasPart(file, ".DS_Store", "Thumbs.db", "__pycache__", ".git")
+	return slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool {
+		return slices.Contains([]string{".DS_Store", "Thumbs.db", "__pycache__", ".git"}, part)
+	})
 }
 
 // IsLitter reports whether a path is a dropping or belongs to version control. Such files
 // differ from machine to machine, so they are never part of a skill.
 func IsLitter(file string) bool {
-	return IsDropping(file) || hasPart(file, ".hg", ".svn", ".jj", ".bzr")
-}
-
-func hasPart(file string, names ...string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(part string) bool { return slices.Contains(names, part) })
+	return IsDropping(file) || action.VersionControlOf(file) != ""
 }
 
 // Load checks files as a skill. Loading the files of a loaded skill changes nothing.

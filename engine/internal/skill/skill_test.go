@@ -82,7 +82,7 @@ func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
 	clean := map[string]string{
 		MainFile: header + "voilà\n", "references/a.md": "a\nb\n", "scripts/run": "#!/bin/sh\ntrue\n", codexFile: "interface: {}\n",
 	}
-	saved := map[string]string{".DS_Store": "x", ".hg/store": "x", "scripts/__pycache__/a.pyc": "x"}
+	saved := map[string]string{".DS_Store": "x", ".hg/store": "x", ".sl/store": "x", "_darcs/format": "x", "scripts/__pycache__/a.pyc": "x"}
 	for path, content := range clean {
 		saved[path] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
 	}
@@ -93,7 +93,7 @@ func TestFilesSavedOnWindowsGiveTheSameSkill(t *testing.T) {
 	skill, err := Load(planOf(t, saved), Options{}, new(finding.List))
 	require.NoError(t, err)
 	assert.Equal(t, clean, contents(t, skill))
-	assert.Equal(t, []string{".DS_Store", ".hg/store", "scripts/__pycache__/a.pyc"}, skill.LeftOut)
+	assert.Equal(t, []string{".DS_Store", ".hg/store", ".sl/store", "_darcs/format", "scripts/__pycache__/a.pyc"}, skill.LeftOut)
 }
 
 func TestExplicitOnlySetsBothSwitches(t *testing.T) {
