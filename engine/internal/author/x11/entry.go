@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -148,20 +149,11 @@ func splitExec(line string) ([]string, error) {
 	return words, nil
 }
 
+var fieldCode = regexp.MustCompile(`(?s)%.`)
+
 // expandCodes fills in a word's % codes for a launch with no file.
 func expandCodes(word, name string) (expanded string, keep bool) {
-	var out strings.Builder
-	for i := 0; i < len(word); i++ {
-		switch {
-		case word[i] != '%' || i+1 == len(word):
-			out.WriteByte(word[i])
-			continue
-		case word[i+1] == '%':
-			out.WriteByte('%')
-		case word[i+1] == 'c':
-			out.WriteString(name)
-		}
-		i++
-	}
-	return out.String(), word == "" || out.Len() > 0
+	values := map[string]string{"%%": "%", "%c": name}
+	expanded = fieldCode.ReplaceAllStringFunc(word, func(code string) string { return values[code] })
+	return expanded, word == "" || expanded != ""
 }

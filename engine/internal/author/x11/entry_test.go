@@ -17,6 +17,7 @@ func TestExecLines(t *testing.T) {
 		`"/opt/My App/app" --name=%c %i`:   {"/opt/My App/app", "--name=Notes", "--icon", "notes"},
 		`sh -c "echo \\"100%%\\" \\$HOME"`: {"sh", "-c", `echo "100%" $HOME`},
 		`sh -c 'a  "b"' "" %f`:             {"sh", "-c", `a  "b"`, ""},
+		`app 5%é 100%`:                     {"app", "5", "100%"},
 		`app a\\ b --open=%u`:              {"app", "a b", "--open="},
 	} {
 		entry, err := parseEntry([]byte("\uFEFF# note\r\n[Desktop Entry]\r\nName[de]=Notizen\r\nName = Notes\r\nIcon=notes\r\nExec=" + exec +
