@@ -14,9 +14,10 @@ func JSON(value any) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return out.Bytes(), err
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	return indent(out.Bytes()), nil
 }
 
 // ParseJSON decodes one JSON document as Decode accepts it. Unknown fields are
