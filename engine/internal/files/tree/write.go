@@ -77,6 +77,10 @@ func writeFile(ctx context.Context, path string, content Source, options Options
 	if err := ctx.Err(); err != nil {
 		return Item{}, err
 	}
+	if data, inMemory := content.Memory(); inMemory && !options.Sync && !LooksExecutable(data) {
+		sum, _ := content.Sum() // Content in memory cannot fail to be read.
+		return Item{Sum: sum, Size: int64(len(data))}, writeNew(path, data, options.mode(0o666))
+	}
 	dest, err := CreateFile(path, options.mode(0o666))
 	if err != nil {
 		return Item{}, err
@@ -102,12 +106,6 @@ func makeExecutable(file *os.File) error {
 
 // fill writes the content, and returns its sum, its size and how it starts.
 func fill(ctx context.Context, dest *os.File, content Source) (item Item, head []byte, err error) {
-	if data, inMemory := content.Memory(); inMemory {
-		item.Size = int64(len(data))
-		item.Sum, _ = content.Sum()
-		_, err = dest.Write(data)
-		return item, data, err
-	}
 	sink := fileSink{ctx: ctx, file: dest, hash: sha256.New()}
 	err = content.Copy(&sink)
 	return Item{Sum: Sum(sink.hash.Sum(nil)), Size: sink.size}, sink.head, err
