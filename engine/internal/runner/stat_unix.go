@@ -13,14 +13,14 @@ import (
 
 // statOf includes the change time, which no edit can put back.
 func statOf(path string, followLink bool) (cache.Stat, error) {
-	ask := unix.Lstat
+	flags := unix.AT_SYMLINK_NOFOLLOW
 	if followLink {
-		ask = unix.Stat
+		flags = 0
 	}
 	var stat unix.Stat_t
 	err := error(unix.EINTR)
 	for errors.Is(err, unix.EINTR) {
-		err = ask(path, &stat)
+		err = unix.Fstatat(unix.AT_FDCWD, path, &stat, flags)
 	}
 	if err != nil {
 		return cache.Stat{}, &fs.PathError{Op: "stat", Path: path, Err: err}

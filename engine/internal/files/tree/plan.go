@@ -75,7 +75,7 @@ func (p *Plan) Add(path string, source Source, origin string) error {
 		created = append(created, folder)
 	}
 	if p.files == nil {
-		*p = *NewPlan(16)
+		*p = *NewPlan(4)
 	}
 	for _, folder := range created {
 		p.folders[folder] = path

@@ -4,11 +4,11 @@
 package verifier
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
-	"slices"
 	"strings"
 	"sync"
 
@@ -82,7 +82,8 @@ func codeFor(needed []string) code {
 }
 
 func (c code) around(encodedTask []byte) tree.Source {
-	script := slices.Concat(c.before, encodedTask, c.after)
+	// Unlike slices.Concat, bytes.Join does not first clear the memory that it fills.
+	script := bytes.Join([][]byte{c.before, encodedTask, c.after}, nil)
 	sum, _ := c.hashOfBefore.Clone() // SHA-256 can always be cloned.
 	sum.Write(script[len(c.before):])
 	return tree.Bytes(script).WithSum(tree.Sum(sum.Sum(nil)))
