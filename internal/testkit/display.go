@@ -48,6 +48,10 @@ func StartDisplay(t testing.TB) *Display {
 	t.Helper()
 	xvfb, openbox := Program(t, "Xvfb"), Program(t, "openbox")
 	Program(t, "xprop")
+	// A server that races another to make this folder can be left without a socket file.
+	if os.Mkdir("/tmp/.X11-unix", 0o777) == nil {
+		require.NoError(t, os.Chmod("/tmp/.X11-unix", 0o777|os.ModeSticky))
+	}
 	numbers, report, err := os.Pipe()
 	require.NoError(t, err)
 	defer numbers.Close()

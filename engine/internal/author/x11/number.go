@@ -21,13 +21,21 @@ const (
 // Xvfb can choose a number itself, but then it takes no lock, and only looks for a
 // free socket in its own network namespace. Two sandboxes that share /tmp would
 // both get :0, and the second server would replace the socket file of the first.
-func reserveDisplay() (number int, lockFile string, err error) {
+func reserveDisplay(tmp string) (number int, lockFile string, err error) {
+	// Xvfb would make this folder too. But when two servers try at once, as on a new
+	// machine, the slower one reports that it is ready and has no socket file.
+	sockets := tmp + "/.X11-unix"
+	if os.Mkdir(sockets, 0o777) == nil {
+		if err := os.Chmod(sockets, 0o777|fs.ModeSticky); err != nil {
+			return 0, "", err
+		}
+	}
 	for range 100 {
 		number = firstDisplayNumber + rand.IntN(displayNumbers)
-		if _, err := os.Lstat(fmt.Sprintf("/tmp/.X11-unix/X%d", number)); err == nil {
+		if _, err := os.Lstat(fmt.Sprintf("%s/X%d", sockets, number)); err == nil {
 			continue
 		}
-		lockFile = fmt.Sprintf("/tmp/.X%d-lock", number)
+		lockFile = fmt.Sprintf("%s/.X%d-lock", tmp, number)
 		lock, err := os.OpenFile(lockFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
 		if errors.Is(err, fs.ErrExist) {
 			continue

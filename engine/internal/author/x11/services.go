@@ -52,7 +52,7 @@ func (d *Desktop) startDisplay(ctx context.Context) error {
 	if err := os.WriteFile(d.Authority, authorityEntry(cookie), 0o600); err != nil {
 		return err
 	}
-	number, lockFile, err := reserveDisplay()
+	number, lockFile, err := reserveDisplay("/tmp")
 	if d.displayLock = lockFile; err != nil {
 		return err
 	}
