@@ -2,9 +2,11 @@ package view
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,11 +96,14 @@ func TestGeneratedFilesInGoAndPython(t *testing.T) {
 	files := map[string]string{}
 	for i := range 400 {
 		archive := zipped(t, "a.xml", g.xml(), "folder/", "", "é.json", g.json(0))
-		for name, content := range map[string]string{
+		originals := map[string]string{
 			"a.expat.xml": g.xml(), "b.expat.xml": g.xml(), "markup": g.xml(), "a.json": g.json(0), "ini": g.keyFile(),
 			"deep":       nested("[", g.json(0), "]", MaxJSONDepth-1),
 			"binary.zip": archive, "binary.gz": gzipped(g.keyFile()) + gzipped(g.xml()), "binary.utf16": inUTF16(g.xml()+"😀", i%2 == 0),
-		} {
+		}
+		// The order of a map changes from run to run, and would give one seed other cases each time.
+		for _, name := range slices.Sorted(maps.Keys(originals)) {
+			content := originals[name]
 			if i%4 > 0 {
 				content = g.mutate(content, strings.HasPrefix(name, "binary"))
 			}
