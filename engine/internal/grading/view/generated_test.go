@@ -115,11 +115,11 @@ func TestGeneratedFilesInGoAndPython(t *testing.T) {
 	outcomes := map[string]int{}
 	for name, entry := range entries {
 		outcomes[fmt.Sprint(entry.Format, entry.Error != "")]++
-		accepted, asked := python.Expat["owned/"+name]
+		accepted := python.Expat["owned/"+name]
 		// expat checks declarations and identifiers in its own way, and skips unknown entities after a DOCTYPE.
-		if content := files[name]; asked && !strings.Contains(content, "version") && !strings.Contains(content, "DOCTYPE") && entry.Format != JSON {
-			assert.Equal(t, accepted, entry.Format == XML, "expat and we differ on %q", content)
-			outcomes[fmt.Sprint("expat", accepted)]++
+		if content := files[name]; accepted != nil && !strings.Contains(content, "version") && !strings.Contains(content, "DOCTYPE") && entry.Format != JSON {
+			assert.Equal(t, *accepted, entry.Format == XML, "expat and we differ on %q", content)
+			outcomes[fmt.Sprint("expat", *accepted)]++
 		}
 	}
 	for _, outcome := range []string{"xmlfalse", "jsonfalse", "jsontrue", "keyfilefalse", "textfalse", "binaryfalse", "zipfalse", "ziptrue", "true", "expattrue", "expatfalse"} {

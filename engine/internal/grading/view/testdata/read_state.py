@@ -10,12 +10,26 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from agentpack_views import read_state  # noqa: E402
 
 
-def expat_accepts(path: Path) -> bool:
+def expat_error(data: bytes, namespace_separator: str | None) -> str | None:
     try:
-        expat.ParserCreate(encoding="utf-8", namespace_separator="\1").Parse(path.read_bytes(), True)
-    except expat.ExpatError:
+        expat.ParserCreate(encoding="utf-8", namespace_separator=namespace_separator).Parse(data, True)
+    except expat.ExpatError as error:
+        return expat.ErrorString(error.code)
+    return None
+
+
+def expat_accepts(path: Path) -> bool | None:
+    """Give no verdict on well-formed XML that breaks a rule of namespaces other than declaring its prefixes.
+
+    The views apply only some of those rules, and expat applies all or none. view_test.go has examples of each.
+    """
+    data = path.read_bytes()
+    error = expat_error(data, "\1")
+    if error is None:
+        return True
+    if error == expat.errors.XML_ERROR_UNBOUND_PREFIX or expat_error(data, None):
         return False
-    return True
+    return None
 
 
 home = Path(sys.argv[1])
