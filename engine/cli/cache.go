@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 func cacheCommand(term *terminal, use, short string, run func(context.Context, *cache.Store) error) *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/probe"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 func mcpbCheckCommand(term *terminal) *cobra.Command {

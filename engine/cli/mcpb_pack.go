@@ -4,9 +4,9 @@ import (
 	"github.com/spf13/cobra"
 	"os"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 func mcpbPackCommand(term *terminal) *cobra.Command {

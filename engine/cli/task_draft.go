@@ -13,11 +13,11 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 func taskDraftCommand(term *terminal) *cobra.Command {

@@ -14,9 +14,9 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 func taskGradeCommand(term *terminal) *cobra.Command {

@@ -12,7 +12,7 @@ import (
 )
 
 // A group may import those after it. CONTRIBUTING.md says what each one holds.
-var groups = []string{"author", "skill", "desktop", "mcpb", "grading", "runner", "action", "files", "text"}
+var groups = []string{"author", "review", "skill", "desktop", "mcpb", "task", "runner", "action", "files", "grader", "format"}
 
 func TestImportsRunDownTheGroups(t *testing.T) {
 	const prefix = "github.com/agentpack/rules_agentpack/engine/internal/"
@@ -21,7 +21,7 @@ func TestImportsRunDownTheGroups(t *testing.T) {
 		return slices.Index(groups, group)
 	}
 	listing := testkit.Run(t, exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...")).Stdout
-	assert.Contains(t, listing, prefix+"grading/task ")
+	assert.Contains(t, listing, prefix+"task ")
 	for line := range strings.Lines(listing) {
 		paths := strings.Fields(line)
 		assert.NotEqual(t, -1, rank(paths[0]), "%s is in no group", paths[0])

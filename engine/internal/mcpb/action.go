@@ -11,10 +11,10 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // spec is what rules/private/mcpb_bundle.bzl sends.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // checkProject holds the bundle to the package.json or pyproject.toml at the top of its files.

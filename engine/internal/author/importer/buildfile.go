@@ -11,8 +11,8 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 )
 
 var buildNames = []string{"BUILD.bazel", "BUILD"}

@@ -19,7 +19,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -282,7 +282,7 @@ func TestEveryRoleOfCheckpointBecomesACase(t *testing.T) {
 
 func TestEveryTaskThatCannotBeDraftedIsNamedWithItsCause(t *testing.T) {
 	const deep = "Documents/deep.xml"
-	workbook := testkit.ReadFile(t, testkit.Path("engine/internal/grading/task/testdata/saved/seed/budget.xlsx"))
+	workbook := testkit.ReadFile(t, testkit.Path("engine/internal/task/testdata/saved/seed/budget.xlsx"))
 	recorded := shopping(t).
 		anew("unsaved", map[string]string{todo: "eggs\nbread\n"}).
 		anew("line-ends", map[string]string{todo: "eggs\r\nbread\r\n"}).

@@ -12,9 +12,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/match"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 func (m *importing) homeAt(index int) (snapshot.Home, error) {

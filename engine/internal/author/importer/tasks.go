@@ -10,7 +10,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 // draftMark is the comment above a task that has not joined its environment

@@ -12,9 +12,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/diff"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/review/diff"
 )
 
 // Report is what `capture inspect --json` prints.

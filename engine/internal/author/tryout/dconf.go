@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
 )
 
 const dconfDatabase = ".config/dconf/user"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 // failures describes the checks that did not pass, each on a line of its own.

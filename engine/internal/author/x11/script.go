@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // HelperCommand is the hidden agentpack command behind a script's commands.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // tailGrace bounds the wait for a stream's end, since a process that lives on may hold it open.

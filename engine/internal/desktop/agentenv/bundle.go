@@ -15,11 +15,11 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/verifier"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
 )
 
 // page is Markdown under construction. Callers quote what is not theirs.

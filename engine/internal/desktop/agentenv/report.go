@@ -3,7 +3,7 @@ package agentenv
 import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 // Report is <name>.report.json, and what `capture export --json` prints.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // The entries of an environment's folder that hold the application's data.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // IsSharedFolder reports whether a folder belongs to every application, so that

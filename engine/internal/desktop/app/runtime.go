@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // RuntimeFile is the name under which Runtime ships, beside app.json and the seed.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // Architectures are those that the computer comes in.

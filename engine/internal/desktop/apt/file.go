@@ -10,7 +10,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
 )
 
 // File is a .deb file that the computer downloads. No bundle holds it.

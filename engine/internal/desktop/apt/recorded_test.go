@@ -10,7 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
 )
 
 const (

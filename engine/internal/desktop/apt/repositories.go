@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // addRepositories declares each recorded repository that the computer can use,

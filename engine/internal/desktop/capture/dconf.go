@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
 )
 
 const maxDconfSize = 64 << 20

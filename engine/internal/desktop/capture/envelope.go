@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // The entries of a capture folder.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/snapshot"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // Role says whose file something is.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 const privateNotice = "This dataset holds private data from a recording. Run it on your own machine, and publish neither it, its images nor its jobs. " +

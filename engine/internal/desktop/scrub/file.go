@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
 
 // Outcome is a file as it ships.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grading/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
 
 var ada = Identity{Home: "/home/ada", User: "ada", HostName: "adas-laptop"}

@@ -28,7 +28,7 @@ func unpacked(t *testing.T, content string) (map[string]string, bool) {
 
 func TestWalkSeesWhatArchiveZipInflates(t *testing.T) {
 	for _, name := range []string{"letter.docx", "letter.odt", "prices.ods", "prices.xlsx", "zip64.zip"} {
-		content := testkit.ReadFile(t, filepath.Join("../../grading/view/testdata/real", name))
+		content := testkit.ReadFile(t, filepath.Join("../../grader/view/testdata/real", name))
 		archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 		require.NoError(t, err)
 		want := map[string]string{}
@@ -53,7 +53,7 @@ func TestWalkSaysWhatItMissed(t *testing.T) {
 		assert.Equal(t, "text", pieces[name])
 	}
 	for name, content := range map[string]string{
-		"encrypted":   testkit.ReadFile(t, "../../grading/view/testdata/real/encrypted.zip"),
+		"encrypted":   testkit.ReadFile(t, "../../grader/view/testdata/real/encrypted.zip"),
 		"cut":         inner[:33],
 		"too deep":    testkit.Gzip(t, testkit.Gzip(t, testkit.Gzip(t, inner))),
 		"too large":   strings.Repeat(testkit.Gzip(t, strings.Repeat("a", 1<<20)), MaxWalkBytes>>20+1),
@@ -67,7 +67,7 @@ func TestWalkSaysWhatItMissed(t *testing.T) {
 
 func FuzzWalk(f *testing.F) {
 	f.Add(testkit.DeflatedZip(f, "a", testkit.Gzip(f, testkit.Zip(f, "b", "text"))))
-	f.Add(testkit.ReadFile(f, "../../grading/view/testdata/real/zip64.zip"))
+	f.Add(testkit.ReadFile(f, "../../grader/view/testdata/real/zip64.zip"))
 	f.Fuzz(func(t *testing.T, content string) {
 		if pieces, whole := unpacked(t, content); !IsPacked([]byte(content)) {
 			require.True(t, whole && len(pieces) == 0)

@@ -16,8 +16,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 const modules = "node_modules/"

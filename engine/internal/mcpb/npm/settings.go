@@ -18,7 +18,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // Settings is npm's configuration. It decides where a tarball comes from, and

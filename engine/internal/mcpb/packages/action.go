@@ -11,8 +11,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // listName is the lock.Set in the action's output, which has the archives beside it.

@@ -16,10 +16,10 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 const maxLockSize = 256 << 20

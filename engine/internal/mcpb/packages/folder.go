@@ -12,8 +12,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // The names of lock files, in the order in which they are looked for.

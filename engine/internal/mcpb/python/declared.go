@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // AnySource follows the name of a dependency that does not come from an index, for

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // pylock is a pylock.toml (PEP 751): a flat list of packages with markers.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // UsualPlatforms leaves out win32-arm64, for which many packages have no wheel.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // uvLock is a uv.lock: a graph whose edges have markers.

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // Identity is a key with its certificate, and the certificates that vouch for that.

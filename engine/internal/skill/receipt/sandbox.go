@@ -7,8 +7,8 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
-	"github.com/agentpack/rules_agentpack/engine/internal/text/quote"
 )
 
 // Keeping says whether a command could write the receipt, and if not, how to allow that.

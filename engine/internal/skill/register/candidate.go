@@ -8,11 +8,11 @@ import (
 	"os"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // candidate is a generation that is planned, and may or may not be on disk.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
 )
 
 // Source is a folder to register: one skill, or a set of them side by side.

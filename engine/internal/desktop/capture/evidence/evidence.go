@@ -10,7 +10,7 @@ import (
 	"reflect"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // currentFormat is the envelope that Seal writes. Its predecessor has no number.

@@ -1,0 +1,149 @@
+package match
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
+)
+
+// Difference is one way in which a home is not as it should be.
+type Difference struct {
+	File, Address string
+	Expected, Saw string
+
+	values []string // These are the two values as they are, if both sides have one.
+}
+
+func (d Difference) String() string {
+	return strings.TrimSuffix(d.File+", "+d.Address, ", ") + ": expected " + d.Expected + ", saw " + d.Saw
+}
+
+// structural names the properties that say what new content is, as opposed to how it looks.
+var structural = []string{"style", "list", "link", "page break", "hidden", "tracked", "span", "place", "page width", "page height"}
+
+// comparison holds one document to its expectation.
+type comparison struct {
+	require []string
+	rules   []rule
+	limit   int // The comparison stops after this many differences. At 0, it only finds out whether there is one.
+	found   []Difference
+}
+
+func (c *comparison) requires(name string) bool { return slices.Contains(c.require, name) }
+
+func (c *comparison) isDone() bool { return len(c.found) >= max(c.limit, 1) }
+
+func (c *comparison) matches(expected *place, actual *document.Node, at *address, isNew bool) bool {
+	probe := comparison{require: c.require, rules: c.rules}
+	probe.node(expected, actual, at, isNew)
+	return probe.found == nil
+}
+
+func (c *comparison) isFree(at *address) bool {
+	return slices.ContainsFunc(c.rules, func(r rule) bool { return r.Kind == freeAt && r.covers(at.String()) })
+}
+
+func (c *comparison) isAllowed(address, expected, actual string, isChanged bool) bool {
+	return slices.ContainsFunc(c.rules, func(r rule) bool { return r.covers(address) && r.allows(expected, actual, isChanged) })
+}
+
+func (c *comparison) add(d Difference) {
+	if !c.isDone() {
+		c.found = append(c.found, d)
+	}
+}
+
+// unlike notes that a node is missing, is extra, or is another thing altogether.
+func (c *comparison) unlike(expected, actual *document.Node, at *address) {
+	if c.isFree(at) {
+		return
+	} else if c.limit == 0 {
+		c.add(Difference{})
+	} else {
+		c.add(Difference{Address: at.String(), Expected: show(expected), Saw: show(actual)})
+	}
+}
+
+func (c *comparison) node(expected *place, actual *document.Node, at *address, isNew bool) {
+	isNew = isNew || expected.marked().New
+	if expected.Kind != actual.Kind {
+		c.unlike(expected.Node, actual, at)
+		return
+	}
+	if expected.Value != actual.Value || expected.Type != actual.Type || expected.Formula != actual.Formula {
+		c.content(expected, actual, at, isNew || expected.marked().Changed)
+	}
+	if expected.Format != actual.Format && !c.isDone() {
+		c.format(expected, actual, at, isNew)
+	}
+	if len(expected.children)+len(actual.Children) > 0 && !c.isDone() {
+		c.children(expected, actual, at, isNew)
+	}
+}
+
+func (c *comparison) content(expected *place, actual *document.Node, at *address, isChanged bool) {
+	marks := expected.marked()
+	if expected.Formula == actual.Formula || slices.Contains(marks.Also[formulaKey], actual.Formula) {
+		if actual.Formula != "" && !c.requires("results") {
+			return
+		}
+	} else if !c.mayCompute(expected, actual, isChanged) {
+		c.unlike(expected.Node, actual, at)
+		return
+	}
+	if marks.Volatile || sameValue(expected.Node, actual) || slices.Contains(marks.Also[valueKey], actual.Value) ||
+		c.rules != nil && c.isAllowed(at.String(), expected.Value, actual.Value, isChanged) {
+		return
+	}
+	d := Difference{values: []string{expected.Value, actual.Value}}
+	if c.limit > 0 {
+		d.Address = at.String()
+		d.Expected, d.Saw = showValues(expected.Node, actual)
+	}
+	c.add(d)
+}
+
+// mayCompute reports whether a formula that the solution does not have is judged by its result.
+func (c *comparison) mayCompute(expected *place, actual *document.Node, isChanged bool) bool {
+	if actual.Formula == "" || expected.marked().Exact || c.requires("formulas") || c.requires("absolute_references") {
+		return false
+	} else if expected.Formula == "" {
+		return isChanged
+	}
+	return expected.Value != "" && refersToCells(actual.Formula)
+}
+
+func (c *comparison) format(expected *place, actual *document.Node, at *address, isNew bool) {
+	marks, wanted, got := expected.marked(), document.Unpack(expected.Format), document.Unpack(actual.Format)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(wanted)), maps.Keys(got))
+	// A wrong style explains the rest, and so comes first.
+	slices.SortFunc(names, func(a, b string) int {
+		return strings.Compare(strings.TrimPrefix(a, "style"), strings.TrimPrefix(b, "style"))
+	})
+	text := ""
+	if expected.Kind == document.Paragraph {
+		text = expected.Value
+	}
+	for _, name := range slices.Compact(names) {
+		isLook := !c.requires("formatting") && !slices.Contains(structural, name) && expected.Kind != "part"
+		var fresh []int
+		if isLook {
+			fresh = marks.Fresh
+		}
+		isSame := func(value string) bool { return sameProperty(value, got[name], text, fresh) }
+		// Ranges of characters cannot be compared between different texts.
+		isShifted := text != "" && text != actual.Value && strings.Contains(wanted[name]+got[name], " at ")
+		if isNew && isLook || isShifted || isSame(wanted[name]) || slices.ContainsFunc(marks.Also[name], isSame) {
+			continue
+		}
+		if address := document.Below(at.String(), name); !c.isAllowed(address, wanted[name], got[name], false) {
+			c.add(Difference{
+				Address: address, Expected: cmp.Or(wanted[name], "none"), Saw: cmp.Or(got[name], "none"),
+				values: []string{wanted[name], got[name]},
+			})
+		}
+	}
+}

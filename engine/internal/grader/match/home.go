@@ -1,0 +1,200 @@
+package match
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+)
+
+// Home is the owned part of a home folder. It reads each document once.
+type Home struct {
+	snapshot.Home
+	// Others lists what is neither a file nor a folder, such as links.
+	Others []string
+	// Seed, if it is set, reads the files that are still as they are there.
+	Seed *Home
+	// Earlier, if it is set, is the home before this task's work, with another task's work in it.
+	// What that other task did to a document is taken out when the document is read.
+	Earlier *Home
+
+	sums      map[string]string
+	documents map[string]reading
+	untouched map[string]untouchedFile
+}
+
+type reading struct {
+	*document.Document
+	err error
+}
+
+// ReadHome lists the owned paths of a folder. As on the computer, no link is entered.
+func ReadHome(folder string, owned []string) (*Home, error) {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder; name the one that stands for the home", folder)
+	}
+	h := &Home{Home: snapshot.Home{Files: new(tree.Plan)}}
+	for _, root := range append(slices.Clone(owned), snapshot.DconfDatabase) {
+		err := filepath.WalkDir(filepath.Join(folder, filepath.FromSlash(root)), func(onDisk string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return nil //nolint:nilerr // What cannot be listed is graded as missing.
+			}
+			relative, err := filepath.Rel(folder, onDisk)
+			name := filepath.ToSlash(relative)
+			if _, isListed := h.Files.Get(name); entry.IsDir() {
+				h.Folders = append(h.Folders, name)
+			} else if !isListed && (!entry.Type().IsRegular() || h.Files.Add(name, tree.File(onDisk), onDisk) != nil) {
+				h.Others = append(h.Others, name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+func (h *Home) has(name string) bool {
+	_, has := h.Files.Get(name)
+	return has || name == snapshot.DconfDatabase && h.Dconf != nil
+}
+
+// folders lists the folders that are named or hold something.
+func (h *Home) folders() map[string]bool {
+	all := map[string]bool{}
+	for _, folder := range slices.Concat(h.Files.Folders(), h.Folders) {
+		for ; folder != "." && folder != "" && !all[folder]; folder = path.Dir(folder) {
+			all[folder] = true
+		}
+	}
+	return all
+}
+
+// sum is empty if there is no file, and is no digest if the bytes alone do not tell what the file holds.
+func (h *Home) sum(name string) (string, error) {
+	if name == snapshot.DconfDatabase && h.Dconf != nil {
+		return fmt.Sprint(h.Dconf), nil
+	}
+	file, has := h.Files.Get(name)
+	if !has || h.sums[name] != "" {
+		return h.sums[name], nil
+	}
+	sum, err := file.Source.Sum()
+	if err != nil {
+		return "", err
+	}
+	wal, err := h.sum(name + walSuffix)
+	if h.sums == nil {
+		h.sums = map[string]string{}
+	}
+	h.sums[name] = sum.Hex() + strings.TrimPrefix(wal, tree.SumOf(nil).Hex())
+	return h.sums[name], err
+}
+
+const walSuffix = "-wal"
+
+// sameFile takes a file that cannot be read for another, so that reading it reports the cause.
+func sameFile(a, b *Home, name string) bool {
+	first, err := a.sum(name)
+	second, otherErr := b.sum(name)
+	return first == second && cmp.Or(err, otherErr) == nil
+}
+
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", document.MaxFileBytes>>20)
+
+func (h *Home) content(name string) ([]byte, error) {
+	file, has := h.Files.Get(name)
+	if !has {
+		return nil, nil
+	}
+	data, err := file.Source.Read(document.MaxFileBytes)
+	if pathError := new(fs.PathError); err != nil && !errors.As(err, &pathError) {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+func (h *Home) read(name, format string, options document.Options) (*document.Document, error) {
+	if name == snapshot.DconfDatabase && h.Dconf != nil {
+		return &document.Document{Root: document.OfDconf(h.Dconf), Places: len(h.Dconf)}, nil
+	} else if h.Seed != nil && sameFile(h, h.Seed, name) {
+		return h.Seed.read(name, format, options)
+	}
+	key := strings.Join(append([]string{name, format}, options.Require...), "\n")
+	if known, ok := h.documents[key]; ok {
+		return known.Document, known.err
+	}
+	data, err := h.content(name)
+	if err == nil {
+		options.WAL, err = h.content(name + walSuffix)
+	}
+	if err != nil {
+		return nil, err
+	}
+	read, err := document.Read(format, data, options)
+	if err == nil && h.holdsEarlierWork(name) {
+		seed, seedErr := h.Seed.read(name, format, options)
+		start, startErr := h.Earlier.read(name, format, options)
+		if seedErr == nil && startErr == nil {
+			read.Root = rebase(seed.Root, start.Root, read.Root)
+		}
+	}
+	if h.documents == nil {
+		h.documents = map[string]reading{}
+	}
+	// A reading that was cut short says nothing to a caller with other limits.
+	if options.Size == "" && (err == nil || options.MaxPlaces == 0) {
+		h.documents[key] = reading{read, err}
+	}
+	return read, err
+}
+
+func (h *Home) holdsEarlierWork(name string) bool {
+	return h.Earlier != nil && h.Seed.has(name) && h.Earlier.has(name) && !sameFile(h.Earlier, h.Seed, name) && !sameFile(h, h.Seed, name)
+}
+
+// detect reads a file in the first format that fits. The format is empty for a file that has none.
+func (h *Home) detect(name string, require []string) (string, *document.Document, error) {
+	formats := []string{"dconf"}
+	if name != snapshot.DconfDatabase {
+		data, err := h.content(name)
+		if err != nil {
+			return "", nil, err
+		}
+		formats = document.Detect(name, data, require)
+	}
+	var first error
+	for _, format := range formats {
+		read, err := h.read(name, format, document.Options{Require: require})
+		if err == nil {
+			return format, read, nil
+		} else if first = cmp.Or(first, err); document.IsPastLimit(err) {
+			break
+		}
+	}
+	return "", nil, first
+}
+
+func allNames(homes ...*Home) []string {
+	names := map[string]bool{}
+	for _, h := range homes {
+		for _, name := range h.Files.Paths() {
+			names[name] = true
+		}
+		if h.Dconf != nil {
+			names[snapshot.DconfDatabase] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}

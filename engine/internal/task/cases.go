@@ -1,0 +1,91 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+)
+
+// WriteCase lays a case's folder over a seed, as `cases` does, and writes the home that results to a new folder.
+func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destination string) error {
+	files, err := tree.ReadFolder(folder)
+	if err != nil {
+		return err
+	}
+	seed := stateOf("the seed", env.Seed)
+	change := overlay{name: fmt.Sprintf("the case %q", filepath.Base(folder)), layout: "each folder directly below --cases stands for the home", files: files.Entries()}
+	if role := RoleOf(filepath.Base(folder)); role != Wrong && role != Idle {
+		change.deletes, change.folders = r.layoutChanges(seed)
+	}
+	// Unlike a build, this sees the empty folders.
+	onDisk, err := match.ReadHome(folder, env.Owned)
+	if err != nil {
+		return err
+	}
+	change.folders = append(change.folders, onDisk.Folders...)
+	if err := change.takeMarks(seed); err != nil {
+		return err
+	}
+	// A copy of a real home has files that the application does not own. A case with no others has the wrong layout.
+	isForeign := func(file tree.Entry) bool {
+		return !tree.WithinAny(file.Path, env.Owned) && file.Path != snapshot.DconfDatabase
+	}
+	if owned := slices.DeleteFunc(slices.Clone(change.files), isForeign); len(owned) > 0 {
+		change.files = owned
+	}
+	home, err := change.layOver(seed, env)
+	if err != nil {
+		return err
+	}
+	if database, has := files.Get(snapshot.DconfDatabase); has {
+		if err := home.Files.Add(database.Path, database.Source, database.Origin); err != nil {
+			return err
+		}
+	}
+	if _, err := tree.Write(ctx, tree.Artifact{Folder: home.Files}, destination, tree.Options{Private: true}); err != nil {
+		return fmt.Errorf("%s: %w", folder, err)
+	}
+	for _, made := range home.Folders {
+		if err := os.MkdirAll(filepath.Join(destination, filepath.FromSlash(made)), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NeedsDconf reports whether the solution sets dconf keys, which only a database among a home's files can show.
+func (r Rubric) NeedsDconf() bool {
+	for _, expectation := range r.Expectations {
+		if expectation.Solutions[0].Files[snapshot.DconfDatabase] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// layoutChanges gives what the solution deletes and which folders it has, as a right case shares those.
+func (r Rubric) layoutChanges(seed *state) (deletes tree.Patterns, folders []string) {
+	for _, expectation := range r.Expectations {
+		outcome := expectation.Solutions[0]
+		for _, path := range seed.Files.Paths() {
+			if file := outcome.Files[path]; file != nil && file.Presence == match.Absent {
+				deletes = append(deletes, path)
+			}
+		}
+		for folder, presence := range outcome.Folders {
+			switch presence {
+			case match.Required:
+				folders = append(folders, folder)
+			case match.Absent:
+				deletes = append(deletes, folder)
+			}
+		}
+	}
+	return deletes, folders
+}

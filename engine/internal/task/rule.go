@@ -1,0 +1,113 @@
+package task
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+)
+
+// Spec is DesktopTaskInfo.spec of rules/private/desktop_task.bzl.
+type Spec struct {
+	Label           string            `json:"label"`
+	Name            string            `json:"name"`
+	Prompt          string            `json:"prompt"`
+	Checks          []string          `json:"checks"`
+	Deletes         []string          `json:"deletes"`
+	EndCheckpoint   string            `json:"end_checkpoint"`
+	StartCheckpoint string            `json:"start_checkpoint"`
+	NearCheckpoints []string          `json:"near_checkpoints"`
+	Strict          bool              `json:"strict"`
+	Volatile        []string          `json:"volatile"`
+	Folders         []string          `json:"folders"`
+	Dconf           map[string]string `json:"dconf"`
+	Scripts         []string          `json:"scripts"`
+	Policy          finding.Policy    `json:"policy"`
+}
+
+// FromRules reads desktop_task targets, whose file sets are in request.
+func FromRules(specs []Spec, request *action.Request) []*Task {
+	tasks := make([]*Task, len(specs))
+	for i, spec := range specs {
+		tasks[i] = &Task{
+			Label: spec.Label, Policy: spec.Policy, Deletes: spec.Deletes, Folders: spec.Folders, Dconf: spec.Dconf, Strict: spec.Strict, Volatile: spec.Volatile,
+			EndCheckpoint: spec.EndCheckpoint, StartCheckpoint: spec.StartCheckpoint, NearCheckpoints: spec.NearCheckpoints,
+		}
+		tasks[i].fault = tasks[i].fill(spec, request)
+	}
+	return tasks
+}
+
+func (t *Task) fill(spec Spec, request *action.Request) (err error) {
+	set := func(role string) *action.FileSet { return request.Set(role + " of " + spec.Label) }
+	if t.Solution, err = planOrNil(set("solution")); err != nil {
+		return err
+	}
+	if t.NearMisses, err = planOrNil(set("near")); err != nil {
+		return err
+	}
+	if t.Cases, err = planOrNil(set("cases")); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(t.Dconf)) {
+		if err := cmp.Or(dconf.CheckKey(key), dconf.CheckValue(t.Dconf[key])); err != nil {
+			return fmt.Errorf("`dconf`, at %q: %w", key, err)
+		}
+	}
+	t.Scripts = map[string]string{}
+	for i, label := range spec.Scripts {
+		if t.Scripts[label], err = readScript(set(fmt.Sprintf("script %d", i))); err != nil {
+			return fmt.Errorf("check.python(%q): %w", label, err)
+		}
+	}
+	if src := set("src").Inputs; len(src) > 0 {
+		t.File = src[0].Name
+		return t.read(src[0].Source())
+	}
+	checks := make([]map[string]any, len(spec.Checks))
+	for i, encoded := range spec.Checks {
+		// Unlike a prompt, a check keeps the line ends in its values.
+		if err := text.ParseJSON([]byte(encoded), &checks[i]); err != nil {
+			return fmt.Errorf("member %d of `checks` is %q; make it with one of the `check.*` functions", i+1, encoded)
+		}
+	}
+	return t.define(spec.Name, spec.Prompt, checks)
+}
+
+func readScript(set *action.FileSet) (string, error) {
+	if len(set.Inputs) != 1 {
+		return "", fmt.Errorf("it names %d files; name one", len(set.Inputs))
+	}
+	data, err := set.Inputs[0].Source().Read(maxFileSize)
+	if err == nil {
+		data, err = text.Decode(data)
+	}
+	source := text.Newlines(string(data))
+	if err == nil && !strings.Contains("\n"+source, "\ndef check(") {
+		err = errors.New("the file has no function `check`; write `def check(home):`, and return a verdict and a reason")
+	}
+	return source, err
+}
+
+func planOrNil(set *action.FileSet) (*tree.Plan, error) {
+	if len(set.Inputs) == 0 {
+		return nil, nil
+	}
+	return set.PlanHome()
+}
+
+// blame names the task's target and file in an error.
+func (t *Task) blame(err error) error {
+	if err != nil && t.File != "" {
+		err = fmt.Errorf("%s: %w", t.File, err)
+	}
+	return action.Blame(t.Label, err)
+}
