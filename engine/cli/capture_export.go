@@ -11,7 +11,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
@@ -33,7 +33,7 @@ func captureExportCommand(term *terminal) *cobra.Command {
 			}
 			export.Findings = term.findings
 			result, digest, runErr := export.Run(cmd.Context(), args[0], args[1])
-			if runErr != nil && !errors.Is(runErr, tree.ErrUnflushed) {
+			if runErr != nil && !errors.Is(runErr, disk.ErrUnflushed) {
 				return runErr
 			}
 			if result.NextStep != "" {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
@@ -61,7 +61,7 @@ func (t *terminal) locateOutputs(workspace *starlark.Workspace) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	inside, err := filepath.Rel(workspace.Root(), tree.FollowLinks(root))
+	inside, err := filepath.Rel(workspace.Root(), disk.FollowLinks(root))
 	switch {
 	case inside == runner.OutputRoot:
 		return inside, nil

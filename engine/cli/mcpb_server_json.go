@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/registry"
 )
@@ -48,7 +49,7 @@ func mcpbServerJSONCommand(term *terminal) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if _, err := tree.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(content)}, *output, tree.Options{Sync: true, Replace: true}); err != nil {
+		if _, err := disk.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(content)}, *output, disk.Options{Sync: true, Replace: true}); err != nil {
 			return err
 		}
 		return term.result(map[string]any{"path": *output, "version": release.Manifest.Version, "file_sha256": release.Sum.Hex()}, func() {

@@ -13,8 +13,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/dpkg"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
@@ -59,7 +60,7 @@ apt_source targets are added. Nothing is installed on this machine.`,
 			if err != nil {
 				return err
 			}
-			if _, err := tree.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(encoded)}, out, tree.Options{Sync: true, Replace: true}); err != nil {
+			if _, err := disk.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(encoded)}, out, disk.Options{Sync: true, Replace: true}); err != nil {
 				return err
 			}
 			return term.result(map[string]any{"path": out, "packages": len(locked.Packages)}, func() {

@@ -3,14 +3,15 @@ package action
 import (
 	"context"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Write puts the artifact, its digest and its report in place. It returns the
 // artifact's listing and the report.
 func (r *Result) Write(ctx context.Context, outputs Outputs) (tree.Listing, []byte, error) {
-	options := tree.Options{Private: r.Private}
-	listing, err := tree.Write(ctx, r.Artifact, outputs.Artifact, options)
+	options := disk.Options{Private: r.Private}
+	listing, err := disk.Write(ctx, r.Artifact, outputs.Artifact, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -19,9 +20,9 @@ func (r *Result) Write(ctx context.Context, outputs Outputs) (tree.Listing, []by
 		return nil, nil, err
 	}
 	digest := tree.Text(listing.Digest().String() + "\n")
-	if _, err := tree.Write(ctx, tree.Artifact{File: digest}, outputs.Digest, options); err != nil {
+	if _, err := disk.Write(ctx, tree.Artifact{File: digest}, outputs.Digest, options); err != nil {
 		return nil, nil, err
 	}
-	_, err = tree.Write(ctx, tree.Artifact{File: tree.Bytes(report)}, outputs.Report, options)
+	_, err = disk.Write(ctx, tree.Artifact{File: tree.Bytes(report)}, outputs.Report, options)
 	return listing, report, err
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"

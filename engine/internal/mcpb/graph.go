@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // packageFile is what a package.json says about other packages.

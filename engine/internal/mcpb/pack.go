@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
@@ -72,7 +73,7 @@ func Pack(ctx context.Context, folder string, options PackOptions) (*Packed, err
 	if dryRun {
 		listing, err = result.Artifact.List()
 	} else {
-		listing, err = tree.Publish(ctx, result.Artifact, output, tree.Options{Sync: true, Replace: true})
+		listing, err = disk.Publish(ctx, result.Artifact, output, disk.Options{Sync: true, Replace: true})
 	}
 	if err != nil {
 		return nil, err
@@ -161,7 +162,7 @@ func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, ou
 			return true
 		}
 		// The output and its staging files are skipped unrecorded, so that a second run reports the same.
-		return path == own || strings.Contains(path, tree.StagePrefix) || filter.skip(path, isFolder)
+		return path == own || strings.Contains(path, disk.StagePrefix) || filter.skip(path, isFolder)
 	})
 	if err != nil {
 		return err
@@ -175,6 +176,6 @@ func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, ou
 func pathWithin(folder, file string) string {
 	folder, _ = filepath.Abs(folder)
 	parent, _ := filepath.Abs(filepath.Dir(file))
-	relative, _ := filepath.Rel(tree.FollowLinks(folder), filepath.Join(tree.FollowLinks(parent), filepath.Base(file)))
+	relative, _ := filepath.Rel(disk.FollowLinks(folder), filepath.Join(disk.FollowLinks(parent), filepath.Base(file)))
 	return filepath.ToSlash(relative)
 }

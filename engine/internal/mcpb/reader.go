@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
 

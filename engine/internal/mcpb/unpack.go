@@ -9,7 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Unpack writes the members below dest, and returns how many there are. Every
@@ -29,7 +30,7 @@ func (r *Reader) Unpack(ctx context.Context, dest string, force bool) (int, erro
 			return 0, err
 		}
 	}
-	stage := tree.StagePrefix + rand.Text()
+	stage := disk.StagePrefix + rand.Text()
 	staged := filepath.Join(beside, stage)
 	defer os.RemoveAll(staged)
 	listing, err := r.write(ctx, staged)
@@ -51,7 +52,7 @@ func (r *Reader) Unpack(ctx context.Context, dest string, force bool) (int, erro
 }
 
 func (r *Reader) write(ctx context.Context, folder string) (tree.Listing, error) {
-	listing, err := tree.Write(ctx, tree.Artifact{Folder: r.plan}, folder, tree.Options{})
+	listing, err := disk.Write(ctx, tree.Artifact{Folder: r.plan}, folder, disk.Options{})
 	if err != nil {
 		return nil, err
 	}

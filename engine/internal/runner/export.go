@@ -10,7 +10,8 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Export publishes synced copies of the outcomes' outputs in dir, laid out as
@@ -20,7 +21,7 @@ func Export(ctx context.Context, outcomes []Outcome, root, dir string) error {
 		return fmt.Errorf("--out: the patterns gave no artifact to copy, so %s is left as it is; name a target that makes one", dir)
 	}
 	plan := new(tree.Plan)
-	var options tree.Options
+	var options disk.Options
 	for _, outcome := range outcomes {
 		options.Private = options.Private || outcome.Private
 		if err := addVerified(plan, outcome, root); err != nil {
@@ -38,7 +39,7 @@ func Export(ctx context.Context, outcomes []Outcome, root, dir string) error {
 		dir = resolved
 	}
 	options.Sync, options.Replace = true, isExport(dir)
-	if _, err := tree.Publish(ctx, tree.Artifact{Folder: plan}, dir, options); err != nil {
+	if _, err := disk.Publish(ctx, tree.Artifact{Folder: plan}, dir, options); err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
 	return nil

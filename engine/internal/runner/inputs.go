@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 	"github.com/agentpack/rules_agentpack/internal/parallel"
 )

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 )
 

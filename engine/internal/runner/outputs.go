@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // membersOf lists an artifact's files and folders. A folder's times show that a file was added.
@@ -69,7 +70,7 @@ func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tre
 		return tree.Sum{}, err
 	}
 	for i, path := range outputs.List() {
-		if err := tree.Replace(staged.List()[i], path); err != nil {
+		if err := disk.Replace(staged.List()[i], path); err != nil {
 			return tree.Sum{}, err
 		}
 	}

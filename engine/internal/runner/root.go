@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 )
 
 // OutputRoot is the folder of a workspace that holds the outputs by default. Actions name
@@ -36,7 +36,7 @@ func lockRoot(ctx context.Context, root string, waiting func()) (unlock func(), 
 			return nil, fmt.Errorf("the output root %s holds files that agentpack did not build; name a new or empty folder", root)
 		}
 	}
-	unlock, err = tree.Lock(ctx, filepath.Join(root, ownFolder, "lock"), waiting)
+	unlock, err = disk.Lock(ctx, filepath.Join(root, ownFolder, "lock"), waiting)
 	if err != nil && ctx.Err() == nil {
 		return nil, fmt.Errorf("cannot write the outputs: %w; name another folder for them with --output-root", err)
 	}

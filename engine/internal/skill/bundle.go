@@ -9,7 +9,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // shippingSpec is the attributes that skill_bundle and skill_set share.

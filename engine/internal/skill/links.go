@@ -12,7 +12,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // skillFolderVariable is what Claude Code replaces with the skill's folder.

@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
@@ -48,7 +49,7 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 			return err
 		}
 	}
-	if _, err := tree.Write(ctx, tree.Artifact{Folder: home.Files}, destination, tree.Options{Private: true}); err != nil {
+	if _, err := disk.Write(ctx, tree.Artifact{Folder: home.Files}, destination, disk.Options{Private: true}); err != nil {
 		return fmt.Errorf("%s: %w", folder, err)
 	}
 	for _, made := range home.Folders {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"

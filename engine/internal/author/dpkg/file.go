@@ -6,7 +6,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // PackageFile describes a .deb file, which must hold the installed package.

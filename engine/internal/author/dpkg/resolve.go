@@ -16,8 +16,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/lock"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Archive is where the packages of a distribution come from.

@@ -14,9 +14,10 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // write is a file or folder to publish. An empty folder is removed instead.
@@ -162,7 +163,7 @@ func (m *importing) write(ctx context.Context) error {
 		if isEmpty(w.Artifact) {
 			err = os.RemoveAll(destination)
 		} else {
-			_, err = tree.Publish(ctx, w.Artifact, destination, tree.Options{Sync: true, Replace: true})
+			_, err = disk.Publish(ctx, w.Artifact, destination, disk.Options{Sync: true, Replace: true})
 		}
 		if err != nil {
 			return fmt.Errorf("cannot write %s: %w", w.path, err)

@@ -11,8 +11,9 @@ import (
 
 	"github.com/bazelbuild/buildtools/labels"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 const (
@@ -67,7 +68,7 @@ func locate(dir, label string) (p place, err error) {
 
 // firstFile returns the first of the names that is a file in dir, or "".
 func firstFile(dir string, names ...string) string {
-	at := slices.IndexFunc(names, func(name string) bool { return tree.IsFile(filepath.Join(dir, name)) })
+	at := slices.IndexFunc(names, func(name string) bool { return disk.IsFile(filepath.Join(dir, name)) })
 	if at < 0 {
 		return ""
 	}
@@ -101,7 +102,7 @@ func (m *importing) planWorkspace(context.Context) error {
 	}
 	module := fmt.Sprintf("\"\"\"Environments for AI agents.\"\"\"\n\nbazel_dep(name = %q)\n%s", rulesModule, override)
 	m.writes = append(m.writes, write{moduleFile, tree.Artifact{File: tree.Text(module)}})
-	if !tree.IsFile(filepath.Join(m.place.root, ".bazelignore")) {
+	if !disk.IsFile(filepath.Join(m.place.root, ".bazelignore")) {
 		m.writes = append(m.writes, write{".bazelignore", tree.Artifact{File: tree.Text("agentpack-bin\n")}})
 	}
 	return nil
@@ -130,7 +131,7 @@ func (m *importing) rulesOverride() (string, error) {
 	if !filepath.IsAbs(checkout) {
 		checkout = filepath.Join(m.place.root, checkout)
 	}
-	if !tree.IsFile(filepath.Join(checkout, "rules/defs.bzl")) {
+	if !disk.IsFile(filepath.Join(checkout, "rules/defs.bzl")) {
 		return "", fmt.Errorf("--rules-from %s is no checkout of %s; name the folder that holds rules/defs.bzl, or give URL#COMMIT", m.RulesFrom, rulesModule)
 	}
 	return override("local_path_override", "path", filepath.ToSlash(m.RulesFrom)), nil

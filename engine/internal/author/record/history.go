@@ -10,7 +10,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // history takes checkpoints, and collects them in the form that a capture stores.
@@ -154,7 +155,7 @@ func (h *history) restore(path string, n *node) error {
 	case !n.mode.IsRegular():
 		return nil
 	}
-	file, err := tree.CreateFile(path, n.mode.Perm())
+	file, err := disk.CreateFile(path, n.mode.Perm())
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // commandLine is the command before the user's arguments. The entry is nil for --executable.
@@ -133,7 +134,7 @@ func (r *recorder) inHome(flag string, words []string) ([]string, error) {
 func (r *recorder) refuseCallersFiles(arguments []string) error {
 	dir := r.result.Application.WorkingDirectory
 	for _, argument := range arguments {
-		if !tree.IsFile(argument) || filepath.IsAbs(argument) {
+		if !disk.IsFile(argument) || filepath.IsAbs(argument) {
 			continue
 		}
 		if _, err := os.Stat(filepath.Join(dir, argument)); err != nil {
@@ -193,10 +194,10 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 		return err
 	}
 	for _, excluded := range excludes {
-		stored.Excluded = append(stored.Excluded, tree.FollowLinks(excluded))
+		stored.Excluded = append(stored.Excluded, disk.FollowLinks(excluded))
 	}
 	for _, directory := range r.result.Application.StateDirectories {
-		stored.StateDirectories = append(stored.StateDirectories, tree.FollowLinks(directory.Path))
+		stored.StateDirectories = append(stored.StateDirectories, disk.FollowLinks(directory.Path))
 	}
 	roots := slices.Clone(stored.StateDirectories)
 	named := slices.Concat(statePaths, starting)
@@ -206,7 +207,7 @@ func (r *recorder) chooseRoots(starting, arguments []string) error {
 		}
 	}
 	for _, name := range text.Unique(named) {
-		selected := capture.SelectedPath{Path: name, Physical: tree.FollowLinks(name)}
+		selected := capture.SelectedPath{Path: name, Physical: disk.FollowLinks(name)}
 		if holdsHome(selected.Physical, home) {
 			if slices.Contains(statePaths, name) {
 				return fmt.Errorf("--state-path %s holds the whole home; name the application's files and folders in it", name)

@@ -16,8 +16,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // The checkpoints that a recording takes by itself.
@@ -114,9 +115,9 @@ func (r *recorder) makeStage() error {
 	if children, err := os.ReadDir(output); len(children) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("%s exists and is not an empty folder; name a new or empty one", r.Output)
 	}
-	output = tree.FollowLinks(output)
+	output = disk.FollowLinks(output)
 	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil {
-		r.stage, err = os.MkdirTemp(filepath.Dir(output), tree.StagePrefix)
+		r.stage, err = os.MkdirTemp(filepath.Dir(output), disk.StagePrefix)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", r.Output, err)
@@ -240,7 +241,7 @@ func (r *recorder) publish(ctx context.Context, end x11.End, cleanup error) (*Su
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tree.Publish(ctx, tree.Artifact{Folder: plan}, r.Output, tree.Options{Sync: true, Private: true}); err != nil {
+	if _, err := disk.Publish(ctx, tree.Artifact{Folder: plan}, r.Output, disk.Options{Sync: true, Private: true}); err != nil {
 		return nil, err
 	}
 	written, err := capture.Open(r.Output)

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // version is what shows that a path has changed, without reading its content.

@@ -11,7 +11,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // withCopyOfHome calls use with a temporary copy of the owned paths and dconf. Where
@@ -106,7 +107,7 @@ func copyFile(from, to string, mode fs.FileMode, mover *scrub.Scrubber) error {
 	if outcome.Scrubbed {
 		source = outcome.Source
 	}
-	file, err := tree.CreateFile(to, mode)
+	file, err := disk.CreateFile(to, mode)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 func (d *Desktop) makeHome() error {
@@ -43,7 +44,7 @@ func (d *Desktop) Replace(ctx context.Context, files *tree.Plan, paths []string)
 	}
 	stage := filepath.Join(d.dir, "files")
 	defer os.RemoveAll(stage)
-	if _, err := tree.Write(ctx, tree.Artifact{Folder: moved}, stage, tree.Options{}); err != nil {
+	if _, err := disk.Write(ctx, tree.Artifact{Folder: moved}, stage, disk.Options{}); err != nil {
 		return err
 	}
 	for _, path := range paths {

@@ -22,8 +22,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 

@@ -10,8 +10,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
@@ -30,7 +31,7 @@ func (e Export) Run(ctx context.Context, captureFolder, destination string) (*ac
 	if err != nil {
 		return nil, tree.Sum{}, err
 	}
-	listing, err := tree.Publish(ctx, result.Artifact, destination, tree.Options{Sync: true, Private: result.Private})
+	listing, err := disk.Publish(ctx, result.Artifact, destination, disk.Options{Sync: true, Private: result.Private})
 	return result, listing.Digest(), err
 }
 

@@ -2,7 +2,7 @@ package agentenv
 
 import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 

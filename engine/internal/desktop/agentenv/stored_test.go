@@ -8,8 +8,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
 	"github.com/agentpack/rules_agentpack/internal/testkit"

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // The entries of an environment's folder that hold the application's data.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 

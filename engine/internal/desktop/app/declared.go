@@ -16,10 +16,10 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Launch is how the application starts. In Command and WorkingDirectory, "~" is

@@ -12,8 +12,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // CaptureSpec is the attributes of desktop_capture, and the flags that match them.

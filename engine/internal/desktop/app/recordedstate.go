@@ -16,8 +16,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // libreOfficeSettings is the file of a LibreOffice profile that holds every changed setting.

@@ -4,8 +4,8 @@ import (
 	_ "embed"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // RuntimeFile is the name under which Runtime ships, beside app.json and the seed.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // SourceSpec is the attributes of apt_source.

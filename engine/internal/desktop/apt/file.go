@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/deb"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // File is a .deb file that the computer downloads. No bundle holds it.

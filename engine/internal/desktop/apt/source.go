@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Source is a vendor's apt repository.

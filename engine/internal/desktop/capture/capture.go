@@ -12,7 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // maxEnvelopeSize is about twice what a walk of 250,000 retained files needs.
@@ -47,7 +48,7 @@ func Open(folder string) (*Capture, error) {
 	}
 	return load(folder, tree.File(file), func(digest string) (tree.Source, bool) {
 		stored := filepath.Join(folder, ContentFolder, digest)
-		return tree.File(stored), tree.IsFile(stored)
+		return tree.File(stored), disk.IsFile(stored)
 	})
 }
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 

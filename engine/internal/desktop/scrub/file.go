@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
 

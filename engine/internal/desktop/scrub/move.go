@@ -3,7 +3,7 @@ package scrub
 import (
 	"fmt"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Mover replaces one home's path with another's, and changes nothing else.

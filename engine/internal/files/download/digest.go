@@ -9,7 +9,7 @@ import (
 	"hash"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Algorithms lists the hashes that can pin a file, the strongest first.

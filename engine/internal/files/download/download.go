@@ -22,8 +22,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
@@ -258,7 +259,7 @@ func (c *Client) Note(key string) []byte {
 func (c *Client) PutNote(ctx context.Context, key string, content []byte) {
 	if folder, err := c.folder(); err == nil {
 		// Without the note, a later build only has to ask again.
-		_, _ = tree.Publish(ctx, tree.Artifact{File: tree.Bytes(content)}, filepath.Join(folder, noteName(key)), tree.Options{Replace: true})
+		_, _ = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(content)}, filepath.Join(folder, noteName(key)), disk.Options{Replace: true})
 	}
 }
 

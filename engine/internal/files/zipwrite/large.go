@@ -7,7 +7,8 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // chunk is one part of a member that is larger than chunkSize.
@@ -47,7 +48,7 @@ func (w *writer) packLarge(ctx context.Context, record *Record) error {
 	content := tree.Stream(func(raw io.Writer) error {
 		return w.eachChunk(ctx, record, reader, func(part chunk) error {
 			if done == 0 {
-				record.looksExecutable = tree.LooksExecutable(part.raw)
+				record.looksExecutable = disk.LooksExecutable(part.raw)
 			}
 			done += int64(len(part.raw))
 			crc = crc32.Update(crc, crc32.IEEETable, part.raw)

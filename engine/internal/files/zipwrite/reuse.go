@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // An index is its header and then, for each content: the SHA-256; offset, size

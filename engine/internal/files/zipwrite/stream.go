@@ -4,7 +4,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // streamReader lets the workers read chunks of content that can only be read from

@@ -9,7 +9,8 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 const (
@@ -79,7 +80,7 @@ func (w *worker) packSmall(data []byte, store bool) piece {
 		Size:            int64(len(data)),
 		Facts:           w.inspector.Finish(),
 		crc:             crc32.ChecksumIEEE(data),
-		looksExecutable: tree.LooksExecutable(data),
+		looksExecutable: disk.LooksExecutable(data),
 	}
 	if !store && len(data) > 0 {
 		w.output.Reset()

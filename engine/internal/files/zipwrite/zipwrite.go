@@ -9,7 +9,7 @@ import (
 	"io"
 	"runtime"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 const (

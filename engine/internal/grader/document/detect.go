@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/lenient"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
 // Detect names the formats to try on a file, the best first. If none reads it,

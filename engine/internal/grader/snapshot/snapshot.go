@@ -3,7 +3,7 @@
 // recording both become these values, so grading needs to know neither.
 package snapshot
 
-import "github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+import "github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 
 // Home is the files of a home folder at one moment.
 type Home struct {

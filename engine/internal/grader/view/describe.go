@@ -1,8 +1,8 @@
 package view
 
 import (
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Describe is Read for people and not for checks: it also opens a dconf

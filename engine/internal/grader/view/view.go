@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
 // The formats. A bundle has no dconf reader, so Read and Of call a dconf

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/lenient"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Grading has the limits of the views that checks read. whole_views.py has the same.

@@ -6,8 +6,8 @@ import (
 	"hash/crc32"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
 // archive/zip and Python's zipfile each repair damaged archives in their own

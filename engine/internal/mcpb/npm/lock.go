@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
 

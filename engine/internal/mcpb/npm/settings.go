@@ -17,8 +17,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Settings is npm's configuration. It decides where a tarball comes from, and

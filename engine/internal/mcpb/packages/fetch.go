@@ -14,9 +14,10 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
@@ -134,7 +135,7 @@ func (f *Fetched) download(ctx context.Context, client *download.Client, wanted 
 		if p.File.Digest.Algorithm() == "sha1" {
 			weak = append(weak, p.File.Name)
 		}
-		if onDisk := besideLock(wanted.Lock, p.Path); wanted.findsFiles && p.Path != "" && tree.IsFile(onDisk) {
+		if onDisk := besideLock(wanted.Lock, p.Path); wanted.findsFiles && p.Path != "" && disk.IsFile(onDisk) {
 			client.Given = append(client.Given, onDisk)
 		}
 	}

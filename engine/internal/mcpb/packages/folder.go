@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
 )
 
@@ -79,7 +80,7 @@ func findLock(folder string, isPython bool) (string, error) {
 	}
 	for dir := folder; ; dir = filepath.Dir(dir) {
 		for _, name := range names {
-			if file := filepath.Join(dir, name); tree.IsFile(file) && (dir == folder || listsMember(file, memberAt(folder, file))) {
+			if file := filepath.Join(dir, name); disk.IsFile(file) && (dir == folder || listsMember(file, memberAt(folder, file))) {
 				return file, nil
 			}
 		}
@@ -120,7 +121,7 @@ func pinnedPython(folders ...string) (string, error) {
 
 func expandFolders(paths []string) (files []string, err error) {
 	for _, path := range paths {
-		if tree.IsFile(path) {
+		if disk.IsFile(path) {
 			files = append(files, path)
 			continue
 		}

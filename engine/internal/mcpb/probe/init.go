@@ -13,7 +13,8 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
@@ -66,7 +67,7 @@ func Init(ctx context.Context, folder string, options InitOptions) (*Outcome, er
 		return nil, err
 	}
 	outcome.Warnings = options.Findings.Warnings()
-	_, err = tree.Publish(ctx, tree.Artifact{File: tree.Bytes(written)}, file, tree.Options{Sync: true, Replace: options.Update})
+	_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(written)}, file, disk.Options{Sync: true, Replace: options.Update})
 	return outcome, err
 }
 
@@ -105,7 +106,7 @@ func startProject(ctx context.Context, folder string, m *manifest.Manifest, opti
 		return nil, err
 	}
 	for _, own := range []string{".venv/bin/python", ".venv/Scripts/python.exe"} {
-		if own = filepath.Join(folder, own); manifest.IsPython(launch.Command) && tree.IsFile(own) {
+		if own = filepath.Join(folder, own); manifest.IsPython(launch.Command) && disk.IsFile(own) {
 			launch.Command = own
 		}
 	}

@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/native"
@@ -90,7 +91,7 @@ func installAndAsk(ctx context.Context, bundle *mcpb.Reader, m *manifest.Manifes
 	if _, err := bundle.Unpack(ctx, installed, false); err != nil {
 		return nil, err
 	}
-	if own := filepath.Join(installed, launch.Command); filepath.IsLocal(launch.Command) && tree.IsFile(own) {
+	if own := filepath.Join(installed, launch.Command); filepath.IsLocal(launch.Command) && disk.IsFile(own) {
 		launch.Command = own
 	}
 	isPython := manifest.IsPython(launch.Command)

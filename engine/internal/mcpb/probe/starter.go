@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
 )
@@ -44,7 +44,7 @@ func findStarter(folder, entryPoint string, p *project.Project) (starter, error)
 		candidates = append(slices.DeleteFunc(candidates, func(s starter) bool { return s.file != entryPoint }), starterOf(folder, entryPoint))
 	}
 	for _, candidate := range candidates {
-		if tree.IsFile(filepath.Join(folder, candidate.file)) {
+		if disk.IsFile(filepath.Join(folder, candidate.file)) {
 			return candidate, nil
 		}
 	}
@@ -54,7 +54,7 @@ func findStarter(folder, entryPoint string, p *project.Project) (starter, error)
 // starterOf runs a package's __main__.py as `python -m` does, and any other file as a file.
 func starterOf(folder, file string) starter {
 	root := path.Dir(file)
-	for path.Base(file) == "__main__.py" && filepath.IsLocal(root) && root != "." && tree.IsFile(filepath.Join(folder, root, "__init__.py")) {
+	for path.Base(file) == "__main__.py" && filepath.IsLocal(root) && root != "." && disk.IsFile(filepath.Join(folder, root, "__init__.py")) {
 		root = path.Dir(root)
 	}
 	if root == path.Dir(file) {

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
 

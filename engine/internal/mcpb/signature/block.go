@@ -14,8 +14,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 const (
@@ -98,7 +99,7 @@ func (f *bundleFile) save(ctx context.Context, dest string, comment []byte) erro
 		// Windows does not replace a file that is open.
 		return errors.Join(f.copyTo(out, len(comment), comment), f.Close())
 	})
-	_, err = tree.Publish(ctx, tree.Artifact{File: content}, dest, tree.Options{Sync: true, Replace: true, Private: inPlace})
+	_, err = disk.Publish(ctx, tree.Artifact{File: content}, dest, disk.Options{Sync: true, Replace: true, Private: inPlace})
 	if err == nil && inPlace {
 		err = os.Chmod(dest, info.Mode().Perm())
 	}

@@ -19,8 +19,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Identity is a key with its certificate, and the certificates that vouch for that.
@@ -126,7 +127,7 @@ func OwnIdentity(ctx context.Context, bundleName string) (*Identity, string, err
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		content, err := newSelfSigned(bundleName)
 		if err == nil {
-			_, err = tree.Publish(ctx, tree.Artifact{File: tree.Bytes(content)}, path, tree.Options{Sync: true, Private: true})
+			_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(content)}, path, disk.Options{Sync: true, Private: true})
 		}
 		// Another run may have got there first, and then its key is the one.
 		if _, missing := os.Stat(path); missing != nil {

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Status is the answer of Verify.

@@ -13,7 +13,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Version is the store's format. Each version has a folder of its own, so
@@ -65,10 +66,10 @@ func (s *Store) path(area string, name tree.Sum) string {
 // private, since it holds the bytes of private captures.
 func (s *Store) put(path string, content tree.Source) error {
 	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
-	file, err := tree.CreateFile(temporary, 0o600)
+	file, err := disk.CreateFile(temporary, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			file, err = tree.CreateFile(temporary, 0o600)
+			file, err = disk.CreateFile(temporary, 0o600)
 		}
 	}
 	if err != nil {
@@ -76,7 +77,7 @@ func (s *Store) put(path string, content tree.Source) error {
 	}
 	err = errors.Join(content.Copy(file), file.Close())
 	if err == nil {
-		err = tree.Replace(temporary, path)
+		err = disk.Replace(temporary, path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)

@@ -4,7 +4,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Small files travel inside their entry, up to a budget: creating a file costs far more

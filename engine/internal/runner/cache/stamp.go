@@ -1,6 +1,6 @@
 package cache
 
-import "github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+import "github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 
 // Stamp is what a workspace last built for one target, and from what. It lets
 // a build of an unchanged target get by on stat calls.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // graceTime spares a young temporary file or unused blob, which a running build may be about to name.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Most of a small bundle's bytes are code that other bundles have too, whole or

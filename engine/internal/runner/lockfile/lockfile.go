@@ -10,8 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 const version = 1
@@ -91,7 +92,7 @@ func Update(ctx context.Context, path string, change func(digests map[string]str
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	unlock, err := tree.Lock(ctx, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".updating"), nil)
+	unlock, err := disk.Lock(ctx, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".updating"), nil)
 	if err != nil {
 		return fmt.Errorf("cannot update the lock file %s: %w", path, err)
 	}
@@ -107,6 +108,6 @@ func Update(ctx context.Context, path string, change func(digests map[string]str
 	if err != nil {
 		return err
 	}
-	_, err = tree.Publish(ctx, tree.Artifact{File: tree.Bytes(encoded)}, path, tree.Options{Sync: true, Replace: true})
+	_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(encoded)}, path, disk.Options{Sync: true, Replace: true})
 	return err
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 )
 

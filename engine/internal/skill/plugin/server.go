@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/unpack"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
@@ -176,7 +177,7 @@ func (s *server) checkModes(findings *finding.List) error {
 		if err != nil {
 			return err
 		}
-		if !tree.LooksExecutable(head) {
+		if !disk.LooksExecutable(head) {
 			findings.Add(finding.PluginModeLost, "%s: %s will not be executable in the plugin; start it with a #! line", s.origin, member.Path)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 )
 
 // The engine and the MCP server write the same receipts, and Node has no file lock. So a writer
@@ -80,7 +80,7 @@ func commit(claim string, content []byte, file string) error {
 	if err := os.Rename(claim, file); err != nil {
 		return err
 	}
-	return tree.SyncFolder(filepath.Dir(file))
+	return disk.SyncFolder(filepath.Dir(file))
 }
 
 // liveClaims removes the abandoned claims and returns the names of the others.

@@ -7,8 +7,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
@@ -41,7 +42,7 @@ func (r *Registry) plan(source *Source, loaded *skill.Skill, engine string) (*ca
 	}
 	c.entry = entry{
 		SchemaVersion: entryVersion, Name: loaded.Folder, SkillDigest: listing.Digest().String(),
-		SkillsFolder: tree.FollowLinks(r.folder), StateRoot: string(r.state), Repository: source.repository,
+		SkillsFolder: disk.FollowLinks(r.folder), StateRoot: string(r.state), Repository: source.repository,
 	}
 	if library, callsEngine := loaded.Files.Get(instructions.LibraryFile); callsEngine {
 		if err := c.addEngine(engine, library.Source); err != nil {

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
@@ -26,7 +27,7 @@ type Collection struct {
 // names. It keeps a generation that was edited, or that it cannot read. Receipts stay.
 func Collect(ctx context.Context, dir statedir.Dir, dryRun bool) (*Collection, error) {
 	result := &Collection{DryRun: dryRun, Generations: []string{}, Engines: []string{}}
-	dir = statedir.Dir(tree.FollowLinks(string(dir)))
+	dir = statedir.Dir(disk.FollowLinks(string(dir)))
 	if _, err := os.Stat(dir.Path(generationsFolder)); dryRun || errors.Is(err, fs.ErrNotExist) {
 		return result, result.collect(dir)
 	}
@@ -92,7 +93,7 @@ func isLinked(dir statedir.Dir, folder string) (bool, error) {
 		if errors.Is(err, fs.ErrPermission) {
 			return false, fmt.Errorf("%s may be in use: %w", folder, err)
 		}
-		if err == nil && tree.FollowLinks(target) == generation.SkillDir() {
+		if err == nil && disk.FollowLinks(target) == generation.SkillDir() {
 			return true, nil
 		}
 	}
@@ -111,7 +112,7 @@ func (c *Collection) remove(folder string, removed *[]string) error {
 		return nil
 	}
 	// Under this name, what an interruption leaves is cleared by the next registration.
-	doomed := filepath.Join(filepath.Dir(folder), tree.StagePrefix+filepath.Base(folder))
+	doomed := filepath.Join(filepath.Dir(folder), disk.StagePrefix+filepath.Base(folder))
 	if err := errors.Join(os.RemoveAll(doomed), os.Rename(folder, doomed)); err != nil {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
@@ -79,7 +80,7 @@ func (g *Generation) verify() error {
 		return err
 	case listing.Digest().Hex() != filepath.Base(g.dir):
 		return errors.New("its files no longer have the digest that names it")
-	case tree.FollowLinks(g.entry.StateRoot) != tree.FollowLinks(string(g.State())):
+	case disk.FollowLinks(g.entry.StateRoot) != disk.FollowLinks(string(g.State())):
 		return fmt.Errorf("it was written for the state folder %s", g.entry.StateRoot)
 	}
 	return skill.CheckFolderName(g.entry.Name)

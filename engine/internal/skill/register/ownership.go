@@ -7,7 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
 
@@ -26,7 +27,7 @@ func (r *Registry) owned(name string) (*Generation, error) {
 		return nil, fmt.Errorf("%s is a link to %s that agentpack did not make, so it is left alone; remove it, or give the skill another name",
 			link, target)
 	}
-	if root := filepath.Dir(filepath.Dir(dir)); tree.FollowLinks(root) != string(r.state) {
+	if root := filepath.Dir(filepath.Dir(dir)); disk.FollowLinks(root) != string(r.state) {
 		return nil, fmt.Errorf("%s belongs to the state folder %s, so it is left alone; pass that as --state-dir, or remove the link",
 			link, root)
 	}
@@ -39,7 +40,7 @@ func (r *Registry) owned(name string) (*Generation, error) {
 		return nil, fmt.Errorf("%s is left alone: %w", link, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s is left alone: %w, remove the link and register the skill again", link, err)
-	case generation.entry.Name != name || tree.FollowLinks(generation.entry.SkillsFolder) != tree.FollowLinks(r.folder):
+	case generation.entry.Name != name || disk.FollowLinks(generation.entry.SkillsFolder) != disk.FollowLinks(r.folder):
 		return nil, fmt.Errorf("%s leads to a generation that was registered as %s, so it is left alone; remove the link and register the skill again",
 			link, filepath.Join(generation.entry.SkillsFolder, generation.entry.Name))
 	}

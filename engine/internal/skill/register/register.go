@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 )
@@ -130,7 +130,7 @@ func (r *Registry) noteGemini(member *skill.Skill, findings *finding.List) {
 }
 
 func (c *candidate) is(other *Generation) bool {
-	return other != nil && tree.FollowLinks(other.dir) == tree.FollowLinks(c.dir)
+	return other != nil && disk.FollowLinks(other.dir) == disk.FollowLinks(c.dir)
 }
 
 // point sets the link in one step, unless somebody else has changed it meanwhile.
@@ -152,14 +152,14 @@ func (r *Registry) point(from, to *Generation) error {
 	} else if err != nil {
 		return err
 	}
-	return tree.SyncFolder(r.folder)
+	return disk.SyncFolder(r.folder)
 }
 
 func changedMeanwhile(link string) error {
 	return fmt.Errorf("another program has just changed %s, so it is left alone; run the command again", link)
 }
 
-func (r *Registry) stagedLink(name string) string { return r.link(tree.StagePrefix + name) }
+func (r *Registry) stagedLink(name string) string { return r.link(disk.StagePrefix + name) }
 
 // clearStagedLink removes what a process left that was killed within point.
 func (r *Registry) clearStagedLink(name string) error {
@@ -201,6 +201,6 @@ func (r *Registry) Unregister(ctx context.Context, name string, dryRun bool) (*R
 			return err
 		}
 		result.Changed = true
-		return tree.SyncFolder(r.folder)
+		return disk.SyncFolder(r.folder)
 	})
 }

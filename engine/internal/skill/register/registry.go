@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
 )
@@ -31,7 +31,7 @@ func Open(dir statedir.Dir, h agent.Host) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Registry{host: h, folder: folder, state: statedir.Dir(tree.FollowLinks(string(dir)))}, nil
+	return &Registry{host: h, folder: folder, state: statedir.Dir(disk.FollowLinks(string(dir)))}, nil
 }
 
 func skillsFolder(dir statedir.Dir, h agent.Host) (string, error) {

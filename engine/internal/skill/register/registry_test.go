@@ -15,7 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/statedir"
@@ -307,7 +308,7 @@ func TestLinkThatChangesMeanwhileIsLeftAlone(t *testing.T) {
 func TestLeftoversOfAKilledProcessAreCleared(t *testing.T) {
 	u := newUser(t)
 	first := u.register(demoSkill(t, "one"), Options{})
-	staged := u.state.Path("generations", tree.StagePrefix+"x")
+	staged := u.state.Path("generations", disk.StagePrefix+"x")
 	testkit.WriteFiles(t, staged, map[string]string{"half": ""})
 	require.NoError(t, os.Symlink(filepath.Join(*first.Generation, "demo"), u.stagedLink("demo")))
 	u.register(demoSkill(t, "two"), Options{})

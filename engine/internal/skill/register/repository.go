@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 )
 
 // remoteAddress matches both "https://user@host:443/path" and "user@host:path".
@@ -28,7 +28,7 @@ func repositoryOf(ctx context.Context, folder string) string {
 	checkout := nearestWith(start, ".git")
 	if checkout == "" {
 		if workspace := nearestWith(start, "MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE"); workspace != "" {
-			return tree.FollowLinks(workspace)
+			return disk.FollowLinks(workspace)
 		}
 		return ""
 	}
@@ -37,7 +37,7 @@ func repositoryOf(ctx context.Context, folder string) string {
 		return strings.ToLower(parts[1] + parts[2] + "/" + parts[3])
 	}
 	shared := git(ctx, checkout, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	return tree.FollowLinks(filepath.Clean(cmp.Or(strings.TrimSuffix(shared, "/.git"), checkout)))
+	return disk.FollowLinks(filepath.Clean(cmp.Or(strings.TrimSuffix(shared, "/.git"), checkout)))
 }
 
 func nearestWith(folder string, names ...string) string {

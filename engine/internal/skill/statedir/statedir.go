@@ -14,7 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 const (
@@ -79,10 +80,10 @@ func Publish(ctx context.Context, artifact tree.Artifact, dest string) error {
 	folder := filepath.Dir(dest)
 	neighbours, _ := os.ReadDir(folder)
 	for _, neighbour := range neighbours {
-		if strings.HasPrefix(neighbour.Name(), tree.StagePrefix) {
+		if strings.HasPrefix(neighbour.Name(), disk.StagePrefix) {
 			_ = os.RemoveAll(filepath.Join(folder, neighbour.Name()))
 		}
 	}
-	_, err := tree.Publish(ctx, artifact, dest, tree.Options{Sync: true, Private: true})
+	_, err := disk.Publish(ctx, artifact, dest, disk.Options{Sync: true, Private: true})
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 func request() Request {

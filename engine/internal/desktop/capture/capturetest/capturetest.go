@@ -9,7 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Home is the home of every made-up recording.
@@ -200,7 +201,7 @@ func (r *Recording) Capture(t testing.TB) *capture.Capture {
 func (r *Recording) Save(t testing.TB) string {
 	t.Helper()
 	folder := t.TempDir()
-	_, err := tree.Write(t.Context(), tree.Artifact{Folder: r.Files(t)}, folder, tree.Options{})
+	_, err := disk.Write(t.Context(), tree.Artifact{Folder: r.Files(t)}, folder, disk.Options{})
 	require.NoError(t, err)
 	return folder
 }

@@ -9,8 +9,8 @@ import (
 	"maps"
 	"reflect"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // currentFormat is the envelope that Seal writes. Its predecessor has no number.

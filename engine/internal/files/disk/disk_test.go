@@ -1,4 +1,4 @@
-package tree_test
+package disk_test
 
 import (
 	"context"
@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -29,7 +30,7 @@ func TestCoreutilsRecomputesAFolderDigest(t *testing.T) {
 	// "a.b" sorts before "a/b" by bytes, but after it in a folder walk.
 	artifact := folderOf(t, map[string]string{"a/b": "1", "a.b": "2", "-x": "", "é =@": "3", "Z/.hidden": "4"})
 	dest := filepath.Join(t.TempDir(), "out")
-	listing, err := tree.Publish(t.Context(), artifact, dest, tree.Options{Sync: true})
+	listing, err := disk.Publish(t.Context(), artifact, dest, disk.Options{Sync: true})
 	require.NoError(t, err)
 
 	testkit.Program(t, "sha256sum")
@@ -75,7 +76,7 @@ func TestReadFolderFollowsLinksAndRefusesBrokenOnes(t *testing.T) {
 func TestModesComeFromContent(t *testing.T) {
 	dest := filepath.Join(t.TempDir(), "out")
 	artifact := folderOf(t, map[string]string{"script": "#!/bin/sh\n", "elf": "\x7fELF...", "text": "MZ is a text", "hash": "#"})
-	_, err := tree.Publish(t.Context(), artifact, dest, tree.Options{Private: true})
+	_, err := disk.Publish(t.Context(), artifact, dest, disk.Options{Private: true})
 	require.NoError(t, err)
 	for name, mode := range map[string]os.FileMode{"script": 0o700, "elf": 0o700, "text": 0o600, "hash": 0o600, ".": 0o700} {
 		info, err := os.Stat(filepath.Join(dest, name))
@@ -88,22 +89,22 @@ func TestPublishLeavesTheOldOutputOrNone(t *testing.T) {
 	parent := t.TempDir()
 	dest := filepath.Join(parent, "out")
 	require.NoError(t, os.Mkdir(dest, 0o755))
-	_, err := tree.Publish(t.Context(), folderOf(t, map[string]string{"old": "1"}), dest, tree.Options{})
+	_, err := disk.Publish(t.Context(), folderOf(t, map[string]string{"old": "1"}), dest, disk.Options{})
 	require.NoError(t, err, "an empty folder is a vacancy")
 
 	fresh := folderOf(t, map[string]string{"new": "2"})
-	_, err = tree.Publish(t.Context(), fresh, dest, tree.Options{})
+	_, err = disk.Publish(t.Context(), fresh, dest, disk.Options{})
 	require.ErrorContains(t, err, "not an empty folder")
-	_, err = tree.Publish(t.Context(), tree.Artifact{File: tree.Text("x")}, dest, tree.Options{Replace: true})
+	_, err = disk.Publish(t.Context(), tree.Artifact{File: tree.Text("x")}, dest, disk.Options{Replace: true})
 	require.ErrorContains(t, err, "is a folder")
 
 	broken := folderOf(t, map[string]string{"a": "1"})
 	require.NoError(t, broken.Folder.Add("b", tree.Stream(func(io.Writer) error { return errors.New("torn") }), ""))
-	_, err = tree.Publish(t.Context(), broken, dest, tree.Options{Replace: true})
+	_, err = disk.Publish(t.Context(), broken, dest, disk.Options{Replace: true})
 	require.ErrorContains(t, err, "torn")
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = tree.Publish(cancelled, fresh, dest, tree.Options{Replace: true})
+	_, err = disk.Publish(cancelled, fresh, dest, disk.Options{Replace: true})
 	require.ErrorIs(t, err, context.Canceled)
 
 	everything := func() []string {
@@ -112,7 +113,7 @@ func TestPublishLeavesTheOldOutputOrNone(t *testing.T) {
 		return plan.Paths()
 	}
 	assert.Equal(t, []string{"out/old"}, everything())
-	_, err = tree.Publish(t.Context(), fresh, dest, tree.Options{Replace: true})
+	_, err = disk.Publish(t.Context(), fresh, dest, disk.Options{Replace: true})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"out/new"}, everything())
 }

@@ -1,4 +1,5 @@
-package tree
+// Package disk writes a plan of files, and publishes it whole or not at all.
+package disk
 
 import (
 	"context"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // StagePrefix starts the name of an output that is still being written.
@@ -27,7 +30,7 @@ var ErrUnflushed = errors.New("complete, but its name could not be flushed to th
 // Publish writes the artifact beside dest and renames it into place, so that
 // dest is whole or as it was. Without Options.Replace, dest must be absent, or
 // an empty folder for a folder. Missing parent folders are created.
-func Publish(ctx context.Context, artifact Artifact, dest string, options Options) (Listing, error) {
+func Publish(ctx context.Context, artifact tree.Artifact, dest string, options Options) (tree.Listing, error) {
 	dest, err := filepath.Abs(dest)
 	if err != nil {
 		return nil, err

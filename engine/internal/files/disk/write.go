@@ -1,4 +1,4 @@
-package tree
+package disk
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // Options says how an artifact reaches the disk.
@@ -41,10 +43,10 @@ func LooksExecutable(head []byte) bool {
 
 // Write puts the artifact at dest, in place. dest must be absent, or an empty
 // folder for a folder. Use Publish unless something else cleans up on failure.
-func Write(ctx context.Context, artifact Artifact, dest string, options Options) (Listing, error) {
+func Write(ctx context.Context, artifact tree.Artifact, dest string, options Options) (tree.Listing, error) {
 	if artifact.Folder == nil {
 		item, err := writeFile(ctx, dest, artifact.File, options)
-		return Listing{item}, err
+		return tree.Listing{item}, err
 	}
 	if err := os.Mkdir(dest, options.mode(0o777)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
@@ -55,7 +57,7 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 			return nil, err
 		}
 	}
-	listing := make(Listing, artifact.Folder.Len())
+	listing := make(tree.Listing, artifact.Folder.Len())
 	for i, entry := range artifact.Entries() {
 		var err error
 		if listing[i], err = writeFile(ctx, filepath.Join(dest, entry.Path), entry.Source, options); err != nil {
@@ -73,17 +75,17 @@ func Write(ctx context.Context, artifact Artifact, dest string, options Options)
 	return listing, nil
 }
 
-func writeFile(ctx context.Context, path string, content Source, options Options) (Item, error) {
+func writeFile(ctx context.Context, path string, content tree.Source, options Options) (tree.Item, error) {
 	if err := ctx.Err(); err != nil {
-		return Item{}, err
+		return tree.Item{}, err
 	}
 	if data, inMemory := content.Memory(); inMemory && !options.Sync && !LooksExecutable(data) {
 		sum, _ := content.Sum() // Content in memory cannot fail to be read.
-		return Item{Sum: sum, Size: int64(len(data))}, writeNew(path, data, options.mode(0o666))
+		return tree.Item{Sum: sum, Size: int64(len(data))}, writeNew(path, data, options.mode(0o666))
 	}
 	dest, err := CreateFile(path, options.mode(0o666))
 	if err != nil {
-		return Item{}, err
+		return tree.Item{}, err
 	}
 	item, head, err := fill(ctx, dest, content)
 	if err == nil && LooksExecutable(head) {
@@ -105,10 +107,10 @@ func makeExecutable(file *os.File) error {
 }
 
 // fill writes the content, and returns its sum, its size and how it starts.
-func fill(ctx context.Context, dest *os.File, content Source) (item Item, head []byte, err error) {
+func fill(ctx context.Context, dest *os.File, content tree.Source) (item tree.Item, head []byte, err error) {
 	sink := fileSink{ctx: ctx, file: dest, hash: sha256.New()}
 	err = content.Copy(&sink)
-	return Item{Sum: Sum(sink.hash.Sum(nil)), Size: sink.size}, sink.head, err
+	return tree.Item{Sum: tree.Sum(sink.hash.Sum(nil)), Size: sink.size}, sink.head, err
 }
 
 type fileSink struct {

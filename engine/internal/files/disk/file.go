@@ -1,4 +1,4 @@
-package tree
+package disk
 
 import (
 	"io/fs"
@@ -6,12 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
-)
 
-// OpenFile is os.Open, but does not wait for a writer if the path has become a named pipe.
-func OpenFile(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+)
 
 // CreateFile opens a new file for writing. O_NONBLOCK means nothing to a regular
 // file, and saves the four system calls with which package os would set and clear it.
@@ -42,7 +39,7 @@ func SyncFolder(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	folder, err := OpenFile(path)
+	folder, err := tree.OpenFile(path)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/files/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 // maxDepth is how many packed files, one inside another, Walk opens.

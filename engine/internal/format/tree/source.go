@@ -1,5 +1,5 @@
-// Package tree is the one file plan, the one digest and the one publisher.
-// Every artifact is described as a plan first and written by this package.
+// Package tree is the one file plan and the one digest. Every artifact is described
+// as a plan first, which package disk then writes. A home that is graded is a plan too.
 package tree
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"syscall"
 )
 
 // ErrTooLarge reports content beyond the limit given to Source.Read.
@@ -83,6 +84,11 @@ func (s Source) DiskPath() (string, bool) { return s.path, s.path != "" }
 // Memory returns the bytes behind a source made by Bytes, Text or ReadEarlier.
 func (s Source) Memory() ([]byte, bool) {
 	return s.data, s.data != nil || s.path == "" && s.write == nil
+}
+
+// OpenFile is os.Open, but does not wait for a writer if the path has become a named pipe.
+func OpenFile(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // Open starts reading the content.
