@@ -11,7 +11,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
-	"github.com/agentpack/rules_agentpack/engine/internal/task/change"
 )
 
 // state is a whole home on which checks are decided.
@@ -63,7 +62,7 @@ func (s *state) entry(c check.Check) *view.Entry {
 		entry = new(view.ReadWhole(s.Files, c.File, key.structured))
 	}
 	if s.earlier != nil {
-		entry = change.Rebase(s.seed.entry(c), s.earlier.entry(c), entry)
+		entry = withoutEarlierWork(s.seed.entry(c), s.earlier.entry(c), entry)
 	}
 	if s.views == nil {
 		s.views = map[viewKey]*view.Entry{}

@@ -31,6 +31,9 @@ const (
 	RowCount     Kind = "row_count"
 )
 
+// OtherFilesID is the id of the matches_solution that the build adds behind listed and Python checks.
+const OtherFilesID = "other-files"
+
 // kind is all that this side knows of a Kind. KINDS in verify.py is the other side's.
 type kind struct {
 	arguments []*argument
@@ -56,7 +59,12 @@ func meetsNone(c Check) bool { return c.Bound.metBy(0) }
 var kinds = map[Kind]kind{
 	MatchesSolution: {
 		arguments: []*argument{pathArgument, freeArgument, requireArgument},
-		expected:  func(Check) string { return "the home as the solution leaves it" },
+		expected: func(c Check) string {
+			if c.ID == OtherFilesID {
+				return "the user's other files as they were"
+			}
+			return "the home as the solution leaves it"
+		},
 	},
 	Python: {
 		arguments: []*argument{scriptArgument},

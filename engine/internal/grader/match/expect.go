@@ -26,6 +26,8 @@ type Inputs struct {
 	Deletes tree.Patterns
 	// Recorded is set if the solution is a checkpoint, and so holds whatever the application wrote by itself.
 	Recorded bool
+	// Only, if it is not empty, is the sorted names of the files and folders that are graded. All else may change, go or appear.
+	Only []string
 }
 
 // planner makes one expectation.
@@ -67,6 +69,10 @@ func Expect(in Inputs) (*Expectation, Account, error) {
 			p.Changed = changed
 		}
 	}
+	if len(in.Only) > 0 {
+		// The empty pattern matches every name, and so frees all that the outcomes do not list.
+		p.FreeFiles = append(p.FreeFiles, "")
+	}
 	if !p.requires("hidden_files") {
 		p.ignore("Hidden files and dconf keys may hold anything, except where the solution changes them.")
 	}
@@ -97,13 +103,18 @@ func (p *planner) owns(name string) bool {
 	return slices.ContainsFunc(p.Owned, func(owned string) bool { return tree.Within(name, owned) })
 }
 
+func (p *planner) grades(name string) bool {
+	_, isListed := slices.BinarySearch(p.Only, name)
+	return p.inScope(name) && !p.isFreeFile(name) && (isListed || len(p.Only) == 0)
+}
+
 func (p *planner) outcome(end *Home) (*Outcome, []string, error) {
 	outcome := &Outcome{Files: map[string]*File{}, Folders: map[string]Presence{}}
 	var documents, own, byProducts []string
 	for _, name := range allNames(p.Seed, p.idle, end) {
 		_, isUnknown := end.Unknown[name]
 		switch {
-		case !p.inScope(name) || p.isFreeFile(name) || isUnknown:
+		case !p.grades(name) || isUnknown:
 		// Nobody deletes a backup by accident.
 		case p.isByProduct(name, func(other string) bool { return p.Seed.has(other) || end.has(other) }) && (end.has(name) || !p.idle.has(name) || !isBackup(name)):
 			if !sameFile(p.Seed, end, name) {
@@ -163,7 +174,7 @@ func (p *planner) addFolders(outcome *Outcome, end *Home) (changed []string) {
 	for _, name := range slices.Compact(names) {
 		isNamed := slices.Contains(end.Folders, name)
 		switch {
-		case !p.owns(name) || !p.inScope(name) || p.isFreeFile(name) || outcome.Files[name] != nil || !p.isClosed(name) && (before[name] || !isNamed):
+		case !p.owns(name) || !p.grades(name) || outcome.Files[name] != nil || !p.isClosed(name) && (before[name] || !isNamed):
 		case isNamed:
 			if outcome.Folders[name] = Required; !before[name] {
 				changed = append(changed, name+"/")

@@ -147,7 +147,7 @@ func (h *Home) read(name, format string, options document.Options) (*document.Do
 		seed, seedErr := h.Seed.read(name, format, options)
 		start, startErr := h.Earlier.read(name, format, options)
 		if seedErr == nil && startErr == nil {
-			read.Root = rebase(seed.Root, start.Root, read.Root)
+			read.Root = Rebase(seed.Root, start.Root, read.Root)
 		}
 	}
 	if h.documents == nil {

@@ -147,9 +147,9 @@ func childAt(parent *document.Node, index int) *document.Node {
 	return parent.Children[index]
 }
 
-// rebase gives a node as it would be had only the change from start to end been made
+// Rebase gives a node as it would be had only the change from start to end been made
 // to seed. Where both changed the same thing, end wins.
-func rebase(seed, start, end *document.Node) *document.Node {
+func Rebase(seed, start, end *document.Node) *document.Node {
 	if identical(seed, start) {
 		return end
 	} else if identical(start, end) {
@@ -164,7 +164,11 @@ func rebase(seed, start, end *document.Node) *document.Node {
 	}
 	inSeed, inStart := pairChildren(seed, start), pairChildren(start, end)
 	// What the earlier work removed comes back, before the first child that came after it.
-	removed := unpaired(seed, inSeed)
+	removed := slices.DeleteFunc(unpaired(seed, inSeed), func(i int) bool {
+		// A named child that the later work has put back stands once, as that work left it.
+		name := seed.Children[i].Name
+		return name != "" && slices.ContainsFunc(end.Children, func(child *document.Node) bool { return child.Name == name })
+	})
 	merged.Children = nil
 	for i, child := range end.Children {
 		switch was := inStart[i]; {
@@ -172,7 +176,7 @@ func rebase(seed, start, end *document.Node) *document.Node {
 			for ; len(removed) > 0 && removed[0] < inSeed[was]; removed = removed[1:] {
 				merged.Children = append(merged.Children, seed.Children[removed[0]])
 			}
-			merged.Children = append(merged.Children, rebase(seed.Children[inSeed[was]], start.Children[was], child))
+			merged.Children = append(merged.Children, Rebase(seed.Children[inSeed[was]], start.Children[was], child))
 		case was < 0 || !identical(start.Children[was], child):
 			merged.Children = append(merged.Children, child)
 		}
