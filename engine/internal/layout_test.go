@@ -24,6 +24,9 @@ func TestImportsRunDownTheGroups(t *testing.T) {
 	assert.Contains(t, listing, prefix+"task ")
 	for line := range strings.Lines(listing) {
 		paths := strings.Fields(line)
+		if paths[0]+"/" == prefix {
+			continue // The package at the top only embeds the grader's source.
+		}
 		assert.NotEqual(t, -1, rank(paths[0]), "%s is in no group", paths[0])
 		for _, imported := range paths[1:] {
 			if strings.HasPrefix(imported, prefix) {
