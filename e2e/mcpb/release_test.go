@@ -69,20 +69,20 @@ func TestAVersionReplacesTheManifestsAndReachesServerJSON(t *testing.T) {
 		testkit.ReadFile(t, unpacked(t, bundle.Path), "manifest.json"))
 
 	write := func(flags ...string) *exec.Cmd {
-		return in(w.Dir, ours(t, append([]string{"server-json", bundle.Path, "--url=https://example.com/v{version}/notes.mcpb"}, flags...)...))
+		return in(w.Dir, ours(t, append([]string{"server-json", bundle.Path, "--url=https://github.com/me/notes/releases/download/v{version}/notes.mcpb"}, flags...)...))
 	}
 	refused(t, write(), "give one such as io.github.USER/SERVER with --name")
 	refused(t, write("--name=com.example/notes", "--description="+strings.Repeat("é", 101)), "has 101 characters")
 	assert.NoFileExists(t, w.Path("server.json"))
 	w.Write(files{"server.json": `{"name": "com.example/notes", "title": "Mine", "description": "Kept.", "version": "1.0.0", "_meta": {},
-		"packages": [{"registryType": "npm", "identifier": "notes"}, {"registryType": "mcpb", "identifier": "https://example.com/v1.0.0/notes.mcpb"}]}`})
+		"packages": [{"registryType": "npm", "identifier": "notes"}, {"registryType": "mcpb", "identifier": "https://github.com/me/notes/releases/download/v1.0.0/notes.mcpb"}]}`})
 	for range 2 {
 		testkit.Run(t, write())
 	}
 	assert.JSONEq(t, fmt.Sprintf(`{"$schema": "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
 		"name": "com.example/notes", "title": "Mine", "description": "Kept.", "version": "2.0.0", "_meta": {},
 		"packages": [{"registryType": "npm", "identifier": "notes"},
-		{"registryType": "mcpb", "identifier": "https://example.com/v2.0.0/notes.mcpb", "fileSha256": "%x", "transport": {"type": "stdio"}}]}`,
+		{"registryType": "mcpb", "identifier": "https://github.com/me/notes/releases/download/v2.0.0/notes.mcpb", "fileSha256": "%x", "transport": {"type": "stdio"}}]}`,
 		sha256.Sum256([]byte(testkit.ReadFile(t, bundle.Path)))), testkit.ReadFile(t, w.Path("server.json")))
 }
 
@@ -127,7 +127,8 @@ func TestInitWritesAManifestThatCheckHoldsTheServerTo(t *testing.T) {
 	testkit.Run(t, ours(t, "init", dir, "--update"))
 	assert.Equal(t, written, testkit.ReadFile(t, dir, "manifest.json"))
 	require.NoError(t, os.Remove(filepath.Join(dir, "manifest.json")))
-	assert.Contains(t, testkit.Run(t, ours(t, "init", dir, "--", "more")).Stderr, `the prompt "pick" is not listed`)
+	assert.Contains(t, testkit.Run(t, in(dir, ours(t, "init", "--", "--stdio"))).Stderr, `the prompt "pick" is not listed`)
+	assert.Regexp(t, `"\$\{__dirname\}/cli.js",\s+"--stdio"\s+\]`, testkit.ReadFile(t, dir, "manifest.json"))
 	assert.Contains(t, testkit.ReadFile(t, dir, "manifest.json"), `"prompts_generated": true`)
 }
 

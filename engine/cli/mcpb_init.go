@@ -43,7 +43,10 @@ func mcpbInitCommand(term *terminal) *cobra.Command {
 		if options.Options, err = startOptions(); err != nil {
 			return err
 		}
-		folder := append(args, ".")[0]
+		folder := "."
+		if len(args) == 1 {
+			folder = args[0]
+		}
 		outcome, err := probe.Init(cmd.Context(), folder, options)
 		if err != nil {
 			return err

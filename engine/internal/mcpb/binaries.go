@@ -65,7 +65,6 @@ func addonFamily(file string) string {
 	return platformSuffix.ReplaceAllString(strings.TrimPrefix(folder[strings.LastIndex(folder, modules):], modules+"/"), "")
 }
 
-// checkAddons only warns, since many add-ons are optional speed-ups for one system.
 func (b *bundle) checkAddons(binaries []BinaryFile) {
 	var addons []string
 	for _, entry := range b.entries {
@@ -80,11 +79,25 @@ func (b *bundle) checkAddons(binaries []BinaryFile) {
 	names, groups := byPackage(binaries, addonFamily, ".node")
 	for _, name := range names {
 		if unserved := b.unserved(groups[name]); len(unserved) > 0 {
-			b.findings.Notef(finding.AddonMissingPlatform, "%s has add-ons, but none is built for %s; list only the platforms that they fit, "+
+			b.findings.Notef(b.addonGapKind(groups[name]), "%s has add-ons, but none is built for %s; list only the platforms that they fit, "+
 				"or pack from the lock file, which takes every platform's", name, strings.Join(unserved, " or "))
 		}
 		b.checkCPUs(name, groups[name])
 	}
+}
+
+// addonGapKind tells the add-ons that a server cannot do without from a speed-up for one system, such as fsevents.
+func (b *bundle) addonGapKind(addons []BinaryFile) *finding.Kind {
+	if b.packages == nil {
+		b.packages = b.readPackages()
+	}
+	dispensable := b.packages.dispensable()
+	for _, addon := range addons {
+		if folder, _ := packageOf(addon.Path); !dispensable[folder] {
+			return finding.AddonMissingPlatform
+		}
+	}
+	return finding.OptionalAddonMissingPlatform
 }
 
 // importName is the outermost Python package that holds a file, or else the file's own module.

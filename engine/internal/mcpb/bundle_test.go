@@ -121,12 +121,16 @@ func TestEveryPathOfTheManifestMustShip(t *testing.T) {
 		"ignored":         {files: files{".mcpbignore": "*"}, options: Options{DefaultExcludes: true}, fault: "left out by .mcpbignore line 1 (*)"},
 		"command":         {fields: config(`"command": "${__dirname}/run"`), fault: "the command run is not in the bundle"},
 		"unsplit command": {fields: config(`"command": "node index.js"`), fault: "move the rest to args"},
-		"own command":     {fields: config(`"command": "/Users/me/bin/node"`), warning: "one person's home folder"},
+		"own command":     {fields: config(`"command": "/Users/me/bin/node"`), fault: "[command-in-home]"},
+		"own script":      {fields: config(`"command": "node", "args": ["C:\\Users\\me\\a.js"]`), fault: "[command-in-home]"},
+		"shared command":  {fields: config(`"command": "/home/linuxbrew/bin/node"`)},
+		"environment":     {fields: config(`"command": "${__dirname}/v/bin/python"`), files: files{"v/bin/python": "", "v/pyvenv.cfg": ""}, fault: "[command-in-virtual-environment]"},
+		"relative data":   {fields: config(`"args": ["c.json"]`), files: files{"c.json": ""}, warning: "[relative-path]"},
 		"argument":        {fields: config(`"args": ["--config=${__dirname}${/}c.json"]`), fault: "names c.json, which is not in the bundle"},
 		"one platform":    {fields: config(`"platform_overrides": {"win32": {"args": ["${__dirname}\\w.js"]}}`), fault: "names w.js"},
 		"other platform":  {fields: linuxOnly + "," + config(`"platform_overrides": {"win32": {"args": ["${__dirname}/w.js"]}}`)},
 		"relative script": {fields: config(`"command": "node", "args": ["main.js"]`), fault: "the argument main.js is not in the bundle"},
-		"relative":        {fields: config(`"command": "node", "args": ["./index.js"]`), warning: "write ${__dirname}/index.js"},
+		"relative":        {fields: config(`"command": "node", "args": ["./index.js"]`), fault: "write ${__dirname}/index.js [relative-script]"},
 		"after a cd":      {fields: config(`"command": "uv", "args": ["--directory", "${__dirname}", "run", "index.js"]`)},
 		"shell script":    {fields: config(`"command": "sh", "args": ["-c", "cd ${__dirname} && node '${__dirname}/index.js' -v"]`)},
 		"folders":         {fields: config(`"args": ["${__dirname}/a b"], "env": {"P": "${__dirname}/a b:${__dirname}"}`), files: files{"a b/c": ""}},
@@ -137,7 +141,7 @@ func TestEveryPathOfTheManifestMustShip(t *testing.T) {
 		"good icon":       {fields: `"icon": "./i.png"`, files: files{"i.png": "\x89PNG\r\n\x1a\n"}},
 		"icons":           {fields: `"icons": [{"src": "a.png", "size": "1x1"}]`, fault: "the icon a.png"},
 		"screenshot":      {fields: `"screenshots": ["https://example.com/a.png", "b.png"]`, fault: "the screenshot b.png"},
-		"locales":         {fields: `"localization": {"resources": "l/${locale}.json", "default_locale": "en"}`, warning: "no folder l"},
+		"locales":         {fields: `"localization": {"resources": "l/${locale}.json", "default_locale": "en"}`, fault: "no folder l"},
 		"uv":              {fields: `"server": {"type": "uv"}`, fault: "pyproject.toml, which is not in the bundle"},
 		"good uv":         {fields: `"server": {"type": "uv"}`, files: files{"pyproject.toml": ""}},
 	})
@@ -159,9 +163,20 @@ func TestBinariesMustFitThePlatforms(t *testing.T) {
 		"wheels":             {fields: pythonServer, files: files{"lib/a/_a.abi3.so": elf}, fault: `use the server type "uv"`},
 		"wheels for each":    {fields: pythonServer, files: files{"l/_a.so": elf, "m/_a.so": machO, "i/_a.so": intel, "w/_a.pyd": pe}},
 		"one Python":         {fields: pythonServer + "," + linuxOnly, files: files{"_a.cpython-312-x86_64-linux-gnu.so": elf}, warning: "one version of Python only"},
-		"add-on":             {files: files{"node_modules/a/a.node": machO}, warning: "a has add-ons, but none is built for linux or win32"},
-		"pooled add-ons":     {files: files{"node_modules/a/a.node": elf, "node_modules/b/b.node": pe}, warning: "a has add-ons, but none is built for darwin or win32"},
-		"one CPU's add-on":   {files: files{"node_modules/@s/a-darwin-arm64/a.node": machO}, warning: "on darwin, @s/a is built for arm64 but not for x64"},
+		"add-on":             {files: files{"node_modules/a/a.node": machO}, fault: "a has add-ons, but none is built for linux or win32"},
+		"pooled add-ons":     {files: files{"node_modules/a/a.node": elf, "node_modules/b/b.node": pe}, fault: "a has add-ons, but none is built for darwin or win32"},
+		"one CPU's add-on":   {fields: `"compatibility": {"platforms": ["darwin"]}`, files: files{"node_modules/@s/a-darwin-arm64/a.node": machO}, warning: "on darwin, @s/a is built for arm64 but not for x64"},
+		"optional add-on": {
+			files:   files{"package.json": `{"optionalDependencies": {"a": "1"}}`, "node_modules/a/package.json": "{}", "node_modules/a/a.node": machO},
+			warning: "[optional-addon-missing-platform]",
+		},
+		"add-on in a package for one platform": {
+			files: files{
+				"package.json": `{"dependencies": {"a": "1"}}`, "node_modules/a/package.json": `{"optionalDependencies": {"a-linux-x64": "1"}}`,
+				"node_modules/a-linux-x64/package.json": "{}", "node_modules/a-linux-x64/a.node": elf,
+			},
+			fault: "[addon-missing-platform]",
+		},
 		"pooled wheels": {
 			fields: pythonServer + `, "compatibility": {"platforms": ["linux", "win32"]}`, files: files{"lib/core/c.abi3.so": elf, "lib/other/helper.dll": pe},
 			fault: "lib/core/c.abi3.so is built for linux (x64) and nothing of its package for win32",
@@ -193,12 +208,40 @@ func TestNamesMustFitEveryFileSystem(t *testing.T) {
 
 func TestSecretsAreRefused(t *testing.T) {
 	runCases(t, map[string]checkCase{
-		"content":     {files: files{"c.js": "\n" + token}, fault: "c.js holds a GitHub token on line 2; leave the file out, or list it in allow_secrets"},
-		"large file":  {files: files{"c.js": strings.Repeat(" ", 1<<20-9) + token}, fault: "c.js holds a GitHub token"},
-		"name":        {files: files{"prod.env": ""}, fault: "prod.env looks like an environment file"},
-		"in manifest": {fields: config(`"env": {"T": "` + token + `"}`), fault: "manifest.json holds a GitHub token"},
-		"gzipped":     {files: files{"c.gz": testkit.Gzip(t, token)}, fault: "c.gz holds a GitHub token"},
-		"allowed":     {files: files{"test/c.js": token}, options: Options{AllowSecrets: tree.Patterns{"test"}}},
+		"content":       {files: files{"c.js": "\n" + token}, fault: "c.js holds a GitHub token on line 2; leave the file out, or list it in allow_secrets"},
+		"large file":    {files: files{"c.js": strings.Repeat(" ", 1<<20-9) + token}, fault: "c.js holds a GitHub token"},
+		"name":          {files: files{"prod.env": ""}, fault: "prod.env looks like an environment file"},
+		"in manifest":   {fields: config(`"env": {"T": "` + token + `"}`), fault: "manifest.json holds a GitHub token"},
+		"in an address": {files: files{"uv.toml": "\nindex-url = 'https://sam:" + "pw@packages.example'"}, fault: "uv.toml holds an address with a password on line 2"},
+		"gzipped":       {files: files{"c.gz": testkit.Gzip(t, token)}, fault: "c.gz holds a GitHub token"},
+		"allowed":       {files: files{"test/c.js": token}, options: Options{AllowSecrets: tree.Patterns{"test"}}},
+	})
+}
+
+func TestADevelopersSettingsDoNotShip(t *testing.T) {
+	for _, name := range []string{".mcp.json", ".claude/settings.local.json", "app/.cursor/mcp.json", ".vscode/launch.json", "CLAUDE.local.md", ".yarnrc.yml"} {
+		content := files{name: "{}", ".claude/skills/a/SKILL.md": "", "settings.json": ""}
+		_, err := build(t, "", content, Options{})
+		assert.ErrorContains(t, err, "[developer-settings]", name)
+		result, err := build(t, "", content, Options{DefaultExcludes: true})
+		require.NoError(t, err)
+		assert.NotContains(t, result.modes(t), name)
+		assert.Len(t, result.modes(t), 4)
+		_, err = build(t, "", files{"node_modules/a/" + name: "{}"}, Options{})
+		assert.NoError(t, err, "that of a published package is public")
+	}
+}
+
+func TestSettingsThatCannotReachTheServerAreRefused(t *testing.T) {
+	option := func(fields string) string {
+		return `"user_config": {"k": {"type": "string", "title": "t", "description": "d", ` + fields + `}},`
+	}
+	const env, override = `"env": {"K": "${user_config.k}"}`, `, "platform_overrides": {"win32": {"env": {"OTHER": `
+	runCases(t, map[string]checkCase{
+		"a list":      {fields: option(`"multiple": true`) + config(env), fault: "[list-stays-literal]"},
+		"a default":   {fields: option(`"default": "a$$b"`) + config(env), fault: "[default-garbled]"},
+		"an override": {fields: option(`"required": true`) + config(env+override+`"1"}}}`), fault: "[override-drops-setting]"},
+		"renamed":     {fields: option(`"required": true`) + config(env+override+`"${user_config.k}"}}}`), warning: "[override-drops-env]"},
 	})
 }
 

@@ -75,9 +75,13 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 	packed := new(tree.Plan)
 	for i := range records {
 		record := &records[i]
-		if finding, found := secret.Judge(record.Path, factsOf(record).Secret); found {
+		leak, found, err := b.secretIn(b.entries[i], factsOf(record).Secret)
+		if err != nil {
+			return err
+		}
+		if found {
 			if _, allowed := b.AllowSecrets.Match(record.Path); !allowed {
-				secrets = append(secrets, finding)
+				secrets = append(secrets, leak)
 			}
 		} else if factsOf(record).Packed {
 			if err := packed.Add(record.Path, b.entries[i].Source, b.entries[i].Origin); err != nil {
@@ -113,6 +117,20 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 		b.checkExtensionModules(binaries)
 	}
 	return errors.Join(secret.Refusal(secrets, b.spell("allow_secrets", "--allow-secrets")), b.verdict())
+}
+
+// secretIn judges a file by what its content matched while it was packed, and by its addresses.
+func (b *bundle) secretIn(entry tree.Entry, matched secret.Match) (secret.Finding, bool, error) {
+	leak, found := secret.Judge(entry.Path, matched)
+	if found || !b.isOwn(entry.Path) {
+		return leak, found, nil
+	}
+	// A member of the workspace lies in node_modules, but is not published.
+	shipped := entry.Path
+	entry.Path = strings.ReplaceAll(shipped, modules+"/", "")
+	leak, found, err := secret.InAddresses(entry)
+	leak.Path = shipped
+	return leak, found, err
 }
 
 // BinaryFile is a member with machine code.

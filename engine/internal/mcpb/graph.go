@@ -2,6 +2,7 @@ package mcpb
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -89,6 +90,33 @@ func (g packageGraph) developmentOnly(imported func() map[string]bool) map[strin
 	}
 	maps.DeleteFunc(development, func(folder string, _ bool) bool { return runtime[folder] })
 	return development
+}
+
+// dispensable returns the packages that only optional, peer and development dependencies lead to.
+// A package for one platform, such as @img/sharp-linux-x64, is optional only so that installers
+// can choose, and so is as necessary as the package that lists it.
+func (g packageGraph) dispensable() map[string]bool {
+	dispensable := map[string]bool{}
+	for folder, file := range g {
+		g.reach(dispensable, folder, file.OptionalDependencies, file.PeerDependencies, file.DevDependencies)
+	}
+	var necessary []string
+	for folder := range g {
+		if !dispensable[folder] {
+			necessary = append(necessary, folder)
+		}
+	}
+	for i := 0; i < len(necessary); i++ {
+		file := g[necessary[i]]
+		for _, name := range slices.Concat(slices.Collect(maps.Keys(file.Dependencies)), slices.Collect(maps.Keys(file.OptionalDependencies))) {
+			_, optional := file.OptionalDependencies[name]
+			if folder, _ := g.resolve(necessary[i], name); dispensable[folder] && (!optional || platformSuffix.MatchString(name)) {
+				delete(dispensable, folder)
+				necessary = append(necessary, folder)
+			}
+		}
+	}
+	return dispensable
 }
 
 // within reports whether path lies in one of the folders.

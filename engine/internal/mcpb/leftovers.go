@@ -18,10 +18,40 @@ func isInstallerState(file string) bool {
 	return slices.Contains(installerState, path.Base(file)) && path.Base(tree.Parent(file)) == modules
 }
 
+// developerSettings is where agents, editors and package managers keep one person's servers,
+// variables and tokens. A file of such a name counts in any folder.
+var developerSettings = map[string][]string{
+	"": {
+		".mcp.json", ".claude.json", "CLAUDE.local.md", "claude_desktop_config.json", "cline_mcp_settings.json", "opencode.json", "opencode.jsonc",
+		".aider.conf.yml", ".aider.chat.history.md", ".aider.input.history", ".envrc", ".dev.vars", ".npmrc", ".yarnrc.yml", "mise.local.toml", ".mise.local.toml",
+	},
+	".claude":   {"settings.json", "settings.local.json"},
+	".codex":    {"config.toml"},
+	".gemini":   {"settings.json"},
+	".qwen":     {"settings.json"},
+	".zed":      {"settings.json", "debug.json"},
+	".vscode":   {"mcp.json", "settings.json", "launch.json"},
+	".idea":     {"workspace.xml", "dataSources.local.xml"},
+	".continue": {"config.json", "config.yaml"},
+	".cursor":   {"mcp.json"},
+	".roo":      {"mcp.json"},
+	".kilocode": {"mcp.json"},
+	".amazonq":  {"mcp.json"},
+	".windsurf": {"mcp.json", "mcp_config.json"},
+}
+
+func isDeveloperSettings(file string) bool {
+	folder, name := path.Split(file)
+	return slices.Contains(developerSettings[""], name) || slices.Contains(developerSettings[path.Base(folder)], name) ||
+		strings.HasSuffix(file, ".kiro/settings/mcp.json")
+}
+
 // leftoverReason says why the default exclusions leave out a path that the official
 // packer's patterns keep, or nothing.
 func leftoverReason(name string) string {
 	switch {
+	case isDeveloperSettings(name):
+		return "the rule for a developer's own settings"
 	case !strings.ContainsAny(path.Base(name)[:1], "._"):
 	case isInstallerState(name):
 		return "the rule for an installer's own state"
@@ -35,7 +65,7 @@ func leftoverReason(name string) string {
 func (b *bundle) checkLeftovers() {
 	const officialLimit = 0xffff
 	if len(b.entries) >= officialLimit {
-		b.findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` and some hosts cannot read", len(b.entries))
+		b.findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` cannot read; leave some out, or compile the server into one file", len(b.entries))
 	}
 	leaveOut := b.spell("add it to `exclude`", "add it to .mcpbignore")
 	bytecode := ""
@@ -47,6 +77,8 @@ func (b *bundle) checkLeftovers() {
 		case action.VersionControlOf(entry.Path) != "":
 			b.findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
 				action.VersionControlOf(entry.Path), leaveOut)
+		case b.isOwn(entry.Path) && isDeveloperSettings(entry.Path):
+			b.findings.Notef(finding.DeveloperSettings, "%s has a developer's own settings, in which people keep passwords and tokens; %s", entry.Path, leaveOut)
 		case folder == "" && IsBundleName(entry.Path):
 			b.findings.Notef(finding.OutputAsInput, "%s is a bundle, as `agentpack mcpb pack` writes one, so each bundle would hold the one before; %s", entry.Path, leaveOut)
 		case isInstallerState(entry.Path):
@@ -71,6 +103,11 @@ func (b *bundle) checkLeftovers() {
 	if b.manifest.Server.Type == "uv" && b.hasFolder("server/lib") {
 		b.findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
 	}
+}
+
+// isOwn reports whether a file is the user's, and not one of a published package.
+func (b *bundle) isOwn(file string) bool {
+	return b.locked[file].IsLocal || !isInstalled(file) && !strings.Contains(file, "site-packages/") && !b.isDownloaded(file)
 }
 
 // isPipScript knows the starter that pip and uv write for a package's command.

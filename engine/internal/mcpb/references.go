@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -108,9 +109,7 @@ func (b *bundle) checkCommand(platform, written string) {
 		b.findings.Faultf("the command %q leads out of the bundle", written)
 		return
 	case !inside:
-		if lower := strings.ToLower(member); strings.HasPrefix(lower, "/home/") || strings.Contains(lower, "/users/") {
-			b.findings.Notef(finding.CommandInHome, "the command %q lies in one person's home folder, which other machines lack", written)
-		}
+		b.refuseHome("the command", written)
 		return
 	}
 	// Hosts add .exe on Windows.
@@ -126,8 +125,12 @@ func (b *bundle) checkCommand(platform, written string) {
 		b.findings.Notef(finding.CommandMissing, "the command %s %s", member, b.absence(member))
 	default:
 		b.commands = append(b.commands, command{member, platform})
+		if environment := path.Dir(path.Dir(member)); b.hasFile(path.Join(environment, "pyvenv.cfg")) {
+			b.findings.Notef(finding.CommandInVirtualEnvironment, "the command %s lies in a virtual environment, which needs this machine's Python; "+
+				`start python3 with the packages of a lock file, or use the server type "uv"`, member)
+		}
 		if !anchored {
-			b.warnRelative("the command", written)
+			b.noteRelative(finding.RelativePath, "the command", written)
 		}
 	}
 }
@@ -151,17 +154,32 @@ func (b *bundle) checkArguments(launch manifest.Launch) {
 		member, inside := manifest.MemberPath(argument)
 		isScript := i == 0 && !strings.HasPrefix(argument, "-") && slices.Contains([]string{".js", ".mjs", ".cjs", ".py"}, path.Ext(member))
 		switch {
+		case !inside && isScript:
+			b.refuseHome("the script", argument)
 		case !inside || entersBundle || strings.Contains(member, "${"):
+		case b.hasFile(member) && isScript && (launch.Command == "node" || manifest.IsPython(launch.Command)):
+			b.noteRelative(finding.RelativeScript, "the script", argument)
 		case b.hasFile(member):
-			b.warnRelative("the argument", argument)
+			b.noteRelative(finding.RelativePath, "the argument", argument)
 		case isScript && launch.Command != "npx":
 			b.findings.Notef(finding.ArgumentMissing, "the argument %s %s", member, b.absence(member))
 		}
 	}
 }
 
-func (b *bundle) warnRelative(what, written string) {
-	b.findings.Notef(finding.RelativePath, "%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
+// homePattern captures the name of a home folder's owner.
+var homePattern = regexp.MustCompile(`^(?:/home|(?:[a-z]:)?/users)/([^/]+)/`)
+
+func (b *bundle) refuseHome(what, written string) {
+	cleaned, _ := manifest.MemberPath(strings.ToLower(written))
+	if match := homePattern.FindStringSubmatch(cleaned); match != nil && !slices.Contains([]string{"linuxbrew", "shared", "public"}, match[1]) {
+		b.findings.Notef(finding.CommandInHome, "%s %q lies in one person's home folder, which other machines lack; name a program on PATH, or a file below %s",
+			what, written, manifest.Dirname)
+	}
+}
+
+func (b *bundle) noteRelative(kind *finding.Kind, what, written string) {
+	b.findings.Notef(kind, "%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
 		what, written, manifest.Dirname, strings.TrimPrefix(written, "./"))
 }
 

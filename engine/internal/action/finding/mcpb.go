@@ -12,14 +12,16 @@ var (
 		"A line of `.mcpbignore` also leaves out files of packages in `node_modules`.")
 	MemberTooLarge = warning("member-too-large",
 		"A file of a bundle is over 512 MiB, which Claude Desktop is reported to refuse.")
-	TooManyMembers = warning("too-many-members",
-		"A bundle has 65,535 files or more, and so needs zip64, which some hosts cannot read.")
+	TooManyMembers = refusal("too-many-members",
+		"A bundle has 65,535 files or more, and so needs zip64, which the official `mcpb unpack` cannot read.")
 	CommandWrongPlatform = refusal("command-wrong-platform",
 		"The command or entry point is built for another system than the manifest promises, or is a `#!` script on Windows.")
 	CommandNotAProgram = warning("command-not-a-program",
 		"The command is a file of the bundle that is neither a binary nor a `#!` script.")
-	CommandInHome = warning("command-in-home",
-		"The command lies in one person's home folder.")
+	CommandInHome = refusal("command-in-home",
+		"The command, or the script that it starts, lies in one person's home folder.")
+	CommandInVirtualEnvironment = refusal("command-in-virtual-environment",
+		"The command lies in a Python virtual environment, which works only on the machine that made it.")
 	CommandMissing = refusal("command-missing",
 		"The command names a file that is not in the bundle.")
 	CommandBarePython = warning("command-bare-python",
@@ -50,12 +52,14 @@ var (
 		"A declared runtime dependency is not in the bundle.")
 	EnvPathMissing = warning("env-path-missing",
 		"A variable of the server's `env` names a path that is not in the bundle.")
-	LocalesMissing = warning("locales-missing",
+	LocalesMissing = refusal("locales-missing",
 		"The folder of `localization.resources` is not in the bundle.")
 	ArgumentMissing = refusal("argument-missing",
 		"An argument of the server names a file that is not in the bundle.")
 	RelativePath = warning("relative-path",
 		"The command or an argument is relative, though hosts need not start a server in its folder.")
+	RelativeScript = refusal("relative-script",
+		"Node or Python is given its script by a relative path, and hosts do not start a server in its folder.")
 	ImageMissing = refusal("image-missing",
 		"An icon or a screenshot is not in the bundle.")
 	IconIsURL = warning("icon-is-url",
@@ -64,6 +68,8 @@ var (
 		"The version is not a semantic version such as `1.0.0`. Claude Desktop is reported to crash on such a bundle at every launch.")
 	OverrideDropsEnv = warning("override-drops-env",
 		"The `env` of a platform override replaces the general one, and lacks one of its variables.")
+	OverrideDropsSetting = refusal("override-drops-setting",
+		"The `env` of a platform override lacks the variable by which a setting reaches the server.")
 	RequiredWithDefault = warning("required-with-default",
 		"A setting is `required`, so a host does not start the server on its default.")
 	DefaultHasVariable = warning("default-has-variable",
@@ -73,9 +79,13 @@ var (
 	VariableUndefined = refusal("variable-undefined",
 		"The manifest uses a `${...}` that no host defines, so the server would get that text.")
 	SettingStaysLiteral = warning("setting-stays-literal",
-		"A `${user_config.KEY}` reaches the server as that text when the setting is unset, empty or a list.")
+		"A `${user_config.KEY}` reaches the server as that text when the setting is unset or empty.")
+	ListStaysLiteral = refusal("list-stays-literal",
+		"A `multiple` setting is used in `env` or within a longer argument, where hosts never expand it.")
+	DefaultGarbled = refusal("default-garbled",
+		"A default with `$$` or `$&` is placed where hosts garble those.")
 	SettingGarbled = warning("setting-garbled",
-		"A password or default is placed where hosts garble `$$` and `$&`.")
+		"A password is placed where hosts garble `$$` and `$&`.")
 	ToolsNotListed = warning("tools-not-listed",
 		"The server has tools, and the manifest lists none.")
 	ToolsDiffer = refusal("tools-differ",
@@ -86,8 +96,10 @@ var (
 		"A signature is not declared as the zip's comment, so strict installers refuse the bundle.")
 	CertificateIgnored = warning("certificate-ignored",
 		"`--self-signed` was given together with a certificate or a key, which it does not use.")
-	AddonMissingPlatform = warning("addon-missing-platform",
-		"A Node package has add-ons, but none for a platform that the manifest promises.")
+	AddonMissingPlatform = refusal("addon-missing-platform",
+		"A Node package that the server needs has add-ons, but none for a platform that the manifest promises.")
+	OptionalAddonMissingPlatform = warning("optional-addon-missing-platform",
+		"As `addon-missing-platform`, for a package that only optional or development dependencies lead to.")
 	CPUMissing = warning("cpu-missing",
 		"The command or a package is built for a system, but not for a CPU that is common there.")
 	EntryPointMissing = refusal("entry-point-missing",
@@ -104,6 +116,8 @@ var (
 		"The manifest's version is not that of the `package.json` or `pyproject.toml` beside it.")
 	VersionControlFolder = refusal("version-control-folder",
 		"A bundle would hold `.git` or the folder of another version control system.")
+	DeveloperSettings = refusal("developer-settings",
+		"A bundle would hold a developer's own settings, such as `.mcp.json`, in which people keep passwords.")
 	InstallerLeftover = warning("installer-leftover",
 		"A bundle holds files that npm or pip wrote for one installation, so one lock can give two digests.")
 	InstallScriptNotRun = warning("install-script-not-run",

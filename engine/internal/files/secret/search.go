@@ -45,6 +45,10 @@ type fileSearch struct {
 }
 
 func (s *fileSearch) run(file tree.Entry) error {
+	if finding, found, err := InAddresses(file); found || err != nil {
+		s.findings = append(s.findings, finding)
+		return err
+	}
 	var start head
 	err := s.scan(file.Path, func(out io.Writer) error { return file.Source.Copy(io.MultiWriter(out, &start)) })
 	if err != nil || len(s.findings) > 0 || !unpack.IsPacked(start) {

@@ -61,11 +61,25 @@ func (m *Manifest) checkOverrides(findings *Findings) {
 		}
 		m.checkLaunch(findings, where, override)
 		for _, name := range slices.Sorted(maps.Keys(config.Env)) {
-			if _, kept := override.Env[name]; override.Env != nil && !kept {
-				findings.Notef(finding.OverrideDropsEnv, "%s.env replaces the whole env, so %s is unset there; repeat it in the override", where, name)
+			if _, kept := override.Env[name]; override.Env == nil || kept {
+				continue
 			}
+			kind := finding.OverrideDropsEnv
+			if m.RunsOn(platform) && m.losesSetting(platform, config.Env[name]) {
+				kind = finding.OverrideDropsSetting
+			}
+			findings.Notef(kind, "%s.env replaces the whole env, so %s is unset there; repeat it in the override", where, name)
 		}
 	}
+}
+
+// losesSetting reports whether a value uses a setting that reaches the server in no other way on a platform.
+func (m *Manifest) losesSetting(platform, value string) bool {
+	launch := m.LaunchOn(platform)
+	used := variablesIn(strings.Join(slices.Concat([]string{launch.Command}, launch.Args, slices.Collect(maps.Values(launch.Env))), " "))
+	return slices.ContainsFunc(variablesIn(value), func(name string) bool {
+		return strings.HasPrefix(name, "user_config.") && !slices.Contains(used, name)
+	})
 }
 
 func (o Option) check(findings *Findings, where string) {

@@ -92,11 +92,9 @@ func TestEachSubstitutionTrapIsWarnedOf(t *testing.T) {
 	for fields, warning := range map[string]string{
 		config(`"env": {"A": "1"}, "platform_overrides": {"win32": {"env": {"B": "2"}}}`): "replaces the whole env, so A is unset",
 		option(`"type": "string", "required": true, "default": "x"`):                      "does not start on its default",
-		option(`"type": "file", "required": true, "multiple": true`) + inEnv:              "expand only as a whole argument",
 		option(`"type": "string"`) + inEnv:                                                "as that literal text when left unset",
 		option(`"type": "string", "default": ""`) + whole:                                 "stays literal as a whole argument",
 		option(`"type": "directory", "default": "${HOME}/x"`):                             "pass on unexpanded",
-		option(`"type": "string", "default": "a$$b"`) + inEnv:                             "garble a value with $$",
 		config(`"command": "python"`):                                                     `the server type "uv"`,
 
 		`"version": "1.0.0-rc.1+7"`:                                          "",

@@ -70,7 +70,7 @@ func (o Option) checkUse(findings *Findings, where, name string, wholeArgument b
 	warn := func(kind *finding.Kind, trap string) { findings.Notef(kind, "%s uses ${%s}, %s", where, name, trap) }
 	switch {
 	case o.Multiple && !wholeArgument:
-		warn(finding.SettingStaysLiteral, "a list, which hosts expand only as a whole argument; give it an argument of its own")
+		warn(finding.ListStaysLiteral, "a list, which hosts expand only as a whole argument; give it an argument of its own")
 	case o.Default == nil && !o.Required:
 		warn(finding.SettingStaysLiteral, "which reaches the server as that literal text when left unset; give it a default or make it required")
 	case o.Default == "" && !o.Required && wholeArgument:
@@ -79,7 +79,12 @@ func (o Option) checkUse(findings *Findings, where, name string, wholeArgument b
 	// Keys and tokens have no $ in them, so only what people choose is worth a warning.
 	defaults := strings.Join(o.defaults(), " ")
 	isPassword := strings.Contains(strings.ToLower(name+o.Title), "passw")
-	if !wholeArgument && (isPassword || strings.Contains(defaults, "$$") || strings.Contains(defaults, "$&")) {
-		warn(finding.SettingGarbled, "where hosts garble a value with $$ or $& in it; only a whole argument is safe from that")
+	const garbles = "where hosts garble a value with $$ or $& in it; only a whole argument is safe from that"
+	switch {
+	case wholeArgument:
+	case strings.Contains(defaults, "$$") || strings.Contains(defaults, "$&"):
+		warn(finding.DefaultGarbled, garbles)
+	case isPassword:
+		warn(finding.SettingGarbled, garbles)
 	}
 }

@@ -96,8 +96,24 @@ func check(name, description, address string) error {
 	if length := utf8.RuneCountInString(description); length == 0 || length > maxText {
 		faults = append(faults, fmt.Errorf("the description has %d characters, and the registry takes 1 to %d; give another with --description", length, maxText))
 	}
-	if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || !strings.Contains(strings.ToLower(address), "mcp") {
-		faults = append(faults, errors.New(`--url must be a public https address with "mcp" in it, as that of a release's .mcpb file is`))
+	if !isRelease(address) || !strings.Contains(strings.ToLower(address), "mcp") {
+		faults = append(faults, errors.New(`the registry takes only a file of a release on GitHub or GitLab, with "mcp" in its address; give --url as `+
+			"https://github.com/OWNER/REPO/releases/download/TAG/FILE.mcpb or https://gitlab.com/GROUP/PROJECT/-/releases/TAG/downloads/FILE.mcpb"))
 	}
 	return errors.Join(faults...)
+}
+
+// releasePaths has the hosts that the registry takes bundles from, each with the paths of its releases' files.
+var releasePaths = map[string]*regexp.Regexp{
+	"github.com": regexp.MustCompile(`^/[[:alnum:]](?:[[:alnum:]-]{0,37}[[:alnum:]])?/[\w.-]+/releases/download/[^/]+/[^/]+$`),
+	"gitlab.com": regexp.MustCompile(`^(?:/[\w.-]+)+/-/(?:releases/[^/]+/downloads/[^/]+|package_files/\d+/download)$`),
+}
+
+func isRelease(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "https" || parsed.User != nil {
+		return false
+	}
+	paths := releasePaths[strings.TrimPrefix(strings.ToLower(parsed.Host), "www.")]
+	return paths != nil && paths.MatchString(parsed.Path)
 }
