@@ -10,7 +10,7 @@ import (
 // Write puts the artifact, its digest and its report in place. It returns the
 // artifact's listing and the report.
 func (r *Result) Write(ctx context.Context, outputs Outputs) (tree.Listing, []byte, error) {
-	options := disk.Options{Private: r.Private}
+	options := disk.Options{Private: r.Private, LinkCopies: true}
 	listing, err := disk.Write(ctx, r.Artifact, outputs.Artifact, options)
 	if err != nil {
 		return nil, nil, err

@@ -21,7 +21,7 @@ func Export(ctx context.Context, outcomes []Outcome, root, dir string) error {
 		return fmt.Errorf("--out: the patterns gave no artifact to copy, so %s is left as it is; name a target that makes one", dir)
 	}
 	plan := new(tree.Plan)
-	var options disk.Options
+	options := disk.Options{LinkCopies: true}
 	for _, outcome := range outcomes {
 		options.Private = options.Private || outcome.Private
 		if err := addVerified(plan, outcome, root); err != nil {

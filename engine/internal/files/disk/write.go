@@ -20,6 +20,8 @@ type Options struct {
 	Sync    bool // flush to the disk before returning
 	Private bool // readable by the owner alone
 	Replace bool // Publish may replace what is at the destination
+	// LinkCopies makes large files with one source hard links. It suits only what nobody edits in place.
+	LinkCopies bool
 }
 
 func (o Options) mode(open fs.FileMode) fs.FileMode {
@@ -58,9 +60,10 @@ func Write(ctx context.Context, artifact tree.Artifact, dest string, options Opt
 		}
 	}
 	listing := make(tree.Listing, artifact.Folder.Len())
+	written := originals{}
 	for i, entry := range artifact.Entries() {
 		var err error
-		if listing[i], err = writeFile(ctx, filepath.Join(dest, entry.Path), entry.Source, options); err != nil {
+		if listing[i], err = written.linkOrWrite(ctx, filepath.Join(dest, entry.Path), entry.Source, options); err != nil {
 			return nil, err
 		}
 		listing[i].Path = entry.Path
