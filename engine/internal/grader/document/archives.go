@@ -2,19 +2,19 @@ package document
 
 import (
 	"archive/zip"
-	"bytes"
-	"errors"
-	"io"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
 // archive is a zip file whose members are read within the limits.
 type archive struct {
 	*reading
 	members map[string]*zip.File
-	parsed  map[string]*element
+	parsed  map[string]*markup.Element
 	digests map[string]string
 }
 
@@ -26,16 +26,13 @@ var bookkeeping = []string{
 }
 
 func (r *reading) open(data []byte) *archive {
-	directory, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+	members, err := unpack.OpenZip(data)
+	if err != nil {
 		fail("it is not a zip archive, or is damaged")
 	}
-	a := &archive{reading: r, members: map[string]*zip.File{}, parsed: map[string]*element{}, digests: map[string]string{}}
+	a := &archive{reading: r, members: map[string]*zip.File{}, parsed: map[string]*markup.Element{}, digests: map[string]string{}}
 	r.Unread = map[string]uint32{}
-	for _, member := range directory.File {
-		if strings.HasSuffix(member.Name, "/") {
-			continue
-		}
+	for _, member := range members {
 		a.members[member.Name] = member
 		if !strings.HasSuffix(member.Name, ".rels") && !slices.ContainsFunc(bookkeeping, func(start string) bool { return strings.HasPrefix(member.Name, start) }) {
 			r.Unread[member.Name] = member.CRC32
@@ -44,32 +41,31 @@ func (r *reading) open(data []byte) *archive {
 	return a
 }
 
-func (a *archive) stream(name string) io.Reader {
+func (a *archive) content(name string) string {
 	member := a.members[name]
-	// The zip reader refuses a member that is longer than it declares.
 	a.spendBytes(member.UncompressedSize64)
 	delete(a.Unread, name)
-	stream, err := member.Open()
+	content, err := unpack.Unzip(member)
 	if err != nil {
 		fail("its member %s is damaged", name)
 	}
-	return stream
+	return content
 }
 
 // part parses a member once. It is nil if there is none.
-func (a *archive) part(name string) *element {
+func (a *archive) part(name string) *markup.Element {
 	if a.parsed[name] == nil && a.members[name] != nil {
-		a.parsed[name] = parseXML(a.stream(name), nil)
+		a.parsed[name] = a.required(name)
 	}
 	return a.parsed[name]
 }
 
-// required streams a member without which the file is not of its format.
-func (a *archive) required(name string, streamed map[string]func(*element)) *element {
+// required parses a member without which the file is not of its format.
+func (a *archive) required(name string, visitors ...markup.Visitor) *markup.Element {
 	if a.members[name] == nil {
 		fail("it lacks a part that its format needs")
 	}
-	return parseXML(a.stream(name), streamed)
+	return a.parseXML(a.content(name), markup.Options{Visitors: visitors})
 }
 
 // digest stands for a member's bytes. For what is no member, such as a linked picture, it is the name.
@@ -78,11 +74,7 @@ func (a *archive) digest(name string) string {
 		return name
 	}
 	if a.digests[name] == "" {
-		content, err := io.ReadAll(a.stream(name))
-		if err != nil {
-			fail("its member %s is damaged", name)
-		}
-		a.digests[name] = digest(content)
+		a.digests[name] = digest([]byte(a.content(name)))
 	}
 	return a.digests[name]
 }
@@ -96,12 +88,12 @@ type relation struct{ id, kind, target string }
 func (a *archive) relationsOf(part string) relations {
 	folder, name := path.Split(part)
 	var all relations
-	for _, e := range a.part(folder + "_rels/" + name + ".rels").all("Relationship") {
-		target, kind := e.get("Target"), e.get("Type")
-		if e.get("TargetMode") != "External" {
+	for _, e := range a.part(folder + "_rels/" + name + ".rels").All("Relationship") {
+		target, kind := e.Get("Target"), e.Get("Type")
+		if e.Get("TargetMode") != "External" {
 			target = strings.TrimPrefix(path.Clean("/"+when(!strings.HasPrefix(target, "/"), folder)+target), "/")
 		}
-		all = append(all, relation{e.get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target})
+		all = append(all, relation{e.Get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target})
 	}
 	return all
 }
@@ -123,13 +115,13 @@ func (rs relations) ofKind(kind string) []string {
 func (rs relations) one(kind string) string { return pick(rs.ofKind(kind), 0) }
 
 // metadata gives what a person sets in a document's properties. What a save sets is left out.
-func (a *archive) metadata(properties *element, authorTag string) []*Node {
+func (a *archive) metadata(properties *markup.Element, authorTag string) []*Node {
 	return present(
-		fact("title", properties.at("title").content()),
-		fact("subject", properties.at("subject").content()),
-		fact("description", properties.at("description").content()),
-		fact("keywords", strings.Join(strings.FieldsFunc(contents(slices.Concat(properties.all("keyword"), properties.all("keywords")), " "), isListSeparator), " ")),
-		fact("author", when(a.requires("metadata"), properties.at(authorTag).content())),
+		fact("title", properties.At("title").Content()),
+		fact("subject", properties.At("subject").Content()),
+		fact("description", properties.At("description").Content()),
+		fact("keywords", strings.Join(strings.FieldsFunc(contents(slices.Concat(properties.All("keyword"), properties.All("keywords")), " "), isListSeparator), " ")),
+		fact("author", when(a.requires("metadata"), properties.At(authorTag).Content())),
 	)
 }
 

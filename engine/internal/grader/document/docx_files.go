@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 type docxReader struct {
 	*archive
 	docxStyles
 	related    relations // of the part that is being read
-	notes      map[string]map[string]*element
+	notes      map[string]map[string]*markup.Element
 	fields     []*docxField // those that have begun and not ended
 	tableStyle string       // of the table that is being read
 }
@@ -29,28 +31,28 @@ func recomputed(instruction string) string {
 }
 
 func (r *reading) docx(data []byte) []*Node {
-	d := &docxReader{archive: r.open(data), notes: map[string]map[string]*element{}}
+	d := &docxReader{archive: r.open(data), notes: map[string]map[string]*markup.Element{}}
 	main := d.relationsOf("").one("officeDocument")
-	root, related := d.required(main, nil), d.relationsOf(main)
-	body := root.at("body")
+	root, related := d.required(main), d.relationsOf(main)
+	body := root.At("body")
 	if body == nil {
 		fail("it lacks a part that its format needs")
 	}
 	d.docxStyles = readDOCXStyles(d.part(related.one("styles")), d.part(related.one("numbering")), readTheme(d.part(related.one("theme"))))
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
-		d.notes[kind+"Reference"] = byAttribute(d.part(related.one(kind+"s")).all(kind), "id")
+		d.notes[kind+"Reference"] = byAttribute(d.part(related.one(kind+"s")).All(kind), "id")
 	}
 	d.related = related
-	nodes := append(d.blocks(body), fact("page colour", unless(hexColour(root.at("background").get("color")), "#ffffff")))
-	hasEvenPages := isSwitchedOn(d.part(related.one("settings")).at("evenAndOddHeaders"))
-	for i, section := range body.anywhere("sectPr") {
+	nodes := append(d.blocks(body), fact("page colour", unless(hexColour(root.At("background").Get("color")), "#ffffff")))
+	hasEvenPages := isSwitchedOn(d.part(related.one("settings")).At("evenAndOddHeaders"))
+	for i, section := range body.Anywhere("sectPr") {
 		suffix := when(i > 0, " "+strconv.Itoa(i+1))
 		nodes = append(nodes, docxPage("page"+suffix, section))
-		isUsed := map[string]bool{"default": true, "first": isSwitchedOn(section.at("titlePg")), "even": hasEvenPages}
+		isUsed := map[string]bool{"default": true, "first": isSwitchedOn(section.At("titlePg")), "even": hasEvenPages}
 		for _, tag := range []string{"header", "footer"} {
-			references := byAttribute(section.all(tag+"Reference"), "type")
+			references := byAttribute(section.All(tag+"Reference"), "type")
 			for _, kind := range []string{"default", "first", "even"} {
-				if part := related.byID(references[kind].get("r:id")); isUsed[kind] {
+				if part := related.byID(references[kind].Get("r:id")); isUsed[kind] {
 					d.related = d.relationsOf(part)
 					nodes = append(nodes, container(words(unless(kind, "default"), tag)+suffix, d.blocks(d.part(part))))
 				}
@@ -58,26 +60,26 @@ func (r *reading) docx(data []byte) []*Node {
 		}
 	}
 	if r.requires("view") {
-		nodes = append(nodes, fact("zoom", d.part(related.one("settings")).at("zoom").get("percent")))
+		nodes = append(nodes, fact("zoom", d.part(related.one("settings")).At("zoom").Get("percent")))
 	}
 	return append(present(nodes...), d.officeMetadata()...)
 }
 
-func docxPage(name string, section *element) *Node {
+func docxPage(name string, section *markup.Element) *Node {
 	size := func(tag, attribute string) string {
-		return millimetres(amount(section.at(tag).get(attribute)) / twipsPerPoint)
+		return millimetres(amount(section.At(tag).Get(attribute)) / twipsPerPoint)
 	}
-	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.at("cols").get("num"), "1")}
-	format["border"] = flag(unless(section.val("pgBorders/top"), "nil", "none") != "")
-	format["line numbers"] = flag(whole(section.at("lnNumType").get("countBy")) > 0)
-	format["own first page"] = flag(isSwitchedOn(section.at("titlePg")))
+	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.At("cols").Get("num"), "1")}
+	format["border"] = flag(unless(section.At("pgBorders/top").Get("val"), "nil", "none") != "")
+	format["line numbers"] = flag(whole(section.At("lnNumType").Get("countBy")) > 0)
+	format["own first page"] = flag(isSwitchedOn(section.At("titlePg")))
 	for _, side := range sides {
 		format["margin "+side] = size("pgMar", side)
 	}
 	return &Node{Kind: "part", Name: name, Format: format.Pack()}
 }
 
-func (d *docxReader) blocks(parent *element) []*Node {
+func (d *docxReader) blocks(parent *markup.Element) []*Node {
 	nodes := d.allBlocks(parent)
 	// A page break at the end of a paragraph is how LibreOffice writes one before the next.
 	for i := 1; i < len(nodes); i++ {
@@ -88,11 +90,11 @@ func (d *docxReader) blocks(parent *element) []*Node {
 	return d.withoutBlankPageEnds(nodes)
 }
 
-func (d *docxReader) allBlocks(parent *element) (nodes []*Node) {
-	for _, e := range parent.all("*") {
-		switch e.tag {
+func (d *docxReader) allBlocks(parent *markup.Element) (nodes []*Node) {
+	for _, e := range parent.All("*") {
+		switch e.Name() {
 		case "p":
-			format, characters := d.paragraphFormat(e.at("pPr"), d.tableStyle)
+			format, characters := d.paragraphFormat(e.At("pPr"), d.tableStyle)
 			var parts paragraphParts
 			d.inline(e, characters, &parts)
 			nodes = append(nodes, d.paragraph(parts, format))
@@ -105,18 +107,18 @@ func (d *docxReader) allBlocks(parent *element) (nodes []*Node) {
 	return nodes
 }
 
-func (d *docxReader) inline(parent *element, format Properties, parts *paragraphParts) {
-	for _, e := range parent.children {
-		switch e.tag {
+func (d *docxReader) inline(parent *markup.Element, format Properties, parts *paragraphParts) {
+	for _, e := range parent.Children() {
+		switch e.Name() {
 		case "r":
-			d.run(e, d.runFormat(format, e.at("rPr")), parts)
+			d.run(e, d.runFormat(format, e.At("rPr")), parts)
 		case "hyperlink":
 			// An application makes up the anchors of a table of contents.
-			anchor := when(!strings.HasPrefix(e.get("anchor"), "_"), e.get("anchor"))
-			d.inline(e, format.with(Properties{"link": words(d.related.byID(e.get("r:id")), anchor)}), parts)
+			anchor := when(!strings.HasPrefix(e.Get("anchor"), "_"), e.Get("anchor"))
+			d.inline(e, format.with(Properties{"link": words(d.related.byID(e.Get("r:id")), anchor)}), parts)
 		case "fldSimple":
-			if text := recomputed(e.get("instr")); text != "" {
-				parts.add(text, d.runFormat(format, e.at("r/rPr")))
+			if text := recomputed(e.Get("instr")); text != "" {
+				parts.add(text, d.runFormat(format, e.At("r/rPr")))
 			} else {
 				d.inline(e, format, parts)
 			}
@@ -125,7 +127,7 @@ func (d *docxReader) inline(parent *element, format Properties, parts *paragraph
 		case "del", "moveFrom":
 			d.inline(e, format.with(Properties{"tracked": "deleted"}), parts)
 		case "bookmarkStart":
-			if name := e.get("name"); !strings.HasPrefix(name, "_") {
+			if name := e.Get("name"); !strings.HasPrefix(name, "_") {
 				parts.objects = append(parts.objects, &Node{Kind: "bookmark", Value: name})
 			}
 		case "oMath", "oMathPara":
@@ -136,10 +138,10 @@ func (d *docxReader) inline(parent *element, format Properties, parts *paragraph
 	}
 }
 
-func (d *docxReader) run(run *element, format Properties, parts *paragraphParts) {
-	for _, e := range run.children {
+func (d *docxReader) run(run *markup.Element, format Properties, parts *paragraphParts) {
+	for _, e := range run.Children() {
 		field := pick(d.fields, len(d.fields)-1)
-		switch kind := e.get("fldCharType"); {
+		switch kind := e.Get("fldCharType"); {
 		case kind == "begin":
 			d.fields = append(d.fields, new(docxField))
 		case kind != "" && field != nil:
@@ -149,44 +151,44 @@ func (d *docxReader) run(run *element, format Properties, parts *paragraphParts)
 			if field.inResult = true; kind == "end" {
 				d.fields = d.fields[:len(d.fields)-1]
 			}
-		case e.tag == "instrText" && field != nil:
-			field.instruction += e.text
+		case e.Name() == "instrText" && field != nil:
+			field.instruction += e.Text()
 		case field != nil && recomputed(field.instruction) != "":
-		case e.tag == "t" || e.tag == "delText":
-			parts.add(e.text, format)
-		case e.tag == "br" && e.get("type") == "page":
+		case e.Name() == "t" || e.Name() == "delText":
+			parts.add(e.Text(), format)
+		case e.Name() == "br" && e.Get("type") == "page":
 			parts.add("\f", format)
-		case d.notes[e.tag] != nil:
+		case d.notes[e.Name()] != nil:
 			var lines []string
-			for _, p := range d.notes[e.tag][e.get("id")].anywhere("p") {
+			for _, p := range d.notes[e.Name()][e.Get("id")].Anywhere("p") {
 				lines = append(lines, drawingText(p))
 			}
 			d.spend(1 + len(lines))
-			parts.objects = append(parts.objects, &Node{Kind: strings.TrimSuffix(e.tag, "Reference"), Value: strings.Trim(strings.Join(lines, "\n"), Spaces)})
-		case e.tag == "drawing" || e.tag == "pict" || e.tag == "object" || e.tag == "AlternateContent":
-			parts.objects = append(parts.objects, d.drawing(cmp.Or(e.at("Choice"), e)))
+			parts.objects = append(parts.objects, &Node{Kind: strings.TrimSuffix(e.Name(), "Reference"), Value: strings.Trim(strings.Join(lines, "\n"), Spaces)})
+		case e.Name() == "drawing" || e.Name() == "pict" || e.Name() == "object" || e.Name() == "AlternateContent":
+			parts.objects = append(parts.objects, d.drawing(cmp.Or(e.At("Choice"), e)))
 		default:
-			parts.add(map[string]string{"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": "\ufffd"}[e.tag], format)
+			parts.add(map[string]string{"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": "\ufffd"}[e.Name()], format)
 		}
 	}
 }
 
-func (d *docxReader) drawing(e *element) *Node {
+func (d *docxReader) drawing(e *markup.Element) *Node {
 	d.spend(1)
-	if chart := e.first("chart"); chart != nil {
-		return d.officeChart(d.related.byID(chart.get("r:id")))
+	if chart := e.First("chart"); chart != nil {
+		return d.officeChart(d.related.byID(chart.Get("r:id")))
 	}
-	extent := e.first("extent")
-	format := Properties{"width": millimetres(amount(extent.get("cx")) / emuPerPoint), "height": millimetres(amount(extent.get("cy")) / emuPerPoint)}
-	for _, setting := range e.first("anchor").all("*") {
-		if kind, isWrap := strings.CutPrefix(setting.tag, "wrap"); isWrap {
+	extent := e.First("extent")
+	format := Properties{"width": millimetres(amount(extent.Get("cx")) / emuPerPoint), "height": millimetres(amount(extent.Get("cy")) / emuPerPoint)}
+	for _, setting := range e.First("anchor").All("*") {
+		if kind, isWrap := strings.CutPrefix(setting.Name(), "wrap"); isWrap {
 			format["wrap"] = strings.ToLower(kind)
 		}
 	}
-	format["description"], format["cropped"] = e.first("docPr").get("descr"), cropped(e.first("srcRect"))
-	if id := cmp.Or(e.first("blip").get("r:embed"), e.first("imagedata").get("r:id")); id != "" {
+	format["description"], format["cropped"] = e.First("docPr").Get("descr"), cropped(e.First("srcRect"))
+	if id := cmp.Or(e.First("blip").Get("r:embed"), e.First("imagedata").Get("r:id")); id != "" {
 		return &Node{Kind: "picture", Value: d.digest(d.related.byID(id)), Format: format.Pack()}
 	}
-	format["height"] = when(e.first("spAutoFit") == nil, format["height"])
-	return &Node{Kind: "shape", Value: e.first("prstGeom").get("prst"), Format: format.Pack(), Children: d.blocks(e.first("txbxContent"))}
+	format["height"] = when(e.First("spAutoFit") == nil, format["height"])
+	return &Node{Kind: "shape", Value: e.First("prstGeom").Get("prst"), Format: format.Pack(), Children: d.blocks(e.First("txbxContent"))}
 }

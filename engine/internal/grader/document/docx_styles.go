@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 const (
@@ -15,61 +17,61 @@ const (
 // docxStyles resolves the formatting of paragraphs and runs.
 type docxStyles struct {
 	theme        theme
-	defaults     *element
-	styles       map[string]*element
+	defaults     *markup.Element
+	styles       map[string]*markup.Element
 	defaultStyle string
-	numberings   map[string]*element
-	lists        map[string]*element // the definition of each numbering
+	numberings   map[string]*markup.Element
+	lists        map[string]*markup.Element // the definition of each numbering
 }
 
-func readDOCXStyles(root, numbering *element, theme theme) docxStyles {
-	s := docxStyles{theme: theme, defaults: root.at("docDefaults"), styles: byAttribute(root.all("style"), "styleId"), lists: map[string]*element{}}
-	for _, e := range root.all("style") {
-		if e.get("type") == "paragraph" && isTrue(e.get("default")) {
-			s.defaultStyle = e.get("styleId")
+func readDOCXStyles(root, numbering *markup.Element, theme theme) docxStyles {
+	s := docxStyles{theme: theme, defaults: root.At("docDefaults"), styles: byAttribute(root.All("style"), "styleId"), lists: map[string]*markup.Element{}}
+	for _, e := range root.All("style") {
+		if e.Get("type") == "paragraph" && isTrue(e.Get("default")) {
+			s.defaultStyle = e.Get("styleId")
 		}
 	}
-	s.numberings = byAttribute(numbering.all("num"), "numId")
-	definitions := byAttribute(numbering.all("abstractNum"), "abstractNumId")
-	for _, e := range numbering.all("num") {
-		s.lists[e.get("numId")] = definitions[e.val("abstractNumId")]
+	s.numberings = byAttribute(numbering.All("num"), "numId")
+	definitions := byAttribute(numbering.All("abstractNum"), "abstractNumId")
+	for _, e := range numbering.All("num") {
+		s.lists[e.Get("numId")] = definitions[e.At("abstractNumId").Get("val")]
 	}
 	return s
 }
 
 // chain lists a style after all that it is based on.
-func (s docxStyles) chain(id string) (chain []*element) {
-	for e := s.styles[id]; e != nil && len(chain) < MaxDepth; e = s.styles[e.val("basedOn")] {
-		chain = append([]*element{e}, chain...)
+func (s docxStyles) chain(id string) (chain []*markup.Element) {
+	for e := s.styles[id]; e != nil && len(chain) < MaxDepth; e = s.styles[e.At("basedOn").Get("val")] {
+		chain = append([]*markup.Element{e}, chain...)
 	}
 	return chain
 }
 
 // paragraphFormat gives a paragraph's own format, and the one that its runs start from.
 // table is the id of the style of the table that it is in.
-func (s docxStyles) paragraphFormat(own *element, table string) (format, characters Properties) {
-	id := own.val("pStyle")
+func (s docxStyles) paragraphFormat(own *markup.Element, table string) (format, characters Properties) {
+	id := own.At("pStyle").Get("val")
 	if s.styles[id] == nil {
 		id = s.defaultStyle
 	}
 	// LibreOffice spells the names of Word's styles in its own way.
-	name := strings.Replace(strings.ToLower(s.styles[id].val("name")), "text body", "body text", 1)
+	name := strings.Replace(strings.ToLower(s.styles[id].At("name").Get("val")), "text body", "body text", 1)
 	format, characters = Properties{"style": unless(name, "normal")}, Properties{"size": points(10)}
-	applyParagraph(format, s.defaults.at("pPrDefault/pPr"))
-	s.applyRun(characters, s.defaults.at("rPrDefault/rPr"))
+	applyParagraph(format, s.defaults.At("pPrDefault/pPr"))
+	s.applyRun(characters, s.defaults.At("rPrDefault/rPr"))
 	for _, style := range append(s.chain(table), s.chain(id)...) {
-		if style.at("tblStylePr") != nil {
+		if style.At("tblStylePr") != nil {
 			characters["bold"], characters["colour"] = AsStyled, AsStyled
 		}
-		applyParagraph(format, style.at("pPr"))
-		s.applyRun(characters, style.at("rPr"))
+		applyParagraph(format, style.At("pPr"))
+		s.applyRun(characters, style.At("rPr"))
 	}
 	applyParagraph(format, own)
 	level := whole(format["level"])
-	definition := byAttribute(s.lists[format["list"]].all("lvl"), "ilvl")[strconv.Itoa(level)]
-	override := byAttribute(s.numberings[format["list"]].all("lvlOverride"), "ilvl")[strconv.Itoa(level)]
-	marker := unless(definition.val("numFmt"), "none")
-	format["list starts at"] = when(unless(marker, "bullet") != "", unless(cmp.Or(override.val("startOverride"), definition.val("start")), "1"))
+	definition := byAttribute(s.lists[format["list"]].All("lvl"), "ilvl")[strconv.Itoa(level)]
+	override := byAttribute(s.numberings[format["list"]].All("lvlOverride"), "ilvl")[strconv.Itoa(level)]
+	marker := unless(definition.At("numFmt").Get("val"), "none")
+	format["list starts at"] = when(unless(marker, "bullet") != "", unless(cmp.Or(override.At("startOverride").Get("val"), definition.At("start").Get("val")), "1"))
 	if format["list"], format["level"] = "", ""; marker != "" {
 		// A list's indents may be written in its definition or in each paragraph.
 		format["list"], format["left indent"], format["first line indent"], format["tab stops"] = marker+", level "+strconv.Itoa(level+1), "", "", ""
@@ -77,23 +79,23 @@ func (s docxStyles) paragraphFormat(own *element, table string) (format, charact
 	return format, characters
 }
 
-func applyParagraph(format Properties, own *element) {
-	distance := func(property string, e *element, sign float64, attributes ...string) {
+func applyParagraph(format Properties, own *markup.Element) {
+	distance := func(property string, e *markup.Element, sign float64, attributes ...string) {
 		for _, attribute := range attributes {
-			if value, has := e.lookup(attribute); has {
+			if value, has := e.Lookup(attribute); has {
 				format[property] = points(sign * amount(value) / twipsPerPoint)
 			}
 		}
 	}
-	for _, e := range own.all("*") {
-		switch e.tag {
+	for _, e := range own.All("*") {
+		switch e.Name() {
 		case "jc":
-			format["align"] = alignment(e.get("val"))
+			format["align"] = alignment(e.Get("val"))
 		case "spacing":
 			distance("space before", e, 1, "before")
 			distance("space after", e, 1, "after")
 			distance("line spacing", e, 1, "line")
-			if line, has := e.lookup("line"); has && unless(e.get("lineRule"), "auto") == "" {
+			if line, has := e.Lookup("line"); has && unless(e.Get("lineRule"), "auto") == "" {
 				const single = 240
 				format["line spacing"] = percent(amount(line) * 100 / single)
 			}
@@ -105,17 +107,17 @@ func applyParagraph(format Properties, own *element) {
 		case "tabs":
 			format["tab stops"] = withTabStops(format["tab stops"], e)
 		case "numPr":
-			format["list"], format["level"] = cmp.Or(e.val("numId"), format["list"]), e.val("ilvl")
+			format["list"], format["level"] = cmp.Or(e.At("numId").Get("val"), format["list"]), e.At("ilvl").Get("val")
 		case "keepNext":
 			format["keeps with next"] = flag(isSwitchedOn(e))
 		case "pageBreakBefore":
 			format["page break"] = when(isSwitchedOn(e), "before")
 		case "shd":
-			format["background"] = hexColour(e.get("fill"))
+			format["background"] = hexColour(e.Get("fill"))
 		case "pBdr":
 			var drawn []string
 			for _, side := range sides {
-				drawn = append(drawn, when(unless(e.val(side), "nil", "none") != "", side))
+				drawn = append(drawn, when(unless(e.At(side).Get("val"), "nil", "none") != "", side))
 			}
 			format["border"] = words(drawn...)
 		}
@@ -123,12 +125,12 @@ func applyParagraph(format Properties, own *element) {
 }
 
 // withTabStops adds stops to the inherited ones. Each replaces or clears the one at its place.
-func withTabStops(inherited string, tabs *element) string {
+func withTabStops(inherited string, tabs *markup.Element) string {
 	stops := strings.Fields(inherited)
-	for _, e := range tabs.children {
-		stop := tabStop(e.get("val"), amount(e.get("pos"))/twipsPerPoint)
+	for _, e := range tabs.Children() {
+		stop := tabStop(e.Get("val"), amount(e.Get("pos"))/twipsPerPoint)
 		stops = slices.DeleteFunc(stops, func(other string) bool { return strings.HasSuffix(other, stop[strings.IndexByte(stop, ':'):]) })
-		if e.get("val") != "clear" {
+		if e.Get("val") != "clear" {
 			stops = append(stops, stop)
 		}
 	}
@@ -136,13 +138,13 @@ func withTabStops(inherited string, tabs *element) string {
 	return words(stops...)
 }
 
-func (s docxStyles) runFormat(inherited Properties, own *element) Properties {
-	if len(own.all("*")) == 0 {
+func (s docxStyles) runFormat(inherited Properties, own *markup.Element) Properties {
+	if len(own.All("*")) == 0 {
 		return inherited
 	}
 	format := inherited.with()
-	for _, style := range s.chain(own.val("rStyle")) {
-		s.applyRun(format, style.at("rPr"))
+	for _, style := range s.chain(own.At("rStyle").Get("val")) {
+		s.applyRun(format, style.At("rPr"))
 	}
 	s.applyRun(format, own)
 	return format
@@ -159,11 +161,11 @@ var highlights = map[string]string{
 	"darkGray": "808080", "lightGray": "c0c0c0",
 }
 
-func (s docxStyles) applyRun(format Properties, own *element) {
-	for _, e := range own.all("*") {
-		switch value := e.get("val"); e.tag {
+func (s docxStyles) applyRun(format Properties, own *markup.Element) {
+	for _, e := range own.All("*") {
+		switch value := e.Get("val"); e.Name() {
 		case "rFonts":
-			format["font"] = cmp.Or(e.get("ascii"), s.theme.font(e.get("asciiTheme")), format["font"])
+			format["font"] = cmp.Or(e.Get("ascii"), s.theme.font(e.Get("asciiTheme")), format["font"])
 		case "sz":
 			format["size"] = points(amount(value) / 2)
 		case "color":
@@ -171,7 +173,7 @@ func (s docxStyles) applyRun(format Properties, own *element) {
 		case "highlight":
 			format["highlight"] = hexColour(highlights[value])
 		case "shd":
-			format["highlight"] = cmp.Or(hexColour(highlights[own.val("highlight")]), hexColour(e.get("fill")))
+			format["highlight"] = cmp.Or(hexColour(highlights[own.At("highlight").Get("val")]), hexColour(e.Get("fill")))
 		case "position":
 			format["raised by"] = points(amount(value) / 2)
 		case "spacing":
@@ -179,7 +181,7 @@ func (s docxStyles) applyRun(format Properties, own *element) {
 		case "vertAlign":
 			format["position"] = unless(value, "baseline")
 		default:
-			if property := docxSwitches[e.tag]; property != "" {
+			if property := docxSwitches[e.Name()]; property != "" {
 				format[property] = switchKind(e)
 			}
 		}

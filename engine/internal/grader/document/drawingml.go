@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // theme has the colours and fonts that the parts of an Office file refer to.
@@ -14,13 +16,13 @@ type theme struct {
 	major, minor string
 }
 
-func readTheme(root *element) theme {
+func readTheme(root *markup.Element) theme {
 	t := theme{colours: map[string]string{}}
-	for _, e := range root.all("themeElements/clrScheme/*") {
-		t.colours[e.tag] = hexColour(cmp.Or(e.val("srgbClr"), e.at("sysClr").get("lastClr")))
+	for _, e := range root.All("themeElements/clrScheme/*") {
+		t.colours[e.Name()] = hexColour(cmp.Or(e.At("srgbClr").Get("val"), e.At("sysClr").Get("lastClr")))
 	}
-	fonts := root.at("themeElements/fontScheme")
-	t.major, t.minor = fonts.at("majorFont/latin").get("typeface"), fonts.at("minorFont/latin").get("typeface")
+	fonts := root.At("themeElements/fontScheme")
+	t.major, t.minor = fonts.At("majorFont/latin").Get("typeface"), fonts.At("minorFont/latin").Get("typeface")
 	for alias, name := range map[string]string{"tx1": "dk1", "bg1": "lt1", "tx2": "dk2", "bg2": "lt2"} {
 		t.colours[alias] = t.colours[name]
 	}
@@ -38,22 +40,22 @@ func (t theme) font(name string) string {
 }
 
 // colour reads the colour that is an element's first child.
-func (t theme) colour(parent *element) string {
-	e := parent.at("*")
-	colour := hexColour(cmp.Or(e.get("lastClr"), e.get("val")))
-	if e.name() == "schemeClr" {
-		colour = t.colours[e.get("val")]
-	} else if e.name() == "prstClr" {
-		colour = map[string]string{"black": "#000000", "white": "#ffffff"}[e.get("val")]
+func (t theme) colour(parent *markup.Element) string {
+	e := parent.At("*")
+	colour := hexColour(cmp.Or(e.Get("lastClr"), e.Get("val")))
+	if e.Name() == "schemeClr" {
+		colour = t.colours[e.Get("val")]
+	} else if e.Name() == "prstClr" {
+		colour = map[string]string{"black": "#000000", "white": "#ffffff"}[e.Get("val")]
 	}
-	for _, step := range e.all("*") {
-		if share := min(max(amount(step.get("val"))/100000, 0), 1); step.tag == "shade" {
+	for _, step := range e.All("*") {
+		if share := min(max(amount(step.Get("val"))/100000, 0), 1); step.Name() == "shade" {
 			colour = blended(colour, share, 0)
-		} else if step.tag == "tint" {
+		} else if step.Name() == "tint" {
 			colour = blended(colour, share, 1-share)
 		}
 	}
-	return relit(colour, amount(cmp.Or(e.val("lumMod"), "100000"))/100000, amount(e.val("lumOff"))/100000)
+	return relit(colour, amount(cmp.Or(e.At("lumMod").Get("val"), "100000"))/100000, amount(e.At("lumOff").Get("val"))/100000)
 }
 
 // blended keeps a share of a colour's light and adds white, with the gamma that LibreOffice uses.
@@ -67,82 +69,82 @@ func blended(colour string, share, white float64) string {
 }
 
 // fill reads the fill among an element's children, and reports whether there is one.
-func (t theme) fill(parent *element) (string, bool) {
-	for _, e := range parent.all("*") {
-		if e.tag == "solidFill" {
+func (t theme) fill(parent *markup.Element) (string, bool) {
+	for _, e := range parent.All("*") {
+		if e.Name() == "solidFill" {
 			return t.colour(e), true
-		} else if kind, isFill := map[string]string{"noFill": "", "gradFill": "gradient", "blipFill": "picture", "pattFill": "pattern"}[e.tag]; isFill {
+		} else if kind, isFill := map[string]string{"noFill": "", "gradFill": "gradient", "blipFill": "picture", "pattFill": "pattern"}[e.Name()]; isFill {
 			return kind, true
 		}
 	}
 	return "", false
 }
 
-func drawingText(e *element) string { return contents(e.anywhere("t"), "") }
+func drawingText(e *markup.Element) string { return contents(e.Anywhere("t"), "") }
 
 func (a *archive) officeChart(part string) *Node {
-	root := a.part(part).at("chart")
+	root := a.part(part).At("chart")
 	var kinds, series, axisTitles, axisLimits []string
-	categories, look := "", Properties{"legend": when(root.at("legend") != nil, cmp.Or(root.val("legend/legendPos"), "r"))}
+	categories, look := "", Properties{"legend": when(root.At("legend") != nil, cmp.Or(root.At("legend/legendPos").Get("val"), "r"))}
 	look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[look["legend"]], look["legend"])
-	for _, plot := range root.all("plotArea/*") {
-		if strings.HasSuffix(plot.tag, "Ax") {
+	for _, plot := range root.All("plotArea/*") {
+		if strings.HasSuffix(plot.Name(), "Ax") {
 			// A scatter chart has two axes of values, and the first is across.
-			isAcross := plot.tag != "valAx" || root.at("plotArea/scatterChart") != nil && plot == root.at("plotArea/valAx")
+			isAcross := plot.Name() != "valAx" || root.At("plotArea/scatterChart") != nil && plot == root.At("plotArea/valAx")
 			axis := cmp.Or(when(isAcross, "x"), "y")
-			axisTitles = append(axisTitles, when(plot.at("title") != nil, axis+": "+cmp.Or(titleText(plot), "Axis Title")))
-			axisLimits = append(axisLimits, axisLimit(axis, plot.val("scaling/min"), plot.val("scaling/max")))
+			axisTitles = append(axisTitles, when(plot.At("title") != nil, axis+": "+cmp.Or(titleText(plot), "Axis Title")))
+			axisLimits = append(axisLimits, axisLimit(axis, plot.At("scaling/min").Get("val"), plot.At("scaling/max").Get("val")))
 		}
-		if !strings.HasSuffix(plot.tag, "Chart") {
+		if !strings.HasSuffix(plot.Name(), "Chart") {
 			continue
 		}
-		kind := strings.TrimSuffix(plot.tag, "Chart")
-		if plot.val("barDir") == "col" {
+		kind := strings.TrimSuffix(plot.Name(), "Chart")
+		if plot.At("barDir").Get("val") == "col" {
 			kind = strings.Replace(kind, "bar", "column", 1)
 		}
-		kinds = append(kinds, words(kind, unless(plot.val("grouping"), "clustered", "standard")))
-		for _, one := range plot.all("ser") {
-			series = append(series, chartData(cmp.Or(one.at("val"), one.at("yVal")), part))
+		kinds = append(kinds, words(kind, unless(plot.At("grouping").Get("val"), "clustered", "standard")))
+		for _, one := range plot.All("ser") {
+			series = append(series, chartData(cmp.Or(one.At("val"), one.At("yVal")), part))
 			// A colour of the theme is left to the application, as is none.
-			look[fmt.Sprintf("colour of series %d", len(series))] = cmp.Or(hexColour(one.val("spPr/solidFill/srgbClr")), AsStyled)
-			labels := cmp.Or(one.at("dLbls"), plot.at("dLbls"))
-			look["labels"] = cmp.Or(look["labels"], words(when(isTrue(labels.val("showVal")), "value"), when(isTrue(labels.val("showPercent")), "percentage")))
-			look["trend line"] = cmp.Or(look["trend line"], one.val("trendline/trendlineType"))
-			categories = cmp.Or(categories, chartData(cmp.Or(one.at("cat"), one.at("xVal")), part))
+			look[fmt.Sprintf("colour of series %d", len(series))] = cmp.Or(hexColour(one.At("spPr/solidFill/srgbClr").Get("val")), AsStyled)
+			labels := cmp.Or(one.At("dLbls"), plot.At("dLbls"))
+			look["labels"] = cmp.Or(look["labels"], words(when(isTrue(labels.At("showVal").Get("val")), "value"), when(isTrue(labels.At("showPercent").Get("val")), "percentage")))
+			look["trend line"] = cmp.Or(look["trend line"], one.At("trendline/trendlineType").Get("val"))
+			categories = cmp.Or(categories, chartData(cmp.Or(one.At("cat"), one.At("xVal")), part))
 		}
 	}
 	return chart(kinds, series, categories, chartTitle(root), axisTitles, axisLimits, look)
 }
 
 // titleText is a title that was typed, or taken from a cell.
-func titleText(parent *element) string {
-	return cmp.Or(drawingText(parent.at("title")), contents(parent.at("title").anywhere("v"), " "))
+func titleText(parent *markup.Element) string {
+	return cmp.Or(drawingText(parent.At("title")), contents(parent.At("title").Anywhere("v"), " "))
 }
 
 // chartTitle includes the title that Office shows when none was typed, since LibreOffice writes that one out.
-func chartTitle(root *element) string {
-	hasTitle, automatic := root.at("title") != nil, ""
-	if series := root.all("plotArea/*/ser"); len(series) == 1 && (hasTitle || !isTrue(cmp.Or(root.val("autoTitleDeleted"), "1"))) {
-		automatic = contents(series[0].at("tx").anywhere("v"), " ")
+func chartTitle(root *markup.Element) string {
+	hasTitle, automatic := root.At("title") != nil, ""
+	if series := root.All("plotArea/*/ser"); len(series) == 1 && (hasTitle || !isTrue(cmp.Or(root.At("autoTitleDeleted").Get("val"), "1"))) {
+		automatic = contents(series[0].At("tx").Anywhere("v"), " ")
 	}
 	return cmp.Or(titleText(root), automatic, when(hasTitle, "Chart Title"))
 }
 
 // chartData is a range in a workbook. Elsewhere a chart has no sheet to refer to, and its values count.
-func chartData(e *element, part string) string {
-	if formula := e.first("f").content(); formula != "" && strings.HasPrefix(part, "xl/") {
+func chartData(e *markup.Element, part string) string {
+	if formula := e.First("f").Content(); formula != "" && strings.HasPrefix(part, "xl/") {
 		return reference(formula)
 	}
 	var values []string
-	for _, point := range e.anywhere("v") {
-		values = append(values, strings.TrimSuffix(point.content(), ".0"))
+	for _, point := range e.Anywhere("v") {
+		values = append(values, strings.TrimSuffix(point.Content(), ".0"))
 	}
 	return strings.Join(values, " ")
 }
 
 // cropped says whether any margin of a picture is cut off.
-func cropped(margins *element) (result string) {
-	for _, margin := range margins.properties() {
+func cropped(margins *markup.Element) (result string) {
+	for _, margin := range propertiesOf(margins) {
 		result = cmp.Or(result, flag(amount(margin) != 0))
 	}
 	return result

@@ -4,32 +4,34 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // odfStyles resolves the styles of an OpenDocument file. A resolved style maps
 // such as "text font-weight" and "paragraph margin-top" to their values.
 type odfStyles struct {
-	styles    map[[2]string]*element // by family and name; a family's default has no name
-	automatic map[*element]bool
-	others    map[string]*element // number formats, list styles and page layouts
-	fonts     map[string]*element
+	styles    map[[2]string]*markup.Element // by family and name; a family's default has no name
+	automatic map[*markup.Element]bool
+	others    map[string]*markup.Element // number formats, list styles and page layouts
+	fonts     map[string]*markup.Element
 	resolved  map[[2]string]Properties
 }
 
 // newODFStyles takes the root of styles.xml, and the automatic styles of the part that is being read.
-func newODFStyles(common, automatic *element) *odfStyles {
+func newODFStyles(common, automatic *markup.Element) *odfStyles {
 	s := &odfStyles{
-		styles: map[[2]string]*element{}, automatic: map[*element]bool{}, others: map[string]*element{},
-		fonts: byAttribute(common.all("font-face-decls/*"), "name"), resolved: map[[2]string]Properties{},
+		styles: map[[2]string]*markup.Element{}, automatic: map[*markup.Element]bool{}, others: map[string]*markup.Element{},
+		fonts: byAttribute(common.All("font-face-decls/*"), "name"), resolved: map[[2]string]Properties{},
 	}
-	for _, e := range append(common.all("styles/*"), automatic.all("*")...) {
-		if e.tag == "style" || e.tag == "default-style" {
-			s.styles[[2]string{e.get("family"), e.get("name")}] = e
+	for _, e := range append(common.All("styles/*"), automatic.All("*")...) {
+		if e.Name() == "style" || e.Name() == "default-style" {
+			s.styles[[2]string{e.Get("family"), e.Get("name")}] = e
 		} else {
-			s.others[e.get("name")] = e
+			s.others[e.Get("name")] = e
 		}
 	}
-	for _, e := range automatic.all("*") {
+	for _, e := range automatic.All("*") {
 		s.automatic[e] = true
 	}
 	return s
@@ -37,9 +39,9 @@ func newODFStyles(common, automatic *element) *odfStyles {
 
 // over lays a style, with all that it inherits, over base.
 func (s *odfStyles) over(base Properties, family, name string) Properties {
-	var chain []*element
+	var chain []*markup.Element
 	for e := s.styles[[2]string{family, name}]; e != nil && name != "" && len(chain) < MaxDepth; e = s.styles[[2]string{family, name}] {
-		chain, name = append([]*element{e}, chain...), e.get("parent-style-name")
+		chain, name = append([]*markup.Element{e}, chain...), e.Get("parent-style-name")
 	}
 	all := base.with()
 	for _, e := range chain {
@@ -48,23 +50,23 @@ func (s *odfStyles) over(base Properties, family, name string) Properties {
 	return all
 }
 
-func (s *odfStyles) apply(all Properties, style *element) {
-	if name := style.get("name"); !s.automatic[style] && style.get("family") == "paragraph" {
+func (s *odfStyles) apply(all Properties, style *markup.Element) {
+	if name := style.Get("name"); !s.automatic[style] && style.Get("family") == "paragraph" {
 		all["style"] = strings.ReplaceAll(name, "_20_", " ")
 	}
 	for _, name := range []string{"data-style-name", "master-page-name"} {
-		if value, has := style.lookup(name); has {
+		if value, has := style.Lookup(name); has {
 			all[name] = value
 		}
 	}
-	for _, group := range style.all("*") {
-		prefix := strings.TrimSuffix(group.tag, "-properties") + " "
-		own := group.properties()
+	for _, group := range style.All("*") {
+		prefix := strings.TrimSuffix(group.Name(), "-properties") + " "
+		own := propertiesOf(group)
 		if size := own["font-size"]; strings.HasSuffix(size, "%") {
 			own["font-size"] = points(length(all[prefix+"font-size"]) * amount(size) / 100)
 		}
 		if own["font-name"] != "" {
-			own["font-family"] = cmp.Or(s.fonts[own["font-name"]].get("font-family"), strings.TrimRight(own["font-name"], "0123456789"))
+			own["font-family"] = cmp.Or(s.fonts[own["font-name"]].Get("font-family"), strings.TrimRight(own["font-name"], "0123456789"))
 		}
 		if own["color"] != "" && own["use-window-font-color"] == "" {
 			own["use-window-font-color"] = "false"
@@ -72,10 +74,10 @@ func (s *odfStyles) apply(all Properties, style *element) {
 		for _, side := range sides {
 			own["border-"+side] = cmp.Or(own["border-"+side], own["border"], all[prefix+"border-"+side])
 		}
-		if group.at("tab-stops") != nil {
+		if group.At("tab-stops") != nil {
 			var stops []string
-			for _, stop := range group.all("tab-stops/tab-stop") {
-				stops = append(stops, tabStop(stop.get("type"), length(stop.get("position"))))
+			for _, stop := range group.All("tab-stops/tab-stop") {
+				stops = append(stops, tabStop(stop.Get("type"), length(stop.Get("position"))))
 			}
 			own["tab-stops"] = words(stops...)
 		}
@@ -171,32 +173,32 @@ func (s *odfStyles) cellFormat(name string) string {
 }
 
 // odfNumberCode writes a number style as a format code of the same class.
-func odfNumberCode(style *element) string {
-	code := when(style.name() == "percentage-style", "%")
-	for _, e := range style.all("*") {
-		switch places, has := e.lookup("decimal-places"); {
-		case e.tag == "number" && !has && style.tag == "number-style":
+func odfNumberCode(style *markup.Element) string {
+	code := when(style.Name() == "percentage-style", "%")
+	for _, e := range style.All("*") {
+		switch places, has := e.Lookup("decimal-places"); {
+		case e.Name() == "number" && !has && style.Name() == "number-style":
 			return ""
-		case e.tag == "number" || e.tag == "scientific-number":
+		case e.Name() == "number" || e.Name() == "scientific-number":
 			zeros := func(count string) string { return strings.Repeat("0", min(whole(count), 30)) }
-			code += when(isTrue(e.get("grouping")), "#,") + "#" + zeros(e.get("min-integer-digits")) + "." + zeros(places) +
-				strings.Repeat(",", strings.Count(e.get("display-factor"), "000")) + when(e.tag != "number", "E+0")
-		case e.tag == "currency-symbol" || e.tag == "text":
-			code += `"` + e.text + `"`
-		case e.tag == "year":
-			code += "yy" + when(e.get("style") == "long", "yy")
-		case e.tag == "month":
-			code += "m" + when(isTrue(e.get("textual")), "mm")
+			code += when(isTrue(e.Get("grouping")), "#,") + "#" + zeros(e.Get("min-integer-digits")) + "." + zeros(places) +
+				strings.Repeat(",", strings.Count(e.Get("display-factor"), "000")) + when(e.Name() != "number", "E+0")
+		case e.Name() == "currency-symbol" || e.Name() == "text":
+			code += `"` + e.Text() + `"`
+		case e.Name() == "year":
+			code += "yy" + when(e.Get("style") == "long", "yy")
+		case e.Name() == "month":
+			code += "m" + when(isTrue(e.Get("textual")), "mm")
 		default:
-			code += map[string]string{"day": "d", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?", "text-content": "@"}[e.tag]
+			code += map[string]string{"day": "d", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?", "text-content": "@"}[e.Name()]
 		}
 	}
 	return code
 }
 
 // odfSettings indexes the settings directly below an element of settings.xml.
-func odfSettings(parent *element) map[string]*element {
-	return byAttribute(parent.all("config-item"), "name")
+func odfSettings(parent *markup.Element) map[string]*markup.Element {
+	return byAttribute(parent.All("config-item"), "name")
 }
 
 // odfRange spells such as $Stock.$A$1:$Stock.$B$6 as Stock.A1:B6.
@@ -208,39 +210,39 @@ func odfRange(written string) string {
 	return from + ":" + to[strings.LastIndexByte(to, '.')+1:]
 }
 
-func (a *archive) odfChart(frame *element) *Node {
-	root := a.part(strings.Trim(frame.at("object").get("href"), "./") + "/content.xml")
-	definition := root.at("body/chart/chart")
+func (a *archive) odfChart(frame *markup.Element) *Node {
+	root := a.part(strings.Trim(frame.At("object").Get("href"), "./") + "/content.xml")
+	definition := root.At("body/chart/chart")
 	if definition == nil {
-		return &Node{Kind: "object", Value: words(strings.Fields(root.content())...)}
+		return &Node{Kind: "object", Value: words(strings.Fields(root.Content())...)}
 	}
-	plot := definition.at("plot-area")
-	styles := newODFStyles(nil, root.at("automatic-styles"))
-	look := styles.of("chart", plot.get("style-name"))
-	side := definition.at("legend").get("legend-position")
-	shown := Properties{"legend": when(definition.at("legend") != nil, cmp.Or(when(side == "start", "left"), unless(side, "end"), "right"))}
-	kind := strings.TrimPrefix(definition.get("class"), "chart:")
+	plot := definition.At("plot-area")
+	styles := newODFStyles(nil, root.At("automatic-styles"))
+	look := styles.of("chart", plot.Get("style-name"))
+	side := definition.At("legend").Get("legend-position")
+	shown := Properties{"legend": when(definition.At("legend") != nil, cmp.Or(when(side == "start", "left"), unless(side, "end"), "right"))}
+	kind := strings.TrimPrefix(definition.Get("class"), "chart:")
 	if kind == "bar" && !isTrue(look["chart vertical"]) {
 		kind = "column"
 	}
 	kind = words(kind, when(isTrue(look["chart stacked"]), "stacked"), when(isTrue(look["chart percentage"]), "percentStacked"))
 	var series, axisTitles, axisLimits []string
-	for _, e := range plot.all("series") {
-		series = append(series, odfRange(e.get("values-cell-range-address")))
-		shown["colour of series "+strconv.Itoa(len(series))] = hexColour(styles.of("chart", e.get("style-name"))["graphic fill-color"])
-		shown["labels"] = cmp.Or(shown["labels"], unless(styles.over(look, "chart", e.get("style-name"))["chart data-label-number"], "none"))
-		shown["trend line"] = cmp.Or(shown["trend line"], styles.of("chart", e.at("regression-curve").get("style-name"))["chart regression-type"])
+	for _, e := range plot.All("series") {
+		series = append(series, odfRange(e.Get("values-cell-range-address")))
+		shown["colour of series "+strconv.Itoa(len(series))] = hexColour(styles.of("chart", e.Get("style-name"))["graphic fill-color"])
+		shown["labels"] = cmp.Or(shown["labels"], unless(styles.over(look, "chart", e.Get("style-name"))["chart data-label-number"], "none"))
+		shown["trend line"] = cmp.Or(shown["trend line"], styles.of("chart", e.At("regression-curve").Get("style-name"))["chart regression-type"])
 	}
 	// Outside a workbook a chart has its values in a table of its own.
 	if strings.HasPrefix(pick(series, 0), "local-table") {
-		series = []string{contents(definition.at("table").anywhere("p"), " ")}
+		series = []string{contents(definition.At("table").Anywhere("p"), " ")}
 	}
-	for _, e := range plot.all("axis") {
-		title := contents(e.all("title/p"), " ")
-		axisTitles = append(axisTitles, when(title != "", e.get("dimension")+": "+title))
-		scale := styles.of("chart", e.get("style-name"))
-		axisLimits = append(axisLimits, axisLimit(e.get("dimension"), scale["chart minimum"], scale["chart maximum"]))
+	for _, e := range plot.All("axis") {
+		title := contents(e.All("title/p"), " ")
+		axisTitles = append(axisTitles, when(title != "", e.Get("dimension")+": "+title))
+		scale := styles.of("chart", e.Get("style-name"))
+		axisLimits = append(axisLimits, axisLimit(e.Get("dimension"), scale["chart minimum"], scale["chart maximum"]))
 	}
-	categories := odfRange(plot.at("axis/categories").get("cell-range-address"))
-	return chart([]string{kind}, series, categories, contents(definition.all("title/p"), " "), axisTitles, axisLimits, shown)
+	categories := odfRange(plot.At("axis/categories").Get("cell-range-address"))
+	return chart([]string{kind}, series, categories, contents(definition.All("title/p"), " "), axisTitles, axisLimits, shown)
 }

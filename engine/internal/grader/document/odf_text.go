@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // odfReader reads the text and shapes that all OpenDocument formats share.
 type odfReader struct {
 	*archive
-	common     *element // styles.xml
+	common     *markup.Element // styles.xml
 	styles     *odfStyles
 	animations Properties // of the slide that is being read, by the id of their shape
 }
@@ -22,36 +24,38 @@ func (r *reading) openODF(data []byte) *odfReader {
 	return o
 }
 
-func (o *odfReader) useStyles(automatic *element) { o.styles = newODFStyles(o.common, automatic) }
+func (o *odfReader) useStyles(automatic *markup.Element) {
+	o.styles = newODFStyles(o.common, automatic)
+}
 
-func (o *odfReader) body(kinds ...string) *element {
-	root := o.required("content.xml", nil)
-	o.useStyles(root.at("automatic-styles"))
-	body := root.at("body/*")
-	if !slices.Contains(kinds, body.name()) {
+func (o *odfReader) body(kinds ...string) *markup.Element {
+	root := o.required("content.xml")
+	o.useStyles(root.At("automatic-styles"))
+	body := root.At("body/*")
+	if !slices.Contains(kinds, body.Name()) {
 		fail("it lacks a part that its format needs")
 	}
 	return body
 }
 
 func (o *odfReader) odfMetadata() []*Node {
-	return o.metadata(o.part("meta.xml").at("meta"), "initial-creator")
+	return o.metadata(o.part("meta.xml").At("meta"), "initial-creator")
 }
 
-func (o *odfReader) masterPage(name string) *element {
-	pages := o.common.all("master-styles/master-page")
+func (o *odfReader) masterPage(name string) *markup.Element {
+	pages := o.common.All("master-styles/master-page")
 	return cmp.Or(byAttribute(pages, "name")[name], pick(pages, 0))
 }
 
-func (o *odfReader) pageLayout(master string) *element {
-	layouts := byAttribute(o.common.all("automatic-styles/page-layout"), "name")
-	return layouts[o.masterPage(master).get("page-layout-name")].at("page-layout-properties")
+func (o *odfReader) pageLayout(master string) *markup.Element {
+	layouts := byAttribute(o.common.All("automatic-styles/page-layout"), "name")
+	return layouts[o.masterPage(master).Get("page-layout-name")].At("page-layout-properties")
 }
 
-func odfPaper(layout *element) Properties {
+func odfPaper(layout *markup.Element) Properties {
 	format := Properties{}
 	for _, name := range []string{"page-width", "page-height", "margin-top", "margin-right", "margin-bottom", "margin-left"} {
-		format[strings.ReplaceAll(name, "-", " ")] = millimetres(length(layout.get(name)))
+		format[strings.ReplaceAll(name, "-", " ")] = millimetres(length(layout.Get(name)))
 	}
 	return format
 }
@@ -59,8 +63,8 @@ func odfPaper(layout *element) Properties {
 func (o *odfReader) page(name, master string) *Node {
 	layout := o.pageLayout(master)
 	return &Node{Kind: "part", Name: name, Format: odfPaper(layout).with(Properties{
-		"columns": unless(layout.at("columns").get("column-count"), "0", "1"), "background": hexColour(layout.get("background-color")),
-		"border": flag(unless(cmp.Or(layout.get("border"), layout.get("border-top")), "none") != ""),
+		"columns": unless(layout.At("columns").Get("column-count"), "0", "1"), "background": hexColour(layout.Get("background-color")),
+		"border": flag(unless(cmp.Or(layout.Get("border"), layout.Get("border-top")), "none") != ""),
 	}).Pack()}
 }
 
@@ -69,26 +73,26 @@ func (r *reading) odt(data []byte) []*Node {
 	body := o.body("text")
 	nodes := o.blocks(body, odfContext{})
 	var masters []string
-	for _, e := range body.children {
-		if name := o.styles.of("paragraph", e.get("style-name"))["master-page-name"]; (e.tag == "p" || e.tag == "h") && (name != "" || masters == nil) {
+	for _, e := range body.Children() {
+		if name := o.styles.of("paragraph", e.Get("style-name"))["master-page-name"]; (e.Name() == "p" || e.Name() == "h") && (name != "" || masters == nil) {
 			masters = append(masters, cmp.Or(name, "Standard"))
 		}
 	}
 	// A title page's style hands over to the style of the other pages.
-	if next := o.masterPage(pick(masters, len(masters)-1)).get("next-style-name"); next != "" || masters == nil {
+	if next := o.masterPage(pick(masters, len(masters)-1)).Get("next-style-name"); next != "" || masters == nil {
 		masters = append(masters, next)
 	}
-	numbering := o.common.at("styles/linenumbering-configuration")
-	nodes = append(nodes, fact("line numbers", flag(numbering != nil && numbering.get("number-lines") != "false")))
-	zoom := odfSettings(o.part("settings.xml").first("config-item-map-entry"))["ZoomFactor"].content()
-	o.useStyles(o.common.at("automatic-styles"))
+	numbering := o.common.At("styles/linenumbering-configuration")
+	nodes = append(nodes, fact("line numbers", flag(numbering != nil && numbering.Get("number-lines") != "false")))
+	zoom := odfSettings(o.part("settings.xml").First("config-item-map-entry"))["ZoomFactor"].Content()
+	o.useStyles(o.common.At("automatic-styles"))
 	for i, master := range masters {
 		suffix := when(i > 0, " "+strconv.Itoa(i+1))
 		nodes = append(nodes, o.page("page"+suffix, master))
 		for _, tag := range []string{"header", "footer"} {
-			nodes = append(nodes, container(tag+suffix, o.blocks(o.masterPage(master).at(tag), odfContext{})))
+			nodes = append(nodes, container(tag+suffix, o.blocks(o.masterPage(master).At(tag), odfContext{})))
 			for _, pages := range []string{"first", "left"} {
-				if own := o.masterPage(master).at(tag + "-" + pages); own != nil && own.get("display") != "false" {
+				if own := o.masterPage(master).At(tag + "-" + pages); own != nil && own.Get("display") != "false" {
 					nodes = append(nodes, &Node{Kind: "part", Name: pages + " " + tag + suffix, Children: o.blocks(own, odfContext{})})
 				}
 			}
@@ -101,30 +105,30 @@ func (r *reading) odt(data []byte) []*Node {
 type odfContext struct {
 	base    Properties // It is nil outside a shape.
 	outline string     // The name of the outline styles without their level, in a slide's body.
-	list    *element
+	list    *markup.Element
 	level   int
 	start   string // The number that the list item is given, if it does not follow the last.
 }
 
-func (o *odfReader) blocks(parent *element, context odfContext) []*Node {
+func (o *odfReader) blocks(parent *markup.Element, context odfContext) []*Node {
 	return o.withoutBlankPageEnds(o.allBlocks(parent, context))
 }
 
-func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Node) {
-	for _, e := range parent.all("*") {
-		switch e.tag {
+func (o *odfReader) allBlocks(parent *markup.Element, context odfContext) (nodes []*Node) {
+	for _, e := range parent.All("*") {
+		switch e.Name() {
 		case "p", "h":
 			nodes = append(nodes, o.textParagraph(e, context))
 		case "list":
 			inner := context
 			inner.level++
-			if name := e.get("style-name"); name != "" {
+			if name := e.Get("style-name"); name != "" {
 				inner.list = o.styles.others[name]
 			}
 			nodes = append(nodes, o.allBlocks(e, inner)...)
 		case "list-item":
 			inner := context
-			inner.start = e.get("start-value")
+			inner.start = e.Get("start-value")
 			nodes = append(nodes, o.allBlocks(e, inner)...)
 		case "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography",
 			"region-left", "region-center", "region-right":
@@ -140,27 +144,27 @@ func (o *odfReader) allBlocks(parent *element, context odfContext) (nodes []*Nod
 	return nodes
 }
 
-func (o *odfReader) table(e *element, context odfContext) *Node {
+func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
 	var rows [][]*tableCell
-	for _, row := range slices.Concat(e.all("table-header-rows/table-row"), e.all("table-row")) {
+	for _, row := range slices.Concat(e.All("table-header-rows/table-row"), e.All("table-row")) {
 		rows = append(rows, o.tableRow(row, context))
 	}
 	table := &Node{Kind: "table", Children: tableRows(rows)}
 	var widths []string
-	for _, column := range e.all("table-column") {
-		widths = append(widths, millimetres(length(o.styles.of("table-column", column.get("style-name"))["table-column column-width"])))
+	for _, column := range e.All("table-column") {
+		widths = append(widths, millimetres(length(o.styles.of("table-column", column.Get("style-name"))["table-column column-width"])))
 	}
 	table.Format = Properties{
-		"widths": when(o.requires("widths"), words(widths...)), "repeats heading": flag(e.at("table-header-rows") != nil),
-		"align": alignment(o.styles.of("table", e.get("style-name"))["table align"]),
+		"widths": when(o.requires("widths"), words(widths...)), "repeats heading": flag(e.At("table-header-rows") != nil),
+		"align": alignment(o.styles.of("table", e.Get("style-name"))["table align"]),
 	}.Pack()
 	return table
 }
 
-func (o *odfReader) tableRow(row *element, context odfContext) (cells []*tableCell) {
+func (o *odfReader) tableRow(row *markup.Element, context odfContext) (cells []*tableCell) {
 	column := 0
-	for _, e := range row.all("table-cell") {
-		style, across := o.styles.of("table-cell", e.get("style-name")), repeats(e, "number-columns-spanned")
+	for _, e := range row.All("table-cell") {
+		style, across := o.styles.of("table-cell", e.Get("style-name")), repeats(e, "number-columns-spanned")
 		count := min(repeats(e, "number-columns-repeated"), longRun)
 		o.spend(count)
 		children := o.blocks(e, odfContext{base: context.base})
@@ -177,20 +181,20 @@ func (o *odfReader) tableRow(row *element, context odfContext) (cells []*tableCe
 	return cells
 }
 
-func (o *odfReader) textParagraph(e *element, context odfContext) *Node {
-	style := o.styles.of("paragraph", e.get("style-name"))
+func (o *odfReader) textParagraph(e *markup.Element, context odfContext) *Node {
+	style := o.styles.of("paragraph", e.Get("style-name"))
 	if context.base != nil {
 		base := context.base
 		if context.outline != "" && context.level > 1 {
 			base = o.styles.over(base, "presentation", context.outline+strconv.Itoa(context.level))
 		}
-		style = o.styles.over(base, "paragraph", e.get("style-name"))
+		style = o.styles.over(base, "paragraph", e.Get("style-name"))
 	}
 	format := odfParagraph(style)
 	if context.level > 0 {
-		marker := byAttribute(context.list.all("*"), "level")[strconv.Itoa(context.level)]
-		format["list"] = cmp.Or(when(marker.name() == "list-level-style-number", "number "+marker.get("num-format")), "bullet") + ", level " + strconv.Itoa(context.level)
-		format["list starts at"] = unless(cmp.Or(context.start, marker.get("start-value")), "1")
+		marker := byAttribute(context.list.All("*"), "level")[strconv.Itoa(context.level)]
+		format["list"] = cmp.Or(when(marker.Name() == "list-level-style-number", "number "+marker.Get("num-format")), "bullet") + ", level " + strconv.Itoa(context.level)
+		format["list starts at"] = unless(cmp.Or(context.start, marker.Get("start-value")), "1")
 	}
 	var parts paragraphParts
 	o.inline(e, style, nil, &parts)
@@ -200,55 +204,55 @@ func (o *odfReader) textParagraph(e *element, context odfContext) *Node {
 // odfFields are the fields whose text an application works out afresh.
 var odfFields = []string{"page-number", "page-count", "date", "time", "file-name", "word-count", "date-time", "modification-date", "modification-time", "editing-duration", "sheet-name"}
 
-func odfSpacing(e *element) string {
-	if e.tag == "s" {
+func odfSpacing(e *markup.Element) string {
+	if e.Name() == "s" {
 		return strings.Repeat(" ", min(repeats(e, "c"), 1000))
 	}
-	return map[string]string{"tab": "\t", "line-break": "\n"}[e.tag]
+	return map[string]string{"tab": "\t", "line-break": "\n"}[e.Name()]
 }
 
-func odfPlainText(e *element) string {
-	if len(e.children) == 0 {
-		return e.text
+func odfPlainText(e *markup.Element) string {
+	if len(e.Children()) == 0 {
+		return e.Text()
 	}
 	var out strings.Builder
-	out.WriteString(e.text)
-	for _, child := range e.children {
-		out.WriteString(odfSpacing(child) + odfPlainText(child) + child.tail)
+	out.WriteString(e.Text())
+	for _, child := range e.Children() {
+		out.WriteString(odfSpacing(child) + odfPlainText(child) + child.Tail())
 	}
 	return out.String()
 }
 
-func (o *odfReader) inline(e *element, style, extra Properties, parts *paragraphParts) {
+func (o *odfReader) inline(e *markup.Element, style, extra Properties, parts *paragraphParts) {
 	format := odfCharacters(style).with(extra)
-	parts.add(e.text, format)
-	for _, child := range e.children {
+	parts.add(e.Text(), format)
+	for _, child := range e.Children() {
 		shape := o.shape(child)
 		switch {
 		case shape != nil:
 			parts.objects = append(parts.objects, shape)
-		case child.tag == "note":
-			parts.objects = append(parts.objects, &Node{Kind: cmp.Or(child.get("note-class"), "footnote"), Value: plainText(o.blocks(child.at("note-body"), odfContext{}))})
-		case child.tag == "annotation":
+		case child.Name() == "note":
+			parts.objects = append(parts.objects, &Node{Kind: cmp.Or(child.Get("note-class"), "footnote"), Value: plainText(o.blocks(child.At("note-body"), odfContext{}))})
+		case child.Name() == "annotation":
 			parts.objects = append(parts.objects, &Node{Kind: "comment", Value: plainText(o.blocks(child, odfContext{}))})
-		case child.tag == "bookmark" || child.tag == "bookmark-start":
+		case child.Name() == "bookmark" || child.Name() == "bookmark-start":
 			// A name that starts with an underscore is one that the application made up.
-			if name := child.get("name"); !strings.HasPrefix(name, "_") {
+			if name := child.Get("name"); !strings.HasPrefix(name, "_") {
 				parts.objects = append(parts.objects, &Node{Kind: "bookmark", Value: name})
 			}
-		case child.tag == "change" || child.tag == "change-start":
+		case child.Name() == "change" || child.Name() == "change-start":
 			parts.objects = append(parts.objects, &Node{Kind: "tracked change"})
-		case slices.Contains(odfFields, child.tag):
-			parts.add("{"+child.tag+"}", format)
-		case child.tag == "a":
-			o.inline(child, style, extra.with(Properties{"link": child.get("href")}), parts)
-		case child.tag == "span":
-			o.inline(child, o.styles.over(style, "text", child.get("style-name")), extra, parts)
+		case slices.Contains(odfFields, child.Name()):
+			parts.add("{"+child.Name()+"}", format)
+		case child.Name() == "a":
+			o.inline(child, style, extra.with(Properties{"link": child.Get("href")}), parts)
+		case child.Name() == "span":
+			o.inline(child, o.styles.over(style, "text", child.Get("style-name")), extra, parts)
 		default:
 			parts.add(odfSpacing(child), format)
 			o.inline(child, style, extra, parts)
 		}
-		parts.add(child.tail, format)
+		parts.add(child.Tail(), format)
 	}
 }
 
@@ -262,18 +266,18 @@ func odfFill(style Properties, group string) string {
 }
 
 // shape is nil for an element that is none, and for a placeholder that nobody has filled.
-func (o *odfReader) shape(e *element) *Node {
-	if !slices.Contains(odfShapes, e.tag) || isTrue(e.get("placeholder")) {
+func (o *odfReader) shape(e *markup.Element) *Node {
+	if !slices.Contains(odfShapes, e.Name()) || isTrue(e.Get("placeholder")) {
 		return nil
 	}
 	o.spend(1)
-	name := e.get("style-name")
+	name := e.Get("style-name")
 	style := o.styles.over(o.styles.of("graphic", name), "presentation", name)
 	format := Properties{"fill": odfFill(style, "graphic"), "outline": when(unless(style["graphic stroke"], "none") != "", hexColour(style["graphic stroke-color"]))}
 	for _, side := range []string{"x", "y", "width", "height", "x1", "y1", "x2", "y2"} {
-		format[side] = millimetres(length(e.get(side)))
+		format[side] = millimetres(length(e.Get(side)))
 	}
-	if _, angle, isTurned := strings.Cut(e.get("transform"), "rotate ("); isTurned {
+	if _, angle, isTurned := strings.Cut(e.Get("transform"), "rotate ("); isTurned {
 		const degreesPerRadian = 57.29578
 		format["rotation"] = measure(amount(angle)*degreesPerRadian, "°")
 		_, offset, _ := strings.Cut(angle, "translate (")
@@ -284,30 +288,30 @@ func (o *odfReader) shape(e *element) *Node {
 	format["dashed"] = flag(style["graphic stroke"] == "dash")
 	format["opacity"] = when(format["fill"] != "", percent(amount(style["graphic opacity"])))
 	format["shadow"] = flag(style["graphic shadow"] == "visible")
-	geometry, mirror := e.at("enhanced-geometry"), style["graphic mirror"]
-	format["flipped"] = flips(isTrue(geometry.get("mirror-horizontal")) || strings.Contains(mirror, "horizontal"),
-		isTrue(geometry.get("mirror-vertical")) || strings.Contains(mirror, "vertical"))
-	format["wrap"] = when(unless(e.get("anchor-type"), "as-char") != "", cmp.Or(style["graphic wrap"], "parallel"))
-	format["animation"] = o.animations[e.get("id")]
-	format["link"] = e.at("event-listeners/event-listener").get("href")
+	geometry, mirror := e.At("enhanced-geometry"), style["graphic mirror"]
+	format["flipped"] = flips(isTrue(geometry.Get("mirror-horizontal")) || strings.Contains(mirror, "horizontal"),
+		isTrue(geometry.Get("mirror-vertical")) || strings.Contains(mirror, "vertical"))
+	format["wrap"] = when(unless(e.Get("anchor-type"), "as-char") != "", cmp.Or(style["graphic wrap"], "parallel"))
+	format["animation"] = o.animations[e.Get("id")]
+	format["link"] = e.At("event-listeners/event-listener").Get("href")
 	if gradient := o.styles.others[style["graphic fill-gradient-name"]]; format["fill"] == "gradient" {
-		format["gradient start"], format["gradient end"] = hexColour(gradient.get("start-color")), hexColour(gradient.get("end-color"))
+		format["gradient start"], format["gradient end"] = hexColour(gradient.Get("start-color")), hexColour(gradient.Get("end-color"))
 	}
-	heads := when(e.tag != "frame", arrows(style["graphic marker-start"], style["graphic marker-end"]))
-	n := &Node{Kind: "shape", Value: words(cmp.Or(geometry.get("type"), unless(e.tag, "frame")), heads)}
+	heads := when(e.Name() != "frame", arrows(style["graphic marker-start"], style["graphic marker-end"]))
+	n := &Node{Kind: "shape", Value: words(cmp.Or(geometry.Get("type"), unless(e.Name(), "frame")), heads)}
 	context := odfContext{base: style}
-	if e.get("class") == "outline" {
-		context.outline = strings.TrimSuffix(o.styles.styles[[2]string{"presentation", name}].get("parent-style-name"), "1")
+	if e.Get("class") == "outline" {
+		context.outline = strings.TrimSuffix(o.styles.styles[[2]string{"presentation", name}].Get("parent-style-name"), "1")
 	}
-	switch box := e.at("text-box"); {
-	case e.at("table") != nil:
-		n.Children, format["height"] = []*Node{o.table(e.at("table"), context)}, ""
-	case e.at("object") != nil:
+	switch box := e.At("text-box"); {
+	case e.At("table") != nil:
+		n.Children, format["height"] = []*Node{o.table(e.At("table"), context)}, ""
+	case e.At("object") != nil:
 		n.Children = []*Node{o.odfChart(e)}
-	case e.at("image") != nil:
-		n.Kind, n.Value = "picture", o.digest(e.at("image").get("href"))
+	case e.At("image") != nil:
+		n.Kind, n.Value = "picture", o.digest(e.At("image").Get("href"))
 		format["cropped"] = flag(strings.ContainsAny(style["graphic clip"], "123456789"))
-		format["description"] = when(e.get("anchor-type") != "", e.at("desc").content())
+		format["description"] = when(e.Get("anchor-type") != "", e.At("desc").Content())
 	default:
 		n.Children = o.blocks(cmp.Or(box, e), context)
 		if box != nil && len(n.Children) == 0 && format["fill"]+format["outline"] == "" {

@@ -1,32 +1,36 @@
 package document
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
+)
 
 func (r *reading) odp(data []byte) []*Node {
 	o := r.openODF(data)
 	body := o.body("presentation", "drawing")
-	pages, footers := body.all("page"), byAttribute(body.all("footer-decl"), "name")
+	pages, footers := body.All("page"), byAttribute(body.All("footer-decl"), "name")
 	// A master's shapes have their styles in the other file.
 	masters := &odfReader{archive: o.archive, common: o.common}
-	masters.useStyles(o.common.at("automatic-styles"))
+	masters.useStyles(o.common.At("automatic-styles"))
 	var slides []*Node
 	for _, page := range pages {
 		o.spend(1)
-		master := o.masterPage(page.get("master-page-name"))
-		style := o.styles.over(masters.styles.of("drawing-page", master.get("style-name")), "drawing-page", page.get("style-name"))
+		master := o.masterPage(page.Get("master-page-name"))
+		style := o.styles.over(masters.styles.of("drawing-page", master.Get("style-name")), "drawing-page", page.Get("style-name"))
 		var shared []*Node
-		for _, e := range master.all("*") {
-			if e.get("class") == "" {
+		for _, e := range master.All("*") {
+			if e.Get("class") == "" {
 				shared = append(shared, present(masters.shape(e))...)
 			}
 		}
-		footer := when(isTrue(style["drawing-page display-footer"]), footers[page.get("use-footer-name")].content())
+		footer := when(isTrue(style["drawing-page display-footer"]), footers[page.Get("use-footer-name")].Content())
 		slides = append(slides, &Node{
 			Kind: "slide", Format: odpSlideFormat(style).Pack(),
 			Children: append(o.slideContent(page), present(fact("footer", footer), container("master", shared))...),
 		})
 	}
-	return slices.Concat(slides, []*Node{o.page("page", pick(pages, 0).get("master-page-name"))}, o.odfMetadata())
+	return slices.Concat(slides, []*Node{o.page("page", pick(pages, 0).Get("master-page-name"))}, o.odfMetadata())
 }
 
 func odpSlideFormat(style Properties) Properties {
@@ -39,22 +43,22 @@ func odpSlideFormat(style Properties) Properties {
 	}
 }
 
-func (o *odfReader) slideContent(page *element) []*Node {
+func (o *odfReader) slideContent(page *markup.Element) []*Node {
 	o.animations = Properties{}
-	for _, e := range page.anywhere("par") {
-		if target := e.at("*").get("targetElement"); target != "" && e.get("preset-id") != "" {
-			o.animations[target] = words(o.animations[target], e.get("preset-id"))
+	for _, e := range page.Anywhere("par") {
+		if target := e.At("*").Get("targetElement"); target != "" && e.Get("preset-id") != "" {
+			o.animations[target] = words(o.animations[target], e.Get("preset-id"))
 		}
 	}
 	var shapes, notes []*Node
 	placeholders := 0
-	for _, e := range page.children {
-		if shapes = append(shapes, present(o.shape(e))...); isTrue(e.get("placeholder")) {
+	for _, e := range page.Children() {
+		if shapes = append(shapes, present(o.shape(e))...); isTrue(e.Get("placeholder")) {
 			placeholders++
 		}
 	}
-	for _, box := range page.all("notes/frame/text-box") {
+	for _, box := range page.All("notes/frame/text-box") {
 		notes = append(notes, o.blocks(box, odfContext{})...)
 	}
-	return slideParts(shapes, placeholders, plainText(notes), contents(page.all("annotation/p"), "\n"))
+	return slideParts(shapes, placeholders, plainText(notes), contents(page.All("annotation/p"), "\n"))
 }

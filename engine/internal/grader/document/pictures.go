@@ -35,8 +35,8 @@ func (r *reading) png(data []byte) []*Node {
 	size := sizeOf(config)
 	if r.Size != "" && r.Size != size.Value {
 		return []*Node{size}
-	} else if int64(config.Width)*int64(config.Height) > MaxPixels {
-		fail("it has more than the limit of %d pixels", MaxPixels)
+	} else if int64(config.Width)*int64(config.Height) > r.limits.pixels {
+		fail("it has more than the limit of %d pixels", r.limits.pixels)
 	}
 	decoded, err := png.Decode(bytes.NewReader(data))
 	if err != nil {

@@ -1,16 +1,14 @@
 package document
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
+	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
@@ -19,14 +17,13 @@ import (
 //go:embed python/*.py
 var Python embed.FS
 
-// The limits of a document. Past one it is unreadable, for a reason that names the limit.
+// The limits of every document. A format may have more in its row of the table.
+// Past one it is unreadable, for a reason that names the limit.
 const (
 	MaxFileBytes     = 256 << 20
 	MaxInflatedBytes = 128 << 20 // of all that is read from one compressed file
 	MaxPlaces        = 4_000_000 // cells, lines, values and the like
-	MaxElements      = 1_000_000 // of one XML file, besides the rows of a sheet
 	MaxDepth         = 100
-	MaxPixels        = 40_000_000
 )
 
 // Options says how a file is read.
@@ -51,54 +48,11 @@ type Document struct {
 	Remarks []string
 }
 
-// Format is a way to read a file.
-type Format struct {
-	// Ignores says what the reader leaves out.
-	Ignores string
-	// Partial is set if two files of other content may well read the same.
-	Partial bool
-	// Module is the Python file that has the twin.
-	Module string
-	read   func(r *reading, data []byte) []*Node
-}
-
-const (
-	freeInText   = "line ends, the encoding, and blank lines at the end"
-	freeInSheets = "the cursor, zoom, widths, save metadata, the place and size of pictures, and the place and look of charts"
-	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
-	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
-)
-
-// Formats has every format, by name.
-var Formats = map[string]Format{
-	"text":     {read: (*reading).lines, Module: "text_files", Ignores: freeInText},
-	"csv":      {read: separatedBy(','), Module: "text_files", Ignores: "quoting, " + freeInText},
-	"csv;":     {read: separatedBy(';'), Module: "text_files", Ignores: "quoting, " + freeInText},
-	"tsv":      {read: separatedBy('\t'), Module: "text_files", Ignores: "quoting, " + freeInText},
-	"ini":      {read: (*reading).ini, Module: "text_files", Ignores: "comments, spacing, and the order of keys"},
-	"json":     {read: (*reading).json, Module: "text_files", Ignores: "comments, spacing, and the order of keys"},
-	"xml":      {read: (*reading).xml, Module: "xml_files", Ignores: "comments, indentation, prefixes, and the order of attributes"},
-	"svg":      {read: (*reading).svg, Module: "svg", Ignores: "comments, metadata, the editor's view, generated ids, the spelling of paths, and differences below 0.005"},
-	"abiword":  {read: (*reading).abiword, Module: "abiword", Ignores: "save metadata, history, unused styles, and empty paragraphs at the end"},
-	"sqlite":   {read: (*reading).sqlite, Module: "sqlite_files", Ignores: "the order of rows, and SQLite's own tables"},
-	"dconf":    {read: (*reading).dconf, Module: "dconf_files", Ignores: "the types of values"},
-	"xlsx":     {read: (*reading).xlsx, Module: "xlsx", Ignores: freeInSheets},
-	"ods":      {read: (*reading).ods, Module: "ods", Ignores: freeInSheets},
-	"gnumeric": {read: (*reading).gnumeric, Module: "gnumeric", Ignores: "formatting within a cell's text, " + freeInSheets},
-	"docx":     {read: (*reading).docx, Module: "docx_files", Ignores: freeInWriter},
-	"odt":      {read: (*reading).odt, Module: "odf_text", Ignores: freeInWriter},
-	"pptx":     {read: (*reading).pptx, Module: "pptx_files", Ignores: freeInSlides},
-	"odp":      {read: (*reading).odp, Module: "odp", Ignores: freeInSlides},
-	"zip":      {read: (*reading).zip, Module: "archives", Ignores: "the order, times and compression of members"},
-	"png":      {read: (*reading).png, Module: "pictures", Ignores: "metadata"},
-	"jpeg":     {read: (*reading).jpeg, Module: "pictures", Partial: true, Ignores: "the picture: only its size is compared"},
-	"pdf":      {read: (*reading).pdf, Module: "pdf", Partial: true, Ignores: "what the pages show: only their number and size are compared"},
-}
-
 // reading is the work on one file.
 type reading struct {
 	Options
 	Document
+	limits   limits
 	inflated int64
 }
 
@@ -119,11 +73,14 @@ func Read(format string, data []byte, options Options) (document *Document, err 
 			panic(raised)
 		}
 	}()
-	r := &reading{Options: options}
+	row, isKnown := Formats[format]
+	if !isKnown {
+		return nil, fmt.Errorf("this grader has no reader for the format %q", format)
+	}
+	r := &reading{Options: options, limits: row.limits}
 	r.MaxPlaces = min(cmp.Or(r.MaxPlaces, MaxPlaces), MaxPlaces)
-	r.Root = &Node{Kind: "document", Children: Formats[format].read(r, r.gunzip(data))}
-	// Gnumeric compresses or not as its settings say. Elsewhere a file of the other kind is a wrong file.
-	if unpack.IsGzip(data) && format != "gnumeric" {
+	r.Root = &Node{Kind: "document", Children: row.read(r, r.gunzip(data))}
+	if unpack.IsGzip(data) && !row.gzipIsFree {
 		r.Root.Children = append(r.Root.Children, fact("compression", "gzip"))
 	}
 	return &r.Document, nil
@@ -148,23 +105,14 @@ func (r *reading) gunzip(data []byte) []byte {
 	if !unpack.IsGzip(data) {
 		return data
 	}
-	// The first pass keeps nothing, so that a bomb costs no memory.
-	size, err := gunzipTo(io.Discard, data, MaxInflatedBytes+1)
-	if r.spendBytes(uint64(size)); err != nil {
+	content, err := unpack.Gunzip(data, MaxInflatedBytes)
+	if errors.Is(err, tree.ErrTooLarge) {
+		r.spendBytes(MaxInflatedBytes + 1)
+	} else if err != nil {
 		fail("its gzip stream is damaged")
 	}
-	out := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, _ = gunzipTo(out, data, size)
-	return out.Bytes()
-}
-
-func gunzipTo(out io.Writer, data []byte, limit int64) (int64, error) {
-	stream, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return 0, err
-	}
-	stream.Multistream(false)
-	return io.Copy(out, io.LimitReader(stream, limit))
+	r.spendBytes(uint64(len(content)))
+	return content
 }
 
 // withoutBlankEnd drops the blank lines, empty rows or empty paragraphs at the end.

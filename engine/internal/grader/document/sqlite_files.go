@@ -5,33 +5,33 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/format/lenient"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/database"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 func (r *reading) sqlite(data []byte) []*Node {
-	database, err := view.OpenCopy(data, r.WAL)
+	db, err := database.OpenCopy(data, r.WAL)
 	if err != nil {
 		fail("the database cannot be copied: %w", err)
 	}
-	defer database.Close()
+	defer db.Close()
 	check := func(err error) {
 		if err != nil {
 			fail("it is not a SQLite database, or is damaged")
 		}
 	}
-	names, err := database.Tables()
+	names, err := db.Tables()
 	check(err)
-	contents, err := database.ContentTables()
+	contents, err := db.ContentTables()
 	check(err)
 	parts := map[string]*Node{}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names, contents...)))) {
-		columns, key, err := database.Columns(name)
+		columns, key, err := db.Columns(name)
 		check(err)
 		table := &Node{Kind: "table", Name: segment(name), Value: strings.Join(columns, ", ")}
 		var orders []string
 		byOrder := map[string][]*Node{}
-		check(database.Rows(name, columns, -1, func(values []any) error {
+		check(db.Rows(name, columns, -1, func(values []any) error {
 			r.spend(len(values))
 			row, order := r.sqliteRow(columns, key, values)
 			if byOrder[order] == nil {
@@ -46,7 +46,7 @@ func (r *reading) sqlite(data []byte) []*Node {
 		}
 		parts[table.Name] = table
 	}
-	definitions, err := database.Definitions()
+	definitions, err := db.Definitions()
 	check(err)
 	for name, statement := range definitions {
 		parts[segment(name)] = &Node{Kind: "definition", Name: segment(name), Value: statement}
@@ -69,7 +69,7 @@ func (r *reading) sqliteRow(columns, key []string, values []any) (*Node, string)
 			field.Type, field.Value = Number, strings.ToLower(strings.Replace(strconv.FormatFloat(value, 'g', 15, 64), "+I", "I", 1))
 		case string:
 			r.spendBytes(uint64(len(value)))
-			field.Value = lenient.Decode([]byte(value))
+			field.Value = text.Mend(value)
 		case []byte:
 			r.spendBytes(uint64(len(value)))
 			field.Type, field.Value = Literal, digest(value)

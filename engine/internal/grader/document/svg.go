@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // svgBookkeeping are the attributes in which an editor notes its own state.
@@ -36,41 +38,41 @@ var svgPatterns = sync.OnceValue(func() (p struct{ reference, shortColour, measu
 type svgReader struct {
 	generated  Properties // Inkscape gives every element an id of its tag and some number. This maps "#rect815" to such as "#rect[3]".
 	colours    Properties
-	attributes map[*element]Properties
+	attributes map[*markup.Element]Properties
 }
 
 func (r *reading) svg(data []byte) []*Node {
-	root := looseXML(data)
-	s := svgReader{generated: Properties{}, colours: declarations(svgColours), attributes: map[*element]Properties{}}
+	root := r.looseXML(data)
+	s := svgReader{generated: Properties{}, colours: declarations(svgColours), attributes: map[*markup.Element]Properties{}}
 	s.findGenerated(root, map[string]int{})
 	s.resolve(root, declarations(oneLine(svgInherited)))
-	drawing := r.xmlNode(root, func(e *element) Properties { return s.attributes[e] }, func(e *element) bool {
-		return e.tag == "namedview" || e.tag == "metadata" || e.tag == "defs" && len(e.children) == 0
+	drawing := r.xmlNode(root, func(e *markup.Element) Properties { return s.attributes[e] }, func(e *markup.Element) bool {
+		return e.Name() == "namedview" || e.Name() == "metadata" || e.Name() == "defs" && len(e.Children()) == 0
 	})
 	markMeasures(drawing)
 	return []*Node{drawing}
 }
 
-func (s svgReader) findGenerated(e *element, counts map[string]int) {
-	counts[e.tag]++
-	if number, ok := strings.CutPrefix(e.get("id"), e.tag); ok && number != "" && strings.Trim(number, "0123456789-") == "" {
-		s.generated["#"+e.get("id")] = "#" + e.tag + "[" + strconv.Itoa(counts[e.tag]) + "]"
+func (s svgReader) findGenerated(e *markup.Element, counts map[string]int) {
+	counts[e.Name()]++
+	if number, ok := strings.CutPrefix(e.Get("id"), e.Name()); ok && number != "" && strings.Trim(number, "0123456789-") == "" {
+		s.generated["#"+e.Get("id")] = "#" + e.Name() + "[" + strconv.Itoa(counts[e.Name()]) + "]"
 	}
-	for _, child := range e.children {
+	for _, child := range e.Children() {
 		s.findGenerated(child, counts)
 	}
 }
 
-func (s svgReader) resolve(e *element, inherited Properties) {
+func (s svgReader) resolve(e *markup.Element, inherited Properties) {
 	own, passed := Properties{}, maps.Clone(inherited)
-	for name, written := range e.properties().with(declarations(e.get("style"))) {
-		value := s.respelt(name, written)
+	for name, written := range propertiesOf(e).with(declarations(oneLine(e.Get("style")))) {
+		value := s.respelt(name, oneLine(written))
 		before, isInherited := inherited[name]
 		if isInherited {
 			passed[name] = value
 		}
 		isDefault := isInherited && value == before || name == "opacity" && value == "1" || name == "display" && value == "inline"
-		if offset, err := strconv.ParseFloat(value, 64); err == nil && math.Abs(offset) < 0.001 && slices.Contains(svgOffsets, name) && e.tag != "tspan" {
+		if offset, err := strconv.ParseFloat(value, 64); err == nil && math.Abs(offset) < 0.001 && slices.Contains(svgOffsets, name) && e.Name() != "tspan" {
 			isDefault = true
 		}
 		if !isDefault && !slices.Contains(svgBookkeeping, name) && (name != "id" || s.generated["#"+written] == "") {
@@ -78,7 +80,7 @@ func (s svgReader) resolve(e *element, inherited Properties) {
 		}
 	}
 	s.attributes[e] = own
-	for _, child := range e.children {
+	for _, child := range e.Children() {
 		s.resolve(child, passed)
 	}
 }

@@ -9,29 +9,40 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/format/lenient"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/ini"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/jsonfile"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 )
 
 // text decodes a file, and gives the facts about it that are required.
 func (r *reading) text(data []byte) (string, []*Node) {
-	text, encoding := lenient.Text(data)
-	switch encoding {
-	case "":
+	file := text.Read(data)
+	encoding := "UTF-8"
+	switch {
+	case file.Encoding == "":
 		fail("it is not text")
-	case lenient.Latin1:
+	case file.Encoding != text.UTF8:
+		encoding = "UTF-16"
+	case file.IsMended:
+		encoding = "Latin-1"
 		r.Remarks = append(r.Remarks, "its bytes that are not UTF-8 are read as Latin-1")
+	case file.HasMark:
+		encoding = "UTF-8 with a byte order mark"
 	}
 	var facts []*Node
 	if r.requires("encoding") {
 		facts = append(facts, fact("encoding", encoding))
 	}
 	if r.requires("line_ends") {
-		pairs := strings.Count(text, "\r\n")
-		ends := words(when(pairs > 0, "CRLF"), when(strings.Count(text, "\n") > pairs, "LF"), when(strings.Count(text, "\r") > pairs, "CR"),
-			when(!strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r"), "none at the end"))
-		facts = append(facts, fact("line ends", ends))
+		facts = append(facts, fact("line ends", lineEnds(file.Text)))
 	}
-	return withLF(text), facts
+	return withLF(file.Text), facts
+}
+
+func lineEnds(text string) string {
+	pairs := strings.Count(text, "\r\n")
+	return words(when(pairs > 0, "CRLF"), when(strings.Count(text, "\n") > pairs, "LF"), when(strings.Count(text, "\r") > pairs, "CR"),
+		when(!strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r"), "none at the end"))
 }
 
 func withLF(text string) string {
@@ -105,22 +116,15 @@ func nextField(text string, separator byte) (field, rest string) {
 	return text[:end], text[end:]
 }
 
-func isGroup(line string) bool { return len(line) > 2 && line[0] == '[' && line[len(line)-1] == ']' }
-
 func (r *reading) ini(data []byte) []*Node {
 	text, facts := r.text(data)
 	r.spend(strings.Count(text, "\n"))
-	values, group := map[string][]string{}, ""
-	for _, line := range splitLines(text) {
-		switch line = strings.Trim(line, " \t"); {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case isGroup(line):
-			group = segment(line[1 : len(line)-1])
-		default:
-			key, value, _ := strings.Cut(line, "=")
+	values := map[string][]string{}
+	for line := range ini.Lines(text) {
+		if line.Kind != ini.Heading {
 			// A key may be given several times, as in a systemd unit.
-			name := group + segment(strings.TrimRight(key, " \t"))
-			values[name] = append(values[name], strings.TrimLeft(value, " \t"))
+			name := when(line.Group != "", segment(line.Group)) + segment(line.Key)
+			values[name] = append(values[name], strings.TrimRight(line.Value, " \t"))
 		}
 	}
 	var keys []*Node
@@ -132,36 +136,36 @@ func (r *reading) ini(data []byte) []*Node {
 
 func (r *reading) json(data []byte) []*Node {
 	text, facts := r.text(data)
-	r.spend(strings.Count(text, ","))
-	if !json.Valid([]byte(text)) {
-		if text = lenient.JSON(text); !json.Valid([]byte(text)) {
-			fail("it is not JSON")
-		}
+	measures := jsonfile.Survey(text, MaxDepth)
+	if !measures.IsJSON {
+		text = jsonfile.WithoutComments(text)
+		measures = jsonfile.Survey(text, MaxDepth)
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var value any
-	_ = decoder.Decode(&value)
-	top := jsonNode("value", "value", value, 0)
+	if !measures.IsJSON {
+		fail("it is not JSON")
+	}
+	checkDepth(measures.Depth)
+	r.spend(measures.Commas)
+	value := jsonfile.Decode(text, func(literal string) any { return json.Number(literal) })
+	top := jsonNode("value", "value", value)
 	if top.Type != Object && top.Type != Array {
 		return append([]*Node{top}, facts...)
 	}
 	return slices.Concat(top.Children, []*Node{fact("type", top.Type)}, facts)
 }
 
-func jsonNode(kind, name string, value any, depth int) *Node {
-	checkDepth(depth)
+func jsonNode(kind, name string, value any) *Node {
 	n := &Node{Kind: kind, Name: name, Type: Literal}
 	switch value := value.(type) {
 	case map[string]any:
 		n.Type = Object
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			n.Children = append(n.Children, jsonNode("member", segment(key), value[key], depth+1))
+			n.Children = append(n.Children, jsonNode("member", segment(key), value[key]))
 		}
 	case []any:
 		n.Type = Array
 		for _, item := range value {
-			n.Children = append(n.Children, jsonNode(Item, "", item, depth+1))
+			n.Children = append(n.Children, jsonNode(Item, "", item))
 		}
 	case string:
 		n.Type, n.Value = "", value

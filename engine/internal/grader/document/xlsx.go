@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 type xlsxReader struct {
@@ -18,31 +20,31 @@ type xlsxReader struct {
 func (r *reading) xlsx(data []byte) []*Node {
 	x := &xlsxReader{archive: r.open(data), runs: map[int][]run{}}
 	main := x.relationsOf("").one("officeDocument")
-	book, related := x.required(main, nil), x.relationsOf(main)
-	if book.tag != "workbook" {
+	book, related := x.required(main), x.relationsOf(main)
+	if book.Name() != "workbook" {
 		fail("it lacks a part that its format needs")
 	}
 	x.styles = readXLSXStyles(x.part(related.one("styles")), readTheme(x.part(related.one("theme"))))
 	if part := related.one("sharedStrings"); x.members[part] != nil {
-		x.required(part, map[string]func(*element){"si": x.addString})
+		x.required(part, markup.Visitor{Name: "si", Visit: x.addString})
 	}
 	var sheets []*Node
-	for _, entry := range book.all("sheets/sheet") {
-		s := x.sheet(related.byID(entry.get("r:id")))
-		s.note("hidden", flag(unless(entry.get("state"), "visible") != ""))
-		sheets = append(sheets, s.node(entry.get("name")))
+	for _, entry := range book.All("sheets/sheet") {
+		s := x.sheet(related.byID(entry.Get("r:id")))
+		s.note("hidden", flag(unless(entry.Get("state"), "visible") != ""))
+		sheets = append(sheets, s.node(entry.Get("name")))
 	}
 	names := Properties{}
-	for _, e := range book.all("definedNames/definedName") {
-		if name := e.get("name"); name != "_xlnm._FilterDatabase" {
-			names[words(name, e.get("localSheetId"))] = reference(e.content())
+	for _, e := range book.All("definedNames/definedName") {
+		if name := e.Get("name"); name != "_xlnm._FilterDatabase" {
+			names[words(name, e.Get("localSheetId"))] = reference(e.Content())
 		}
 	}
-	active := fact("active sheet", when(r.requires("view"), strconv.Itoa(whole(book.at("bookViews/workbookView").get("activeTab"))+1)))
+	active := fact("active sheet", when(r.requires("view"), strconv.Itoa(whole(book.At("bookViews/workbookView").Get("activeTab"))+1)))
 	return workbook(sheets, names, append(x.officeMetadata(), active)...)
 }
 
-func (x *xlsxReader) addString(e *element) {
+func (x *xlsxReader) addString(e *markup.Element) {
 	if runs := x.styles.runs(e); runs != nil {
 		x.spend(len(runs))
 		x.runs[len(x.strings)] = runs
@@ -53,8 +55,8 @@ func (x *xlsxReader) addString(e *element) {
 var xlsxEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x00[0-9A-Fa-f]{2}_`) })
 
 // xlsxText leaves out the phonetic hints beside a text.
-func xlsxText(e *element) string {
-	text := e.at("t").content() + contents(e.all("r/t"), "")
+func xlsxText(e *markup.Element) string {
+	text := e.At("t").Content() + contents(e.All("r/t"), "")
 	if !strings.Contains(text, "_x00") {
 		return text
 	}
@@ -68,10 +70,10 @@ func (x *xlsxReader) sheet(part string) *sheet {
 	s := x.newSheet()
 	shared := map[string]sharedFormula{}
 	number := 0
-	root := x.required(part, map[string]func(*element){"row": func(row *element) {
+	root := x.required(part, markup.Visitor{Name: "row", Visit: func(row *markup.Element) {
 		// A drawing's anchor has an element of this name too, with nothing but text.
-		if len(row.attributes)+len(row.children) > 0 || row.text == "" {
-			number = cmp.Or(whole(row.get("r")), number+1)
+		if len(row.Attributes())+len(row.Children()) > 0 || row.Text() == "" {
+			number = cmp.Or(whole(row.Get("r")), number+1)
 			x.row(s, row, number, shared)
 		}
 	}})
@@ -86,33 +88,33 @@ func (x *xlsxReader) sheet(part string) *sheet {
 	return s
 }
 
-func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]sharedFormula) {
-	if isTrue(row.get("hidden")) {
+func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[string]sharedFormula) {
+	if isTrue(row.Get("hidden")) {
 		s.hiddenRows = append(s.hiddenRows, [2]int{number, number})
 	}
-	if whole(row.get("outlineLevel")) > 0 {
+	if whole(row.Get("outlineLevel")) > 0 {
 		s.groupedRows = append(s.groupedRows, [2]int{number, number})
 	}
-	if isTrue(row.get("customHeight")) {
-		s.noteSize("height of row "+strconv.Itoa(number), amount(row.get("ht")))
+	if isTrue(row.Get("customHeight")) {
+		s.noteSize("height of row "+strconv.Itoa(number), amount(row.Get("ht")))
 	}
 	var cells, blanks []*Node
 	letters := ""
-	for _, c := range row.children {
-		if letters = strings.TrimRight(cmp.Or(c.get("r"), ColumnName(ColumnNumber(letters)+1)), "0123456789"); letters == "" {
+	for _, c := range row.Children() {
+		if letters = strings.TrimRight(cmp.Or(c.Get("r"), ColumnName(ColumnNumber(letters)+1)), "0123456789"); letters == "" {
 			fail("it has a cell without a column")
 		}
-		cell := &Node{Kind: Cell, Name: letters, Format: pick(x.styles.cells, whole(c.get("s")))}
+		cell := &Node{Kind: Cell, Name: letters, Format: pick(x.styles.cells, whole(c.Get("s")))}
 		var runs []run
-		for _, e := range c.children {
-			switch e.tag {
+		for _, e := range c.Children() {
+			switch e.Name() {
 			case "v":
-				cell.Value = e.text
+				cell.Value = e.Text()
 			case "is":
 				cell.Value, runs = xlsxText(e), x.styles.runs(e)
 			case "f":
-				text := e.text
-				if id, isShared := e.lookup("si"); isShared && text != "" {
+				text := e.Text()
+				if id, isShared := e.Lookup("si"); isShared && text != "" {
 					shared[id] = sharedFormula{text, ColumnNumber(letters), number}
 				} else if isShared {
 					text = shared[id].at(ColumnNumber(letters), number)
@@ -120,7 +122,7 @@ func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]s
 				cell.Formula = x.formula(text)
 			}
 		}
-		switch kind := c.get("t"); {
+		switch kind := c.Get("t"); {
 		case cell.Value == "":
 		case kind == "s":
 			cell.Value, runs = pick(x.strings, whole(cell.Value)), x.runs[whole(cell.Value)]
@@ -152,35 +154,35 @@ func (x *xlsxReader) row(s *sheet, row *element, number int, shared map[string]s
 	}
 }
 
-func (x *xlsxReader) layout(s *sheet, root *element) {
-	for _, e := range root.all("cols/col") {
-		first, last := whole(e.get("min")), whole(e.get("max"))
-		if isTrue(e.get("hidden")) {
+func (x *xlsxReader) layout(s *sheet, root *markup.Element) {
+	for _, e := range root.All("cols/col") {
+		first, last := whole(e.Get("min")), whole(e.Get("max"))
+		if isTrue(e.Get("hidden")) {
 			s.hiddenColumns = append(s.hiddenColumns, [2]int{first, last})
 		}
-		if whole(e.get("outlineLevel")) > 0 {
+		if whole(e.Get("outlineLevel")) > 0 {
 			s.groupedColumns = append(s.groupedColumns, [2]int{first, last})
 		}
-		for column := first; isTrue(e.get("customWidth")) && last-first < longRun && column <= last; column++ {
+		for column := first; isTrue(e.Get("customWidth")) && last-first < longRun && column <= last; column++ {
 			const pointsPerCharacter = 5.25
-			s.noteSize("width of "+ColumnName(column), amount(e.get("width"))*pointsPerCharacter)
+			s.noteSize("width of "+ColumnName(column), amount(e.Get("width"))*pointsPerCharacter)
 		}
 	}
-	for _, e := range root.all("mergeCells/mergeCell") {
-		s.merged = append(s.merged, e.get("ref"))
+	for _, e := range root.All("mergeCells/mergeCell") {
+		s.merged = append(s.merged, e.Get("ref"))
 	}
-	view := root.at("sheetViews/sheetView")
-	if pane := view.at("pane"); strings.HasPrefix(pane.get("state"), "frozen") {
-		s.note("frozen at", frozenAt(whole(pane.get("xSplit")), whole(pane.get("ySplit"))))
+	view := root.At("sheetViews/sheetView")
+	if pane := view.At("pane"); strings.HasPrefix(pane.Get("state"), "frozen") {
+		s.note("frozen at", frozenAt(whole(pane.Get("xSplit")), whole(pane.Get("ySplit"))))
 	}
 	if x.requires("view") {
-		s.note("zoom", cmp.Or(view.get("zoomScale"), "100"))
-		s.note("cursor", cmp.Or(pick(view.all("selection"), len(view.all("selection"))-1).get("activeCell"), "A1"))
+		s.note("zoom", cmp.Or(view.Get("zoomScale"), "100"))
+		s.note("cursor", cmp.Or(pick(view.All("selection"), len(view.All("selection"))-1).Get("activeCell"), "A1"))
 	}
-	s.note("grid lines", when(!isTrue(cmp.Or(view.get("showGridLines"), "1")), "hidden"))
-	s.note("filter", root.at("autoFilter").get("ref"))
-	s.note("protected", flag(isTrue(root.at("sheetProtection").get("sheet"))))
-	s.note("tab colour", x.styles.colour(root.at("sheetPr/tabColor")))
+	s.note("grid lines", when(!isTrue(cmp.Or(view.Get("showGridLines"), "1")), "hidden"))
+	s.note("filter", root.At("autoFilter").Get("ref"))
+	s.note("protected", flag(isTrue(root.At("sheetProtection").Get("sheet"))))
+	s.note("tab colour", x.styles.colour(root.At("sheetPr/tabColor")))
 }
 
 // headerLook finds the codes for fonts in a header, and a last section that is empty.
@@ -188,48 +190,48 @@ var headerLook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 var paperSizes = map[string]string{"1": "Letter", "5": "Legal", "8": "A3", "9": "A4", "11": "A5"}
 
-func (s *sheet) xlsxPrinting(root *element) {
-	setup := root.at("pageSetup")
-	s.note("orientation", when(setup.get("orientation") == "landscape", "landscape"))
-	if isTrue(root.at("sheetPr/pageSetUpPr").get("fitToPage")) {
-		s.noteScale(0, whole(cmp.Or(setup.get("fitToWidth"), "1")), whole(cmp.Or(setup.get("fitToHeight"), "1")))
+func (s *sheet) xlsxPrinting(root *markup.Element) {
+	setup := root.At("pageSetup")
+	s.note("orientation", when(setup.Get("orientation") == "landscape", "landscape"))
+	if isTrue(root.At("sheetPr/pageSetUpPr").Get("fitToPage")) {
+		s.noteScale(0, whole(cmp.Or(setup.Get("fitToWidth"), "1")), whole(cmp.Or(setup.Get("fitToHeight"), "1")))
 	} else {
-		s.noteScale(amount(setup.get("scale")), 0, 0)
+		s.noteScale(amount(setup.Get("scale")), 0, 0)
 	}
-	s.note("header", headerLook().ReplaceAllString(root.at("headerFooter/oddHeader").content(), ""))
-	s.note("footer", headerLook().ReplaceAllString(root.at("headerFooter/oddFooter").content(), ""))
-	for _, e := range root.all("rowBreaks/brk") {
-		s.note("page break before row "+strconv.Itoa(whole(e.get("id"))+1), "true")
+	s.note("header", headerLook().ReplaceAllString(root.At("headerFooter/oddHeader").Content(), ""))
+	s.note("footer", headerLook().ReplaceAllString(root.At("headerFooter/oddFooter").Content(), ""))
+	for _, e := range root.All("rowBreaks/brk") {
+		s.note("page break before row "+strconv.Itoa(whole(e.Get("id"))+1), "true")
 	}
-	for _, e := range root.all("colBreaks/brk") {
-		s.note("page break before column "+ColumnName(whole(e.get("id"))+1), "true")
+	for _, e := range root.All("colBreaks/brk") {
+		s.note("page break before column "+ColumnName(whole(e.Get("id"))+1), "true")
 	}
 	const pointsPerInch = 72
-	paper := Properties{"size": cmp.Or(paperSizes[setup.get("paperSize")], setup.get("paperSize"), AsStyled)}
+	paper := Properties{"size": cmp.Or(paperSizes[setup.Get("paperSize")], setup.Get("paperSize"), AsStyled)}
 	for _, side := range sides {
-		inches, has := root.at("pageMargins").lookup(side)
+		inches, has := root.At("pageMargins").Lookup(side)
 		paper["margin "+side] = cmp.Or(when(!has, AsStyled), millimetres(amount(inches)*pointsPerInch))
 	}
 	s.notePaper(paper)
 }
 
-func (x *xlsxReader) rules(s *sheet, root *element) {
-	for _, e := range root.all("conditionalFormatting") {
-		for _, rule := range e.all("cfRule") {
+func (x *xlsxReader) rules(s *sheet, root *markup.Element) {
+	for _, e := range root.All("conditionalFormatting") {
+		for _, rule := range e.All("cfRule") {
 			look := ""
-			if id, has := rule.lookup("dxfId"); has {
+			if id, has := rule.Lookup("dxfId"); has {
 				look = pick(x.styles.conditional, whole(id))
 			}
-			kind := rule.get("type")
-			s.note("conditional format on "+e.get("sqref"), words(kind, when(kind == "cellIs", rule.get("operator")), x.formula(contents(rule.all("formula"), ",")), look))
+			kind := rule.Get("type")
+			s.note("conditional format on "+e.Get("sqref"), words(kind, when(kind == "cellIs", rule.Get("operator")), x.formula(contents(rule.All("formula"), ",")), look))
 		}
 	}
-	for _, e := range root.all("dataValidations/dataValidation") {
-		kind, operator := unless(e.get("type"), "none"), cmp.Or(e.get("operator"), "between")
+	for _, e := range root.All("dataValidations/dataValidation") {
+		kind, operator := unless(e.Get("type"), "none"), cmp.Or(e.Get("operator"), "between")
 		compares := kind != "list" && kind != "custom"
-		second := when(compares && strings.HasSuffix(operator, "etween"), e.at("formula2").content())
-		definition := when(kind != "", words(kind, when(compares, operator), x.formula(e.at("formula1").content()), x.formula(second)))
-		for _, area := range strings.Fields(e.get("sqref")) {
+		second := when(compares && strings.HasSuffix(operator, "etween"), e.At("formula2").Content())
+		definition := when(kind != "", words(kind, when(compares, operator), x.formula(e.At("formula1").Content()), x.formula(second)))
+		for _, area := range strings.Fields(e.Get("sqref")) {
 			start, _, _ := strings.Cut(area, ":")
 			left, top := cellPosition(start)
 			right, bottom := cellPosition(area)
@@ -238,49 +240,49 @@ func (x *xlsxReader) rules(s *sheet, root *element) {
 	}
 }
 
-func (x *xlsxReader) attachments(s *sheet, root *element, related relations) {
-	for _, e := range root.all("hyperlinks/hyperlink") {
-		s.note("link on "+e.get("ref"), words(related.byID(e.get("r:id")), e.get("location")))
+func (x *xlsxReader) attachments(s *sheet, root *markup.Element, related relations) {
+	for _, e := range root.All("hyperlinks/hyperlink") {
+		s.note("link on "+e.Get("ref"), words(related.byID(e.Get("r:id")), e.Get("location")))
 	}
-	for _, e := range x.part(related.one("comments")).all("commentList/comment") {
-		s.note("comment on "+e.get("ref"), xlsxText(e.at("text")))
+	for _, e := range x.part(related.one("comments")).All("commentList/comment") {
+		s.note("comment on "+e.Get("ref"), xlsxText(e.At("text")))
 	}
 	for _, part := range related.ofKind("table") {
-		s.note("table on "+x.part(part).get("ref"), x.part(part).get("displayName"))
+		s.note("table on "+x.part(part).Get("ref"), x.part(part).Get("displayName"))
 	}
 	part := related.one("drawing")
 	drawing, drawn := x.part(part), x.relationsOf(part)
-	for _, e := range drawing.anywhere("chart") {
-		s.objects = append(s.objects, x.officeChart(drawn.byID(e.get("r:id"))))
+	for _, e := range drawing.Anywhere("chart") {
+		s.objects = append(s.objects, x.officeChart(drawn.byID(e.Get("r:id"))))
 	}
-	for _, anchor := range drawing.all("*") {
-		size := cmp.Or(anchor.at("ext"), anchor.at("*/spPr/xfrm/ext"))
-		for _, e := range anchor.anywhere("blip") {
-			s.objects = append(s.objects, s.picture(x.digest(drawn.byID(e.get("r:embed"))), amount(size.get("cx"))/emuPerPoint, amount(size.get("cy"))/emuPerPoint))
+	for _, anchor := range drawing.All("*") {
+		size := cmp.Or(anchor.At("ext"), anchor.At("*/spPr/xfrm/ext"))
+		for _, e := range anchor.Anywhere("blip") {
+			s.objects = append(s.objects, s.picture(x.digest(drawn.byID(e.Get("r:embed"))), amount(size.Get("cx"))/emuPerPoint, amount(size.Get("cy"))/emuPerPoint))
 		}
 	}
-	for _, e := range drawing.anywhere("sp") {
-		s.objects = append(s.objects, &Node{Kind: "shape", Value: words(e.at("spPr/prstGeom").get("prst"), drawingText(e))})
+	for _, e := range drawing.Anywhere("sp") {
+		s.objects = append(s.objects, &Node{Kind: "shape", Value: words(e.At("spPr/prstGeom").Get("prst"), drawingText(e))})
 	}
 }
 
 func (x *xlsxReader) pivot(s *sheet, part string) {
 	table, cache := x.part(part), x.part(x.relationsOf(part).one("pivotCacheDefinition"))
-	names := cache.all("cacheFields/cacheField")
+	names := cache.All("cacheFields/cacheField")
 	fields := map[string][]string{}
 	for _, place := range [][3]string{{"row", "rowFields/field", "x"}, {"column", "colFields/field", "x"}, {"page", "pageFields/pageField", "fld"}, {"data", "dataFields/dataField", "fld"}} {
-		for _, e := range table.all(place[1]) {
+		for _, e := range table.All(place[1]) {
 			// The field -2 stands for the data fields' own heading.
-			if index := e.get(place[2]); !strings.HasPrefix(index, "-") {
+			if index := e.Get(place[2]); !strings.HasPrefix(index, "-") {
 				// That a field is shown as a share, LibreOffice 7.4 saves only as its number format.
-				shownAs := cmp.Or(unless(e.get("showDataAs"), "normal"), when(strings.HasPrefix(x.styles.numberFormat(e), "percent"), "percent"))
-				name := words(when(place[0] == "data", cmp.Or(e.get("subtotal"), "sum")), pick(names, whole(index)).get("name"), shownAs)
+				shownAs := cmp.Or(unless(e.Get("showDataAs"), "normal"), when(strings.HasPrefix(x.styles.numberFormat(e), "percent"), "percent"))
+				name := words(when(place[0] == "data", cmp.Or(e.Get("subtotal"), "sum")), pick(names, whole(index)).Get("name"), shownAs)
 				fields[place[0]] = append(fields[place[0]], name)
 			}
 		}
 	}
-	from, to, _ := strings.Cut(table.at("location").get("ref"), ":")
+	from, to, _ := strings.Cut(table.At("location").Get("ref"), ":")
 	s.clear(from, cmp.Or(to, from))
-	source := cache.first("worksheetSource")
-	s.objects = append(s.objects, pivot(words(source.get("sheet"), source.get("ref"), source.get("name")), from, fields))
+	source := cache.First("worksheetSource")
+	s.objects = append(s.objects, pivot(words(source.Get("sheet"), source.Get("ref"), source.Get("name")), from, fields))
 }

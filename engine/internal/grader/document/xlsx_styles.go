@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // xlsxStyles has the resolved formats of a workbook, by their indexes.
 type xlsxStyles struct {
 	theme              theme
-	codes              map[string]*element // of number formats, by their ids
+	codes              map[string]*markup.Element // of number formats, by their ids
 	cells, conditional []string
 }
 
@@ -29,81 +31,81 @@ var indexedColours = strings.Fields(`000000 ffffff ff0000 00ff00 0000ff ffff00 f
 
 var themeIndexes = strings.Fields("lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink")
 
-func readXLSXStyles(root *element, theme theme) xlsxStyles {
-	s := xlsxStyles{theme: theme, codes: byAttribute(root.all("numFmts/numFmt"), "numFmtId")}
-	fonts, fills, borders := root.all("fonts/font"), root.all("fills/fill"), root.all("borders/border")
-	for _, xf := range root.all("cellXfs/xf") {
-		placing := xf.at("alignment")
+func readXLSXStyles(root *markup.Element, theme theme) xlsxStyles {
+	s := xlsxStyles{theme: theme, codes: byAttribute(root.All("numFmts/numFmt"), "numFmtId")}
+	fonts, fills, borders := root.All("fonts/font"), root.All("fills/fill"), root.All("borders/border")
+	for _, xf := range root.All("cellXfs/xf") {
+		placing := xf.At("alignment")
 		var drawn []string
-		frame, borderColour := pick(borders, whole(xf.get("borderId"))), ""
+		frame, borderColour := pick(borders, whole(xf.Get("borderId"))), ""
 		for _, side := range sides {
-			line := unless(frame.at(side).get("style"), "none")
-			borderColour = cmp.Or(borderColour, when(line != "", ink(s.colour(frame.at(side+"/color")))))
+			line := unless(frame.At(side).Get("style"), "none")
+			borderColour = cmp.Or(borderColour, when(line != "", ink(s.colour(frame.At(side+"/color")))))
 			drawn = append(drawn, when(line != "", when(line == "thick" || strings.HasPrefix(line, "medium"), "thick ")+side))
 		}
-		fill := pick(fills, whole(xf.get("fillId"))).at("patternFill")
-		s.cells = append(s.cells, s.font(pick(fonts, whole(xf.get("fontId")))).with(Properties{
+		fill := pick(fills, whole(xf.Get("fillId"))).At("patternFill")
+		s.cells = append(s.cells, s.font(pick(fonts, whole(xf.Get("fontId")))).with(Properties{
 			"number format":  s.numberFormat(xf),
-			"background":     when(unless(fill.get("patternType"), "none") != "", s.colour(fill.at("fgColor"))),
+			"background":     when(unless(fill.Get("patternType"), "none") != "", s.colour(fill.At("fgColor"))),
 			"border":         words(drawn...),
 			"border colour":  borderColour,
-			"unlocked":       flag(!isTrue(cmp.Or(xf.at("protection").get("locked"), "1"))),
-			"shrink":         flag(isTrue(placing.get("shrinkToFit"))),
-			"align":          unless(placing.get("horizontal"), "general"),
-			"vertical align": unless(placing.get("vertical"), "bottom"),
-			"wrap":           flag(isTrue(placing.get("wrapText"))),
-			"rotation":       unless(placing.get("textRotation"), "0"),
-			"indent":         unless(placing.get("indent"), "0"),
+			"unlocked":       flag(!isTrue(cmp.Or(xf.At("protection").Get("locked"), "1"))),
+			"shrink":         flag(isTrue(placing.Get("shrinkToFit"))),
+			"align":          unless(placing.Get("horizontal"), "general"),
+			"vertical align": unless(placing.Get("vertical"), "bottom"),
+			"wrap":           flag(isTrue(placing.Get("wrapText"))),
+			"rotation":       unless(placing.Get("textRotation"), "0"),
+			"indent":         unless(placing.Get("indent"), "0"),
 		}).Pack())
 	}
-	for _, dxf := range root.all("dxfs/dxf") {
-		font := s.font(dxf.at("font"))
-		look := Properties{"bold": font["bold"], "italic": font["italic"], "colour": font["colour"], "background": s.colour(dxf.at("fill/patternFill/bgColor"))}
+	for _, dxf := range root.All("dxfs/dxf") {
+		font := s.font(dxf.At("font"))
+		look := Properties{"bold": font["bold"], "italic": font["italic"], "colour": font["colour"], "background": s.colour(dxf.At("fill/patternFill/bgColor"))}
 		s.conditional = append(s.conditional, oneLine(look.Pack()))
 	}
 	return s
 }
 
 // isSwitchedOn reads an element such as <b/>, which is on unless its value says otherwise.
-func isSwitchedOn(e *element) bool {
-	return e != nil && unless(cmp.Or(e.get("val"), "1"), "0", "false", "off", "none") != ""
+func isSwitchedOn(e *markup.Element) bool {
+	return e != nil && unless(cmp.Or(e.Get("val"), "1"), "0", "false", "off", "none") != ""
 }
 
-func switchKind(e *element) string { return when(e != nil, lineKind(cmp.Or(e.get("val"), "1"))) }
+func switchKind(e *markup.Element) string { return when(e != nil, lineKind(cmp.Or(e.Get("val"), "1"))) }
 
-func (s xlsxStyles) numberFormat(e *element) string {
-	id := e.get("numFmtId")
-	return numberClass(cmp.Or(s.codes[id].get("formatCode"), builtInCodes[id]))
+func (s xlsxStyles) numberFormat(e *markup.Element) string {
+	id := e.Get("numFmtId")
+	return numberClass(cmp.Or(s.codes[id].Get("formatCode"), builtInCodes[id]))
 }
 
-func (s xlsxStyles) font(font *element) Properties {
+func (s xlsxStyles) font(font *markup.Element) Properties {
 	return Properties{
-		"bold": flag(isSwitchedOn(font.at("b"))), "italic": flag(isSwitchedOn(font.at("i"))),
-		"underline": switchKind(font.at("u")), "strike": flag(isSwitchedOn(font.at("strike"))),
-		"font": cmp.Or(font.val("name"), font.val("rFont")), "size": points(amount(font.val("sz"))), "colour": ink(s.colour(font.at("color"))),
-		"position": unless(font.val("vertAlign"), "baseline"),
+		"bold": flag(isSwitchedOn(font.At("b"))), "italic": flag(isSwitchedOn(font.At("i"))),
+		"underline": switchKind(font.At("u")), "strike": flag(isSwitchedOn(font.At("strike"))),
+		"font": cmp.Or(font.At("name").Get("val"), font.At("rFont").Get("val")), "size": points(amount(font.At("sz").Get("val"))), "colour": ink(s.colour(font.At("color"))),
+		"position": unless(font.At("vertAlign").Get("val"), "baseline"),
 	}
 }
 
-func (s xlsxStyles) colour(e *element) string {
-	colour := hexColour(e.get("rgb"))
-	if index := e.get("theme"); index != "" && colour == "" {
+func (s xlsxStyles) colour(e *markup.Element) string {
+	colour := hexColour(e.Get("rgb"))
+	if index := e.Get("theme"); index != "" && colour == "" {
 		colour = s.theme.colours[pick(themeIndexes, whole(index))]
-	} else if index := whole(e.get("indexed")); e.get("indexed") != "" && colour == "" {
+	} else if index := whole(e.Get("indexed")); e.Get("indexed") != "" && colour == "" {
 		if index >= 8 {
 			index -= 8
 		}
 		colour = hexColour(pick(indexedColours, index))
 	}
-	tint := amount(e.get("tint"))
+	tint := amount(e.Get("tint"))
 	return relit(colour, 1-max(tint, -tint), max(tint, 0))
 }
 
 // runs is nil for a text that is all in its cell's format.
-func (s xlsxStyles) runs(text *element) (runs []run) {
-	for _, e := range text.all("r") {
-		piece := run{text: e.at("t").content()}
-		if own := e.at("rPr"); own != nil {
+func (s xlsxStyles) runs(text *markup.Element) (runs []run) {
+	for _, e := range text.All("r") {
+		piece := run{text: e.At("t").Content()}
+		if own := e.At("rPr"); own != nil {
 			piece.format = s.font(own)
 			// A piece that names no font or size has the cell's.
 			maps.DeleteFunc(piece.format, func(name, value string) bool { return value == "" && (name == "font" || name == "size") })

@@ -2,30 +2,20 @@ package document
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/format/lenient"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
-var xmlDeclaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*<\?xml[^>]*>`) })
-
-// looseXML parses a file that stands by itself, whatever its declaration says of its encoding.
-func looseXML(data []byte) *element {
-	text, _ := lenient.Text(data)
-	return parseXML(strings.NewReader(text[len(xmlDeclaration().FindString(text[:min(len(text), 200)])):]), nil)
-}
-
 func (r *reading) xml(data []byte) []*Node {
-	return []*Node{r.xmlNode(looseXML(data), (*element).properties, func(*element) bool { return false })}
+	return []*Node{r.xmlNode(r.looseXML(data), propertiesOf, func(*markup.Element) bool { return false })}
 }
 
-func (r *reading) xmlNode(e *element, attributesOf func(*element) Properties, skips func(*element) bool) *Node {
+func (r *reading) xmlNode(e *markup.Element, attributesOf func(*markup.Element) Properties, skips func(*markup.Element) bool) *Node {
 	attributes := attributesOf(e)
 	r.spend(1 + len(attributes))
-	n := &Node{Kind: "<" + e.tag + ">"}
+	n := &Node{Kind: "<" + e.Name() + ">"}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		n.Children = append(n.Children, &Node{Kind: "attribute", Name: "/@" + name, Value: attributes[name]})
 	}
@@ -35,16 +25,16 @@ func (r *reading) xmlNode(e *element, attributesOf func(*element) Properties, sk
 			n.Children = append(n.Children, &Node{Kind: "text", Value: text})
 		}
 	}
-	if len(e.children) == 0 {
-		n.Value = when(isWords(e.text), e.text)
+	if len(e.Children()) == 0 {
+		n.Value = when(isWords(e.Text()), e.Text())
 		return n
 	}
-	addText(e.text)
-	for _, child := range e.children {
+	addText(e.Text())
+	for _, child := range e.Children() {
 		if !skips(child) {
 			n.Children = append(n.Children, r.xmlNode(child, attributesOf, skips))
 		}
-		addText(child.tail)
+		addText(child.Tail())
 	}
 	return n
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
@@ -14,7 +15,7 @@ func Describe(files *tree.Plan, path string) Entry {
 	}
 	file, _ := files.Get(path)
 	data, err := file.Source.Read(int64(DataGet.FileBytes))
-	if err != nil || magicFormat(data) != Dconf {
+	if err != nil || sniff.ByMagic(data) != Dconf {
 		return entry
 	}
 	values, err := dconf.Keys(data)

@@ -1,6 +1,10 @@
 package view
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
+)
 
 // Limits bound a view. Past the first six it is truncated. Past the rest there is an
 // error in place of the view of a file, table or member.
@@ -12,24 +16,27 @@ type Limits struct {
 	InflatedBytes         int // a gzip file or one zip member
 	Inflation             int // times the compressed size
 	ZipBytes              int // all members together
+
+	// roundsNumbers lets JSON have a view although a double would alter one of its numbers.
+	roundsNumbers bool
 }
 
 // DataGet has the limits of the views that agentenv's data/get returns.
 var DataGet = Limits{
 	Lines: 5000, XMLNodes: 5000, XMLDepth: 64, Tables: 64, Rows: 500, ZipEntries: 1000,
-	FileBytes: MaxFileBytes, TableBytes: 16 << 20, ParsedBytes: 4 << 20, InflatedBytes: MaxInflatedBytes, Inflation: 100, ZipBytes: 64 << 20,
+	FileBytes: MaxFileBytes, TableBytes: 16 << 20, ParsedBytes: 4 << 20, InflatedBytes: MaxInflatedBytes, Inflation: sniff.MaxInflation, ZipBytes: 64 << 20,
 }
 
 // The limits of DataGet that other readers of files share.
 const (
 	MaxFileBytes     = 64 << 20
-	MaxInflatedBytes = 16 << 20
+	MaxInflatedBytes = sniff.MaxBytes
 )
 
 // Past these any view is an error.
 const (
-	MaxJSONDepth  = 500
-	MaxXMLNesting = 10000
+	MaxJSONDepth  = sniff.MaxJSONDepth
+	MaxXMLNesting = sniff.MaxXMLDepth
 )
 
 // NearPercent is the share of a limit from which Entry.Near lists it.

@@ -2,15 +2,10 @@ package view
 
 import (
 	"strings"
-)
 
-// withoutBreak drops a final LF or CRLF. A lone CR is no line break.
-func withoutBreak(line string) string {
-	if line, ok := strings.CutSuffix(line, "\n"); ok {
-		return strings.TrimSuffix(line, "\r")
-	}
-	return line
-}
+	"github.com/agentpack/rules_agentpack/engine/internal/format/ini"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+)
 
 func (l Limits) textView(content string) Entry {
 	count := strings.Count(content, "\n")
@@ -22,7 +17,7 @@ func (l Limits) textView(content string) Entry {
 		if len(lines) == l.Lines {
 			break
 		}
-		lines = append(lines, withoutBreak(line))
+		lines = append(lines, text.WithoutBreak(line))
 	}
 	entry := Entry{Format: Text, Truncated: count > l.Lines}
 	entry.View = map[string]any{"lines": lines, "line_count": float64(count), "truncated": entry.Truncated}
@@ -30,44 +25,21 @@ func (l Limits) textView(content string) Entry {
 	return entry
 }
 
-// scanKeyFile reports whether content is a key file. A group's heading is visited with an empty key.
-func scanKeyFile(content string, visit func(group, key, value string)) bool {
-	group := ""
-	for line := range strings.Lines(content) {
-		trimmed := strings.TrimFunc(line, isSpace)
-		switch {
-		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
-		case len(trimmed) > 2 && trimmed[0] == '[' && strings.IndexByte(trimmed, ']') == len(trimmed)-1:
-			group = trimmed[1 : len(trimmed)-1]
-			visit(group, "", "")
-		default:
-			key, value, ok := strings.Cut(withoutBreak(line), "=")
-			if key = strings.TrimFunc(key, isSpace); !ok || key == "" {
-				return false
-			}
-			visit(group, key, strings.TrimLeft(value, " \t"))
-		}
-	}
-	return group != ""
-}
-
-func isKeyFile(content string) bool { return scanKeyFile(content, func(_, _, _ string) {}) }
-
 func (l Limits) keyFileView(content string, size int) Entry {
 	if size > l.ParsedBytes {
 		return failed(KeyFile, largerThan("the key file", l.ParsedBytes))
 	}
 	groups := map[string]any{}
-	scanKeyFile(content, func(group, key, value string) {
-		keys, ok := groups[group].(map[string]any)
+	for line := range ini.Lines(content) {
+		keys, ok := groups[line.Group].(map[string]any)
 		if !ok {
 			keys = map[string]any{}
-			groups[group] = keys
+			groups[line.Group] = keys
 		}
-		if key != "" {
-			keys[key] = value
+		if line.Kind == ini.Assignment {
+			keys[line.Key] = line.Value
 		}
-	})
+	}
 	entry := Entry{Format: KeyFile, View: map[string]any{"groups": groups}}
 	entry.measure("", "bytes", size, l.ParsedBytes)
 	return entry

@@ -10,26 +10,13 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/database"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
-)
-
-// The suffixes of the files that hold part of a SQLite database's state.
-const (
-	WALSuffix     = "-wal"
-	JournalSuffix = "-journal"
-)
-
-// SQLite's own messages vary with its version, so they stay out of a view.
-var (
-	errDamagedDatabase = errors.New("the database is damaged")
-	errHotJournal      = errors.New("the database has a hot journal: a write to it was not finished")
-	errNameNotUTF8     = errors.New("the name of a table or column is not UTF-8")
-	errDamagedTable    = errors.New("the table cannot be read")
 )
 
 func (l Limits) sqliteView(data []byte, files *tree.Plan, path string) Entry {
 	sidecars := map[string][]byte{}
-	for _, suffix := range []string{WALSuffix, JournalSuffix} {
+	for _, suffix := range []string{database.WALSuffix, database.JournalSuffix} {
 		file, _ := files.Get(path + suffix)
 		var err error
 		if sidecars[suffix], err = file.Source.Read(int64(l.FileBytes)); errors.Is(err, tree.ErrTooLarge) {
@@ -38,10 +25,10 @@ func (l Limits) sqliteView(data []byte, files *tree.Plan, path string) Entry {
 			return failed(SQLite, "the "+suffix+" file cannot be read: "+err.Error())
 		}
 	}
-	if journal := sidecars[JournalSuffix]; len(journal) > 0 && journal[0] != 0 {
-		return failed(SQLite, errHotJournal.Error())
+	if journal := sidecars[database.JournalSuffix]; len(journal) > 0 && journal[0] != 0 {
+		return failed(SQLite, "the database has a hot journal: a write to it was not finished")
 	}
-	db, err := OpenCopy(data, sidecars[WALSuffix])
+	db, err := database.OpenCopy(data, sidecars[database.WALSuffix])
 	if err != nil {
 		return failed(SQLite, err.Error())
 	}
@@ -49,7 +36,7 @@ func (l Limits) sqliteView(data []byte, files *tree.Plan, path string) Entry {
 	return l.readDatabase(db)
 }
 
-func (l Limits) readDatabase(db *Database) Entry {
+func (l Limits) readDatabase(db *database.Database) Entry {
 	names, err := db.Tables()
 	if err != nil {
 		return failed(SQLite, err.Error())
@@ -58,7 +45,7 @@ func (l Limits) readDatabase(db *Database) Entry {
 	tables := map[string]any{}
 	for _, name := range names[:min(len(names), l.Tables)] {
 		table, err := l.readTable(db, name, &entry)
-		if errors.Is(err, errNameNotUTF8) {
+		if errors.Is(err, database.ErrNameNotUTF8) {
 			return failed(SQLite, err.Error())
 		} else if err != nil {
 			table = map[string]any{"error": err.Error()}
@@ -70,7 +57,7 @@ func (l Limits) readDatabase(db *Database) Entry {
 	return entry
 }
 
-func (l Limits) readTable(db *Database, name string, entry *Entry) (map[string]any, error) {
+func (l Limits) readTable(db *database.Database, name string, entry *Entry) (map[string]any, error) {
 	columns, primaryKey, err := db.Columns(name)
 	if err != nil {
 		return nil, err

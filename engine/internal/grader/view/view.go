@@ -1,6 +1,7 @@
-// Package view turns a file into the JSON that checks read. A bundle does the
-// same at run time with agentpack_views.py, and the two agree on every input,
-// error messages included: change them together.
+// Package view turns a file into the JSON that listed checks read, and that people see in a diff.
+//
+// Where the engine does not run, agentpack_views.py makes the same views for agentenv's data/get.
+// The two agree on every sound file, so change them together.
 package view
 
 import (
@@ -9,25 +10,25 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
-// The formats. A bundle has no dconf reader, so Read and Of call a dconf
-// database Binary; only Describe and the Detect functions say Dconf.
+// The formats of views. A bundle has no dconf reader, so only Describe says Dconf, where Read and Of say Binary.
 const (
-	SQLite  = "sqlite"
-	Dconf   = "dconf"
-	Zip     = "zip"
-	JSON    = "json"
-	XML     = "xml"
-	KeyFile = "keyfile"
-	Text    = "text"
-	Binary  = "binary"
+	SQLite  = sniff.SQLite
+	Dconf   = sniff.Dconf
+	Zip     = sniff.Zip
+	JSON    = sniff.JSON
+	XML     = sniff.XML
+	KeyFile = sniff.KeyFile
+	Text    = sniff.Text
+	Binary  = sniff.Binary
 )
 
 // Gzip is the only compression that a view looks through.
-const Gzip = "gzip"
+const Gzip = sniff.Gzip
 
 // Entry is the record of one file in the state that data/get returns.
 type Entry struct {
@@ -97,7 +98,7 @@ func (l Limits) ofFile(path string, data []byte, files *tree.Plan) Entry {
 	switch {
 	case unpack.IsGzip(data):
 		entry = l.gzipView(path, data)
-	case magicFormat(data) == SQLite:
+	case sniff.ByMagic(data) == SQLite:
 		entry = l.sqliteView(data, files, path)
 	default:
 		entry = l.ofContent(path, data)
@@ -108,31 +109,29 @@ func (l Limits) ofFile(path string, data []byte, files *tree.Plan) Entry {
 
 // ofContent views bytes that are not decompressed any further.
 func (l Limits) ofContent(name string, data []byte) Entry {
-	switch magicFormat(data) {
+	var parsed Entry
+	isJSON := func(content string) (ok bool) {
+		parsed, ok = l.jsonView(content, len(data))
+		return ok
+	}
+	isXML := func(content string) (ok bool) {
+		parsed, ok = l.xmlView(content)
+		return ok
+	}
+	sample, _ := sniff.Whole(name, data)
+	switch sample.Syntax(isJSON, isXML) {
 	case SQLite:
 		return failed(SQLite, "a database inside an archive or a compressed file is not read")
 	case Zip:
 		return l.zipView(data)
-	case Dconf:
-		return Entry{Format: Binary}
+	case JSON, XML:
+		return parsed
+	case KeyFile:
+		return l.keyFileView(sample.Text, len(data))
+	case Text:
+		return l.textView(sample.Text)
 	}
-	content, encoding := decode(data)
-	if encoding == "" {
-		return Entry{Format: Binary}
-	}
-	if mayBeJSON(name, content) {
-		if entry, ok := l.jsonView(content, len(data)); ok {
-			return entry
-		}
-	}
-	if mayBeXML(name, content) {
-		if entry, ok := l.xmlView(content); ok {
-			return entry
-		}
-	} else if isKeyFile(content) {
-		return l.keyFileView(content, len(data))
-	}
-	return l.textView(content)
+	return Entry{Format: Binary}
 }
 
 func failed(format, reason string) Entry { return Entry{Format: format, Error: reason} }

@@ -2,14 +2,13 @@ package view
 
 import (
 	"archive/zip"
-	"io"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -32,7 +31,7 @@ var examples = []example{
 	{"latin1", "caf\xe9", Binary, ""},
 	{"early-nul", strings.Repeat("a", 8191) + "\x00", Binary, ""},
 	{"late-nul", strings.Repeat("a", 8192) + "\x00", Text, ""},
-	{"dconf", "GVariant and more", Binary, ""},
+	{"dconf", "GVariant\x00and more", Binary, ""},
 
 	{"null.JSON", "null", JSON, `null`},
 	{"scalar", "12", Text, ""},
@@ -74,10 +73,11 @@ var examples = []example{
 	{"only-prefix", `<t: xmlns:t="u"/>`, Text, ""},
 	{"digit-after-prefix", `<a xmlns:t="u" t:1=""/>`, Text, ""},
 	{"empty-namespace", `<a xmlns:t=""/>`, Text, ""},
-	{"reserved-prefixes", `<a xmlns:xml="u" xmlns:xmlns="v"/>`, XML, document(element("a", `"xmlns:xml":"u","xmlns:xmlns":"v"`, ""))},
-	{"one-namespace-twice", `<a xmlns:s="u" xmlns:t="u" s:b="1" t:b="2"/>`, XML,
-		document(element("a", `"xmlns:s":"u","xmlns:t":"u","s:b":"1","t:b":"2"`, ""))},
-	{"prefixed-instruction", `<?xml:stylesheet href="a.xsl"?><a/>`, XML, document(element("a", "", ""))},
+	{"reserved-prefixes", `<a xmlns:xml="u" xmlns:xmlns="v"/>`, Text, ""},
+	{"one-namespace-twice", `<a xmlns:s="u" xmlns:t="u" s:b="1" t:b="2"/>`, Text, ""},
+	{"prefixed-instruction", `<?xml:stylesheet href="a.xsl"?><a/>`, Text, ""},
+	{"default", `<!DOCTYPE a [<!ATTLIST a b CDATA "c">]><a/>`, XML,
+		`{"doctype":{"name":"a","public_id":null,"system_id":null},"truncated":false,"root":` + element("a", `"b":"c"`, "") + `}`},
 	{"two-roots", `<a/><a/>`, Text, ""},
 	{"comment-first.svg", `<!--c--><a/>`, XML, ""},
 	{"comment-first", `<!--c--><a/>`, Text, ""},
@@ -138,41 +138,13 @@ func TestZipMembers(t *testing.T) {
 	}
 }
 
-func TestDetectStreamsLargeFiles(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct {
-		head, body, tail string
-		want             Kind
-	}{
-		{"a", "😀é", "", Kind{Format: Text, Encoding: UTF8}},
-		{"a", "😀é", "\xf0\x9f", Kind{Format: Binary}},
-		{"\xff\xfe", "\x3d\xd8\x00\xde", "", Kind{Format: Text, Encoding: UTF16LE}},
-		{"\xfe\xff", "\x00a", "\x00\x00", Kind{Format: Binary}},
-		{"SQLite format 3\x00", "a", "", Kind{Format: SQLite}},
-	} {
-		kind, err := DetectText(tree.Stream(func(w io.Writer) error {
-			_, err := io.WriteString(w, c.head)
-			block := []byte(strings.Repeat(c.body, 50_001))
-			for n := 0; err == nil && n <= MaxDetectBytes; n += len(block) {
-				_, err = w.Write(block)
-			}
-			if err == nil {
-				_, err = io.WriteString(w, c.tail)
-			}
-			return err
-		}), MaxDetectBytes)
-		require.NoError(t, err)
-		assert.Equal(t, c.want, kind, "%q", c)
-	}
-}
-
 func FuzzOf(f *testing.F) {
 	for _, e := range examples {
 		f.Add(e.name, []byte(e.content))
 	}
 	f.Add("a.zip", []byte(zipped(f, "a.xml", "<a>b</a>", "b", "c")))
 	f.Fuzz(func(t *testing.T, name string, data []byte) {
-		entry, kind := Of(name, data), DetectBytes(name, data)
+		entry, kind := Of(name, data), sniff.Of(name, data)
 		require.NotEmpty(t, asJSON(entry.Record()))
 		require.Equal(t, kind.Compression, entry.Compression)
 		if entry.Format != "" && kind.Format != Dconf {

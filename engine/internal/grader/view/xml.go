@@ -1,10 +1,11 @@
 package view
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // xmlTree collects the nodes that fit the budget.
@@ -37,7 +38,7 @@ func (t *xmlTree) admit() bool {
 	return false
 }
 
-func (t *xmlTree) start(name string, attributes []xmlAttribute) {
+func (t *xmlTree) start(name string, attributes []markup.Attribute) {
 	var element xmlElement
 	if len(t.open) > 0 {
 		parent := &t.open[len(t.open)-1]
@@ -46,9 +47,9 @@ func (t *xmlTree) start(name string, attributes []xmlAttribute) {
 	if t.admit() {
 		values := make(map[string]any, len(attributes))
 		for _, attribute := range attributes {
-			values[attribute.name] = attribute.value
-			if attribute.name == "xml:space" && attribute.value != "" {
-				element.preserve = attribute.value == "preserve"
+			values[attribute.Written] = attribute.Value
+			if attribute.Written == "xml:space" && attribute.Value != "" {
+				element.preserve = attribute.Value == "preserve"
 			}
 		}
 		element.node, element.children = map[string]any{"name": name, "attributes": values}, []any{}
@@ -58,7 +59,7 @@ func (t *xmlTree) start(name string, attributes []xmlAttribute) {
 
 func (t *xmlTree) text(content string) {
 	parent := &t.open[len(t.open)-1]
-	parent.hasText = parent.hasText || strings.Trim(content, xmlSpace) != ""
+	parent.hasText = parent.hasText || strings.Trim(content, markup.Space) != ""
 	if t.admit() {
 		parent.children = append(parent.children, content)
 	}
@@ -86,25 +87,40 @@ func (t *xmlTree) end() {
 	parent.children = append(parent.children, element.node)
 }
 
-func isXML(content string) bool {
-	_, err := parseXML(content, new(xmlTree))
-	return !errors.Is(err, errMalformedXML)
-}
-
 func (l Limits) xmlView(content string) (Entry, bool) {
 	nodes := xmlTree{budget: l.XMLNodes, maxDepth: l.XMLDepth}
-	doctype, err := parseXML(content, &nodes)
-	if errors.Is(err, errXMLTooDeep) {
-		return failed(XML, fmt.Sprintf("the XML is nested more than %d levels deep", MaxXMLNesting)), true
-	} else if err != nil {
+	scanner := markup.NewScanner(content)
+	for kind := scanner.Next(); kind != markup.Done; kind = scanner.Next() {
+		switch kind {
+		case markup.Start:
+			if scanner.Depth() > MaxXMLNesting {
+				return failed(XML, fmt.Sprintf("the XML is nested more than %d levels deep", MaxXMLNesting)), true
+			}
+			nodes.start(scanner.Name.Written, scanner.Attributes)
+		case markup.End:
+			nodes.end()
+		case markup.Text:
+			nodes.text(scanner.Text)
+		default:
+			nodes.admit()
+		}
+	}
+	if scanner.Err() != nil {
 		return Entry{}, false
 	}
 	view := map[string]any{"root": nodes.root, "truncated": nodes.truncated}
-	if doctype != nil {
-		view["doctype"] = doctype
+	if doctype := scanner.Doctype; doctype != nil {
+		view["doctype"] = map[string]any{"name": doctype.Name, "public_id": identifier(doctype.PublicID), "system_id": identifier(doctype.SystemID)}
 	}
 	entry := Entry{Format: XML, View: view, Truncated: nodes.truncated}
 	entry.measure("", "XML nodes", nodes.nodes, l.XMLNodes)
 	entry.measure("", "XML levels", nodes.depth, l.XMLDepth)
 	return entry, true
+}
+
+func identifier(given *string) any {
+	if given == nil {
+		return nil
+	}
+	return *given
 }

@@ -1,4 +1,5 @@
-package view
+// Package database reads the tables of a SQLite file from a private copy, and evaluates no expression that the file holds.
+package database
 
 import (
 	"database/sql"
@@ -13,6 +14,19 @@ import (
 	"unicode/utf8"
 
 	_ "modernc.org/sqlite" // the "sqlite" driver
+)
+
+// The suffixes of the files that hold part of a SQLite database's state.
+const (
+	WALSuffix     = "-wal"
+	JournalSuffix = "-journal"
+)
+
+// SQLite's own messages vary with its version, so they stay out of these errors.
+var (
+	errDamaged      = errors.New("the database is damaged")
+	ErrNameNotUTF8  = errors.New("the name of a table or column is not UTF-8")
+	errDamagedTable = errors.New("the table cannot be read")
 )
 
 // Database is a private copy of a SQLite file.
@@ -88,10 +102,10 @@ func (db *Database) Tables() ([]string, error) {
 		WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY rowid`
 	var names []string
 	virtual := map[string]bool{}
-	err := eachRow(db, query, errDamagedDatabase, func(row []any) error {
+	err := eachRow(db, query, errDamaged, func(row []any) error {
 		name, _ := row[0].(string)
 		if !utf8.ValidString(name) {
-			return errNameNotUTF8
+			return ErrNameNotUTF8
 		}
 		if row[1] == int64(1) {
 			virtual[name] = true
@@ -116,7 +130,7 @@ func (db *Database) Columns(table string) (columns, primaryKey []string, err err
 	err = eachRow(db, "PRAGMA table_xinfo("+quoteName(table)+")", errDamagedTable, func(row []any) error {
 		name, _ := row[nameField].(string)
 		if !utf8.ValidString(name) {
-			return errNameNotUTF8
+			return ErrNameNotUTF8
 		}
 		if row[hiddenField] != computed {
 			columns = append(columns, name)
@@ -165,7 +179,7 @@ func (db *Database) Rows(table string, columns []string, limit int, visit func([
 // ContentTables lists the tables whose names say that they hold the text of a full-text table.
 func (db *Database) ContentTables() (names []string, err error) {
 	const query = `SELECT CAST(name AS TEXT) FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name GLOB '*_content'`
-	err = eachRow(db, query, errDamagedDatabase, func(row []any) error {
+	err = eachRow(db, query, errDamaged, func(row []any) error {
 		name, _ := row[0].(string)
 		names = append(names, name)
 		return nil
@@ -177,7 +191,7 @@ func (db *Database) ContentTables() (names []string, err error) {
 func (db *Database) Definitions() (map[string]string, error) {
 	const query = `SELECT CAST(name AS TEXT), CAST(sql AS TEXT) FROM sqlite_master WHERE type != 'table' AND sql IS NOT NULL`
 	definitions := map[string]string{}
-	return definitions, eachRow(db, query, errDamagedDatabase, func(row []any) error {
+	return definitions, eachRow(db, query, errDamaged, func(row []any) error {
 		name, _ := row[0].(string)
 		definitions[name], _ = row[1].(string)
 		return nil
