@@ -90,6 +90,7 @@ func (s *Scanner) identifiers() (public, system *string) {
 	if !consistsOf(*public, letters+digits+" \n-'()+,./:=?;!*#@$_%") {
 		s.fail("a forbidden character")
 	}
+	*public = strings.Join(strings.Fields(*public), " ")
 	if s.space() && s.peek() != '>' {
 		system = new(s.literal())
 	}

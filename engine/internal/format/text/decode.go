@@ -3,6 +3,7 @@ package text
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -32,13 +33,16 @@ type File struct {
 	IsMended bool
 }
 
-// Read decodes a file. Every other way to turn a file into text rests on this one.
+// Read decodes a file as people really save it.
 func Read(data []byte) File {
-	file := File{Encoding: encodingOf(data)}
-	if file.Encoding == "" {
-		return file
+	if encoding := encodingOf(data); encoding != "" {
+		return readAs(data, encoding)
 	}
-	file.IsMended = !isValid(data, file.Encoding)
+	return File{}
+}
+
+func readAs(data []byte, encoding string) File {
+	file := File{Encoding: encoding, IsMended: !isValid(data, encoding)}
 	if file.Encoding == UTF8 {
 		file.Text = string(data)
 	} else {
@@ -53,10 +57,10 @@ func Read(data []byte) File {
 	return file
 }
 
-// Decode is Read for a file that must be sound text, such as a manifest.
+// Decode is Read for a file that must be sound text, such as a manifest. A NUL is left for its parser to refuse.
 func Decode(data []byte) ([]byte, error) {
-	file := Read(data)
-	if file.Encoding == "" || file.IsMended {
+	file := readAs(data, cmp.Or(encodingOf(data), UTF8))
+	if file.IsMended {
 		return nil, errors.New("the text is not UTF-8; save it as UTF-8")
 	}
 	return []byte(file.Text), nil

@@ -96,11 +96,41 @@ const quoteLimit = 200
 
 // Quote shows a value in a message, clipped.
 func Quote(value any) string {
-	s := view.Compact(value)
-	if utf8.RuneCountInString(s) > quoteLimit {
-		return string([]rune(s)[:quoteLimit]) + "..."
+	room := quoteLimit + 1
+	s := []rune(view.Compact(clipped(value, &room)))
+	if len(s) > quoteLimit {
+		return string(s[:quoteLimit]) + "..."
 	}
-	return s
+	return string(s)
+}
+
+// clipped keeps enough of a value to fill room characters, so that quoting a huge one costs no memory.
+func clipped(value any, room *int) any {
+	*room--
+	switch value := value.(type) {
+	case string:
+		kept := value[:min(len(value), utf8.UTFMax*max(*room+1, 0))]
+		*room -= utf8.RuneCountInString(kept)
+		return kept
+	case []any:
+		kept := value[:0:0]
+		for i := 0; i < len(value) && *room > 0; i++ {
+			kept = append(kept, clipped(value[i], room))
+		}
+		return kept
+	case map[string]any:
+		if len(value) == 0 {
+			return value
+		}
+		kept := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if *room > 0 {
+				kept[key] = clipped(value[key], room)
+			}
+		}
+		return kept
+	}
+	return value
 }
 
 // Mentions finds one of names, as a word of its own, in any string of the check.

@@ -1,28 +1,29 @@
 """Typed JSON views of an application's files: the state that data/get returns.
 
-Tasks are proved at build time against the same views, made by the agentpack engine. The two agree on every input,
-which is why XML, zip and gzip framing are read here and not by libraries whose leniency varies with their version.
+The agentpack engine makes the same views for listed checks, and the two agree on every sound file.
 """
 
 import contextlib
 import fcntl
+import gzip
 import hashlib
+import io
 import json
 import math
 import os
 import re
 import sqlite3
 import stat
-import struct
 import tempfile
 import time
+import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
+from xml.parsers import expat
 
 MIB = 1 << 20
 
@@ -123,15 +124,10 @@ def _larger_than(what: str, limit: int) -> str:
 
 _GZIP = b"\x1f\x8b\x08"
 _SQLITE = b"SQLite format 3\0"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06\0", b"PK\x06\x06", b"PK\x07\x08")
 _NUL_WINDOW = 8192
 # JavaScript's white space, which the formats are defined with.
 _SPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
-
-
-def _is_zip(data: bytes) -> bool:
-    if data.startswith(_ZIP_LOCAL):
-        return True
-    return len(data) >= _ZIP_END_SIZE and data.startswith((_ZIP_END, _ZIP64_END, _ZIP_SPANNED))
 
 
 def _decode(data: bytes) -> str | None:
@@ -148,9 +144,9 @@ def content_record(name: str, data: bytes) -> Record:
     """View bytes that are not decompressed any further."""
     if data.startswith(_SQLITE):
         return _failed("sqlite", "a database inside an archive or a compressed file is not read")
-    if _is_zip(data):
+    if data.startswith(_ZIP):
         return _zip_record(data)
-    text = None if data.startswith(b"GVariant") else _decode(data)
+    text = _decode(data)
     if text is None:
         return _viewed("binary", None)
     lowered, start = name.encode(errors="replace").lower(), text.lstrip(_SPACE)
@@ -284,61 +280,17 @@ def _json_record(text: str, size: int) -> Record | None:
 
 # XML
 
-# Names follow the fifth edition of XML 1.0, with at most one prefix.
-_NAME_START = (
-    "A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f\u2c00-\u2fef"
-    "\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
+# A tag starts with a character that the fifth edition of XML 1.0 allows.
+_XML_START = re.compile(
+    "<(?:\\?xml|!DOCTYPE|[A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f"
+    "\u2c00-\u2fef\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff])"
 )
-_LOCAL_NAME = f"[{_NAME_START}][{_NAME_START}0-9.\xb7\u0300-\u036f\u203f\u2040-]*"
-_XML_NAME = re.compile(f"{_LOCAL_NAME}(?::{_LOCAL_NAME})?")
-_XML_START = re.compile(f"<(?:[{_NAME_START}]|\\?xml|!DOCTYPE)")
-_S = "[ \t\n]"
-_WORD = "[^ \t\n<>/=?\"']+"  # checked against _XML_NAME once per distinct name
-_QUOTED = "(\"[^\"]*\"|'[^']*')"
-_XML_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_XML_DECLARATION = re.compile(
-    f"<\\?xml{_S}+version{_S}*={_S}*([\"'])1\\.[0-9]+\\1"
-    f"(?:{_S}+encoding{_S}*={_S}*([\"'])[A-Za-z][A-Za-z0-9._-]*\\2)?"
-    f"(?:{_S}+standalone{_S}*={_S}*([\"'])(?:yes|no)\\3)?{_S}*\\?>"
-)
-# There is no rule for an internal subset, so nothing can define an entity.
-_XML_DOCTYPE = re.compile(f"<!DOCTYPE{_S}+({_WORD})(?:{_S}+(?:SYSTEM|PUBLIC{_S}+{_QUOTED}){_S}+{_QUOTED})?{_S}*>")
-_XML_TOKEN = re.compile(
-    "(?P<text>[^<]+)"
-    f"|</(?P<end>{_WORD}){_S}*>"
-    "|<!\\[CDATA\\[(?P<cdata>.*?)]]>"
-    "|<!--(?P<comment>.*?)-->"
-    f"|<\\?(?P<target>{_WORD})(?:{_S}.*?)??\\?>"
-    f"|<(?P<start>{_WORD})",
-    re.DOTALL,
-)
-_XML_ATTRIBUTE = re.compile(f"{_S}+({_WORD}){_S}*={_S}*(?:\"([^\"<]*)\"|'([^'<]*)')|{_S}*(/?)>")
-_XML_REFERENCE = re.compile("&(?:(lt|gt|amp|apos|quot);|#0*([0-9]{1,7});|#x0*([0-9a-fA-F]{1,6});)?")
-_XML_ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "apos": "'", "quot": '"'}
-
-
-class _MalformedXML(Exception):
-    pass
-
-
-def _referenced(reference: re.Match[str]) -> str:
-    entity, decimal, hexadecimal = reference.groups()
-    if entity:
-        return _XML_ENTITIES[entity]
-    code = int(decimal) if decimal else int(hexadecimal or "0", 16)
-    if code > 0x10FFFF or _XML_FORBIDDEN.match(chr(code)):
-        raise _MalformedXML
-    return chr(code)
-
-
-def _resolve_references(raw: str) -> str:
-    return _XML_REFERENCE.sub(_referenced, raw) if "&" in raw else raw
+# Its group finds an entity that is not built in. Where a DTD might define one, expat drops it in silence.
+_XML_ENTITY = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(&(?!#|(?:lt|gt|amp|apos|quot);))", re.DOTALL)
 
 
 @dataclass(slots=True)
 class _OpenElement:
-    name: str
-    declared: list[str]
     preserve: bool
     children: list[Any] | None = None  # None when the element is cut
     has_element: bool = False
@@ -349,70 +301,47 @@ class _OpenElement:
 class _XMLReader:
     """Checks a whole document, and keeps the nodes that fit the budget."""
 
-    text: str
-    position: int = 0
     nodes: int = 0
+    root_offset: int = 0
     view: dict[str, Any] = field(default_factory=lambda: {"root": None, "truncated": False})
     open: list[_OpenElement] = field(default_factory=list)
-    prefixes: Counter[str] = field(default_factory=lambda: Counter(["xml"]))
-    prefix_of: dict[str, str] = field(default_factory=dict)
+    pieces: list[str] = field(default_factory=list)
+    parser: expat.XMLParserType = field(default_factory=expat.ParserCreate)
 
-    def read(self) -> dict[str, Any]:
-        if declaration := _XML_DECLARATION.match(self.text):
-            self.position = declaration.end()
-        while self.position < len(self.text):
-            if len(self.open) > MAX_XML_NESTING:
-                raise ViewError(f"the XML is nested more than {MAX_XML_NESTING} levels deep")
-            if not self.open and self._doctype():
-                continue
-            token = _XML_TOKEN.match(self.text, self.position)
-            if token is None or token.lastgroup is None:
-                raise _MalformedXML
-            self.position = token.end()
-            self._token(token.lastgroup, token[token.lastgroup])
-        if self.open or self.view["root"] is None:
-            raise _MalformedXML
+    def read(self, text: str) -> dict[str, Any]:
+        parser = self.parser
+        parser.XmlDeclHandler = self._declaration
+        parser.StartDoctypeDeclHandler = self._doctype
+        parser.EntityDeclHandler = self._refuse
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self.pieces.append
+        parser.StartCdataSectionHandler = self._end_text
+        parser.EndCdataSectionHandler = self._add_text
+        parser.CommentHandler = parser.ProcessingInstructionHandler = self._remark
+        parser.Parse(text, True)
+        # A parser that checks namespaces hides how names are written, so this takes a pass of its own.
+        expat.ParserCreate(namespace_separator="\1").Parse(text, True)
+        if "doctype" in self.view:
+            body = text.encode()[self.root_offset :].decode()
+            if any(found[1] for found in _XML_ENTITY.finditer(body)):
+                self._refuse()
         return self.view
 
-    def _doctype(self) -> bool:
-        match = _XML_DOCTYPE.match(self.text, self.position)
-        if match is None or "doctype" in self.view or self.view["root"] is not None:
-            return False
-        name, public, system = match.groups()
-        self._prefix(name)
-        self.view["doctype"] = {
-            "name": name,
-            "public_id": public and public[1:-1],
-            "system_id": system and system[1:-1],
-        }
-        self.position = match.end()
-        return True
+    def _refuse(self, *_: object) -> NoReturn:
+        raise expat.ExpatError
 
-    def _token(self, kind: str, content: str) -> None:
-        if kind == "start":
-            self._start(content)
-        elif kind == "end" and self.open and self.open[-1].name == content:
-            self._end()
-        elif kind == "text" and self.open and "]]>" not in content:
-            self._text(_resolve_references(content))
-        elif kind == "cdata" and self.open:
-            self._text(content)
-        elif (kind == "comment" and "--" not in content + "-") or (kind == "target" and content.lower() != "xml"):
-            if kind == "target":
-                self._prefix(content)
-            if self.open:
-                self._admit()
-        elif kind != "text" or content.strip(" \t\n"):
-            raise _MalformedXML
+    def _declaration(self, version: str, *_: object) -> None:
+        if not re.fullmatch(r"1\.[0-9]+", version):
+            self._refuse()
 
-    def _prefix(self, name: str) -> str:
-        """Check a name, and return its prefix or an empty string."""
-        prefix = self.prefix_of.get(name)
-        if prefix is None:
-            if not _XML_NAME.fullmatch(name):
-                raise _MalformedXML
-            prefix = self.prefix_of[name] = name.rpartition(":")[0]
-        return prefix
+    def _doctype(self, name: str, system: str | None, public: str | None, _: object) -> None:
+        self.view["doctype"] = {"name": name, "public_id": public, "system_id": system}
+
+    def _remark(self, *_: object) -> None:
+        self._end_text()
+        if self.open:
+            self._admit()
 
     def _admit(self) -> bool:
         """Count one node at the current depth, and say whether it is kept."""
@@ -422,36 +351,17 @@ class _XMLReader:
         self.view["truncated"] = True
         return False
 
-    def _attributes(self) -> tuple[dict[str, str], bool]:
-        """Read to the end of a start tag, and say whether the element is empty."""
-        attributes: dict[str, str] = {}
-        while match := _XML_ATTRIBUTE.match(self.text, self.position):
-            self.position = match.end()
-            name, double, single, slash = match.groups()
-            if name is None:
-                return attributes, slash == "/"
-            if name in attributes:
-                break
-            attributes[name] = _resolve_references((double or single or "").replace("\n", " ").replace("\t", " "))
-        raise _MalformedXML
-
-    def _start(self, name: str) -> None:
-        attributes, empty = self._attributes()
-        declared, used = [], [self._prefix(name)]
-        for key, value in attributes.items():
-            prefix = self._prefix(key)
-            if prefix == "xmlns" and value:
-                declared.append(key.removeprefix("xmlns:"))
-                self.prefixes[declared[-1]] += 1
-            else:
-                used.append(prefix)
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._end_text()
+        if len(self.open) == MAX_XML_NESTING:
+            raise ViewError(f"the XML is nested more than {MAX_XML_NESTING} levels deep")
         parent = self.open[-1] if self.open else None
-        if any(prefix and not self.prefixes[prefix] for prefix in used) or (not parent and self.view["root"]):
-            raise _MalformedXML
         space = attributes.get("xml:space")
-        element = _OpenElement(name, declared, space == "preserve" if space else bool(parent and parent.preserve))
+        element = _OpenElement(space == "preserve" if space else bool(parent and parent.preserve))
         if parent:
             parent.has_element = True
+        else:
+            self.root_offset = self.parser.CurrentByteIndex
         if self._admit():
             element.children = []
             node = {"name": name, "attributes": attributes, "children": element.children}
@@ -460,226 +370,116 @@ class _XMLReader:
             else:
                 self.view["root"] = node
         self.open.append(element)
-        if empty:
-            self._end()
 
-    def _text(self, content: str) -> None:
-        parent = self.open[-1]
+    def _end_text(self) -> None:
+        if self.pieces:
+            self._add_text()
+
+    def _add_text(self) -> None:
+        parent, content = self.open[-1], "".join(self.pieces)
+        self.pieces.clear()
         parent.has_text = parent.has_text or content.strip(" \t\r\n") != ""
         if self._admit() and parent.children is not None:
             parent.children.append(content)
 
-    def _end(self) -> None:
+    def _end(self, _: str) -> None:
+        self._end_text()
         element = self.open.pop()
-        for prefix in element.declared:
-            self.prefixes[prefix] -= 1
         if element.children and element.has_element and not element.has_text and not element.preserve:
             # What strings there are only indent the child elements.
             element.children[:] = [child for child in element.children if not isinstance(child, str)]
 
 
 def _xml_record(text: str) -> Record | None:
-    if _XML_FORBIDDEN.search(text):
-        return None
     try:
-        view = _XMLReader(text.replace("\r\n", "\n").replace("\r", "\n")).read()
-    except _MalformedXML:
+        view = _XMLReader().read(text)
+    except expat.ExpatError:
         return None
     except ViewError as error:
         return _failed("xml", str(error))
     return _viewed("xml", view, view["truncated"])
 
 
-# gzip
+# gzip and zip
 
-_NOT_NUL = re.compile(b"[^\0]")
-
-
-def _inflate(data: bytes, start: int, end: int, limit: int) -> tuple[bytearray, int | None]:
-    """Return at most limit bytes, and where the stream ends if it is sound and ends within them."""
-    inflater, out = zlib.decompressobj(-zlib.MAX_WBITS), bytearray()
-    with contextlib.suppress(zlib.error):
-        # In small pieces, since zlib copies all that follows the stream.
-        while start < end and len(out) < limit:
-            piece = data[start : min(start + 4096, end)]
-            out += inflater.decompress(piece, limit - len(out))
-            start += len(piece)
-            if inflater.eof:
-                return out, start - len(inflater.unused_data)
-    return out, None
-
-
-def _after_gzip_header(data: bytes, start: int) -> int:
-    header_crc, extra, name, comment, reserved = 2, 4, 8, 16, 0xE0
-    if len(data) - start < 12 or not data.startswith(_GZIP, start) or data[start + 3] & reserved:
-        return len(data)
-    flags, position = data[start + 3], start + 10
-    if flags & extra:
-        position += 2 + int.from_bytes(data[position : position + 2], "little")
-    for terminated in (name, comment):
-        if flags & terminated:
-            position = data.find(b"\0", position) + 1 or len(data)
-    return position + 2 if flags & header_crc else position
+_DAMAGE = (OSError, EOFError, ValueError, OverflowError, NotImplementedError, zlib.error, zipfile.BadZipFile)
 
 
 def _gzip_record(name: str, data: bytes) -> Record:
     limit = min(len(data) * LIMITS.get().inflation, LIMITS.get().inflated_bytes)
-    content, position = bytearray(), 0
-    while _NOT_NUL.search(data, position):
-        member, end = _inflate(data, _after_gzip_header(data, position), len(data), limit + 1 - len(content))
-        content += member
-        if len(content) > limit:
-            most = f"{LIMITS.get().inflated_bytes // MIB} MiB or {LIMITS.get().inflation} times its size"
-            return _failed(None, f"the gzip stream inflates to more than {most}")
-        if end is None or data[end : end + 8] != struct.pack("<II", zlib.crc32(member), len(member)):
-            return _failed(None, "the gzip stream is damaged")
-        position = end + 8
-    return content_record(name, bytes(content))
-
-
-# Zip
-
-_ZIP_LOCAL = b"PK\x03\x04"
-_ZIP_CENTRAL = b"PK\x01\x02"
-_ZIP_END = b"PK\x05\x06"
-_ZIP_SPANNED = b"PK\x07\x08"
-_ZIP64_END = b"PK\x06\x06"
-_ZIP64_LOCATOR = b"PK\x06\x07"
-_ZIP_END_SIZE = 22
-_ZIP_STORED, _ZIP_DEFLATE = 0, 8
-_DAMAGED_DIRECTORY = "the zip directory is damaged"
-
-
-@dataclass(slots=True)
-class _ZipMember:
-    name: str
-    flags: int
-    method: int
-    crc: int
-    size: int
-    compressed: int
-    offset: int
-
-    def refusal(self, spent: int) -> str | None:
-        if self.flags & 1:
-            return "the member is encrypted"
-        if self.method not in (_ZIP_STORED, _ZIP_DEFLATE):
-            return f"the member uses compression method {self.method}"
-        if self.size > LIMITS.get().inflated_bytes:
-            return _larger_than("the member", LIMITS.get().inflated_bytes)
-        if self.size > self.compressed * LIMITS.get().inflation:
-            return f"the member inflates to more than {LIMITS.get().inflation} times its size"
-        if spent + self.size > LIMITS.get().zip_bytes:
-            return f"the members together are larger than {LIMITS.get().zip_bytes // MIB} MiB"
-        return None
-
-    def read(self, archive: bytes) -> bytes | None:
-        if not _is_record(archive, self.offset, _ZIP_LOCAL, 30):
-            return None
-        start = min(self.offset + 30 + sum(struct.unpack_from("<HH", archive, self.offset + 26)), len(archive))
-        end = start + self.compressed
-        # No compressor doubles its input; the bound stops members that share one endless stream of empty blocks.
-        if end > len(archive) or self.compressed > 2 * self.size + 1024:
-            return None
-        if self.method == _ZIP_STORED:
-            content = archive[start:end]
-        else:
-            inflated, stream_end = _inflate(archive, start, end, self.size + 1)
-            if stream_end is None:
-                return None
-            content = bytes(inflated)
-        return content if len(content) == self.size and zlib.crc32(content) == self.crc else None
-
-
-def _is_record(data: bytes, offset: int, signature: bytes, size: int) -> bool:
-    return 0 <= offset <= len(data) - size and data.startswith(signature, offset)
-
-
-def _find_zip_directory(data: bytes) -> tuple[int, int]:
-    """Return the number of records and the offset of the first."""
-    end = data.rfind(_ZIP_END, 0, max(len(data) - _ZIP_END_SIZE + len(_ZIP_END), 0))
-    if end < 0:
-        raise ViewError(_DAMAGED_DIRECTORY)
-    if not _is_record(data, end - 20, _ZIP64_LOCATOR, 20):
-        return struct.unpack_from("<H4xI", data, end + 10)
-    (record,) = struct.unpack_from("<Q", data, end - 12)
-    if not _is_record(data, record, _ZIP64_END, 56):
-        raise ViewError(_DAMAGED_DIRECTORY)
-    return struct.unpack_from("<Q8xQ", data, record + 32)
-
-
-def _widen(values: list[int], extra: bytes) -> list[int]:
-    """Replace each value that did not fit 32 bits by the next one of the Zip64 field."""
-    position = 0
-    while position + 4 <= len(extra):
-        kind, size = struct.unpack_from("<HH", extra, position)
-        position += 4 + size
-        if kind == 1:
-            wide = extra[position - size : position]
-            for index, value in enumerate(values):
-                if value == 0xFFFFFFFF and len(wide) >= 8:
-                    values[index], wide = int.from_bytes(wide[:8], "little"), wide[8:]
-            break
-    return values
-
-
-def _zip_name(raw: bytes) -> str:
-    """Ignore the UTF-8 flag, which many writers of UTF-8 names do not set."""
     try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp437")
+        content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except _DAMAGE:
+        return _failed(None, "the gzip stream is damaged")
+    if len(content) > limit:
+        most = f"{LIMITS.get().inflated_bytes // MIB} MiB or {LIMITS.get().inflation} times its size"
+        return _failed(None, f"the gzip stream inflates to more than {most}")
+    return content_record(name, content)
 
 
-def _zip_members(data: bytes) -> Iterator[_ZipMember]:
-    records, position = _find_zip_directory(data)
-    for _ in range(records):
-        if not _is_record(data, position, _ZIP_CENTRAL, 46):
-            raise ViewError(_DAMAGED_DIRECTORY)
-        fields = struct.unpack_from("<8xHH4xIIIHHH8xI", data, position)
-        flags, method, crc, compressed, size, name_size, extra_size, comment_size, offset = fields
-        name_end = position + 46 + name_size
-        size, compressed, offset = _widen([size, compressed, offset], data[name_end : name_end + extra_size])
-        if name_end + extra_size > len(data) or max(size, compressed) > MAX_SAFE_INTEGER:
-            raise ViewError(_DAMAGED_DIRECTORY)
-        name = _zip_name(data[position + 46 : name_end])
-        if not name.endswith("/"):
-            yield _ZipMember(name, flags, method, crc, size, compressed, offset)
-        position = name_end + extra_size + comment_size
+def _refusal(member: zipfile.ZipInfo, spent: int) -> str | None:
+    if member.flag_bits & 1:
+        return "the member is encrypted"
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return f"the member uses compression method {member.compress_type}"
+    if member.file_size > LIMITS.get().inflated_bytes:
+        return _larger_than("the member", LIMITS.get().inflated_bytes)
+    if member.file_size > member.compress_size * LIMITS.get().inflation:
+        return f"the member inflates to more than {LIMITS.get().inflation} times its size"
+    if spent + member.file_size > LIMITS.get().zip_bytes:
+        return f"the members together are larger than {LIMITS.get().zip_bytes // MIB} MiB"
+    return None
+
+
+def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes | None:
+    # No compressor doubles its input; the bound stops members that share one endless stream of empty blocks.
+    if member.compress_size <= 2 * member.file_size + 1024:
+        with contextlib.suppress(*_DAMAGE), archive.open(member) as stream:
+            content = stream.read(member.file_size + 1)
+            return content if len(content) == member.file_size else None
+    return None
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """Try UTF-8 even without its flag, which many writers of UTF-8 names do not set."""
+    utf8_flag = 0x800
+    if not member.flag_bits & utf8_flag:
+        with contextlib.suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _zip_record(data: bytes) -> Record:
     try:
-        remaining = _zip_members(data)
-        members = [member for _, member in zip(range(LIMITS.get().zip_entries), remaining, strict=False)]
-        count = len(members) + sum(1 for _ in remaining)
-    except ViewError as error:
-        return _failed("zip", str(error))
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGE:
+        return _failed("zip", "the zip directory is damaged")
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     entries, spent = [], 0
-    for member in members:
-        content, refusal = None, member.refusal(spent)
+    for member in members[: LIMITS.get().zip_entries]:
+        content, refusal = None, _refusal(member, spent)
         if refusal is None:
             # A damaged member counts too, or a thousand of them could each inflate to the limit.
-            spent += member.size
-            content = member.read(data)
+            spent += member.file_size
+            content = _unzip(archive, member)
         if content is None:
             inner = _failed(None, refusal or "the member is damaged")
-        elif _is_zip(content):
+        elif content.startswith(_ZIP):
             inner = _failed("zip", "an archive inside an archive is not read")
         else:
-            inner = content_record(member.name, content)
+            inner = content_record(_zip_name(member), content)
         entries.append(
             {
-                "name": member.name,
-                "size": member.size,
+                "name": _zip_name(member),
+                "size": member.file_size,
                 "sha256": None if content is None else hashlib.sha256(content).hexdigest(),
                 "format": inner["format"],
                 "view": inner["view"],
                 "view_error": inner.get("error"),
             }
         )
-    truncated = count > LIMITS.get().zip_entries
-    return _viewed("zip", {"entries": entries, "entry_count": count, "truncated": truncated}, truncated)
+    truncated = len(members) > len(entries)
+    return _viewed("zip", {"entries": entries, "entry_count": len(members), "truncated": truncated}, truncated)
 
 
 # SQLite

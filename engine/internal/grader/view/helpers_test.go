@@ -26,7 +26,6 @@ import (
 
 type pythonResult struct {
 	State map[string]map[string]any
-	Expat map[string]*bool // It is nil where expat gives no verdict.
 }
 
 // inPython runs the bundle's reader, with $AGENTPACK_TEST_PYTHON if that names another interpreter.

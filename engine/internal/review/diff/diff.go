@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/database"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
@@ -164,7 +165,7 @@ func (d *differ) files(prefix string, before, after *tree.Plan) error {
 
 // sidecarsOnly finds the rows that changed in a database whose own bytes did not.
 func (d *differ) sidecarsOnly(path string, before, after file) error {
-	same, err := tree.SameContent(file{before.plan, before.name + view.WALSuffix}.source(), file{after.plan, after.name + view.WALSuffix}.source())
+	same, err := tree.SameContent(file{before.plan, before.name + database.WALSuffix}.source(), file{after.plan, after.name + database.WALSuffix}.source())
 	if err != nil || same {
 		return err
 	}
