@@ -12,6 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 	"github.com/agentpack/rules_agentpack/engine/internal/review/diff"
@@ -206,7 +207,7 @@ func (h *history) read(index int) view.Entry {
 		return view.Entry{Error: "not read, since the file is not the application's"}
 	}
 	sources := map[string]tree.Source{}
-	if view.DetectBytes("", c.Head(state.SHA256)).Format == view.SQLite {
+	if sniff.Of("", c.Head(state.SHA256)).Format == view.SQLite {
 		var err error
 		if sources, err = c.Sidecars(h.path, index); err != nil {
 			return view.Entry{Format: view.SQLite, Error: err.Error()}

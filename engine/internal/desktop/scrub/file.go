@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
@@ -90,30 +92,30 @@ func (s *Scrubber) mayHoldInside(archive tree.Source) (bool, error) {
 }
 
 // detect finds the kind of a file. Parsing is slow, so it does that only if a rule must tell names from values.
-func detect(name string, source tree.Source, look *probe) (view.Kind, error) {
-	if !look.valuesOnly || look.size > view.MaxDetectBytes {
-		return view.DetectText(source, look.size)
+func detect(name string, source tree.Source, look *probe) (sniff.Kind, error) {
+	if !look.valuesOnly || look.size > sniff.MaxBytes {
+		return sniff.OfStream(source, look.size)
 	}
 	// The buffer is sized at once, because growing it would use several times the memory.
 	content := bytes.NewBuffer(make([]byte, 0, look.size))
 	err := source.Copy(content)
-	return view.DetectBytes(name, content.Bytes()), err
+	return sniff.Of(name, content.Bytes()), err
 }
 
-func (s *Scrubber) rewrite(out io.Writer, source tree.Source, kind view.Kind) (*rewriter, error) {
+func (s *Scrubber) rewrite(out io.Writer, source tree.Source, kind sniff.Kind) (*rewriter, error) {
 	var syntax syntax
 	switch kind.Format {
-	case view.JSON:
+	case sniff.JSON:
 		syntax = new(jsonSyntax)
-	case view.XML:
+	case sniff.XML:
 		syntax = new(xmlSyntax)
 	}
-	if kind.Encoding == view.UTF8 {
+	if kind.Encoding == text.UTF8 {
 		writer := newRewriter(out, s.rules, syntax)
 		return writer, pour(source, writer)
 	}
 	// The byte order mark passes through as a character, and so is kept.
-	utf16 := unicode.UTF16(unicode.Endianness(kind.Encoding == view.UTF16LE), unicode.IgnoreBOM)
+	utf16 := unicode.UTF16(unicode.Endianness(kind.Encoding == text.UTF16LE), unicode.IgnoreBOM)
 	encoder := transform.NewWriter(out, utf16.NewEncoder())
 	writer := newRewriter(encoder, s.rules, syntax)
 	return writer, pour(source, transform.NewWriter(writer, utf16.NewDecoder()), writer, encoder)

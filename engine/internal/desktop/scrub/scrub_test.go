@@ -12,8 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
 
 var ada = Identity{Home: "/home/ada", User: "ada", HostName: "adas-laptop"}
@@ -147,7 +148,7 @@ func TestGzip(t *testing.T) {
 }
 
 func TestTextTooLargeForAViewIsScrubbed(t *testing.T) {
-	filler := strings.Repeat("x", view.MaxDetectBytes)
+	filler := strings.Repeat("x", sniff.MaxBytes)
 	content, _ := scrubbed(t, "log", inPieces(filler+" /home/ada", 128<<10))
 	require.Equal(t, " /home/user", content[len(filler):])
 }
@@ -156,9 +157,9 @@ func TestTextTooLargeForAViewIsScrubbed(t *testing.T) {
 func FuzzRewriter(f *testing.F) {
 	f.Add(`{"adas-laptop": "/home/adaé /home/ada/ada@adas-laptop\nadas-laptop"}`, uint8(2))
 	f.Fuzz(func(t *testing.T, content string, size uint8) {
-		for _, format := range []string{view.Text, view.JSON, view.XML} {
+		for _, format := range []string{sniff.Text, sniff.JSON, sniff.XML} {
 			var whole, pieces strings.Builder
-			kind := view.Kind{Format: format, Encoding: view.UTF8}
+			kind := sniff.Kind{Format: format, Encoding: text.UTF8}
 			_, err := ada.Scrubber().rewrite(&whole, tree.Text(content), kind)
 			require.NoError(t, err)
 			_, err = ada.Scrubber().rewrite(&pieces, inPieces(content, int(size)+1), kind)
