@@ -18,6 +18,7 @@ var commandGroups = []commandGroup{
 		cleanCommand,
 		diffCommand,
 		digestCommand,
+		graderCommand,
 		queryCommand,
 		scriptHelperCommand,
 		testCommand,

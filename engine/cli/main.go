@@ -10,6 +10,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/source"
 )
 
 // launchVariable holds the arguments of a runnable target or test, whose
@@ -23,6 +26,7 @@ func Main() int {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
+	match.Source = source.Digest().String()
 	term := &terminal{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	args, err := arguments()
 	if err == nil {

@@ -12,8 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
@@ -26,25 +27,25 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 		Short: "Score a home folder, or a folder of cases, against a task of a built bundle",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			built, err := agentenv.OpenTask(args[0], name)
+			tasks, err := catalog.Open(args[0])
 			if err != nil {
 				return err
 			}
-			bundle, err := app.LoadBundle(args[0])
+			built, err := tasks.Task(name)
 			if err != nil {
 				return err
 			}
 			if cases != "" {
-				verdicts, err := gradeCases(cmd.Context(), built, bundle, cases)
+				verdicts, err := gradeCases(cmd.Context(), built, args[0], cases)
 				if err != nil {
 					return err
 				}
-				if built.NeedsDconf() {
+				if task.NeedsDconf(built.Rubric) {
 					term.notef("note: the task sets dconf keys, so a case passes only if it holds the database %s", snapshot.DconfDatabase)
 				}
 				return printCases(term, verdicts)
 			}
-			grade, err := built.Grade(cmd.Context(), home, bundle.Paths)
+			grade, err := catalog.Grade(cmd.Context(), built, home)
 			if err != nil {
 				return err
 			}
@@ -60,7 +61,7 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 }
 
 // printGrade fails the command below full marks.
-func printGrade(term *terminal, grade task.Grade) error {
+func printGrade(term *terminal, grade grader.Grade) error {
 	return term.verdict(grade.Score == 1, grade, func() {
 		passed := 0
 		for _, c := range grade.Checks {
@@ -80,7 +81,7 @@ func printGrade(term *terminal, grade task.Grade) error {
 type caseGrade struct {
 	Case     string `json:"case"`
 	Expected *int   `json:"expected"` // It is null if the name does not say.
-	task.Grade
+	grader.Grade
 }
 
 func (c caseGrade) isMisjudged() bool { return c.Expected != nil && *c.Expected != c.Score }
@@ -95,7 +96,7 @@ func expectedScore(name string) *int {
 	return nil
 }
 
-func gradeCases(ctx context.Context, built *agentenv.Task, bundle *app.Bundle, folder string) ([]caseGrade, error) {
+func gradeCases(ctx context.Context, built *grader.Task, artifact, folder string) ([]caseGrade, error) {
 	entries, err := os.ReadDir(folder)
 	if entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
 		info, err := os.Stat(filepath.Join(folder, entry.Name()))
@@ -104,6 +105,10 @@ func gradeCases(ctx context.Context, built *agentenv.Task, bundle *app.Bundle, f
 		return nil, fmt.Errorf("--cases %s: it is no folder of folders; name the one that holds right-* and wrong-*", folder)
 	}
 	areWhole := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == "seed" })
+	bundle, err := app.LoadBundle(artifact)
+	if err != nil {
+		return nil, err
+	}
 	scratch, err := os.MkdirTemp("", "agentpack-cases-")
 	if err != nil {
 		return nil, err
@@ -115,11 +120,11 @@ func gradeCases(ctx context.Context, built *agentenv.Task, bundle *app.Bundle, f
 		home := filepath.Join(folder, entry.Name())
 		if !areWhole {
 			home = filepath.Join(scratch, entry.Name())
-			if err := built.WriteCase(ctx, env, filepath.Join(folder, entry.Name()), home); err != nil {
+			if err := task.WriteCase(ctx, built.Rubric, env, filepath.Join(folder, entry.Name()), home); err != nil {
 				return nil, err
 			}
 		}
-		grade, err := built.Grade(ctx, home, bundle.Paths)
+		grade, err := built.GradeFolder(ctx, home)
 		if err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func Python(t testing.TB, home string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(Peer(t, "venv/bin/python"), args...)
 	// agentenv is installed without bytecode, and takes seconds to compile.
-	cmd.Env = append(ScratchEnviron(home), "PYTHONDONTWRITEBYTECODE=", "PYTHONPATH="+Path("internal", "testkit", "python"))
+	cmd.Env = append(ScratchEnviron(home), "PYTHONDONTWRITEBYTECODE=", "PYTHONPATH="+Path("internal", "testkit", "python"), "AGENTPACK="+Engine(t))
 	return cmd
 }
 

@@ -9,12 +9,13 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // WriteCase lays a case's folder over a seed, as `cases` does, and writes the home that results to a new folder.
-func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destination string) error {
+func WriteCase(ctx context.Context, r grader.Rubric, env snapshot.Env, folder, destination string) error {
 	files, err := tree.ReadFolder(folder)
 	if err != nil {
 		return err
@@ -22,7 +23,7 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 	seed := stateOf("the seed", env.Seed)
 	change := overlay{name: fmt.Sprintf("the case %q", filepath.Base(folder)), layout: "each folder directly below --cases stands for the home", files: files.Entries()}
 	if role := RoleOf(filepath.Base(folder)); role != Wrong && role != Idle {
-		change.deletes, change.folders = r.layoutChanges(seed)
+		change.deletes, change.folders = layoutChanges(r, seed)
 	}
 	// Unlike a build, this sees the empty folders.
 	onDisk, err := match.ReadHome(folder, env.Owned)
@@ -61,7 +62,7 @@ func (r Rubric) WriteCase(ctx context.Context, env snapshot.Env, folder, destina
 }
 
 // NeedsDconf reports whether the solution sets dconf keys, which only a database among a home's files can show.
-func (r Rubric) NeedsDconf() bool {
+func NeedsDconf(r grader.Rubric) bool {
 	for _, expectation := range r.Expectations {
 		if expectation.Solutions[0].Files[snapshot.DconfDatabase] != nil {
 			return true
@@ -71,7 +72,7 @@ func (r Rubric) NeedsDconf() bool {
 }
 
 // layoutChanges gives what the solution deletes and which folders it has, as a right case shares those.
-func (r Rubric) layoutChanges(seed *state) (deletes tree.Patterns, folders []string) {
+func layoutChanges(r grader.Rubric, seed *state) (deletes tree.Patterns, folders []string) {
 	for _, expectation := range r.Expectations {
 		outcome := expectation.Solutions[0]
 		for _, path := range seed.Files.Paths() {

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
@@ -68,5 +70,7 @@ func mustProve(t testing.TB, env snapshot.Env, task *Task) (*Proved, string) {
 
 // scoreOn grades a whole home.
 func (p *Proved) scoreOn(home files, folders ...string) int {
-	return p.Grade(&match.Home{Home: snapshot.Home{Files: home.plan(), Folders: folders}}).Score
+	attempt := grader.Attempt{Home: &match.Home{Home: snapshot.Home{Files: home.plan(), Folders: folders}}}
+	grade, _ := (&grader.Task{Rubric: p.Rubric}).Grade(context.Background(), attempt)
+	return grade.Score
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
@@ -26,7 +27,7 @@ type proof struct {
 	seed, end *state
 	examples  []example
 
-	rubric      Rubric
+	rubric      grader.Rubric
 	report      Report
 	limitations []string
 }
@@ -34,7 +35,7 @@ type proof struct {
 func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *finding.List) *proof {
 	return &proof{
 		env: env, timeline: timeline, task: task, findings: findings, seed: timeline.seed,
-		rubric: Rubric{Checks: task.Checks, Expectations: map[string]*match.Expectation{}, Scripts: task.Scripts},
+		rubric: grader.Rubric{Checks: task.Checks, Expectations: map[string]*match.Expectation{}, Scripts: task.Scripts},
 		report: Report{
 			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict,
 			FailingOnSeed: []string{}, FailingOnNear: []string{}, NearMisses: []NearMiss{}, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
@@ -156,7 +157,7 @@ func (p *proof) judge(s *state, verdicts ...check.Verdict) (ids []string, explan
 		if c.Kind == check.Python {
 			continue
 		}
-		if grade := p.rubric.decide(c, s); slices.Contains(verdicts, grade.Verdict) {
+		if grade := p.rubric.Decide(c, s.Home, s.entry); slices.Contains(verdicts, grade.Verdict) {
 			ids = append(ids, c.ID)
 			explanation += fmt.Sprintf("\n  check %q (%s)%s: expected %s; saw %s", c.ID, grade.Verdict, strings.TrimSuffix(" on "+c.File, " on "), grade.Expected, grade.Saw)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
@@ -17,7 +18,7 @@ import (
 // harness needs in order to ship the task.
 type Proved struct {
 	Name, Prompt string
-	Rubric
+	grader.Rubric
 	Solution Solution
 	Report   Report
 

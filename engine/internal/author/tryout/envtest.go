@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
 )
 
 // TestOptions is what `task test` was asked.
@@ -48,8 +46,8 @@ type envTest struct {
 	TestOptions
 	computer
 	gallery
-	verifiers map[string]string // by task
-	loaded    []*x11.Script     // by index in Scripts
+	verifiers map[string]*grader.Task // by name
+	loaded    []*x11.Script           // by index in Scripts
 }
 
 // Test runs a bundle's application on a virtual display. The application must become
@@ -76,15 +74,12 @@ func (t *envTest) load() (err error) {
 	if t.bundle, err = app.LoadBundle(t.Bundle); err != nil {
 		return err
 	}
-	if t.verifiers, err = agentenv.Verifiers(t.Bundle); err != nil {
+	if t.verifiers, err = readTasks(t.Bundle); err != nil {
 		return err
-	}
-	if _, err := exec.LookPath("python3"); err != nil && len(t.verifiers) > 0 {
-		return errors.New("the bundle's verifiers need python3, which is not on PATH; install it (apt install python3)")
 	}
 	unscripted := t.tasks()
 	for _, script := range t.Scripts {
-		if t.verifiers[script.Task] == "" {
+		if t.verifiers[script.Task] == nil {
 			return fmt.Errorf("%s is to solve the task %q, but the environment's tasks are %q; use one of those names", filepath.Base(script.File), script.Task, t.tasks())
 		}
 		loaded, err := x11.LoadScript(script.File)
@@ -98,6 +93,22 @@ func (t *envTest) load() (err error) {
 		t.Findings.Add(finding.TaskNotScripted, "No script solves %s, so the test does not show that it can be done in the application.", text.List(unscripted))
 	}
 	return nil
+}
+
+func readTasks(bundle string) (map[string]*grader.Task, error) {
+	listed, err := catalog.Open(bundle)
+	if err != nil {
+		return nil, err
+	}
+	tasks := map[string]*grader.Task{}
+	for _, name := range listed.Names() {
+		read, err := listed.Task(name)
+		if err != nil {
+			return nil, err
+		}
+		tasks[read.Name] = read
+	}
+	return tasks, nil
 }
 
 func (t *envTest) tasks() []string { return slices.Sorted(maps.Keys(t.verifiers)) }
@@ -177,7 +188,7 @@ func (t *envTest) expectUntouched(ctx context.Context, when string) error {
 	}
 	return t.withCopyOfHome(ctx, func(home string) error {
 		for _, name := range t.tasks() {
-			if grade, err := verifier.Run(ctx, t.verifiers[name], home); err != nil {
+			if grade, err := t.verifiers[name].GradeFolder(ctx, home); err != nil {
 				return err
 			} else if grade.Score != 0 {
 				return fmt.Errorf("%s, the task %q scores 1 although nobody has done it: the application makes the checked change by itself", when, name)
@@ -219,11 +230,11 @@ func (t *envTest) settleTime() time.Duration {
 }
 
 // settle grades until the score is 1, or the application has had its time to save.
-func (t *envTest) settle(ctx context.Context, name string) (grade task.Grade, err error) {
+func (t *envTest) settle(ctx context.Context, name string) (grade grader.Grade, err error) {
 	for deadline := time.Now().Add(t.settleTime()); ; {
 		last := time.Now().After(deadline)
 		err = t.withCopyOfHome(ctx, func(home string) (err error) {
-			grade, err = verifier.Run(ctx, t.verifiers[name], home)
+			grade, err = t.verifiers[name].GradeFolder(ctx, home)
 			return err
 		})
 		if err != nil || grade.Score == 1 || last {

@@ -17,7 +17,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 )
 
 // Options is what `task try` was asked.
@@ -40,7 +40,7 @@ type trial struct {
 }
 
 // Try runs the installed application on a copy of the seed, and grades what it saved.
-func Try(ctx context.Context, options Options) (grade task.Grade, err error) {
+func Try(ctx context.Context, options Options) (grade grader.Grade, err error) {
 	var t trial
 	if t.task, err = agentenv.OpenTask(options.Bundle, options.Task); err != nil {
 		return grade, err
@@ -91,9 +91,9 @@ func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 	}
 }
 
-func (t *trial) grade(ctx context.Context) (grade task.Grade, err error) {
+func (t *trial) grade(ctx context.Context) (grade grader.Grade, err error) {
 	err = t.withCopyOfHome(ctx, func(home string) error {
-		grade, err = t.task.Grade(ctx, home, t.bundle.Paths)
+		grade, err = t.task.GradeFolder(ctx, home)
 		return err
 	})
 	return grade, err

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
 // failures describes the checks that did not pass, each on a line of its own.
-func failures(grade task.Grade) string {
+func failures(grade grader.Grade) string {
 	var lines strings.Builder
 	for _, c := range grade.Checks {
 		if c.Verdict != check.Pass {

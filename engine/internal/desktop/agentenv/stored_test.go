@@ -10,8 +10,8 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -55,7 +55,7 @@ func TestAStoredBundleStillOpensAndGrades(t *testing.T) {
 	for list, score := range map[string]int{"eggs\nbread\n": 0, "eggs\nbread\nmilk\n": 1} {
 		home := t.TempDir()
 		testkit.WriteFiles(t, home, map[string]string{"Documents/todo.txt": list})
-		grade, err := built.Grade(t.Context(), home, bundle.Paths)
+		grade, err := built.GradeFolder(t.Context(), home)
 		require.NoError(t, err)
 		require.Equal(t, score, grade.Score, list)
 	}
@@ -73,12 +73,12 @@ func TestDigestsAreThoseOfEveryOtherMachine(t *testing.T) {
 	const why = "if you meant to change what ships, update this digest: every user's will move too"
 	folder, _ := exportStored(t)
 	// The verifier's code is copied from this checkout as it is, so only the task in it could differ between machines.
-	embedded, err := verifier.Read(testkit.ReadFile(t, folder, verifierPath("add-milk")))
+	embedded, err := grader.ReadTask(folder + "/" + verifierPath("add-milk"))
 	require.NoError(t, err)
 	encoded, err := text.JSON(embedded)
 	require.NoError(t, err)
 	testkit.WriteFiles(t, folder, map[string]string{verifierPath("add-milk"): string(encoded)})
-	require.Equal(t, "sha256:7c1816e4d1f1f0c2f9894f759fa900a9d96ef50558f4ab0c853b898e2fe02886", digest(folder), why)
+	require.Equal(t, "sha256:ac02a4125a0fd961004203e8e1ca9a8fa2c0140bc312c7e3a41d27e7cdfd6070", digest(folder), why)
 
 	// A scrubbed gzip file is the one part of a bundle that is compressed here.
 	shortcuts := testkit.ReadFile(t, "testdata/stored-capture/content/578bf79c7ba277f80a417d4ad482f5efdd060b913a90b618a2309c25a74974d3")

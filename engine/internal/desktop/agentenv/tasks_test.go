@@ -9,6 +9,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
@@ -16,7 +17,7 @@ import (
 func TestTheFilesOfSeveralTasks(t *testing.T) {
 	milk, err := check.Parse(map[string]any{"id": "milk", "kind": "file_present", "file": "milk"})
 	require.NoError(t, err)
-	add := &task.Proved{Name: "add", Prompt: "Add\n```\n# milk", Rubric: task.Rubric{Checks: []check.Check{milk}}}
+	add := &task.Proved{Name: "add", Prompt: "Add\n```\n# milk", Rubric: grader.Rubric{Checks: []check.Check{milk}}}
 	remove := &task.Proved{Name: "remove", Prompt: "Do it in Notes.", Rubric: add.Rubric}
 	env := &environment.Environment{App: new(app.App), Name: "notes", Timeouts: app.Timeouts{Agent: 900}}
 	b := &bundle{name: "notes", env: env, proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}

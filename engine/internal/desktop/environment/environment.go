@@ -15,6 +15,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
 )
@@ -82,5 +83,5 @@ func (e *Environment) Manifest() app.Manifest {
 
 // Verifier is the one-file script that grades a task. It holds the answer, so it must never be where the agent can read it.
 func (e *Environment) Verifier(t *task.Proved) (tree.Source, error) {
-	return verifier.Script(verifier.Task{Env: e.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Rubric: t.Rubric})
+	return verifier.Script(grader.Task{Env: e.Name, Name: t.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Rubric: t.Rubric})
 }

@@ -25,6 +25,13 @@ type Source struct {
 	data  []byte
 	write func(io.Writer) error
 	sum   *Sum
+	far   *remote
+}
+
+// remote is what can be learned of content on another computer without fetching it.
+type remote struct {
+	size int64
+	sum  func() (Sum, error)
 }
 
 // Bytes is content held in memory.
@@ -49,6 +56,11 @@ func ReadEarlier(path string, content []byte) Source { return Source{path: path,
 // Stream is content made on demand. write must give the same bytes each time.
 func Stream(write func(io.Writer) error) Source { return Source{write: write} }
 
+// Remote is Stream for content that is dear to fetch. Its size is known, and sum gives its SHA-256.
+func Remote(size int64, write func(io.Writer) error, sum func() (Sum, error)) Source {
+	return Source{write: write, far: &remote{size, sum}}
+}
+
 // WithSum returns the same content with its SHA-256, which is believed without a check.
 func (s Source) WithSum(sum Sum) Source {
 	s.sum = &sum
@@ -67,6 +79,9 @@ func (s Source) KnownSum() (Sum, bool) {
 func (s Source) KnownSize() (int64, bool) {
 	if data, ok := s.Memory(); ok {
 		return int64(len(data)), true
+	}
+	if s.far != nil {
+		return s.far.size, true
 	}
 	if s.path == "" {
 		return 0, false
@@ -145,6 +160,8 @@ func (s Source) Read(limit int64) (data []byte, err error) {
 	data, inMemory := s.Memory()
 	switch {
 	case inMemory:
+	case s.far != nil && s.far.size > limit:
+		err = ErrTooLarge
 	case s.write != nil:
 		buffer := boundedBuffer{limit: limit}
 		err = s.write(&buffer)
@@ -182,6 +199,8 @@ func (s Source) Sum() (Sum, error) {
 		return *s.sum, nil
 	} else if data, ok := s.Memory(); ok {
 		return SumOf(data), nil
+	} else if s.far != nil {
+		return s.far.sum()
 	}
 	return s.CopyAndSum(io.Discard)
 }

@@ -5,12 +5,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"image"
 	"image/png"
 	"io"
-	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
@@ -100,13 +98,9 @@ func TestBombsAndDamageGetAVerdictWithAReason(t *testing.T) {
 		change := files{"d/a.png": picture.String()}
 		change[c.name] = c.content
 		home := s.home(t, change)
-		capped := exec.Command("sh", "-c", `ulimit -v "$0" && exec python3 -I "$1" --home "$2"`, fmt.Sprint(memoryCapKiB), script, home)
-		result := testkit.Try(t, capped)
-		require.Contains(t, result.Stdout, c.saw, result.Stderr)
-
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		require.Contains(t, gradeInGo(t, script, home).Checks[0].Saw, c.saw)
+		require.Contains(t, grade(t, script, home).Checks[0].Saw, c.saw)
 		runtime.ReadMemStats(&after)
 		require.Less(t, (after.TotalAlloc-before.TotalAlloc)>>10, uint64(memoryCapKiB), c.saw)
 	}

@@ -4,21 +4,9 @@
 // the solution, and writes an Expectation: the solution's documents, with marks on the
 // places that the task changed and on those that may vary. At grading time, Compare
 // holds a home to that expectation, and knows nothing of the seed.
-//
-// Only the second half ships. The folder python holds its twin, file for file.
 package match
 
-import (
-	"embed"
-	"slices"
-
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
-)
-
-// Python holds the twin of Compare.
-//
-//go:embed python/*.py
-var Python embed.FS
+import "slices"
 
 // Expectation is all that grading needs to know of a solution.
 type Expectation struct {
@@ -60,20 +48,6 @@ type File struct {
 	Rules     []rule   `json:"rules,omitempty"`
 	MaxPlaces int      `json:"max_places,omitempty"`
 	Size      string   `json:"size,omitempty"` // This is a picture's.
-}
-
-// Modules names the Python files that a verifier needs for this expectation.
-func (x *Expectation) Modules() []string {
-	modules := []string{"home_comparison"}
-	for _, outcome := range x.Solutions {
-		for _, file := range outcome.Files {
-			if file.Format != "" {
-				modules = append(modules, document.Formats[file.Format].Module)
-			}
-		}
-	}
-	slices.Sort(modules)
-	return slices.Compact(modules)
 }
 
 func (x *Expectation) requires(name string) bool { return slices.Contains(x.Require, name) }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
@@ -75,7 +75,7 @@ func (s scenario) prove(t *testing.T) (*task.Proofs, *finding.List, error) {
 func (s scenario) script(t *testing.T) string {
 	proofs, _, err := s.prove(t)
 	require.NoError(t, err)
-	source, err := verifier.Script(verifier.Task{Owned: owned, Rubric: proofs.Tasks[0].Rubric})
+	source, err := verifier.Script(grader.Task{Owned: owned, Rubric: proofs.Tasks[0].Rubric})
 	require.NoError(t, err)
 	script, _ := source.Memory()
 	path := filepath.Join(t.TempDir(), "verify.py")
@@ -99,21 +99,12 @@ func (s scenario) home(t *testing.T, change files) string {
 	return folder
 }
 
-func gradeInGo(t *testing.T, script, folder string) task.Grade {
-	shipped, err := verifier.Read(testkit.ReadFile(t, script))
+func grade(t *testing.T, script, folder string) grader.Grade {
+	shipped, err := grader.ReadTask(script)
 	require.NoError(t, err)
-	home, err := match.ReadHome(folder, owned)
+	result, err := shipped.GradeFolder(t.Context(), folder)
 	require.NoError(t, err)
-	return shipped.Grade(home)
-}
-
-// grade asks both sides, which must give one answer.
-func grade(t *testing.T, script, folder string) task.Grade {
-	testkit.Program(t, "python3")
-	inPython, err := verifier.Run(t.Context(), script, folder)
-	require.NoError(t, err)
-	require.Equal(t, gradeInGo(t, script, folder), inPython)
-	return inPython
+	return result
 }
 
 func run(t *testing.T, scenarios map[string]scenario) {

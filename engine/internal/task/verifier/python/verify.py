@@ -1,138 +1,182 @@
 """Grades one task. agentenv calls verify(), and `python3 verify.py --home DIR` grades a folder.
 
+The agentpack engine gives the verdict. This file has the task's data, waits for saves to settle,
+fetches the files that the engine asks for, and runs the task's own Python checks.
+
 Written by rules_agentpack. To change it, change the task and build again.
 """
 
-import gc
+import base64
+import hashlib
 import json
+import os
+import shutil
+import subprocess
 import sys
 import tempfile
 import time
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentpack_files import EXTENSION
-from home_comparison import matches_solution
-from homes import Home, RemoteHome
-from listed_checks import (
-    line_count,
-    lines_absent,
-    lines_present,
-    meets,
-    member_count,
-    on_view,
-    row_absent,
-    row_count,
-    row_present,
-    text_contains,
-    text_equals,
-    value_absent,
-    value_equals,
-)
-from python_checks import python_check
-from results import Json, Result, decided
-
 TASK: dict[str, Any] = json.loads(r"""{}""")
 
+EXTENSION = "urn:agentpack:files/v1"
 POLL_S = 0.5
 QUIET_S = 3.0
 CALL_TIMEOUT_S = 60
-MARKUP = "xml zip"
-STRUCTURED = "json keyfile sqlite text xml zip"
+MAX_HASHED_BYTES = 8 << 30
+MAX_REASON_CHARACTERS = 2000
+
+Json = dict[str, Any]
 
 
-def existence(check: Json, home: Home, *, wanted: bool) -> Result:
-    exists = home.has_file(check["file"])
-    return decided(exists == wanted, "the file" if exists else "no file")
+class NoGrade(Exception):
+    """Grading could not be done, which says nothing about the agent's work."""
 
 
-# A script holds only the code that its own checks need, so each name is looked up when it is used.
-KINDS: dict[str, Callable[[Json, Home], Result]] = {
-    "matches_solution": lambda check, home: matches_solution(TASK["expectations"][check["id"]], home),
-    "python": lambda check, home: python_check(check["script"], TASK["scripts"][check["script"]], home),
-    "file_present": lambda check, home: existence(check, home, wanted=True),
-    "file_absent": lambda check, home: existence(check, home, wanted=False),
-    "lines_present": lambda check, home: on_view(check, home, "text", lines_present, without_file=False),
-    "lines_absent": lambda check, home: on_view(check, home, "text", lines_absent, without_file=True),
-    "line_count": lambda check, home: on_view(check, home, "text", line_count, without_file=meets(check, 0)),
-    "value_equals": lambda check, home: on_view(check, home, STRUCTURED, value_equals, without_file=False),
-    "value_absent": lambda check, home: on_view(check, home, STRUCTURED, value_absent, without_file=True),
-    "text_equals": lambda check, home: on_view(check, home, MARKUP, text_equals, without_file=False),
-    "text_contains": lambda check, home: on_view(check, home, MARKUP, text_contains, without_file=False),
-    "member_count": lambda check, home: on_view(check, home, STRUCTURED, member_count, without_file=False),
-    "row_present": lambda check, home: on_view(check, home, "sqlite", row_present, without_file=False),
-    "row_absent": lambda check, home: on_view(check, home, "sqlite", row_absent, without_file=True),
-    "row_count": lambda check, home: on_view(check, home, "sqlite", row_count, without_file=meets(check, 0)),
-}
+class Unreachable(NoGrade):
+    """The computer did not answer."""
 
 
-def grade(home: Home) -> list[Result]:
-    results = []
-    for check in TASK["checks"]:
-        try:
-            results.append(KINDS[check["kind"]](check, home))
-        except OSError as error:
-            results.append(Result("undecided", f"a file that cannot be read ({error.strerror})"))
-    return results
+def find_engine() -> str:
+    if named := os.environ.get("AGENTPACK"):
+        if engine := shutil.which(named):
+            return engine
+        raise NoGrade(f"$AGENTPACK is {named!r}, which is no program; name the agentpack engine, or unset it")
+    try:
+        from agentpack import engine_path
+    except ImportError:
+        if engine := shutil.which("agentpack"):
+            return engine
+        raise NoGrade(
+            "grading needs the agentpack engine, and neither $AGENTPACK, this Python's packages nor PATH has it. "
+            f"Install it with: {sys.executable} -m pip install SOURCE, "
+            "where SOURCE is a wheel, a clone or the git URL of rules_agentpack"
+        ) from None
+    return str(engine_path())
 
 
-class Unreachable(Exception):
-    """The computer did not answer, which says nothing about the agent's work."""
+def engine_environment() -> dict[str, str]:
+    """Have the engine run Python checks with this interpreter, and so with its packages."""
+    return {"AGENTPACK_PYTHON": sys.executable, **os.environ}
+
+
+def reason(errno: int) -> str:
+    return os.strerror(errno).lower()
+
+
+class RemoteHome:
+    """A home behind the operations of agentpack_files. Names stay percent-encoded, as they arrive."""
+
+    def __init__(self, engine: str, copies: Path, call: Callable[[str, Json], Any]) -> None:
+        self.engine, self.copies, self.call = engine, copies, call
+        self.entries: dict[str, Json] = {}
+        self.watched: list[str] = []
+        self.known: dict[tuple[str, str], tuple[str, Json]] = {}
+
+    def refresh(self) -> None:
+        self.entries = self.call("list", {})
+        for entry in self.entries.values():
+            if "errno" in entry:
+                entry["error"] = reason(entry["errno"])
+
+    def layout(self) -> Json:
+        return {name: (entry["kind"], entry.get("error")) for name, entry in self.entries.items()}
+
+    def stamps(self) -> Json:
+        """Give a value that changes whenever a file does that the last grade rests on."""
+        return {name: self.entries.get(name, {}).get("stamp") for name in self.watched}
+
+    def grade(self) -> Json:
+        command = [self.engine, "grader", "remote", __file__]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=engine_environment()) as run:
+            assert run.stdin and run.stdout
+            answer: Json = self.entries
+            while True:
+                try:
+                    run.stdin.write(json.dumps(answer).encode() + b"\n")
+                    run.stdin.flush()
+                    message = json.loads(run.stdout.readline())
+                except (OSError, ValueError):
+                    run.communicate()
+                    raise NoGrade(
+                        f"{self.engine} ended with status {run.returncode} and no grade; the reason is on stderr. "
+                        "It must be as new as the agentpack that built this task"
+                    ) from None
+                if "grade" in message:
+                    self.watched = message["watched"]
+                    return dict(message["grade"])
+                answer = self.answer(message["ask"], message["name"])
+
+    def answer(self, question: str, name: str) -> Json:
+        """Ask the computer, unless the file is as it was when the engine last asked."""
+        stamp = self.entries[name]["stamp"]
+        known_stamp, answer = self.known.get((question, name), (None, {}))
+        if known_stamp != stamp or "error" in answer:
+            answer = self.digest(name) if question == "digest" else self.copy(name)
+            self.known[question, name] = stamp, answer
+        return answer
+
+    def digest(self, name: str) -> Json:
+        if self.entries[name]["size"] > MAX_HASHED_BYTES:
+            return {"error": f"it is larger than the limit of {MAX_HASHED_BYTES >> 30} GiB"}
+        hashed = self.call("hash", {"names": [name]})[name]
+        return {"error": reason(hashed["errno"])} if "errno" in hashed else {"value": "sha256:" + hashed["sha256"]}
+
+    def copy(self, name: str) -> Json:
+        # The name comes from a computer that the agent controls, so it is no part of the path.
+        path = self.copies / hashlib.sha256(name.encode()).hexdigest()
+        with path.open("wb") as file:
+            # The engine has held the listed size to its limits, and a file may have grown since.
+            while file.tell() <= self.entries[name]["size"]:
+                piece = self.call("read", {"name": name, "offset": file.tell()})
+                if "errno" in piece:
+                    return {"error": reason(piece["errno"])}
+                if not file.write(base64.b64decode(piece["data"])) or piece["last"]:
+                    return {"value": str(path)}
+        return {"error": "it grew while it was read"}
 
 
 class Outcome(NamedTuple):
-    results: list[Result]
+    grade: Json
     settled: bool  # whether the graded files came to rest
     read_cut: bool  # whether the last look at them failed
 
 
-def settle(home: Home) -> Outcome:
+def verdicts(grade: Json) -> list[str]:
+    return [row["verdict"] for row in grade.get("checks", [])]
+
+
+def settle(home: RemoteHome) -> Outcome:
     """Grade until the files that the checks read stop changing, since an application may save late."""
     deadline = time.monotonic() + TASK["settle_seconds"] * 2 + 5
-    results: list[Result] = []
-    stamps, quiet_since = None, 0.0
+    grade: Json = {}
+    layout, stamps, quiet_since = None, None, 0.0
     while True:
         now, failed = time.monotonic(), False
         try:
             home.refresh()
-            has_changed = home.stamps() != stamps
             # A file that was locked may be read a moment later, without having changed.
-            if has_changed or any(result.verdict == "undecided" for result in results):
-                fresh = grade(home)
+            if (home.layout(), home.stamps()) != (layout, stamps) or "undecided" in verdicts(grade):
+                fresh = home.grade()
                 # A file that cannot be read in the middle of a save does not undo what was seen before.
-                pairs = zip(fresh, results or fresh, strict=True)
-                results = [old if new.verdict == "undecided" else new for new, old in pairs]
-                stamps, quiet_since = home.stamps(), now if has_changed else quiet_since
+                pairs = zip(fresh["checks"], (grade or fresh)["checks"], strict=True)
+                fresh["checks"] = [old if new["verdict"] == "undecided" else new for new, old in pairs]
+                if home.stamps() != stamps or ("fail" in verdicts(fresh)) != ("fail" in verdicts(grade)):
+                    quiet_since = now
+                grade, layout, stamps = fresh, home.layout(), home.stamps()
         except Unreachable:
             failed = True
-            if not results and now >= deadline:
+            if not grade and now >= deadline:
                 raise
-        passes = all(result.verdict == "pass" for result in results)
+        passes = all(verdict == "pass" for verdict in verdicts(grade))
         wait = min(QUIET_S, TASK["settle_seconds"]) if passes else TASK["settle_seconds"]
         settled = not failed and now - quiet_since >= wait
-        if settled or (results and now >= deadline):
-            return Outcome(results, settled, failed)
+        if settled or (grade and now >= deadline):
+            return Outcome(grade, settled, failed)
         time.sleep(POLL_S)
-
-
-def describe(results: list[Result]) -> list[Json]:
-    return [
-        {
-            "id": check["id"],
-            "file": check.get("file", check.get("path", "")),
-            "verdict": verdict,
-            "expected": expected,
-            "saw": saw,
-        }
-        for check, expected, (verdict, saw) in zip(TASK["checks"], TASK["expected"], results, strict=True)
-    ]
-
-
-def sentence(row: Json) -> str:
-    text = f"{row['file']}: expected {row['expected']}; saw {row['saw']}".removeprefix(": ")
-    # The name of a file that the agent made need not be UTF-8.
-    return text.encode(errors="replace").decode()
 
 
 async def verify(mcp_url: str, env_url: str | None = None) -> list[Json]:
@@ -141,6 +185,7 @@ async def verify(mcp_url: str, env_url: str | None = None) -> list[Json]:
 
     from agentenv_protocol import client
 
+    engine = find_engine()
     root = (env_url or mcp_url.rstrip("/").removesuffix("/mcp")).rstrip("/")
     child = client.find_child(await client.get_card(root), TASK["env"])
     if child is None:
@@ -156,17 +201,40 @@ async def verify(mcp_url: str, env_url: str | None = None) -> list[Json]:
             raise Unreachable(f"{TASK['env']} did not answer the call {operation!r}: {error!r}") from error
 
     with tempfile.TemporaryDirectory() as folder:
-        outcome = await asyncio.to_thread(settle, RemoteHome(Path(folder), call))
+        outcome = await asyncio.to_thread(settle, RemoteHome(engine, Path(folder), call))
     return [
         {
             "id": row["id"],
             "result": row["verdict"] == "pass",
-            "description": sentence(row),
+            "description": f"{row['file']}: expected {row['expected']}; saw {row['saw']}".removeprefix(": "),
             "settled": outcome.settled,
             "read_cut": outcome.read_cut,
+            "grader": outcome.grade["grader"],
         }
-        for row in describe(outcome.results)
+        for row in outcome.grade["checks"]
     ]
+
+
+def call_check(label: str, home: Path) -> tuple[str, str]:
+    # Dataclasses, among others, look their module up by its name.
+    module = sys.modules["agentpack_check"] = types.ModuleType("agentpack_check")
+    try:
+        exec(compile(TASK["scripts"][label], label, "exec"), module.__dict__)
+        answer = module.check(home)
+    except (Exception, SystemExit) as error:
+        return "undecided", f"that it raised {error!r}".replace(str(home), "~")
+    if not (isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[0], bool)):
+        return "undecided", f"that it returned {answer!r}, and not True or False with a reason"
+    return "pass" if answer[0] else "fail", str(answer[1])
+
+
+def run_python_check(label: str, home: Path) -> None:
+    """Answer the engine, which has copied the owned files and keeps the time. What the check prints goes to stderr."""
+    with os.fdopen(os.dup(1), "wb", buffering=0) as engine:
+        os.dup2(2, 1)
+        engine.write(b"started\n")
+        verdict, saw = call_check(label, home)
+        engine.write(json.dumps({"verdict": verdict, "saw": saw[:MAX_REASON_CHARACTERS]}).encode())
 
 
 def main() -> int:
@@ -175,21 +243,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Grade a home folder. The status is 0 for full marks, and else 1.")
     parser.add_argument("--home", type=Path, required=True, metavar="DIR", help="the folder that stands for the home")
     parser.add_argument("--json", action="store_true", help="print the verdicts as JSON")
+    parser.add_argument("--python-check", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if not arguments.home.is_dir():
-        parser.error(f"{arguments.home} is not a folder; name the one that stands for the home")
-    # A document is millions of small lists, none of them garbage, and the process is about to end.
-    gc.disable()
-    home = Home(arguments.home, TASK["owned"])
-    home.refresh()
-    rows = describe(grade(home))
-    score = int(all(row["verdict"] == "pass" for row in rows))
-    if arguments.json:
-        print(json.dumps({"score": score, "checks": rows}, indent=2))
-    else:
-        lines = [f"{row['verdict']:<9}  {row['id']}  {sentence(row)}" for row in rows]
-        sys.stdout.buffer.write("\n".join([*lines, f"score {score}\n"]).encode())
-    return 1 - score
+    if arguments.python_check:
+        run_python_check(arguments.python_check, arguments.home)
+        return 0
+    try:
+        command = [find_engine(), "grader", "grade", __file__, arguments.home, "json" if arguments.json else "text"]
+    except NoGrade as error:
+        print(f"verify.py: {error}", file=sys.stderr)
+        return 2
+    return subprocess.call(command, env=engine_environment())
 
 
 if __name__ == "__main__":

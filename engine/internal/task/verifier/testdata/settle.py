@@ -1,17 +1,19 @@
 """Runs a verifier's wait for saves on a clock that skips ahead, and prints how each scenario ends.
 
-Usage: settle.py VERIFY_PY, whose one check is that the file "saved" exists.
+Usage: settle.py VERIFY_PY ENGINE. The one check is that the file "saved" has the line "milk".
 """
 
+import base64
 import errno
 import json
-import runpy
 import sys
-import time
+import tempfile
+import types
 from pathlib import Path
 from unittest import mock
 
-verifier = runpy.run_path(sys.argv[1])
+verifier = {"__file__": sys.argv[1]}
+exec(Path(sys.argv[1]).read_text(encoding="utf-8"), verifier)
 
 
 def run(stamps_at, fails_at=lambda now: False, locked_at=lambda now: False):
@@ -20,24 +22,20 @@ def run(stamps_at, fails_at=lambda now: False, locked_at=lambda now: False):
     def call(operation, params):
         if fails_at(clock[0]):
             raise verifier["Unreachable"]
-        return {name: {"kind": "file", "size": 0, "stamp": str(stamp)} for name, stamp in stamps_at(clock[0]).items()}
+        if operation == "read":
+            return {"errno": errno.EAGAIN} if locked_at(clock[0]) else {"data": base64.b64encode(b"milk"), "last": True}
+        return {name: {"kind": "file", "size": 4, "stamp": str(stamp)} for name, stamp in stamps_at(clock[0]).items()}
 
     def sleep(seconds):
         clock[0] += seconds
 
-    class Computer(verifier["RemoteHome"]):
-        def has_file(self, name):
-            exists = super().has_file(name)
-            if locked_at(clock[0]):
-                raise OSError(errno.EAGAIN, "it is locked")
-            return exists
-
-    with mock.patch.object(time, "monotonic", lambda: clock[0]), mock.patch.object(time, "sleep", sleep):
+    skipping = types.SimpleNamespace(monotonic=lambda: clock[0], sleep=sleep)
+    with mock.patch.dict(verifier, time=skipping), tempfile.TemporaryDirectory() as copies:
         try:
-            results, settled, cut = verifier["settle"](Computer(Path("unused"), call))
+            grade, settled, cut = verifier["settle"](verifier["RemoteHome"](sys.argv[2], Path(copies), call))
         except verifier["Unreachable"]:
             return {"raised_at": clock[0]}
-    return {"verdict": results[0].verdict, "settled": settled, "cut": cut, "at": clock[0]}
+    return {"verdict": grade["checks"][0]["verdict"], "settled": settled, "cut": cut, "at": clock[0]}
 
 
 def saved(now):

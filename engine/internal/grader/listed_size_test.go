@@ -1,51 +1,39 @@
-package verifier_test
+package grader_test
 
 import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
-	"github.com/agentpack/rules_agentpack/engine/internal/task"
-	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-// assertVerdicts grades the file D/<name> in Go and with the shipped script. Each line is a verdict, a kind
-// and the check's other fields. It returns what the two saw at the last check.
-func assertVerdicts(t *testing.T, name, content string, lines ...string) []string {
+// assertVerdicts grades the file D/<name>. Each line is a verdict, a kind
+// and the check's other fields. It returns what the last check saw.
+func assertVerdicts(t *testing.T, name, content string, lines ...string) string {
 	t.Helper()
-	var rubric task.Rubric
+	var rubric grader.Rubric
 	for _, line := range lines {
 		words := strings.SplitN(line, " ", 3)
 		var c check.Check
 		require.NoError(t, json.Unmarshal(fmt.Appendf(nil, `{"id": "a", "file": "D/%s", "kind": %q%s}`, name, words[1], strings.Join(append([]string{""}, words[2:]...), ",")), &c), line)
 		rubric.Checks = append(rubric.Checks, c)
 	}
-	source, err := verifier.Script(verifier.Task{Owned: []string{"D"}, Rubric: rubric})
-	require.NoError(t, err)
-	script, _ := source.Memory()
 	folder := t.TempDir()
-	testkit.WriteFiles(t, folder, map[string]string{"verify.py": string(script), "D/" + name: content})
-	shipped, err := verifier.Run(t.Context(), filepath.Join(folder, "verify.py"), folder)
+	testkit.WriteFiles(t, folder, map[string]string{"D/" + name: content})
+	grade, err := (&grader.Task{Owned: []string{"D"}, Rubric: rubric}).GradeFolder(t.Context(), folder)
 	require.NoError(t, err)
-	home, err := match.ReadHome(folder, []string{"D"})
-	require.NoError(t, err)
-	var saw []string
-	for language, grade := range map[string]task.Grade{"Go": rubric.Grade(home), "Python": shipped} {
-		for i, line := range lines {
-			assert.Equal(t, strings.Fields(line)[0], string(grade.Checks[i].Verdict), "%s: %s saw %s", language, line, grade.Checks[i].Saw)
-		}
-		saw = append(saw, grade.Checks[len(lines)-1].Saw)
+	for i, line := range lines {
+		assert.Equal(t, strings.Fields(line)[0], string(grade.Checks[i].Verdict), "%s saw %s", line, grade.Checks[i].Saw)
 	}
-	return saw
+	return grade.Checks[len(lines)-1].Saw
 }
 
 func numbered(format string, count int) string {
@@ -107,9 +95,7 @@ func TestPastALimitTheVerdictNamesIt(t *testing.T) {
 		"f.db":   {testkit.Database(t, numbered("create table t%d(a);", 1001)), `row_absent "table": "x", "where": {"a": 1}`, "1,000 tables"},
 		"f.json": {`{"a": "` + strings.Repeat("a", 64<<20) + `"}`, `value_absent "pointer": "/b"`, "64 MiB"},
 	} {
-		for _, saw := range assertVerdicts(t, name, c.content, "undecided "+c.check) {
-			assert.Contains(t, saw, c.limit)
-		}
+		assert.Contains(t, assertVerdicts(t, name, c.content, "undecided "+c.check), c.limit)
 	}
 }
 

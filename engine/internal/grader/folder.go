@@ -1,0 +1,115 @@
+package grader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"syscall"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+)
+
+// GradeFolder grades a folder that is known to stand for the home.
+func (t *Task) GradeFolder(ctx context.Context, folder string) (Grade, error) {
+	home, err := match.ReadHome(folder, t.Owned)
+	if err != nil {
+		return Grade{}, err
+	}
+	return t.Grade(ctx, Attempt{Home: home, Folder: folder})
+}
+
+// The limits of a home that is copied for Python to read.
+const (
+	maxCopiedEntries   = 100_000
+	maxCopiedBytes     = 2 << 30
+	maxCopiedPathBytes = 2_000
+)
+
+// unfitHome is a home that cannot be copied whole. It earns a 0, and is no fault of the grader.
+type unfitHome string
+
+func (u unfitHome) Error() string { return string(u) }
+
+// withCopy calls use with a temporary folder that holds the files and folders of a home.
+func withCopy(home *match.Home, use func(folder string) error) error {
+	if err := checkCopyLimits(home); err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "agentpack-home-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	if err := copyHome(home, folder); err != nil {
+		return err
+	}
+	return use(folder)
+}
+
+func checkCopyLimits(home *match.Home) error {
+	if unknown := slices.Sorted(maps.Keys(home.Unknown)); len(unknown) > 0 {
+		return unfitHome(fmt.Sprintf("that %.200q cannot be read (%s)", unknown[0], home.Unknown[unknown[0]]))
+	}
+	if home.Files.Len()+len(home.Folders) > maxCopiedEntries {
+		return unfitHome(fmt.Sprintf("more than the limit of %d files and folders", maxCopiedEntries))
+	}
+	for _, name := range slices.Concat(home.Files.Paths(), home.Folders) {
+		if len(name) > maxCopiedPathBytes {
+			return unfitHome(fmt.Sprintf("a path longer than the limit of %d bytes", maxCopiedPathBytes))
+		}
+	}
+	room := int64(maxCopiedBytes)
+	for _, file := range home.Files.Entries() {
+		size, _ := file.Source.KnownSize()
+		if size > room {
+			return unfitHome(fmt.Sprintf("files larger than the limit of %d GiB in all", maxCopiedBytes>>30))
+		}
+		room -= size
+	}
+	return nil
+}
+
+func copyHome(home *match.Home, folder string) error {
+	// The names may come from a computer that the agent controls, and a root keeps them inside.
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range home.Folders {
+		if err := root.MkdirAll(name, 0o700); err != nil {
+			return copyFailure(name, err)
+		}
+	}
+	for _, file := range home.Files.Entries() {
+		if err := copyFile(root, file); err != nil {
+			return copyFailure(file.Path, err)
+		}
+	}
+	return nil
+}
+
+func copyFile(root *os.Root, file tree.Entry) error {
+	if err := root.MkdirAll(path.Dir(file.Path), 0o700); err != nil {
+		return err
+	}
+	destination, err := root.Create(file.Path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Source.Copy(destination), destination.Close())
+}
+
+// copyFailure tells a full disk, which says nothing about the agent's work, from a file that is at fault.
+func copyFailure(name string, err error) error {
+	if errors.Is(err, syscall.ENOSPC) {
+		return &fs.PathError{Op: "copy the home to", Path: os.TempDir(), Err: syscall.ENOSPC}
+	}
+	return unfitHome(fmt.Sprintf("that %.200q cannot be read (%s)", name, cause(err)))
+}

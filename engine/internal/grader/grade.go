@@ -1,0 +1,156 @@
+package grader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
+)
+
+// Attempt is what an agent left behind.
+type Attempt struct {
+	Home *match.Home
+	// Folder is where the home is on this machine. It is empty for an archive or another computer's home.
+	Folder string
+}
+
+// Grade is the outcome of a task on one attempt.
+type Grade struct {
+	Task  string `json:"task"`
+	Score int    `json:"score"` // 1 if every check passes, else 0
+	// Grader is the digest of the code that decided: the grader's source, or a verify.py that grades by itself.
+	Grader string       `json:"grader"`
+	Checks []CheckGrade `json:"checks"`
+}
+
+// CheckGrade is the outcome of one check.
+type CheckGrade struct {
+	ID       string        `json:"id"`
+	File     string        `json:"file"`
+	Verdict  check.Verdict `json:"verdict"`
+	Expected string        `json:"expected"`
+	Saw      string        `json:"saw"`
+
+	// Differing names the first files that are not as the solution leaves them.
+	Differing []string `json:"-"`
+}
+
+// Sentence says what the check expected and saw.
+func (c CheckGrade) Sentence() string {
+	return strings.TrimPrefix(c.File+": ", ": ") + "expected " + c.Expected + "; saw " + c.Saw
+}
+
+// Grade decides every check. Each door grades through this function.
+func (t *Task) Grade(ctx context.Context, attempt Attempt) (Grade, error) {
+	if t.Version == selfGradingFormat {
+		return t.gradeByOwnScript(ctx, attempt)
+	}
+	grade := Grade{Task: t.Name, Score: 1, Grader: match.Source}
+	views := viewCache{home: attempt.Home}
+	for _, c := range t.Checks {
+		result, err := t.decide(ctx, c, &views)
+		if err != nil {
+			return Grade{}, fmt.Errorf("check %q: %w", c.ID, err)
+		}
+		if result.Verdict != check.Pass {
+			grade.Score = 0
+		}
+		grade.Checks = append(grade.Checks, result)
+	}
+	return grade, nil
+}
+
+// Zero is the grade of a home that the agent left in a state in which no check can be decided.
+func (t *Task) Zero(saw string) Grade {
+	grade := Grade{Task: t.Name, Grader: match.Source}
+	for _, c := range t.Checks {
+		grade.Checks = append(grade.Checks, undecided(c, saw))
+	}
+	return grade
+}
+
+func (t *Task) decide(ctx context.Context, c check.Check, views *viewCache) (CheckGrade, error) {
+	if c.Kind == check.Python {
+		return t.runPythonCheck(ctx, c, views.home)
+	}
+	if c.IsListed() {
+		// Closing a folder must not count as deleting its files.
+		for name := c.File; name != ""; name = tree.Parent(name) {
+			if reason, unknown := views.home.Unknown[name]; unknown {
+				return undecided(c, "a file that cannot be read ("+reason+")"), nil
+			}
+		}
+	}
+	return t.Decide(c, views.home, views.entry), nil
+}
+
+func undecided(c check.Check, saw string) CheckGrade {
+	return CheckGrade{ID: c.ID, File: c.File, Expected: c.Expected(), Verdict: check.Undecided, Saw: saw}
+}
+
+// Decide answers one check, and leaves a Python check undecided. viewOf gives the view
+// that a listed check reads, or nil if there is no file.
+func (r Rubric) Decide(c check.Check, home *match.Home, viewOf func(check.Check) *view.Entry) CheckGrade {
+	grade := undecided(c, "a check that only the verifier can decide")
+	if c.IsListed() {
+		result := c.Decide(viewOf(c))
+		grade.Verdict, grade.Saw = result.Verdict, result.Saw()
+		return grade
+	}
+	expectation := r.Expectations[c.ID]
+	if expectation == nil {
+		return grade
+	}
+	found, err := expectation.Compare(home, match.MaxShown+1)
+	if err != nil {
+		grade.Saw = "a file that cannot be read (" + cause(err) + ")"
+		return grade
+	}
+	grade.Verdict, grade.Saw = check.Pass, match.Summary(found)
+	for _, difference := range found {
+		grade.Verdict = check.Fail
+		grade.Differing = append(grade.Differing, difference.File)
+	}
+	return grade
+}
+
+// cause leaves out the path on this machine, so that a verdict reads the same through every door.
+func cause(err error) string {
+	if pathError := new(fs.PathError); errors.As(err, &pathError) {
+		return pathError.Err.Error()
+	}
+	return err.Error()
+}
+
+// viewCache makes each view of a home once.
+type viewCache struct {
+	home    *match.Home
+	entries map[viewKey]*view.Entry
+}
+
+type viewKey struct {
+	path       string
+	structured bool
+}
+
+func (v *viewCache) entry(c check.Check) *view.Entry {
+	if _, present := v.home.Files.Get(c.File); !present {
+		return nil
+	} else if !c.ReadsContent() {
+		return new(view.Entry)
+	}
+	if v.entries == nil {
+		v.entries = map[viewKey]*view.Entry{}
+	}
+	key := viewKey{c.File, c.HasPointer()}
+	if v.entries[key] == nil {
+		v.entries[key] = new(view.ReadWhole(v.home.Files, c.File, key.structured))
+	}
+	return v.entries[key]
+}
