@@ -98,7 +98,9 @@ mcpb_bundle(name = "server", srcs = glob(["**"]), entry_point = "i.js", author =
 	})
 	build := []string{"build", "//...", "--out", "release", "--check", "pins.lock", "--update"}
 	assert.NotContains(t, testkit.Run(t, w.Agentpack(build...)).Stderr, "output-as-input")
-	again := testkit.Run(t, w.Agentpack(build...)).Stderr
-	assert.Regexp(t, `//:server: release/ is a folder that .*\[output-as-input\]`, again)
+	refused := testkit.Try(t, w.Agentpack(build...))
+	assert.Equal(t, 1, refused.Status)
+	again := refused.Stderr
+	assert.Regexp(t, `release/ is a folder that .*\[output-as-input\]`, again)
 	assert.Regexp(t, `//:server: pins.lock is a lock file .*\[output-as-input\]`, again)
 }

@@ -86,11 +86,11 @@ func TestASecretInASolution(t *testing.T) {
 
 	refused := build(`package = "sketch"`, "//:dataset")
 	assert.Equal(t, 1, refused.Status)
-	assert.Regexp(t, "(?s)//:draw.*`allow_secrets`.*Documents/a.txt.*dconf/org/example/sketch/key", refused.Stderr)
+	assert.Regexp(t, "(?s)//:draw.*Documents/a.txt.*`allow_secrets`.*dconf/org/example/sketch/key", refused.Stderr)
 	allowed := build(`package = "sketch", allow_secrets = ["Documents/a.txt", "dconf/org/example/sketch/key"]`, "//:dataset")
 	assert.Zero(t, allowed.Status, allowed.Stderr)
 	private := build(`package = "sketch"`, "//:private")
-	assert.Zero(t, private.Status)
+	assert.Equal(t, 1, private.Status)
 	assert.Regexp(t, `Documents/note.txt.*\[private-solution-secret\]`, private.Stderr)
 }
 

@@ -92,13 +92,14 @@ func TestTheTimeOfRecordingPrintsAFreedomThatWorks(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			file = "Documents/" + file
 			w := testkit.NewWorkspace(t, map[string]string{"home/Documents/a.txt": "a", "solved/" + file: fmt.Sprintf(c.layout, c.recorded, "Plans")})
-			warned := buildEditor(t, w, "")
-			require.Zero(t, warned.Status, warned.Stderr)
-			assert.Contains(t, warned.Stderr, "[solution-holds-time]")
+			refused := buildEditor(t, w, "")
+			require.Equal(t, 1, refused.Status)
+			assert.Contains(t, refused.Stderr, "[solution-holds-time]")
+			require.Zero(t, buildEditor(t, w, `allow = ["solution-holds-time"]`).Status)
 			later := map[string]string{"Documents/a.txt": "a", file: fmt.Sprintf(c.layout, c.later, "Plans")}
 			assertScore(t, w, later, 0)
 
-			mended := buildEditor(t, w, pasted(t, warned.Stderr)+", fail_on_warning = True")
+			mended := buildEditor(t, w, pasted(t, refused.Stderr)+", fail_on_warning = True")
 			require.Zero(t, mended.Status, mended.Stderr)
 			assertScore(t, w, later, 1)
 			later[file] = fmt.Sprintf(c.layout, c.later, "Other")

@@ -101,7 +101,7 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
         "strict": attr.bool(doc = "Fail the build, and not merely warn, when a listed check can never fail, or no check sees the edit of a document."),
         "strip_prefix": STRIP_PREFIX_ATTR,
         "task_name": attr.string(doc = "The task's name in the bundle: lower-case letters, digits and single hyphens. The default is `name`."),
-        "volatile": attr.string_list(doc = "For listed checks: names or globs of files that the solution changes and no check needs to see."),
+        "volatile": attr.string_list(doc = "For listed checks and `check.python`: names or globs of the user's files that may change or go, although no check sees that."),
     },
     provides = [DesktopTaskInfo],
 )

@@ -409,7 +409,7 @@ func TestWhatAWorkingFolderCollectsIsNamedOrLeftOut(t *testing.T) {
 		},
 		"pointer":          {files: files{"model.bin": pointer}, fault: "model.bin is a Git LFS pointer"},
 		"excluded pointer": {files: files{"model.bin": pointer}, options: Options{Exclude: tree.Patterns{"*.bin"}}},
-		"a bundle":         {files: files{"last.mcpb": ""}, warning: "last.mcpb is a bundle"},
-		"an output":        {files: files{"dist/SHA256SUMS": "00  b.report.json\n"}, warning: "[output-as-input]"},
+		"a bundle":         {files: files{"last.mcpb": ""}, fault: "last.mcpb is a bundle"},
+		"an output":        {files: files{"dist/SHA256SUMS": "00  b.report.json\n"}, fault: "[output-as-input]"},
 	})
 }

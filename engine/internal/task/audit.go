@@ -1,7 +1,6 @@
 package task
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -18,7 +17,11 @@ import (
 func (p *proof) audit() error {
 	if p.task.has(check.Python) {
 		const sentence = "The build does not run check.python, so it cannot tell that the solution passes or that doing nothing fails."
-		p.findings.Add(finding.PythonUnproved, "%s Prove that with a desktop_test, and then allow this.", sentence)
+		kept := ""
+		if p.lacksSolution() && len(p.kept) > 0 {
+			kept = " The task has no solution, so the agent must leave " + text.List(p.kept) + " alone, unless `volatile` lists them."
+		}
+		p.findings.Add(finding.PythonUnproved, "%s%s Prove that with a desktop_test, and then allow this.", sentence, kept)
 		p.limitations = append(p.limitations, fmt.Sprintf("Task %s has a Python check, which the build did not run.", p.task.Name))
 	}
 	listed := slices.DeleteFunc(slices.Clone(p.task.Checks), func(c check.Check) bool { return !c.IsListed() })
@@ -26,20 +29,15 @@ func (p *proof) audit() error {
 	if len(listed) == len(p.task.Checks) {
 		p.noteOpenness(listed)
 	}
-	var faults []error
-	report := func(kind *finding.Kind, messages []string) {
-		for _, message := range messages {
-			if p.task.Strict && !p.findings.Allows(kind) {
-				faults = append(faults, fmt.Errorf("%s [%s]", message, kind.Name))
-			} else {
-				p.findings.Add(kind, "%s", message)
-			}
-		}
+	report := p.findings.Add
+	if p.task.Strict {
+		report = p.findings.Refuse
 	}
-	report(finding.CheckCannotFail, p.unfailableChecks(listed))
-	report(finding.EditUnchecked, p.uncheckedEdits())
-	if len(faults) > 0 {
-		return fmt.Errorf("the task is strict, and its checks are too loose:\n%w", errors.Join(faults...))
+	for _, message := range p.unfailableChecks(listed) {
+		report(finding.CheckCannotFail, "%s", message)
+	}
+	for _, message := range p.uncheckedEdits() {
+		p.findings.Add(finding.EditUnchecked, "%s", message)
 	}
 	return nil
 }
@@ -59,7 +57,7 @@ func (p *proof) noteOpenness(listed []check.Check) {
 			parts = append(parts, fmt.Sprintf("%d of the %d lines, cells or values of %s", size-named[file], size, file))
 		}
 	}
-	open := strings.Join(append(parts, "the order and formatting of what they name, and every other file"), ", ")
+	open := strings.Join(append(parts, "the order and formatting of what they name, and any new file"), ", ")
 	p.limitations = append(p.limitations, fmt.Sprintf("The checks of task %s leave open %s.", p.task.Name, open))
 	p.findings.Add(finding.ChecksLeaveOpen, "The checks leave open %s. To compare all of that, remove `checks`, or add check.matches_solution().", open)
 }
@@ -70,12 +68,10 @@ func (p *proof) uncheckedEdits() (messages []string) {
 		return nil
 	}
 	for _, file := range p.end.changed {
-		_, isVolatile := p.task.Volatile.Match(file)
-		_, isVolatileName := p.task.Volatile.Match(path.Base(file))
 		isSeen := slices.ContainsFunc(p.task.Checks, func(c check.Check) bool {
 			return c.IsListed() && c.File == file && slices.Contains(p.report.FailingOnSeed, c.ID) || !c.IsListed() && (c.File == "" || tree.Within(file, c.File))
 		})
-		if isSeen || isVolatile || isVolatileName || match.IsHidden(file) {
+		if isSeen || p.task.isVolatile(file) || match.IsHidden(file) {
 			continue
 		}
 		if _, account, err := match.Expect(p.inputs(check.Check{File: file})); err == nil && len(account.Changed) > 0 {

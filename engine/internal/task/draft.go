@@ -86,16 +86,21 @@ func (d *Draft) describe(p *proof, c check.Check) error {
 	if err != nil {
 		return err
 	}
-	d.Ignored, d.Strict = account.Ignored, len(account.Changed) > 0
+	d.Ignored = account.Ignored
+	isGradable, isRefused := len(account.Changed) > 0, false
 	for _, found := range account.Findings {
-		d.Notes, d.Strict = append(d.Notes, strings.TrimSpace(found.Message)), d.Strict && !found.Kind.Refuses
+		d.Notes = append(d.Notes, strings.TrimSpace(found.Message))
+		isRefused = isRefused || found.Kind.Refuses
+		// The author can mend the other refusals in the draft itself.
+		isGradable = isGradable && found.Kind != finding.SolutionUnreadable
 	}
 	if len(account.Changed) == 0 && len(d.Notes) == 0 {
 		d.Notes = append(d.Notes, nothingChanged(p.inputs(c), account, p.end.name))
 	}
-	if !d.Strict {
+	if !isGradable {
 		return nil
 	}
+	d.Strict = !isRefused
 	d.Checks, d.Changed = []check.Check{c}, account.Changed
 	if slices.Contains(d.Changed, snapshot.DconfDatabase) {
 		d.Dconf = p.end.changedKeys(p.seed)

@@ -26,6 +26,7 @@ type proof struct {
 
 	seed, end *state
 	examples  []example
+	kept      []string // These are the files and folders that the check of other files holds to the seed.
 
 	rubric      grader.Rubric
 	report      Report
@@ -44,7 +45,7 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 }
 
 func (p *proof) run() error {
-	for _, step := range []func() error{p.checkReach, p.findStates, p.checkFormats, p.expect, p.passOnEnd, p.failOnSeed, p.tryExamples, p.audit} {
+	for _, step := range []func() error{p.checkReach, p.findStates, p.checkFormats, p.expect, p.keepOtherFiles, p.passOnEnd, p.failOnSeed, p.tryExamples, p.audit} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -153,7 +154,7 @@ func nothingChanged(in match.Inputs, account match.Account, name string) string 
 
 // judge lists the ids of the checks that have one of these verdicts on a state, and explains each.
 func (p *proof) judge(s *state, verdicts ...check.Verdict) (ids []string, explanation string) {
-	for _, c := range p.task.Checks {
+	for _, c := range p.rubric.Checks {
 		if c.Kind == check.Python {
 			continue
 		}
@@ -220,6 +221,9 @@ func (p *proof) mustPass(e example) error {
 			failures += "\n  It passes with this in `free` of check.matches_solution:\n" + check.FreedomLines(freedoms)
 		}
 		failures += "\n  If it is another solution altogether, name it alternative-*."
+	}
+	if slices.Contains(ids, check.OtherFilesID) {
+		failures += "\n  List the files that an agent may change or remove in `volatile`."
 	}
 	return errors.New(e.name + " is right, and scores 0:" + failures)
 }

@@ -21,6 +21,10 @@ type Proved struct {
 	grader.Rubric
 	Solution Solution
 	Report   Report
+	// Shipped has the files and keys of every state that an output holds: the solution, its alternatives and the idle state.
+	Shipped Solution
+	// Findings takes what is found about the task later, under the task's own policy.
+	Findings *finding.List
 
 	task *Task
 }
@@ -93,6 +97,7 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *findi
 		}
 		out.Tasks = append(out.Tasks, &Proved{
 			Name: task.Name, Prompt: task.Prompt, Rubric: p.rubric, Solution: p.end.solution(task.Deletes), Report: p.report, task: task,
+			Shipped: p.shipped(), Findings: own,
 		})
 		out.Limitations = append(out.Limitations, p.limitations...)
 		if !namesApp(task.Prompt, env) {
@@ -101,6 +106,19 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *findi
 		}
 	}
 	return out, errors.Join(faults...)
+}
+
+func (p *proof) shipped() Solution {
+	all := Solution{Dconf: map[string]string{}}
+	for _, s := range p.statesOf(Alternative, Idle) {
+		own := s.solution(nil)
+		all.Files = append(all.Files, own.Files...)
+		for key, value := range own.Dconf {
+			// Each state's value of a key has a line of its own.
+			all.Dconf[key] += value + "\n"
+		}
+	}
+	return all
 }
 
 func (t *Task) origin() string { return cmp.Or(t.Label, t.File) }

@@ -87,12 +87,12 @@ func TestListedChecksAreToldWhatTheyLeaveOpen(t *testing.T) {
 	assert.Empty(t, warnings)
 }
 
-func TestStrictRefusesAnEditThatNoCheckSees(t *testing.T) {
+func TestAnEditThatNoCheckSeesIsRefused(t *testing.T) {
 	const unseen = `the solution changes D/a.json, and no check sees that edit; add check.matches_solution(path = "D/a.json")`
 	solution := withMilk.with(files{"D/a.json": `{"beds": []}`, ".config/notes/rc": "x", "D/list.txt~": "eggs\nbread\n"})
-	_, warnings := mustProve(t, envOf(listSeed), newTask(t, "a", hasMilk, solution))
-	assert.Contains(t, warnings, unseen)
-	assert.Equal(t, 1, strings.Count(warnings, "edit-unchecked"), "settings and backups need no check")
+	_, _, err := prove(t, envOf(listSeed), newTask(t, "a", hasMilk, solution))
+	require.ErrorContains(t, err, unseen)
+	assert.Equal(t, 1, strings.Count(err.Error(), "edit-unchecked"), "settings and backups need no check")
 
 	for name, c := range map[string]struct {
 		check     string
@@ -109,7 +109,7 @@ func TestStrictRefusesAnEditThatNoCheckSees(t *testing.T) {
 		"only saved again":         {change: func(t *Task) { t.Solution = withMilk.with(files{"D/a.json": `{ "beds":[{"id":"north"}] }`}).plan() }},
 	} {
 		task := newTask(t, "a", hasMilk+c.check, solution)
-		if task.Strict = true; c.change != nil {
+		if c.change != nil {
 			c.change(task)
 		}
 		if _, _, err := prove(t, envOf(listSeed), task); c.isRefused {
@@ -118,4 +118,20 @@ func TestStrictRefusesAnEditThatNoCheckSees(t *testing.T) {
 			assert.NoError(t, err, name)
 		}
 	}
+}
+
+func TestATimeOfRecordingInTheSolutionIsRefused(t *testing.T) {
+	solution := files{"D/list.txt": "eggs\nbread\nSaved 2026-03-01 10:42:07\n"}
+	task := newTask(t, "a", "", solution)
+	_, _, err := prove(t, envOf(listSeed), task)
+	require.ErrorContains(t, err, "[solution-holds-time]")
+
+	draft, err := DraftTask(envOf(listSeed), task, nil)
+	require.NoError(t, err)
+	assert.Len(t, draft.Checks, 1, "the draft is still there to be mended")
+	assert.False(t, draft.Strict)
+
+	task.Policy.Allow = []string{"solution-holds-time"}
+	mustProve(t, envOf(listSeed), task)
+	mustProve(t, envOf(listSeed), newTask(t, "a", `{"kind": "matches_solution", "free": [{"kind": "value", "address": "line 3", "matches": "Saved .+"}]}`, solution))
 }

@@ -102,7 +102,7 @@ func (p *proof) recordedExamples() ([]example, error) {
 			continue
 		case slices.Contains(p.task.NearCheckpoints, name) || name == "near-"+p.task.Name:
 			role = Wrong
-		case name == string(Idle) && compares:
+		case name == string(Idle):
 			role = Idle
 		// A task with listed checks alone has only the near misses that it names.
 		case owner != p.task.Name || !compares:

@@ -64,13 +64,15 @@ func (t *Task) read(source tree.Source) error {
 		return err
 	}
 	var file struct {
-		Name   string           `json:"name"`
-		Prompt string           `json:"prompt"`
-		Checks []map[string]any `json:"checks"`
+		Name     string           `json:"name"`
+		Prompt   string           `json:"prompt"`
+		Checks   []map[string]any `json:"checks"`
+		Volatile []string         `json:"volatile"`
 	}
 	if err := text.ParseJSON(data, &file); err != nil {
 		return fmt.Errorf("%w; a task file is an object with `name`, `prompt` and `checks`", err)
 	}
+	t.Volatile = slices.Concat(t.Volatile, file.Volatile)
 	return t.define(file.Name, file.Prompt, file.Checks)
 }
 
@@ -98,6 +100,9 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.ID, err)
 		}
+		if c.ID == check.OtherFilesID {
+			return fmt.Errorf("check %d has the id %q, which belongs to a check that the build adds; give it another `id`", i+1, c.ID)
+		}
 		if first, taken := positions[c.ID]; taken {
 			return fmt.Errorf("checks %d and %d both have the id %q; give one another `id`", first, i+1, c.ID)
 		}
@@ -107,10 +112,10 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		positions[c.ID] = i + 1
 		t.Checks = append(t.Checks, c)
 	}
-	if len(t.Volatile) > 0 && !slices.ContainsFunc(t.Checks, check.Check.IsListed) {
-		return errors.New("`volatile` is for listed checks; use check.matches_solution(free = [...]) with free.files or free.at")
+	if len(t.Volatile) > 0 && !t.hasOwnChecks() {
+		return errors.New("`volatile` is for listed checks and check.python; use check.matches_solution(free = [...]) with free.files or free.at")
 	}
-	return nil
+	return t.Volatile.Check("volatile")
 }
 
 // hasSolution reports whether the end state is given as a change to the seed. Folders

@@ -7,10 +7,10 @@ var (
 	CacheNotWritten        = warning("cache-not-written", "The cache is full or read-only. The outputs are right, and the next build is slower.")
 	PrivateOutput          = warning("private-output", "`--out` copied an artifact that holds a private capture.")
 	LFSPointer             = refusal("lfs-pointer", "A file is the short pointer that git leaves when Git LFS has not fetched its content.")
-	OutputAsInput          = warning("output-as-input", "A target takes in `agentpack-bin`, a folder that `--out` wrote, or a lock file of `--check`.")
+	OutputAsInput          = refusal("output-as-input", "A target takes in `agentpack-bin`, a folder that `--out` wrote, or a lock file of `--check`.")
 	PinNotBuilt            = refusal("pin-not-built", "`--check` found a pin under the patterns whose target is gone, is tagged `manual` or needs Bazel, so its digest was not checked.")
 	RulesDiffer            = warning("rules-differ", "`MODULE.bazel` asks for other rules than those inside this `agentpack`, so the two drivers may give different bytes.")
 	RunfilesLost           = refusal("runfiles-lost", "A program would ship without files that Bazel provides when it runs it.")
 	SecretSearchIncomplete = warning("secret-search-incomplete",
-		"A zip or gzip file is damaged, encrypted, or over 64 MiB unpacked, so it was not wholly searched for keys and tokens.")
+		"A zip or gzip file is damaged, encrypted, or over 8 GiB unpacked, so it was not wholly searched for keys and tokens.")
 )

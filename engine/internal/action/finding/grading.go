@@ -3,9 +3,9 @@ package finding
 // The findings about tasks.
 var (
 	ChecksLeaveOpen = warning("checks-leave-open",
-		"A task's listed checks name some values of a file, and the rest of the home may hold anything. `check.matches_solution()` compares all of it.")
+		"A task's listed checks name some values of a file, and the rest of that file may hold anything. `check.matches_solution()` compares all of it.")
 	CheckCannotFail = warning("check-cannot-fail", "A listed check names something that is never there, so it passes whatever the agent does. It is an error under `strict`.")
-	EditUnchecked   = warning("edit-unchecked", "The solution changes a document, and no check notices if that edit is missing. It is an error under `strict`.")
+	EditUnchecked   = refusal("edit-unchecked", "The solution changes a document, and no check notices if that edit is missing.")
 	FileNearLimit   = warning("file-near-limit", "A file that a listed check reads is close to a limit, past which a correct agent would fail.")
 	PythonUnproved  = warning("python-unproved", "The build does not run `check.python`. A `desktop_test` proves it.")
 
@@ -14,7 +14,7 @@ var (
 	SolutionUnreadable = refusal("solution-unreadable",
 		"The solution changes a file that is damaged, past a limit, or missing from the recording, so it cannot be compared by meaning.")
 	IdleMissing              = warning("idle-missing", "Another program saved the seed's document than the solution's, and no `idle` case shows what a mere save changes.")
-	SolutionHoldsTime        = warning("solution-holds-time", "The solution holds what looks like the time at which it was made, which no agent can repeat.")
+	SolutionHoldsTime        = refusal("solution-holds-time", "The solution holds what looks like the time at which it was made, which no agent can repeat.")
 	SolutionChangesSettings  = warning("solution-changes-settings", "The solution changes the application's own files as well as documents, so the agent must too.")
 	SolutionHoldsEarlierWork = warning("solution-holds-earlier-work",
 		"A recorded task changes a file that an earlier task of the recording changed. It is graded rightly, but its files are no oracle.")

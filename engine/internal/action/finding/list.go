@@ -42,6 +42,13 @@ func (l *List) Allows(kind *Kind) bool { return slices.Contains(l.policy.Allow, 
 
 // Add notes a finding, unless it is allowed or has been noted already.
 func (l *List) Add(kind *Kind, format string, args ...any) {
+	l.add(kind, kind.Refuses, format, args...)
+}
+
+// Refuse is Add for a warning that the user has asked to be an error, as `strict` does.
+func (l *List) Refuse(kind *Kind, format string, args ...any) { l.add(kind, true, format, args...) }
+
+func (l *List) add(kind *Kind, refuses bool, format string, args ...any) {
 	if l.Allows(kind) {
 		return
 	}
@@ -53,7 +60,7 @@ func (l *List) Add(kind *Kind, format string, args ...any) {
 	root.mutex.Lock()
 	defer root.mutex.Unlock()
 	messages := &root.warnings
-	if kind.Refuses || l.policy.FailOnWarning {
+	if refuses || l.policy.FailOnWarning {
 		messages = &root.failures
 	}
 	if !slices.Contains(*messages, message) {

@@ -91,7 +91,7 @@ func TestAnApplicationWithoutState(t *testing.T) {
 }
 
 func TestTheBundleSaysWhatTheRecordingLimitsItTo(t *testing.T) {
-	r := capturetest.New().Select("Art").Omit("Art/film.mp4", "too_large").Write("Art/a.bin", "\x00/home/ada")
+	r := capturetest.New().Select("Art").Omit("Art/film.mp4", "too_large").Write("Art/a.bin", "\x00adas-laptop")
 	r.Write("Art/a.gz", "\x1f\x8b\x08\x00time"+testkit.Gzip(t, "a")[8:])
 	r.DebFile().Architecture = "arm64"
 	folder, result := exported(t, r.Save(t), Export{PackageURL: &apt.URLSpec{URL: "https://files.example.com/a.deb"}})

@@ -78,7 +78,7 @@ func TestDigestsAreThoseOfEveryOtherMachine(t *testing.T) {
 	encoded, err := text.JSON(embedded)
 	require.NoError(t, err)
 	testkit.WriteFiles(t, folder, map[string]string{verifierPath("add-milk"): string(encoded)})
-	require.Equal(t, "sha256:ac02a4125a0fd961004203e8e1ca9a8fa2c0140bc312c7e3a41d27e7cdfd6070", digest(folder), why)
+	require.Equal(t, "sha256:19a15bde1d1e4435a4f05f6d234b62d90dde8cc520667658c8916c0862881ab8", digest(folder), why)
 
 	// A scrubbed gzip file is the one part of a bundle that is compressed here.
 	shortcuts := testkit.ReadFile(t, "testdata/stored-capture/content/578bf79c7ba277f80a417d4ad482f5efdd060b913a90b618a2309c25a74974d3")

@@ -2,7 +2,10 @@
 // become: an application, how to install and start it, and its state as it ships.
 package app
 
-import "github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+import (
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+)
 
 // App is a desktop application, ready to become an environment.
 type App struct {
@@ -14,4 +17,6 @@ type App struct {
 
 	CaptureID string // of the recording that it came from, if any
 	Private   bool   // its state is somebody's private data
+
+	allowSecrets tree.Patterns
 }

@@ -63,7 +63,7 @@ func Declare(ctx context.Context, spec Spec, home *tree.Plan, download *apt.URLS
 		return nil, err
 	}
 	a.warnOfUnseededArguments()
-	return a, a.Screen(ctx, spec.AllowSecrets, hint.Attributes)
+	return a, a.screen(ctx, spec.AllowSecrets, hint.Attributes)
 }
 
 func (a *App) declareLaunch(launch Launch) error {

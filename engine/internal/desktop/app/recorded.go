@@ -65,7 +65,7 @@ func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*Ap
 		}
 	}
 	a.Install.Warn(a.findings)
-	return a, a.Screen(ctx, spec.AllowSecrets, spec.Style)
+	return a, a.screen(ctx, spec.AllowSecrets, spec.Style)
 }
 
 func (a *App) recordLaunch(c *capture.Capture, entry *capture.DesktopEntry) {

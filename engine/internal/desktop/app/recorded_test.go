@@ -209,7 +209,7 @@ func TestDocumentsAreSearchedInside(t *testing.T) {
 	r.Write("Art/torn.odt", testkit.DeflatedZip(t, "content.xml", padded(""))[:50])
 	a := recorded(t, r, CaptureSpec{})
 	require.Equal(t, []string{"Art/home.odt", "Art/host.gz", "Art/torn.odt"}, a.Unscrubbed)
-	require.Contains(t, limitations(a), `can read: "Art/token.docx!/word/document.xml", "Art/token.gnumeric".`)
+	require.Contains(t, limitations(a), `"Art/token.docx!/word/document.xml", "Art/token.gnumeric".`)
 	require.Contains(t, limitations(a), `did not see all of them: "Art/torn.odt".`)
 
 	_, err := FromCapture(t.Context(), r.Capture(t), CaptureSpec{Shareable: true, AllowSecrets: tree.Patterns{"**/*.gnumeric"}})

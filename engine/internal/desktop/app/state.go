@@ -91,19 +91,18 @@ func (s *State) ship(ctx context.Context, files *tree.Plan, note func(path strin
 // setSeed ships files as the seed, and says what became of them.
 func (s *State) setSeed(ctx context.Context, files *tree.Plan) (err error) {
 	s.scrubber = s.Identity.Scrubber()
+	var left leftovers
 	s.Seed, err = s.ship(ctx, files, func(path string, outcome scrub.Outcome) {
 		if outcome.Scrubbed {
 			s.Scrubbed = append(s.Scrubbed, path)
 		} else if outcome.Recompressed {
 			s.Recompressed = append(s.Recompressed, path)
 		}
-		if outcome.Unscrubbed || s.Identity.Text(path) != path {
+		if left.note(s.Identity, path, outcome) {
 			s.Unscrubbed = append(s.Unscrubbed, path)
 		}
 	})
-	if len(s.Unscrubbed) > 0 {
-		s.warn(finding.SeedNotScrubbed, "These files may still hold the original home path or host name, where it could not be replaced safely: %s.", text.List(s.Unscrubbed))
-	}
+	left.report(s.warn)
 	s.reportUnseeded()
 	return err
 }

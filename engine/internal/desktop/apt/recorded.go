@@ -184,11 +184,15 @@ func (r *recorded) addLibraries() error {
 	if len(unavailable) > 0 {
 		r.warn(finding.LibraryMissing, "Neither Ubuntu 24.04 nor a declared repository has these library packages, so they are left out: %s.", text.List(unavailable))
 	}
-	if missing := slices.Concat(r.pkg.MissingLibraries, r.pkg.UnpackagedLibraries); len(missing) > 0 {
-		r.warn(finding.LibraryMissing, "No package provides these libraries of the program: %s.", text.List(missing))
+	if len(r.pkg.UnpackagedLibraries) > 0 {
+		r.warn(finding.LibraryMissing, "No package provides these libraries of the program: %s.", text.List(r.pkg.UnpackagedLibraries))
+	}
+	// The program ran, so a launcher of its own may have shown it where these are.
+	if len(r.pkg.MissingLibraries) > 0 {
+		r.warn(finding.LibrariesUncertain, "These libraries of the program were not found on the recording machine: %s.", text.List(r.pkg.MissingLibraries))
 	}
 	if reason := r.pkg.LibraryPackagesReason; reason != "" {
-		r.warn(finding.LibraryMissing, "The list of library packages may be incomplete: %s", Redact(reason))
+		r.warn(finding.LibrariesUncertain, "The list of library packages may be incomplete: %s", Redact(reason))
 	}
 	return nil
 }

@@ -130,7 +130,8 @@ func TestUnusableRepositories(t *testing.T) {
 		require.Contains(t, limitations, "libstranded1")
 		findings := new(finding.List)
 		in.Warn(findings)
-		require.Regexp(t, `(?s)\[repository-unusable\].*libstranded1.*\[library-missing\]`, strings.Join(findings.Warnings(), "\n"))
+		require.Contains(t, strings.Join(findings.Warnings(), "\n"), "[repository-unusable]")
+		require.Regexp(t, `libstranded1.*\[library-missing\]`, findings.Err())
 		if spoiled.URICredentialsRemoved {
 			require.NotContains(t, limitations+err.Error(), "apt.example.com")
 		}

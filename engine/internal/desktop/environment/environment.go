@@ -52,6 +52,9 @@ func New(ctx context.Context, a *app.App, options Options) (*Environment, error)
 	if e.Proofs, err = task.Prove(ctx, graded, options.Tasks, cmp.Or(options.Findings, new(finding.List))); err != nil {
 		return nil, err
 	}
+	if err := e.screenTasks(ctx, options.Style); err != nil {
+		return nil, err
+	}
 	keys := slices.Collect(maps.Keys(a.Dconf))
 	for _, t := range e.Proofs.Tasks {
 		keys = slices.AppendSeq(keys, maps.Keys(t.Solution.Dconf))

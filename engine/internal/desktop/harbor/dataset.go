@@ -41,12 +41,10 @@ type envSpec struct {
 // member is an environment of the dataset.
 type member struct {
 	*environment.Environment
-	label        string
-	findings     *finding.List
-	allowSecrets tree.Patterns
+	label    string
+	findings *finding.List
 
-	steps       []step   // They install the packages of the agent's image.
-	limitations []string // These come on top of the environment's.
+	steps []step // They install the packages of the agent's image.
 }
 
 type dataset struct {
@@ -86,13 +84,6 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	if len(d.members) == 0 {
 		return nil, errors.New("`envs` has no tasks, and Harbor runs nothing else; name a desktop_env with `tasks`")
 	}
-	for _, m := range d.members {
-		for _, t := range m.Proofs.Tasks {
-			if err := m.screenSolution(ctx, t); err != nil {
-				return nil, t.Blame(err)
-			}
-		}
-	}
 	return d.plan()
 }
 
@@ -113,13 +104,7 @@ func readMembers(ctx context.Context, envs []envSpec, request *action.Request) (
 		if at := slices.IndexFunc(members, func(other *member) bool { return other.Name == built.Name }); at >= 0 {
 			return nil, fmt.Errorf("%s and %s are both named %q; give one another `env_name`", members[at].label, label, built.Name)
 		}
-		m := &member{Environment: built, label: label, findings: request.Findings}
-		if env.Spec.Recorded != nil {
-			m.allowSecrets = env.Spec.Recorded.AllowSecrets
-		} else {
-			m.allowSecrets = env.Spec.Declared.AllowSecrets
-		}
-		members = append(members, m)
+		members = append(members, &member{Environment: built, label: label, findings: request.Findings})
 	}
 	return members, nil
 }

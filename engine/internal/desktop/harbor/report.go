@@ -71,7 +71,7 @@ func (m *member) report() EnvReport {
 	r := EnvReport{
 		Name: m.Name, Title: m.Title, Package: install.Package, Version: install.Version, RecordedVersion: install.RecordedVersion,
 		LockedPackages: len(locked), OwnedPaths: m.App.Paths, versionNote: install.VersionNote(),
-		Limitations: append([]string{}, slices.Concat(m.App.Limitations, m.Proofs.Limitations, m.limitations)...),
+		Limitations: append([]string{}, slices.Concat(m.App.Limitations, m.Proofs.Limitations)...),
 	}
 	if m.App.Launch.Electron {
 		r.Limitations = append(r.Limitations, "Chromium's sandbox is off (--no-sandbox), because Electron cannot start with it in a container.")

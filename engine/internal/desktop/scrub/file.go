@@ -24,6 +24,7 @@ type Outcome struct {
 	Scrubbed     bool // its content changed
 	Recompressed bool // only its gzip header changed
 	Unscrubbed   bool // it still holds the identity, or could not be looked into
+	HoldsHome    bool // It is Unscrubbed, and for certain holds the home's path.
 }
 
 // Scrubber scrubs the files of one identity.
@@ -35,7 +36,7 @@ type Scrubber struct {
 // Scrubber prepares for many files.
 func (id Identity) Scrubber() *Scrubber {
 	rules := id.rules()
-	return &Scrubber{rules: rules, needles: needlesOf(rules)}
+	return &Scrubber{rules: rules, needles: append(needlesOf(rules), id.homeNeedles()...)}
 }
 
 // File scrubs text, also in UTF-16 and inside gzip, and leaves other content as
@@ -55,16 +56,15 @@ func (s *Scrubber) File(name string, source tree.Source) (Outcome, error) {
 }
 
 func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcome, error) {
-	if unpack.IsPacked(look.head) && !look.distinctive {
-		holds, err := s.mayHoldInside(source)
-		return Outcome{Source: source, Unscrubbed: holds}, err
+	if unpack.IsPacked(look.head) {
+		return s.searchInside(Outcome{Source: source, Unscrubbed: look.distinctive || look.home, HoldsHome: look.home})
 	}
 	if !look.mentions {
 		return Outcome{Source: source}, nil
 	}
 	kind, err := detect(name, source, look)
 	if err != nil || !kind.IsText() || kind.Compression != "" {
-		return Outcome{Source: source, Unscrubbed: look.distinctive}, err
+		return Outcome{Source: source, Unscrubbed: look.distinctive || look.home, HoldsHome: look.home}, err
 	}
 	trial, err := s.rewrite(io.Discard, source, kind)
 	if err != nil || !trial.changed {
@@ -79,16 +79,17 @@ func (s *Scrubber) content(name string, source tree.Source, look *probe) (Outcom
 	})}, nil
 }
 
-// mayHoldInside searches an archive. It is never rewritten: an application may
+// searchInside adds what an archive holds to its outcome. It is never rewritten: an application may
 // depend on how its documents are packed.
-func (s *Scrubber) mayHoldInside(archive tree.Source) (bool, error) {
-	holds := false
-	whole, err := unpack.Walk(archive, func(_ string, copyTo func(io.Writer)) {
+func (s *Scrubber) searchInside(archive Outcome) (Outcome, error) {
+	whole, err := unpack.Walk(archive.Source, func(_ string, copyTo func(io.Writer)) {
 		look := newProbe(s.needles)
 		copyTo(look)
-		holds = holds || look.distinctive
+		archive.HoldsHome = archive.HoldsHome || look.home
+		archive.Unscrubbed = archive.Unscrubbed || look.distinctive || look.home
 	})
-	return holds || !whole, err
+	archive.Unscrubbed = archive.Unscrubbed || !whole
+	return archive, err
 }
 
 // detect finds the kind of a file. Parsing is slow, so it does that only if a rule must tell names from values.
@@ -157,13 +158,13 @@ func (s *Scrubber) gzipFile(name string, source tree.Source, header []byte) (Out
 	})
 	look := newProbe(s.needles)
 	if err := inside.Copy(look); errors.Is(err, errUnreadableGzip) || errors.Is(err, tree.ErrTooLarge) {
-		return Outcome{Source: source, Unscrubbed: true}, nil
+		return s.searchInside(Outcome{Source: source, Unscrubbed: true})
 	} else if err != nil {
 		return Outcome{}, err
 	}
 	outcome, err := s.content(name, inside, look)
 	if err != nil || !outcome.Scrubbed && string(header) == plainGzipHeader {
-		return Outcome{Source: source, Unscrubbed: outcome.Unscrubbed}, err
+		return Outcome{Source: source, Unscrubbed: outcome.Unscrubbed, HoldsHome: outcome.HoldsHome}, err
 	}
 	content := outcome.Source
 	outcome.Recompressed = !outcome.Scrubbed

@@ -3,6 +3,7 @@ package scrub
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"unicode/utf16"
 )
 
@@ -20,22 +21,46 @@ type probe struct {
 	valuesOnly  bool // The text of a rule with valuesOnly occurs.
 	mentions    bool // The text of some rule occurs, whatever surrounds it.
 	distinctive bool // The text that occurs is too long to be there by chance.
+	home        bool // The home's path occurs.
 }
 
 type needle struct {
-	bytes                   []byte
-	distinctive, valuesOnly bool
+	bytes                         []byte
+	distinctive, valuesOnly, home bool
+}
+
+// encodings gives a text in UTF-8 and in both orders of UTF-16.
+func encodings(text string) [][]byte {
+	var little, big []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
+	}
+	return [][]byte{[]byte(text), little, big}
 }
 
 func needlesOf(rules []rule) []needle {
 	var needles []needle
 	for _, rule := range rules {
-		var little, big []byte
-		for _, unit := range utf16.Encode([]rune(rule.from)) {
-			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
+		for _, encoded := range encodings(rule.from) {
+			needles = append(needles, needle{bytes: encoded, distinctive: len(rule.from) >= shortestDistinctive, valuesOnly: rule.valuesOnly})
 		}
-		for _, encoded := range [][]byte{[]byte(rule.from), little, big} {
-			needles = append(needles, needle{encoded, len(rule.from) >= shortestDistinctive, rule.valuesOnly})
+	}
+	return needles
+}
+
+// homeNeedles finds the home's path in a binary file, where nothing shows how far a path goes.
+func (id Identity) homeNeedles() (needles []needle) {
+	home := id.home()
+	if home == "" {
+		return nil
+	}
+	// A home such as /root also starts /rootfs and ends </root>, and /home/us starts the computer's own.
+	if strings.Count(home, "/") == 1 || strings.HasPrefix(ComputerHome, home) {
+		home += "/"
+	}
+	for _, rule := range homeRules(home, "", nil) {
+		for _, encoded := range encodings(rule.from) {
+			needles = append(needles, needle{bytes: encoded, home: true})
 		}
 	}
 	return needles
@@ -55,9 +80,10 @@ func (p *probe) Write(chunk []byte) (int, error) {
 	// The window joins the end of the previous chunk to the start of this one, for a match that spans both.
 	p.window = append(p.window, chunk[:min(len(chunk), p.reach)]...)
 	for _, needle := range p.needles {
-		wouldAdd := !p.mentions || needle.distinctive && !p.distinctive || needle.valuesOnly && !p.valuesOnly
+		wouldAdd := !p.mentions && !needle.home || needle.distinctive && !p.distinctive || needle.valuesOnly && !p.valuesOnly || needle.home && p.mentions && !p.home
 		if wouldAdd && (bytes.Contains(chunk, needle.bytes) || bytes.Contains(p.window, needle.bytes)) {
 			p.mentions, p.distinctive, p.valuesOnly = true, p.distinctive || needle.distinctive, p.valuesOnly || needle.valuesOnly
+			p.home = p.home || needle.home
 		}
 	}
 	tail := p.window

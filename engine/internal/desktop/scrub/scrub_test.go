@@ -80,6 +80,7 @@ func utf16Of(order unicode.Endianness, s string) string {
 
 func TestFiles(t *testing.T) {
 	changed, left, both := Outcome{Scrubbed: true}, Outcome{Unscrubbed: true}, Outcome{Scrubbed: true, Unscrubbed: true}
+	home := Outcome{Unscrubbed: true, HoldsHome: true}
 	for _, test := range []struct {
 		name, content, want string
 		outcome             Outcome
@@ -93,9 +94,10 @@ func TestFiles(t *testing.T) {
 			`<adas-laptop adas-laptop='>localhost'><!-- it's <localhost -->localhost<![CDATA[<localhost]]></adas-laptop>`, both},
 		{"little", utf16Of(unicode.LittleEndian, "😀 /home/ada/é"), utf16Of(unicode.LittleEndian, "😀 /home/user/é"), changed},
 		{"big", utf16Of(unicode.BigEndian, "😀 /home/ada/é"), utf16Of(unicode.BigEndian, "😀 /home/user/é"), changed},
-		{"no mark", utf16Of(unicode.LittleEndian, "/home/ada")[2:], "", left},
-		{"binary", "\x00\x09/home/adaNEXT", "", left},
-		{"latin", "/home/ada/caf\xe9", "", left},
+		{"no mark", utf16Of(unicode.LittleEndian, "/home/ada")[2:], "", home},
+		{"binary", "\x00\x09/home/adaNEXT", "", home},
+		{"host in binary", "\x00adas-laptop", "", left},
+		{"latin", "/home/ada/caf\xe9", "", home},
 		{"broken gzip", "\x1f\x8b\x08\x00 and so on", "", left},
 	} {
 		if test.want == "" {
@@ -128,7 +130,7 @@ func TestGzip(t *testing.T) {
 		{"<a>/home/ada</a>", "<a>/home/user</a>", Outcome{Scrubbed: true}},
 		{"nothing", "nothing", Outcome{Recompressed: true}},
 		{"", "", Outcome{Recompressed: true}},
-		{"\x00/home/ada", "\x00/home/ada", Outcome{Recompressed: true, Unscrubbed: true}},
+		{"\x00/home/ada", "\x00/home/ada", Outcome{Recompressed: true, Unscrubbed: true, HoldsHome: true}},
 	} {
 		packed, outcome := scrubbed(t, "a.gz", gzipped(t, test.content))
 		require.Equal(t, test.outcome, outcome)

@@ -16,10 +16,15 @@ var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 // Search scans, in path order, every file that allow does not cover. It looks inside zip and
 // gzip too, as most documents are one of those. unsearched lists those that it could not wholly unpack.
 func Search(ctx context.Context, files *tree.Plan, allow tree.Patterns) (findings []Finding, unsearched []string, err error) {
+	return SearchEntries(ctx, files.Entries(), allow)
+}
+
+// SearchEntries is Search for files that are in no one plan.
+func SearchEntries(ctx context.Context, files []tree.Entry, allow tree.Patterns) (findings []Finding, unsearched []string, err error) {
 	if err := allow.Check("allow_secrets"); err != nil {
 		return nil, nil, err
 	}
-	for _, file := range files.Entries() {
+	for _, file := range files {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}

@@ -19,8 +19,8 @@ import (
 // maxDepth is how many packed files, one inside another, Walk opens.
 const maxDepth = 3
 
-// MaxWalkBytes is how much Walk inflates of one file.
-const MaxWalkBytes = 64 << 20
+// MaxWalkBytes is how much Walk inflates of one file. It streams, so this bounds only its time.
+const MaxWalkBytes = 8 << 30
 
 const (
 	zipLocal   = "PK\x03\x04"
@@ -53,12 +53,16 @@ type Visitor func(name string, copyTo func(io.Writer))
 // and so goes by a zip's member headers and not by its directory. A stored member
 // is not visited, as its bytes are plain to see in the file itself.
 func Walk(source tree.Source, visit Visitor) (whole bool, err error) {
+	return walk(source, MaxWalkBytes, visit)
+}
+
+func walk(source tree.Source, room int64, visit Visitor) (whole bool, err error) {
 	file, err := source.Open()
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
-	u := unpacker{visit: visit, room: MaxWalkBytes}
+	u := unpacker{visit: visit, room: room}
 	u.open(bufio.NewReaderSize(file, 32<<10), "", 0)
 	return !u.missed, nil
 }

@@ -56,10 +56,10 @@ func TestWalkSaysWhatItMissed(t *testing.T) {
 		"encrypted":   testkit.ReadFile(t, "../../grader/view/testdata/real/encrypted.zip"),
 		"cut":         inner[:33],
 		"too deep":    testkit.Gzip(t, testkit.Gzip(t, testkit.Gzip(t, inner))),
-		"too large":   strings.Repeat(testkit.Gzip(t, strings.Repeat("a", 1<<20)), MaxWalkBytes>>20+1),
+		"too large":   strings.Repeat(testkit.Gzip(t, strings.Repeat("a", 1<<20)), 3),
 		"stored gzip": testkit.Zip(t, "a", testkit.Gzip(t, "text")),
 	} {
-		whole, err := Walk(tree.Text(content), func(_ string, copyTo func(io.Writer)) { copyTo(io.Discard) })
+		whole, err := walk(tree.Text(content), 2<<20, func(_ string, copyTo func(io.Writer)) { copyTo(io.Discard) })
 		require.NoError(t, err)
 		assert.False(t, whole, name)
 	}
