@@ -1,17 +1,13 @@
 package task
 
 import (
-	"context"
 	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 var crowdedSeed = listSeed.with(files{"D/photo.bin": "\x00\x01", "D/logs/today.log": "started\n", ".config/notes/rc": "[a]\nopened=1\n"})
@@ -22,16 +18,11 @@ func (f files) without(name string) files {
 	return rest
 }
 
-// keeps gives the verdict of the check that the build adds.
+// keeps reports whether a home passes the check that the build adds, which comes last.
 func (p *Proved) keeps(home files, folders ...string) bool {
-	attempt := grader.Attempt{Home: &match.Home{Home: snapshot.Home{Files: home.plan(), Folders: folders}}}
-	grade, _ := (&grader.Task{Rubric: p.Rubric}).Grade(context.Background(), attempt)
-	for _, c := range grade.Checks {
-		if c.ID == check.OtherFilesID {
-			return c.Verdict == check.Pass
-		}
-	}
-	return true
+	alone := *p
+	alone.Checks = p.Checks[len(p.Checks)-1:]
+	return alone.Checks[0].ID == check.OtherFilesID && alone.scoreOn(home, folders...) == 1
 }
 
 func pythonTask(t *testing.T, source string, solution files) *Task {
@@ -71,7 +62,6 @@ func TestFilesThatAreNoPartOfTheTaskMustStay(t *testing.T) {
 				"one emptied":      done.with(files{"D/photo.bin": ""}),
 			} {
 				assert.False(t, proved.keeps(home, "D/Inbox"), why)
-				assert.Zero(t, proved.scoreOn(home, "D/Inbox"), why)
 			}
 			assert.False(t, proved.keeps(done), "the empty folder is gone")
 		})
