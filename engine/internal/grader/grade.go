@@ -87,7 +87,7 @@ func (t *Task) decide(ctx context.Context, c check.Check, views *viewCache) (Che
 			}
 		}
 	}
-	return t.Decide(c, views.home, views.entry), nil
+	return t.Decide(c, views.home, views.entry)
 }
 
 func undecided(c check.Check, saw string) CheckGrade {
@@ -95,29 +95,31 @@ func undecided(c check.Check, saw string) CheckGrade {
 }
 
 // Decide answers one check, and leaves a Python check undecided. viewOf gives the view
-// that a listed check reads, or nil if there is no file.
-func (r Rubric) Decide(c check.Check, home *match.Home, viewOf func(check.Check) *view.Entry) CheckGrade {
+// that a listed check reads, or nil if there is no file. The error is that of a damaged artifact.
+func (r Rubric) Decide(c check.Check, home *match.Home, viewOf func(check.Check) *view.Entry) (CheckGrade, error) {
 	grade := undecided(c, "a check that only the verifier can decide")
 	if c.IsListed() {
 		result := c.Decide(viewOf(c))
 		grade.Verdict, grade.Saw = result.Verdict, result.Saw()
-		return grade
+		return grade, nil
 	}
 	expectation := r.Expectations[c.ID]
 	if expectation == nil {
-		return grade
+		return grade, nil
 	}
 	found, err := expectation.Compare(home, match.MaxShown+1)
-	if err != nil {
+	if errors.Is(err, match.ErrDamaged) {
+		return grade, err
+	} else if err != nil {
 		grade.Saw = "a file that cannot be read (" + cause(err) + ")"
-		return grade
+		return grade, nil
 	}
 	grade.Verdict, grade.Saw = check.Pass, match.Summary(found)
 	for _, difference := range found {
 		grade.Verdict = check.Fail
 		grade.Differing = append(grade.Differing, difference.File)
 	}
-	return grade
+	return grade, nil
 }
 
 // cause leaves out the path on this machine, so that a verdict reads the same through every door.

@@ -1,29 +1,80 @@
 package match
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 )
 
 // Account says what an expectation asks for and what it leaves out, so that nothing is assumed in silence.
+// It holds facts. Package task decides which of them are warnings and which are refusals.
 type Account struct {
+	// Ignored has a sentence for each thing that may vary.
+	Ignored []string
 	// Changed lists the files and folders that the task's own solution changes in meaning.
 	Changed []string
-	// Ignored has a sentence for each thing that may vary.
-	Ignored  []string
-	Findings []Finding
+	// ChangedOwn lists the application's own files that a solution changes besides documents.
+	ChangedOwn []string
+	// Edits lists the files of all solutions that were read because they differ from the seed's.
+	Edits []Edit
+	// Opaque lists the files that a solution changes, and of which only the bytes can count.
+	Opaque []Problem
+	// Ungraded lists the user's files whose content a recording does not have.
+	Ungraded []Problem
+	// Unused lists the freedoms that fit no place of a solution.
+	Unused []check.Freedom
 }
 
-// Finding is a warning or a refusal.
-type Finding struct {
-	Kind    *finding.Kind
-	Message string
+// Problem is a file and what is wrong with it.
+type Problem struct {
+	File   string
+	Reason string // It is empty for a file that has no known format.
+}
+
+// Edit is a document of a solution.
+type Edit struct {
+	File string
+	// Home is the solution.
+	Home *Home
+	// HoldsEarlierWork is set if the file also holds the edit of an earlier task of its recording.
+	HoldsEarlierWork bool
+
+	root  *place
+	rules []rule
+}
+
+// Written is a place whose content the task adds or changes.
+type Written struct {
+	*document.Node
+
+	at    *address
+	rules []rule
+}
+
+// Written lists the places whose content the task adds or changes.
+func (e Edit) Written() iter.Seq[Written] {
+	return func(yield func(Written) bool) {
+		goesOn := true
+		e.root.walkTouched(nil, false, func(p *place, at *address, isNew bool) {
+			if goesOn && (isNew || p.marked().Changed) {
+				goesOn = yield(Written{p.Node, at, e.rules})
+			}
+		})
+	}
+}
+
+// Address says where the place is.
+func (w Written) Address() string { return w.at.String() }
+
+// IsFree reports whether a freedom lets the place hold another value.
+func (w Written) IsFree() bool {
+	c := comparison{rules: w.rules}
+	return c.isAllowed(w.Address(), w.Value, w.Value, false)
 }
 
 func (a *Account) ignore(format string, args ...any) {
@@ -32,16 +83,12 @@ func (a *Account) ignore(format string, args ...any) {
 	}
 }
 
-func (a *Account) find(kind *finding.Kind, format string, args ...any) {
-	a.Findings = append(a.Findings, Finding{kind, fmt.Sprintf(format, args...)})
-}
-
 func (p *planner) noteVolatile(name string, root *place) {
 	if p.Idle == nil {
 		return
 	}
 	var volatile []string
-	root.walk(nil, false, func(child *place, at *address, _ bool) {
+	root.walkTouched(nil, false, func(child *place, at *address, _ bool) {
 		if child.marked().Volatile {
 			volatile = append(volatile, at.String())
 		}
@@ -58,7 +105,7 @@ func (p *planner) noteReading(name, format string, root *place, read, before *do
 	}
 	var hasNewLook bool
 	var uncomputed []string
-	root.walk(nil, false, func(child *place, at *address, isNew bool) {
+	root.walkTouched(nil, false, func(child *place, at *address, isNew bool) {
 		hasNewLook = hasNewLook || child.Format != "" && (isNew || child.marked().Fresh != nil)
 		if child.Formula != "" && child.Value == "" && (isNew || child.marked().Changed) {
 			uncomputed = append(uncomputed, at.String())
@@ -76,19 +123,5 @@ func (p *planner) noteReading(name, format string, root *place, read, before *do
 	})
 	if len(unread) > 0 {
 		p.ignore("The solution changes parts of %s that are not read: %s.", name, text.List(unread))
-	}
-}
-
-// noteConversion warns that a first save by another program would count as the task.
-func (p *planner) noteConversion(name string, end *Home) {
-	if p.Idle != nil || !p.Seed.has(name) {
-		return
-	}
-	// Both files have been read by now, so reading them again does not fail.
-	before, _ := p.Seed.content(name)
-	after, _ := end.content(name)
-	if was, is := document.WriterOf(before), document.WriterOf(after); was != is && is != "" {
-		p.find(finding.IdleMissing, "%s was saved by %s in the seed and by %s in the solution, so what that conversion changes counts as the task, "+
-			"and a save with no edit might score. Add an `idle` case, or save the seed with %[3]s.", name, cmp.Or(was, "another program"), is)
 	}
 }

@@ -94,7 +94,7 @@ func (l *lists) expectedAt(i int) *address { return l.at.of(l.expected[i].Node, 
 func (l *lists) actualAt(j int) *address { return l.at.of(l.actual[j], l.actualNumbers[j]) }
 
 func (l *lists) fits(i int, actual *document.Node) bool {
-	return l.matches(l.expected[i], actual, l.expectedAt(i), l.isNew)
+	return identical(l.expected[i].Node, actual) || l.matches(l.expected[i], actual, l.expectedAt(i), l.isNew)
 }
 
 func (l *lists) compare(parent *marks) {
@@ -120,11 +120,12 @@ func (l *lists) arrange(first, last int) {
 		text  string
 		index int
 	}
-	// Sorted alike, partners are found at once.
+	// Sorted alike by what cannot vary, partners are found at once.
+	fixed := l.fixedParts(first, end)
 	sorted := func(nodes []*document.Node) []keyed {
 		keys := make([]keyed, len(nodes))
 		for i, n := range nodes {
-			keys[i] = keyed{textOf(n, shownLength), first + i}
+			keys[i] = keyed{fixed.key(n) + "\x00" + textOf(n, shownLength), first + i}
 		}
 		slices.SortStableFunc(keys, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
 		return keys

@@ -14,7 +14,17 @@ type Difference struct {
 	File, Address string
 	Expected, Saw string
 
-	values []string // These are the two values as they are, if both sides have one.
+	// Values has the expected value and the actual one as they are, if both sides have one.
+	Values []string
+}
+
+// Distance is the most by which a number in one of the two values differs from that in the other.
+// ok is false if the values differ in more than their numbers.
+func (d Difference) Distance() (distance float64, ok bool) {
+	if d.Values == nil {
+		return 0, false
+	}
+	return numberDistance(d.Values[0], d.Values[1])
 }
 
 func (d Difference) String() string {
@@ -68,6 +78,10 @@ func (c *comparison) unlike(expected, actual *document.Node, at *address) {
 }
 
 func (c *comparison) node(expected *place, actual *document.Node, at *address, isNew bool) {
+	// Most of a document is as it was, and finding that out this way allocates nothing.
+	if identical(expected.Node, actual) {
+		return
+	}
 	isNew = isNew || expected.marked().New
 	if expected.Kind != actual.Kind {
 		c.unlike(expected.Node, actual, at)
@@ -98,7 +112,7 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		c.rules != nil && c.isAllowed(at.String(), expected.Value, actual.Value, isChanged) {
 		return
 	}
-	d := Difference{values: []string{expected.Value, actual.Value}}
+	d := Difference{Values: []string{expected.Value, actual.Value}}
 	if c.limit > 0 {
 		d.Address = at.String()
 		d.Expected, d.Saw = showValues(expected.Node, actual)
@@ -142,7 +156,7 @@ func (c *comparison) format(expected *place, actual *document.Node, at *address,
 		if address := document.Below(at.String(), name); !c.isAllowed(address, wanted[name], got[name], false) {
 			c.add(Difference{
 				Address: address, Expected: cmp.Or(wanted[name], "none"), Saw: cmp.Or(got[name], "none"),
-				values: []string{wanted[name], got[name]},
+				Values: []string{wanted[name], got[name]},
 			})
 		}
 	}

@@ -1,12 +1,14 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
+	"strings"
+	"sync"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
@@ -15,9 +17,8 @@ import (
 
 // Inputs is what an expectation is made from.
 type Inputs struct {
-	Check  check.Check
-	Prompt string
-	Owned  []string
+	Check check.Check
+	Owned []string
 
 	Seed      *Home
 	Idle      *Home   // This is the seed after a save with no edit, or nil.
@@ -30,48 +31,37 @@ type Inputs struct {
 	Only []string
 }
 
-// planner makes one expectation.
+// planner makes one plan.
 type planner struct {
 	Inputs
-	*Expectation
+	*plan
 	Account
 
 	idle   *Home // This is the seed if there is no idle state.
 	rules  []rule
 	isUsed []bool // Both are by the index of a freedom.
+
+	// isGrading is set when a stored expectation is planned again. Nobody reads the account
+	// then, so a file that the task leaves alone is read only if the agent's differs.
+	isGrading bool
+	lateReads sync.Mutex
+
+	kept   []homeFile
+	cached map[string]*editedFile
+}
+
+func newPlanner(in Inputs) *planner {
+	return &planner{
+		Inputs: in, idle: cmp.Or(in.Idle, in.Seed), isUsed: make([]bool, len(in.Check.Free)),
+		plan: &plan{path: in.Check.File, require: in.Check.Require}, cached: map[string]*editedFile{},
+	}
 }
 
 // Expect works out what a home must hold.
 func Expect(in Inputs) (*Expectation, Account, error) {
-	p := &planner{Inputs: in, idle: in.Idle, isUsed: make([]bool, len(in.Check.Free)), Expectation: &Expectation{
-		Path: in.Check.File, Require: append([]string{}, in.Check.Require...), FreeFiles: []string{},
-		Documents: map[string]string{}, trees: map[string]*place{},
-	}}
-	if p.idle == nil {
-		p.idle = in.Seed
-	}
-	for _, f := range in.Check.Free {
-		r, err := ruleOf(f)
-		if err != nil {
-			return nil, p.Account, fmt.Errorf("%s: %w", f.Starlark(), err)
-		}
-		if p.rules = append(p.rules, r); f.Kind == check.FreeFiles {
-			p.FreeFiles = append(p.FreeFiles, globPattern(f.Glob))
-		}
-		p.ignore("The task declares %s.", f.Starlark())
-	}
-	for i, solution := range p.Inputs.Solutions {
-		outcome, changed, err := p.outcome(solution)
-		if err != nil {
-			return nil, p.Account, err
-		}
-		if p.Expectation.Solutions = append(p.Expectation.Solutions, outcome); i == 0 {
-			p.Changed = changed
-		}
-	}
-	if len(in.Only) > 0 {
-		// The empty pattern matches every name, and so frees all that the outcomes do not list.
-		p.FreeFiles = append(p.FreeFiles, "")
+	p := newPlanner(in)
+	if err := p.run(); err != nil {
+		return nil, p.Account, err
 	}
 	if !p.requires("hidden_files") {
 		p.ignore("Hidden files and dconf keys may hold anything, except where the solution changes them.")
@@ -79,22 +69,40 @@ func Expect(in Inputs) (*Expectation, Account, error) {
 	if !p.requires("backups") {
 		p.ignore("Locks and backups may appear beside the user's files.")
 	}
-	return p.Expectation, p.Account, p.checkFreedomsAreUsed()
+	for i, f := range in.Check.Free {
+		// A range may well name cells that only an agent fills.
+		isRange := f.Kind == freeAt && p.rules[i].Bounds != nil
+		if !p.isUsed[i] && f.Kind != check.FreeFiles && !isRange && len(p.Changed) > 0 {
+			p.Unused = append(p.Unused, f)
+		}
+	}
+	x, err := p.expectation()
+	return x, p.Account, err
 }
 
-func (p *planner) checkFreedomsAreUsed() error {
-	for i, f := range p.Check.Free {
-		switch {
-		case p.isUsed[i] || f.Kind == check.FreeFiles || f.Kind == freeAt && p.rules[i].Bounds != nil || len(p.Changed) == 0:
-		case f.Kind == freeAt:
-			p.find(finding.FreedomUnused, "%s names no place of the solution, so it only lets one appear there.", f.Starlark())
-		default:
-			example := ""
-			if found, _ := p.Compare(p.Seed, MaxShown); len(found) > 0 {
-				example = "; compared with the solution, the seed shows " + Summary(found)
-			}
-			return fmt.Errorf("%s fits no place of the solution: correct the address or the condition, or give `file` if the task does not change that file%s", f.Starlark(), example)
+func (p *planner) run() error {
+	for _, f := range p.Check.Free {
+		r, err := ruleOf(f)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.Starlark(), err)
 		}
+		if p.rules = append(p.rules, r); f.Kind == check.FreeFiles {
+			p.freeFiles = append(p.freeFiles, globPattern(f.Glob))
+		}
+		p.ignore("The task declares %s.", f.Starlark())
+	}
+	for i, solution := range p.Solutions {
+		outcome, changed, err := p.outcome(solution)
+		if err != nil {
+			return err
+		}
+		if p.outcomes = append(p.outcomes, outcome); i == 0 {
+			p.Changed = changed
+		}
+	}
+	if len(p.Only) > 0 {
+		// The empty pattern matches every name, and so frees all that the outcomes do not list.
+		p.freeFiles = append(p.freeFiles, "")
 	}
 	return nil
 }
@@ -108,8 +116,8 @@ func (p *planner) grades(name string) bool {
 	return p.inScope(name) && !p.isFreeFile(name) && (isListed || len(p.Only) == 0)
 }
 
-func (p *planner) outcome(end *Home) (*Outcome, []string, error) {
-	outcome := &Outcome{Files: map[string]*File{}, Folders: map[string]Presence{}}
+func (p *planner) outcome(end *Home) (*outcome, []string, error) {
+	outcome := new(outcome)
 	var documents, own, byProducts []string
 	for _, name := range allNames(p.Seed, p.idle, end) {
 		_, isUnknown := end.Unknown[name]
@@ -127,8 +135,8 @@ func (p *planner) outcome(end *Home) (*Outcome, []string, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(end.Unknown)) {
-		if p.FreeFiles = append(p.FreeFiles, globPattern(name)); p.isClosed(name) || !IsHidden(name) {
-			p.find(finding.SolutionUnreadable, "The recording cannot vouch for %s (%s), so it would not be graded; record again, or give the file as `solution`.", name, end.Unknown[name])
+		if p.freeFiles = append(p.freeFiles, globPattern(name)); p.isClosed(name) || !IsHidden(name) {
+			p.Ungraded = append(p.Ungraded, Problem{name, end.Unknown[name]})
 		}
 	}
 	if byProducts != nil {
@@ -144,55 +152,60 @@ func (p *planner) outcome(end *Home) (*Outcome, []string, error) {
 		return outcome, changed, nil
 	}
 	changedOwn, err := p.addFiles(outcome, own, end)
-	if len(changed) > 0 && len(changedOwn) > 0 && p.Idle == nil {
-		p.find(finding.SolutionChangesSettings, "Besides documents, the solution changes the application's own %s, and so the agent must too. "+
-			"If that is no part of the task, leave it out of the solution, or add an `idle` case.", text.List(changedOwn))
+	if len(changed) > 0 {
+		p.ChangedOwn = append(p.ChangedOwn, changedOwn...)
 	}
 	return outcome, append(changed, changedOwn...), err
 }
 
-func (p *planner) addFiles(outcome *Outcome, names []string, end *Home) (changed []string, err error) {
+func (p *planner) addFiles(outcome *outcome, names []string, end *Home) (changed []string, err error) {
 	for _, name := range names {
 		file, isChanged, err := p.file(name, end)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		if file != nil {
-			outcome.Files[name] = file
+			file.name = name
+			outcome.files = append(outcome.files, file)
 		}
 		if isChanged {
 			changed = append(changed, name)
 		}
 	}
+	slices.SortFunc(outcome.files, func(a, b *expectedFile) int { return strings.Compare(a.name, b.name) })
 	return changed, nil
 }
 
-func (p *planner) addFolders(outcome *Outcome, end *Home) (changed []string) {
+func (p *planner) addFolders(outcome *outcome, end *Home) (changed []string) {
 	before, saved, after := p.Seed.folders(), p.idle.folders(), end.folders()
 	names := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(saved)), slices.Collect(maps.Keys(after)), p.Owned)
 	slices.Sort(names)
+	folders := map[string]Presence{}
 	for _, name := range slices.Compact(names) {
 		isNamed := slices.Contains(end.Folders, name)
 		switch {
-		case !p.owns(name) || !p.grades(name) || outcome.Files[name] != nil || !p.isClosed(name) && (before[name] || !isNamed):
+		case !p.owns(name) || !p.grades(name) || outcome.hasFile(name) || !p.isClosed(name) && (before[name] || !isNamed):
 		case isNamed:
-			if outcome.Folders[name] = Required; !before[name] {
+			if folders[name] = Required; !before[name] {
 				changed = append(changed, name+"/")
 			}
 		case before[name] && !after[name] && DeletesFolder(p.Deletes, name):
-			outcome.Folders[name], changed = Absent, append(changed, name+"/")
+			folders[name], changed = Absent, append(changed, name+"/")
 		default:
 			// A folder that holds a file is required through that file.
-			if outcome.Folders[name] = Optional; before[name] && !after[name] {
+			if folders[name] = Optional; before[name] && !after[name] {
 				p.ignore("The emptied folder %s may stay or go. Name it in `deletes` or in `folders` to decide.", name)
 			}
 		}
 	}
 	// A folder of the application's own, such as .config, is no user's, although it holds nothing that is owned.
 	for _, owned := range append(slices.Clone(p.Owned), snapshot.DconfDatabase) {
-		if parent := path.Dir(owned); parent != "." && outcome.Folders[parent] == "" && p.isClosed(parent) {
-			outcome.Folders[parent] = Optional
+		if parent := path.Dir(owned); parent != "." && folders[parent] == "" && p.isClosed(parent) {
+			folders[parent] = Optional
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		outcome.folders = append(outcome.folders, expectedFolder{name, folders[name]})
 	}
 	return changed
 }

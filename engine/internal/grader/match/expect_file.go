@@ -3,11 +3,10 @@ package match
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
@@ -15,10 +14,8 @@ import (
 
 // untouchedFile is a file that a task leaves alone. All tasks of an environment share it.
 type untouchedFile struct {
-	format string // It is empty if the bytes are compared.
-	places int
-	encoded
-	problem error
+	*version // It is nil if the bytes are compared.
+	problem  error
 }
 
 // untouchedFile reads a document, so that saving it again is no change. Nobody saves a picture or a PDF by accident.
@@ -34,7 +31,7 @@ func (h *Home) untouchedFile(name string, require []string) untouchedFile {
 	} else if format, read, err := h.detect(name, require); err != nil {
 		u.problem = err
 	} else {
-		u = untouchedFile{format: format, places: read.Places, encoded: encode(unmarked(read.Root))}
+		u.version = &version{Format: format, MaxPlaces: roomFor(read.Places), root: unmarked(read.Root)}
 	}
 	if h.untouched == nil {
 		h.untouched = map[string]untouchedFile{}
@@ -47,21 +44,28 @@ func (h *Home) untouchedFile(name string, require []string) untouchedFile {
 func roomFor(places int) int { return min(3*places+200_000, document.MaxPlaces) }
 
 // accept lets a file be as it is in a home.
-func (p *planner) accept(file *File, name string, home *Home) error {
+func (p *planner) accept(file *expectedFile, name string, home *Home) error {
 	sum, err := home.sum(name)
-	if err != nil || !home.has(name) || slices.Contains(file.SHA256, sum) {
+	if err != nil || !home.has(name) || slices.Contains(file.sums, sum) {
 		return err
 	}
-	isFirst := file.SHA256 == nil && file.Documents == nil
-	file.SHA256 = append(file.SHA256, sum)
-	switch u := home.untouchedFile(name, p.Require); {
-	case u.problem != nil:
-		p.ignore("%s must keep its very bytes, as %v.", name, u.problem)
-	case u.format != "" && (isFirst || u.format == file.Format):
-		file.Format, file.MaxPlaces = u.format, max(file.MaxPlaces, roomFor(u.places))
-		if key := p.add(u.encoded); !slices.Contains(file.Documents, key) {
-			file.Documents = append(file.Documents, key)
+	file.sums = append(file.sums, sum)
+	file.versions = append(file.versions, func() (*version, error) {
+		p.lateReads.Lock()
+		defer p.lateReads.Unlock()
+		u := home.untouchedFile(name, p.require)
+		if isFault(u.problem) {
+			return nil, u.problem
 		}
+		return u.version, nil
+	})
+	if p.isGrading {
+		return nil
+	}
+	if u := home.untouchedFile(name, p.require); u.problem != nil {
+		p.ignore("%s must keep its very bytes, as %v.", name, u.problem)
+	} else if u.version != nil {
+		p.keep(name, home)
 	}
 	return nil
 }
@@ -72,18 +76,18 @@ func (p *planner) hasOwnFreedom(name string) bool {
 }
 
 // file says what one file must hold, or is nil if it may hold anything.
-func (p *planner) file(name string, end *Home) (file *File, isChanged bool, err error) {
+func (p *planner) file(name string, end *Home) (file *expectedFile, isChanged bool, err error) {
 	switch {
 	case !end.has(name) && !p.Seed.has(name):
-		p.FreeFiles = append(p.FreeFiles, globPattern(name))
+		p.freeFiles = append(p.freeFiles, globPattern(name))
 		p.ignore("%s may appear, as it does in the idle state.", name)
 		return nil, false, nil
 	case !end.has(name) && p.idle.has(name):
-		return &File{Presence: Absent}, true, nil
+		return &expectedFile{presence: Absent}, true, nil
 	case !end.has(name) || sameFile(end, p.Seed, name) && !p.hasOwnFreedom(name):
-		file = &File{Presence: Required}
+		file = &expectedFile{presence: Required}
 	case !p.idle.has(name) && !p.hasOwnFreedom(name) && p.isCopy(name, end):
-		file = &File{Presence: Required}
+		file = &expectedFile{presence: Required}
 		return file, true, p.accept(file, name, end)
 	default:
 		if file, isChanged, err = p.editedFile(name, end); err != nil || isChanged || !p.isClosed(name) {
@@ -91,7 +95,7 @@ func (p *planner) file(name string, end *Home) (file *File, isChanged bool, err 
 		}
 	}
 	if !p.Seed.has(name) || !p.idle.has(name) {
-		file.Presence = Optional
+		file.presence = Optional
 	}
 	return file, false, errors.Join(p.accept(file, name, p.Seed), p.accept(file, name, p.idle))
 }
@@ -105,57 +109,90 @@ func (p *planner) isCopy(name string, end *Home) bool {
 	})
 }
 
-func (p *planner) editedFile(name string, end *Home) (*File, bool, error) {
+// editedFile is a document of a solution, with its marks. A large one is cached in this form.
+type editedFile struct {
+	version
+	Rules     []rule `json:"rules,omitempty"`
+	IsChanged bool   `json:"changed"`
+	Tree      string `json:"tree"` // This is the root, packed.
+}
+
+func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error) {
 	sum, err := end.sum(name)
 	if err != nil {
 		return nil, false, err
 	}
-	file := &File{Presence: Required}
-	if end.holdsEarlierWork(name) {
-		p.find(finding.SolutionHoldsEarlierWork, "The recorded %s also holds an earlier task's edit. Grading takes that out, but the file as it is scores 0, "+
-			"so it cannot serve as an oracle. Record with `rewind` between tasks.", name)
-	} else if name != snapshot.DconfDatabase {
-		file.SHA256 = []string{sum}
+	file := &expectedFile{presence: Required}
+	if !end.holdsEarlierWork(name) && name != snapshot.DconfDatabase {
+		file.sums = []string{sum}
 	}
-	format, read, err := end.detect(name, p.Require)
-	if pathError := new(fs.PathError); errors.As(err, &pathError) {
+	cacheKey := strconv.Itoa(len(p.outcomes)) + "/" + name
+	if edited := p.cached[cacheKey]; edited != nil {
+		root, err := unpackTree(edited.Tree)
+		edited.root = root
+		return edited.asVersionOf(file), edited.IsChanged, err
+	}
+	format, read, err := end.detect(name, p.require)
+	if isFault(err) {
 		return nil, false, err
 	} else if format == "" {
 		return p.opaqueFile(name, file, end, err)
 	}
+	p.keep(name, end, end.Earlier, p.idle, p.Seed)
+	edited, err := p.markedFile(name, format, read, end)
+	if edited == nil {
+		return nil, false, err
+	}
+	if read.Places >= minCachedPlaces && !p.isGrading {
+		edited.Tree = packTree(edited.root)
+		p.cached[cacheKey] = edited
+	}
+	return edited.asVersionOf(file), edited.IsChanged, nil
+}
+
+func (e *editedFile) asVersionOf(file *expectedFile) *expectedFile {
+	file.rules = e.Rules
+	file.versions = append(file.versions, func() (*version, error) { return &e.version, nil })
+	return file
+}
+
+// markedFile is nil for a file of the application's own in which the task changes nothing.
+func (p *planner) markedFile(name, format string, read *document.Document, end *Home) (*editedFile, error) {
 	// A file that did not read the same way before is new as a whole.
-	earlier := func(home *Home) *document.Document {
+	earlier := func(home *Home) (*document.Document, error) {
 		if home.has(name) {
-			if before, err := home.read(name, format, document.Options{Require: p.Require}); err == nil {
-				return before
+			if before, err := home.read(name, format, document.Options{Require: p.require}); err == nil || isFault(err) {
+				return before, err
 			}
 		}
-		return new(document.Document)
+		return new(document.Document), nil
 	}
-	idle, seed := earlier(p.idle), earlier(p.Seed)
+	idle, idleErr := earlier(p.idle)
+	seed, seedErr := earlier(p.Seed)
+	if err := cmp.Or(idleErr, seedErr); err != nil {
+		return nil, err
+	}
 	root := p.markedRoot(name, read.Root, idle.Root, seed.Root)
 	p.noteVolatile(name, root)
-	c := comparison{require: p.Require}
+	c := comparison{require: p.require}
 	isChanged := !slices.ContainsFunc([]*document.Node{idle.Root, seed.Root}, func(before *document.Node) bool {
 		return before != nil && c.matches(root, before, nil, false)
 	})
 	if !p.isClosed(name) {
 		if root = opened(root, cmp.Or(idle.Root, seed.Root)); root == nil || !isChanged {
-			return nil, false, nil
+			return nil, nil
 		}
 	}
-	file.Format, file.MaxPlaces = format, roomFor(read.Places)
+	edited := &editedFile{version: version{Format: format, MaxPlaces: roomFor(read.Places), root: root}, IsChanged: isChanged}
 	if format == "png" {
-		file.Size = read.Root.Children[0].Value
+		edited.Size = read.Root.Children[0].Value
 	}
-	if err := p.applyFreedoms(name, file, root, isChanged); err != nil {
-		return nil, false, err
+	if err := p.applyFreedoms(name, edited); err != nil {
+		return nil, err
 	}
 	p.noteReading(name, format, root, read, idle)
-	p.noteStamps(name, file, root)
-	p.noteConversion(name, end)
-	file.Documents = []string{p.add(encode(root))}
-	return file, isChanged, nil
+	p.Edits = append(p.Edits, Edit{File: name, Home: end, HoldsEarlierWork: end.holdsEarlierWork(name), root: root, rules: edited.Rules})
+	return edited, nil
 }
 
 func (p *planner) markedRoot(name string, end, idle, seed *document.Node) *place {
@@ -173,34 +210,33 @@ func (p *planner) markedRoot(name string, end, idle, seed *document.Node) *place
 }
 
 // opaqueFile handles a changed file that has no reader, or that its reader refuses for the given reason.
-func (p *planner) opaqueFile(name string, file *File, end *Home, reason error) (*File, bool, error) {
+func (p *planner) opaqueFile(name string, file *expectedFile, end *Home, reason error) (*expectedFile, bool, error) {
 	if !p.isClosed(name) && !sameFile(p.idle, p.Seed, name) {
 		p.ignore("%s may hold anything: it changes in the idle state too, and has no format that can be read.", name)
 		return nil, false, nil
 	} else if sameFile(p.idle, end, name) || sameFile(p.Seed, end, name) {
 		return file, false, nil
 	}
+	problem := Problem{File: name}
 	if reason != nil {
-		p.find(finding.SolutionUnreadable, "The solution's %s cannot be read, as %v. Only a file with the very same bytes would pass; use a smaller or sound one.", name, reason)
-	} else {
-		p.find(finding.ComparedByBytes, "%s has no format or encoding that can be read, so the agent's file must have the very same bytes. "+
-			"If those vary, add %s and grade it with check.python.", name, check.Freedom{Kind: check.FreeFiles, Glob: name}.Starlark())
+		problem.Reason = reason.Error()
 	}
+	p.Opaque = append(p.Opaque, problem)
 	return file, true, nil
 }
 
-func (p *planner) applyFreedoms(name string, file *File, root *place, isChanged bool) (err error) {
+func (p *planner) applyFreedoms(name string, file *editedFile) (err error) {
 	for i, f := range p.Check.Free {
-		applies := f.File == "" && isChanged || f.File != "" && compiled(globPattern(f.File)).MatchString(name)
+		applies := f.File == "" && file.IsChanged || f.File != "" && compiled(globPattern(f.File)).MatchString(name)
 		isUsed := false
 		switch {
 		case !applies || f.Kind == check.FreeFiles:
 		case f.Kind == check.FreeOrder:
-			if isUsed, err = unorder(root, p.rules[i], f.SortedBy); err != nil {
+			if isUsed, err = unorder(file.root, p.rules[i], f.SortedBy); err != nil {
 				return err
 			}
 		default:
-			file.Rules, isUsed = append(file.Rules, p.rules[i]), p.rules[i].reaches(root)
+			file.Rules, isUsed = append(file.Rules, p.rules[i]), p.rules[i].reaches(file.root)
 		}
 		p.isUsed[i] = p.isUsed[i] || isUsed
 	}

@@ -1,53 +1,74 @@
 // Package match compares a home with a task's solution, by meaning.
 //
-// The work has two halves. At build time, Expect looks at the seed, the idle state and
-// the solution, and writes an Expectation: the solution's documents, with marks on the
-// places that the task changed and on those that may vary. At grading time, Compare
-// holds a home to that expectation, and knows nothing of the seed.
+// Expect looks at the seed, the idle state and the solution, and works out a plan: the
+// solution's documents, with marks on the places that the task changed and on those that
+// may vary. Compare holds a home to that plan.
+//
+// What ships is an Expectation, which holds the files that the plan was made from and
+// not the plan. The grader that opens it makes the plan again with its own readers, so a
+// reader can change without a stored task going stale.
 package match
 
-import "slices"
+import (
+	"errors"
+	"sync"
 
-// Expectation is all that grading needs to know of a solution.
-type Expectation struct {
-	Path      string     `json:"path"` // This is the file or folder that is graded, or empty for all that is owned.
-	Require   []string   `json:"require"`
-	FreeFiles []string   `json:"free_files"` // These are regular expressions.
-	Solutions []*Outcome `json:"solutions"`  // Any one may match.
-	// Documents holds trees of places, compressed, by a digest of their content.
-	Documents map[string]string `json:"documents"`
-
-	trees map[string]*place
-}
-
-// Outcome is one correct home. It lists all of the user's files and folders, and
-// those of the application's own files that the task changes.
-type Outcome struct {
-	Files   map[string]*File    `json:"files"`
-	Folders map[string]Presence `json:"folders"`
-}
-
-// Presence says whether something must be there.
-type Presence string
-
-// The presences.
-const (
-	Required Presence = "required"
-	Optional Presence = "optional"
-	Absent   Presence = "absent"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 )
 
-// File is what one file may hold.
-type File struct {
-	Presence Presence `json:"presence"`
-	SHA256   []string `json:"sha256,omitempty"` // A file with one of these passes unread.
+// Expectation is all that grading needs to know of a solution. It is stored as JSON.
+// Several goroutines may call Compare at once.
+type Expectation struct {
+	Path     string          `json:"path,omitempty"` // This is the file or folder that is graded, or empty for all that is owned.
+	Require  []string        `json:"require,omitempty"`
+	Free     []check.Freedom `json:"free,omitempty"`
+	Owned    []string        `json:"owned"`
+	Deletes  tree.Patterns   `json:"deletes,omitempty"`
+	Recorded bool            `json:"recorded,omitempty"`
+Only []string `json:"only,omitempty"`
 
-	// Without a format, only the bytes count.
-	Format    string   `json:"format,omitempty"`
-	Documents []string `json:"documents,omitempty"` // Any one may match.
-	Rules     []rule   `json:"rules,omitempty"`
-	MaxPlaces int      `json:"max_places,omitempty"`
-	Size      string   `json:"size,omitempty"` // This is a picture's.
+	Seed *keptHome   `json:"seed"`
+	Idle *keptHome   `json:"idle,omitempty"`
+	Ends []*keptHome `json:"ends"` // These are the solution and its alternatives.
+	// Contents holds the files that are read by their meaning, packed, by their SHA-256.
+	Contents map[string]string `json:"contents"`
+	// LargestBytes is the size of the largest file of those homes, if that is over the limit of a document.
+	LargestBytes int64  `json:"largest_bytes,omitempty"`
+	Cache        *cache `json:"cache,omitempty"`
+
+	// Outcomes is read from checks of format 2, which their own script grades. Only Layout looks at it.
+	Outcomes []storedOutcome `json:"solutions,omitempty"`
+
+	once    sync.Once
+	plan    *plan
+	planErr error
 }
 
-func (x *Expectation) requires(name string) bool { return slices.Contains(x.Require, name) }
+// ErrDamaged is a fault of the artifact, and so says nothing of the agent's work.
+var ErrDamaged = errors.New("the verifier's copy of the solution is damaged; build it again")
+
+// planned gives the plan, which an expectation that was read from JSON makes at its first use.
+func (x *Expectation) planned() (*plan, error) {
+	x.once.Do(func() {
+		if x.plan == nil {
+			x.plan, x.planErr = x.planAgain()
+		}
+	})
+	return x.plan, x.planErr
+}
+
+func (x *Expectation) planAgain() (*plan, error) {
+	in, err := x.inputs()
+	if err != nil {
+		return nil, err
+	}
+	p := newPlanner(in)
+	p.isGrading = true
+	p.largestBytes = x.LargestBytes
+	if x.Cache != nil && x.Cache.Grader == Source {
+		p.cached = x.Cache.Files
+	}
+	return p.plan, p.run()
+}
+

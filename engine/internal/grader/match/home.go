@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
@@ -29,6 +30,7 @@ type Home struct {
 	Earlier *Home
 
 	sums      map[string]string
+	packed    map[string]string
 	documents map[string]reading
 	untouched map[string]untouchedFile
 }
@@ -39,19 +41,21 @@ type reading struct {
 }
 
 // ReadHome lists the owned paths of a folder. As on the computer, no link is entered.
+// What cannot be listed is among the home's Unknown.
 func ReadHome(folder string, owned []string) (*Home, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; name the one that stands for the home", folder)
 	}
-	h := &Home{Home: snapshot.Home{Files: new(tree.Plan)}}
+	h := &Home{Home: snapshot.Home{Files: new(tree.Plan), Unknown: map[string]string{}}}
 	for _, root := range append(slices.Clone(owned), snapshot.DconfDatabase) {
-		err := filepath.WalkDir(filepath.Join(folder, filepath.FromSlash(root)), func(onDisk string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return nil //nolint:nilerr // What cannot be listed is graded as missing.
-			}
+		err := filepath.WalkDir(filepath.Join(folder, filepath.FromSlash(root)), func(onDisk string, entry fs.DirEntry, listErr error) error {
 			relative, err := filepath.Rel(folder, onDisk)
 			name := filepath.ToSlash(relative)
-			if _, isListed := h.Files.Get(name); entry.IsDir() {
+			if pathError := new(fs.PathError); errors.As(listErr, &pathError) {
+				if !errors.Is(listErr, fs.ErrNotExist) && !errors.Is(listErr, syscall.ENOTDIR) {
+					h.Unknown[name] = pathError.Err.Error()
+				}
+			} else if _, isListed := h.Files.Get(name); entry.IsDir() {
 				h.Folders = append(h.Folders, name)
 			} else if !isListed && (!entry.Type().IsRegular() || h.Files.Add(name, tree.File(onDisk), onDisk) != nil) {
 				h.Others = append(h.Others, name)
@@ -86,20 +90,38 @@ func (h *Home) sum(name string) (string, error) {
 	if name == snapshot.DconfDatabase && h.Dconf != nil {
 		return fmt.Sprint(h.Dconf), nil
 	}
+	sum, err := h.ownSum(name)
+	if err != nil || sum == "" {
+		return "", err
+	}
+	wal, err := h.ownSum(name + walSuffix)
+	return sum + strings.TrimPrefix(wal, sumOfNothing), err
+}
+
+var sumOfNothing = tree.SumOf(nil).Hex()
+
+// ownSum is the SHA-256 of a file, or empty if there is none.
+func (h *Home) ownSum(name string) (string, error) {
 	file, has := h.Files.Get(name)
 	if !has || h.sums[name] != "" {
 		return h.sums[name], nil
+	}
+	// A state that is laid over the seed shares most files with it, and the seed hashes each once.
+	if onDisk, isOnDisk := file.Source.DiskPath(); isOnDisk && h.Seed != nil {
+		seeded, _ := h.Seed.Files.Get(name)
+		if seedOnDisk, _ := seeded.Source.DiskPath(); seedOnDisk == onDisk {
+			return h.Seed.ownSum(name)
+		}
 	}
 	sum, err := file.Source.Sum()
 	if err != nil {
 		return "", err
 	}
-	wal, err := h.sum(name + walSuffix)
 	if h.sums == nil {
 		h.sums = map[string]string{}
 	}
-	h.sums[name] = sum.Hex() + strings.TrimPrefix(wal, tree.SumOf(nil).Hex())
-	return h.sums[name], err
+	h.sums[name] = sum.Hex()
+	return h.sums[name], nil
 }
 
 const walSuffix = "-wal"
@@ -113,13 +135,26 @@ func sameFile(a, b *Home, name string) bool {
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", document.MaxFileBytes>>20)
 
+// isFault tells a failure to get a file's bytes from a reason that lies in those bytes.
+func isFault(err error) bool {
+	pathError := new(fs.PathError)
+	return errors.As(err, &pathError) || errors.Is(err, ErrDamaged)
+}
+
+// size is 0 if there is no file, or if only reading it would tell.
+func (h *Home) size(name string) int64 {
+	file, _ := h.Files.Get(name)
+	size, _ := file.Source.KnownSize()
+	return size
+}
+
 func (h *Home) content(name string) ([]byte, error) {
 	file, has := h.Files.Get(name)
 	if !has {
 		return nil, nil
 	}
 	data, err := file.Source.Read(document.MaxFileBytes)
-	if pathError := new(fs.PathError); err != nil && !errors.As(err, &pathError) {
+	if errors.Is(err, tree.ErrTooLarge) {
 		return nil, errTooLarge
 	}
 	return data, err
@@ -197,4 +232,16 @@ func allNames(homes ...*Home) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// Size counts the cells, lines or values of a file. It is 0 for one that cannot be read.
+func (h *Home) Size(name string) (count int) {
+	if _, read, err := h.detect(name, nil); err == nil && read != nil {
+		unmarked(read.Root).walk(nil, false, func(p *place, _ *address, _ bool) {
+			if p.Kind != "part" && (p.Value != "" || p.Formula != "") {
+				count++
+			}
+		})
+	}
+	return count
 }

@@ -1,10 +1,7 @@
 package match
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -17,11 +14,19 @@ import (
 const MaxShown = 3
 
 // Compare lists up to limit differences from the solution that is closest. The
-// error is that of a file which this user cannot read.
+// error is ErrDamaged, or that of a file which this user cannot read.
 func (x *Expectation) Compare(home *Home, limit int) ([]Difference, error) {
+	plan, err := x.planned()
+	if err != nil {
+		return nil, err
+	}
+	listed := listing{Home: home, folders: home.folders(), others: map[string]bool{}}
+	for _, name := range home.Others {
+		listed.others[name] = true
+	}
 	var closest []Difference
-	for i, outcome := range x.Solutions {
-		found, err := x.compareWith(outcome, home, limit)
+	for i, outcome := range plan.outcomes {
+		found, err := plan.compareWith(outcome, listed, limit)
 		if err != nil || len(found) == 0 {
 			return nil, err
 		} else if i == 0 || len(found) < len(closest) {
@@ -45,122 +50,128 @@ func Summary(found []Difference) string {
 	return "that it differs at " + strings.Join(parts, "; ")
 }
 
-// IsHidden tells an application's own file from a user's document.
-func IsHidden(name string) bool { return strings.Contains("/"+name, "/.") }
-
-var (
-	lockName   = pattern(`(?s)(?:^|/)(?:\.~lock\..*#|lu[0-9a-z]+\.tmp|#[^/]*#)$`)
-	backupName = pattern(`(?s)^(.*?)(?:(-wal|-shm|-journal|\.lock|\.lck)|~+|\.bak~?|\.orig|\.saved|\.tmp)$`)
-)
-
-func isBackup(name string) bool {
-	parts := backupName().FindStringSubmatch(name)
-	return parts != nil && parts[2] == ""
+// listing is what is at each path of a home.
+type listing struct {
+	*Home
+	folders, others map[string]bool
 }
 
-// isByProduct recognises a lock, and a backup of a file that is known.
-func (x *Expectation) isByProduct(name string, isKnown func(string) bool) bool {
-	parts := backupName().FindStringSubmatch(name)
-	return lockName().MatchString(name) || parts != nil && isKnown(parts[1]) && (parts[2] != "" || !x.requires("backups"))
-}
-
-func (x *Expectation) isFreeFile(name string) bool {
-	return slices.ContainsFunc(x.FreeFiles, func(source string) bool { return compiled(source).MatchString(name) })
-}
-
-func (x *Expectation) inScope(name string) bool { return x.Path == "" || tree.Within(name, x.Path) }
-
-// isClosed reports whether a name is among those that may neither appear nor go.
-func (x *Expectation) isClosed(name string) bool {
-	isOpen := IsHidden(name) && !x.requires("hidden_files") || tree.Within(name, path.Dir(snapshot.DconfDatabase))
-	return x.inScope(name) && !isOpen && !x.isFreeFile(name)
-}
-
-func (x *Expectation) compareWith(outcome *Outcome, home *Home, limit int) ([]Difference, error) {
-	folders := home.folders()
-	kind := func(name string) string {
-		switch {
-		case home.has(name):
-			return "a file"
-		case folders[name]:
-			return "a folder"
-		case slices.Contains(home.Others, name):
-			return "a link or the like"
-		}
-		return "nothing"
+func (l listing) kind(name string) string {
+	switch {
+	case l.has(name):
+		return "a file"
+	case l.folders[name]:
+		return "a folder"
+	case l.others[name]:
+		return "a link or the like"
 	}
-	var found []Difference
-	for _, name := range slices.Sorted(maps.Keys(outcome.Files)) {
-		switch file, there := outcome.Files[name], kind(name); {
-		case len(found) >= limit, there == "nothing" && file.Presence != Required:
-		case file.Presence == Absent:
-			found = append(found, Difference{File: name, Expected: "nothing", Saw: there})
-		case there != "a file" && (there != "nothing" || name != snapshot.DconfDatabase):
-			found = append(found, Difference{File: name, Expected: "a file", Saw: there})
+	return "nothing"
+}
+
+func (p *plan) compareWith(outcome *outcome, home listing, limit int) ([]Difference, error) {
+	found := p.unknownPaths(outcome, home)
+	for _, file := range outcome.files {
+		switch there := home.kind(file.name); {
+		case len(found) >= limit, there == "nothing" && file.presence != Required:
+		case file.presence == Absent:
+			found = append(found, Difference{File: file.name, Expected: "nothing", Saw: there})
+		case there != "a file" && (there != "nothing" || file.name != snapshot.DconfDatabase):
+			found = append(found, Difference{File: file.name, Expected: "a file", Saw: there})
 		default:
-			inFile, err := x.compareFile(name, file, home, limit)
+			inFile, err := p.compareFile(file, home.Home, limit)
 			if err != nil {
 				return nil, err
 			}
 			found = append(found, inFile...)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(outcome.Folders)) {
-		if there := kind(name); outcome.Folders[name] == Required && there != "a folder" {
-			found = append(found, Difference{File: name, Expected: "a folder", Saw: there})
-		} else if outcome.Folders[name] == Absent && there != "nothing" {
-			found = append(found, Difference{File: name, Expected: "nothing", Saw: there})
+	for _, folder := range outcome.folders {
+		if there := home.kind(folder.name); folder.presence == Required && there != "a folder" {
+			found = append(found, Difference{File: folder.name, Expected: "a folder", Saw: there})
+		} else if folder.presence == Absent && there != "nothing" {
+			found = append(found, Difference{File: folder.name, Expected: "nothing", Saw: there})
 		}
 	}
-	names := slices.Concat(home.Files.Paths(), home.Others, slices.Collect(maps.Keys(folders)))
+	found = append(found, p.strays(outcome, home, limit)...)
+	return found[:min(len(found), limit)], nil
+}
+
+// unknownPaths fails what could not be listed or read, if something that counts may be there.
+func (p *plan) unknownPaths(outcome *outcome, home listing) (found []Difference) {
+	for _, name := range slices.Sorted(maps.Keys(home.Unknown)) {
+		holdsGraded := slices.ContainsFunc(outcome.files, func(file *expectedFile) bool { return tree.Within(file.name, name) })
+		if holdsGraded || p.isClosed(name) || !IsHidden(name) && tree.Within(p.path, name) {
+			found = append(found, Difference{File: name, Expected: "something that can be read", Saw: "that it cannot (" + home.Unknown[name] + ")"})
+		}
+	}
+	return found
+}
+
+// strays lists what the agent added where nothing may appear.
+func (p *plan) strays(outcome *outcome, home listing, limit int) (found []Difference) {
+	names := slices.Concat(home.Files.Paths(), home.Others, slices.Collect(maps.Keys(home.folders)))
 	slices.Sort(names)
 	// A folder that holds something is judged by what it holds.
 	parents := map[string]bool{}
 	for _, name := range names {
-		parents[path.Dir(name)] = true
+		parents[tree.Parent(name)] = true
 	}
-	isListed := func(name string) bool { return outcome.Files[name] != nil }
 	for _, name := range names {
-		isExpected := isListed(name) || outcome.Folders[name] != "" && (folders[name] || outcome.Folders[name] != Optional)
-		if !isExpected && !parents[name] && x.isClosed(name) && !x.isByProduct(name, isListed) {
-			found = append(found, Difference{File: name, Expected: "nothing", Saw: kind(name)})
+		presence := outcome.folder(name)
+		isExpected := outcome.hasFile(name) || presence != "" && (home.folders[name] || presence != Optional)
+		if len(found) < limit && !isExpected && !parents[name] && p.isClosed(name) && !p.isByProduct(name, outcome.hasFile) {
+			found = append(found, Difference{File: name, Expected: "nothing", Saw: home.kind(name)})
 		}
 	}
-	return found[:min(len(found), limit)], nil
+	return found
 }
 
-func (x *Expectation) compareFile(name string, file *File, home *Home, limit int) ([]Difference, error) {
-	actual := &document.Node{Kind: "document"}
-	if home.has(name) {
-		sum, err := home.sum(name)
-		if err != nil || slices.Contains(file.SHA256, sum) && !home.holdsEarlierWork(name) {
-			return nil, err
-		} else if file.Format == "" {
-			return []Difference{{File: name, Expected: "the same bytes as in the solution", Saw: "other bytes"}}, nil
-		}
-		read, err := home.read(name, file.Format, document.Options{Require: x.Require, MaxPlaces: file.MaxPlaces, Size: file.Size})
-		if pathError := new(fs.PathError); errors.As(err, &pathError) {
-			return nil, err
-		} else if err != nil {
-			return []Difference{{File: name, Expected: "a file in " + file.Format + " format", Saw: "that " + err.Error()}}, nil
-		}
-		actual = read.Root
+func (p *plan) compareFile(file *expectedFile, home *Home, limit int) ([]Difference, error) {
+	name := file.name
+	// Hashing a sparse file of a terabyte would outlast any trial.
+	if max(home.size(name), home.size(name+walSuffix)) > max(p.largestBytes, document.MaxFileBytes) {
+		return []Difference{{File: name, Expected: "a file that can be read", Saw: "that " + errTooLarge.Error()}}, nil
+	}
+	sum, err := home.sum(name)
+	if err != nil || slices.Contains(file.sums, sum) && !home.holdsEarlierWork(name) {
+		return nil, err
 	}
 	var first []Difference
-	for i, key := range file.Documents {
-		expected, err := x.tree(key)
+	for _, get := range file.versions {
+		expected, err := get()
 		if err != nil {
 			return nil, err
+		} else if expected == nil {
+			continue
 		}
-		c := comparison{require: x.Require, rules: file.Rules, limit: limit}
-		if c.node(expected, actual, nil, false); c.found == nil {
-			return nil, nil
-		} else if i == 0 {
-			first = c.found
+		found, err := p.compareDocument(file, expected, home, limit)
+		if err != nil || found == nil {
+			return nil, err
+		} else if first == nil {
+			first = found
 		}
+	}
+	if first == nil {
+		first = []Difference{{Expected: "the same bytes as in the solution", Saw: "other bytes"}}
 	}
 	for i := range first {
 		first[i].File = name
 	}
 	return first, nil
+}
+
+func (p *plan) compareDocument(file *expectedFile, expected *version, home *Home, limit int) ([]Difference, error) {
+	actual := &document.Node{Kind: "document"}
+	if home.has(file.name) {
+		read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces, Size: expected.Size})
+		if isFault(err) {
+			return nil, err
+		} else if err != nil {
+			return []Difference{{Expected: "a file in " + expected.Format + " format", Saw: "that " + err.Error()}}, nil
+		}
+		actual = read.Root
+	}
+	c := comparison{require: p.require, rules: file.rules, limit: limit}
+	c.node(expected.root, actual, nil, false)
+	return c.found, nil
 }

@@ -4,8 +4,8 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/align"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
-	"github.com/agentpack/rules_agentpack/engine/internal/review/diff"
 )
 
 // Hashes only ever meet others of the same process, so the seed shapes no output.
@@ -49,7 +49,7 @@ func pairChildren(before, after *document.Node) []int {
 	}
 	taken := make([]bool, len(before.Children))
 	pair := func(was, is int) { partners[is], taken[was] = was, true }
-	kept := diff.Align(hashes[0], hashes[1])
+	kept := align.Equal(hashes[0], hashes[1])
 	for _, p := range kept {
 		pair(indexes[0][p.Before], indexes[1][p.After])
 	}
@@ -66,12 +66,12 @@ func pairChildren(before, after *document.Node) []int {
 		}
 	}
 	// What is left between two nodes that were kept has been edited, added or removed.
-	from := diff.Pair{}
-	for _, to := range append(kept, diff.Pair{Before: len(indexes[0]), After: len(indexes[1])}) {
+	from := align.Pair{}
+	for _, to := range append(kept, align.Pair{Before: len(indexes[0]), After: len(indexes[1])}) {
 		was := slices.DeleteFunc(slices.Clone(indexes[0][from.Before:to.Before]), func(i int) bool { return taken[i] })
 		is := slices.DeleteFunc(slices.Clone(indexes[1][from.After:to.After]), func(i int) bool { return partners[i] >= 0 })
 		pairEdited(before.Children, after.Children, was, is, pair)
-		from = diff.Pair{Before: to.Before + 1, After: to.After + 1}
+		from = align.Pair{Before: to.Before + 1, After: to.After + 1}
 	}
 	return partners
 }

@@ -1,22 +1,13 @@
 package match
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-	"errors"
-	"strings"
-	"sync"
+	"slices"
 
-	"github.com/klauspost/compress/zlib"
-
-	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 )
 
 // place is a node of the solution, and what the build has found out about it.
-// Its own children count, and not those of the node.
+// Its own children count, and not those of the node. It always matches its node.
 type place struct {
 	*document.Node
 	children []*place
@@ -63,11 +54,19 @@ func (p *place) mark() *marks {
 }
 
 func unmarked(n *document.Node) *place {
-	p := &place{Node: n, children: make([]*place, len(n.Children))}
-	for i, child := range n.Children {
-		p.children[i] = unmarked(child)
-	}
+	p := &place{Node: n}
+	p.addUnmarkedChildren()
 	return p
+}
+
+func (p *place) addUnmarkedChildren() {
+	slab := make([]place, len(p.Children))
+	p.children = make([]*place, len(slab))
+	for i, child := range p.Children {
+		p.children[i] = &slab[i]
+		slab[i].Node = child
+		slab[i].addUnmarkedChildren()
+	}
 }
 
 // walk visits p and all below it. isNew says whether the task adds the place.
@@ -79,69 +78,17 @@ func (p *place) walk(at *address, isNew bool, visit func(p *place, at *address, 
 	}
 }
 
-// A compressor is large, and a monorepo has thousands of small documents.
-var compressors = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
-
-// encoded is a tree as it ships: JSON arrays, compressed, in base64.
-type encoded struct {
-	key, text string
-	tree      *place
-}
-
-func encode(root *place) encoded {
-	var compressed bytes.Buffer
-	compressor := compressors.Get().(*zlib.Writer)
-	defer compressors.Put(compressor)
-	compressor.Reset(&compressed)
-	out := bufio.NewWriter(compressor)
-	root.write(out)
-	// Writing to memory cannot fail.
-	_, _ = out.Flush(), compressor.Close()
-	return encoded{tree.SumOf(compressed.Bytes()).Hex()[:16], base64.StdEncoding.EncodeToString(compressed.Bytes()), root}
-}
-
-func (p *place) write(out *bufio.Writer) {
-	fields, _ := json.Marshal([6]string{p.Kind, p.Name, p.Type, p.Value, p.Formula, p.Format})
-	_, _ = out.Write(append(fields[:len(fields)-1], ",["...))
-	for i, child := range p.children {
-		if i > 0 {
-			_ = out.WriteByte(',')
+// walkTouched is walk for a visitor that looks only for marks. It passes over the parts that have none.
+func (p *place) walkTouched(at *address, isNew bool, visit func(p *place, at *address, isNew bool)) {
+	isNew = isNew || p.marked().New
+	visit(p, at, isNew)
+	for i, position := range positionsOf(p.children) {
+		if child := p.children[i]; isNew || child.isTouched() {
+			child.walkTouched(at.of(child.Node, position), isNew, visit)
 		}
-		child.write(out)
 	}
-	_ = out.WriteByte(']')
-	if p.marks != nil {
-		written, _ := json.Marshal(p.marks)
-		_, _ = out.WriteString("," + string(written))
-	}
-	_ = out.WriteByte(']')
 }
 
-// UnmarshalJSON reads what write wrote.
-func (p *place) UnmarshalJSON(data []byte) error {
-	p.Node = new(document.Node)
-	err := json.Unmarshal(data, &[]any{&p.Kind, &p.Name, &p.Type, &p.Value, &p.Formula, &p.Format, &p.children, &p.marks})
-	p.Children = nodesOf(p.children)
-	return err
-}
-
-func (x *Expectation) add(e encoded) string {
-	x.Documents[e.key], x.trees[e.key] = e.text, e.tree
-	return e.key
-}
-
-func (x *Expectation) tree(key string) (*place, error) {
-	if x.trees[key] != nil {
-		return x.trees[key], nil
-	}
-	root := new(place)
-	stream, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(x.Documents[key])))
-	if err != nil || json.NewDecoder(stream).Decode(root) != nil {
-		return nil, errors.New("the verifier's copy of the solution is damaged; build the bundle again")
-	}
-	if x.trees == nil {
-		x.trees = map[string]*place{}
-	}
-	x.trees[key] = root
-	return root, nil
+func (p *place) isTouched() bool {
+	return p.marks != nil || slices.ContainsFunc(p.children, (*place).isTouched)
 }

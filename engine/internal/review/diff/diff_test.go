@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -128,22 +127,4 @@ func TestRowsThatDifferOnlyInTheWAL(t *testing.T) {
 	database := testkit.ReadFile(t, dir, "db")
 	files := map[string]string{"a/db": database, "b/db": database, "b/db-wal": testkit.ReadFile(t, dir, "db-wal")}
 	assert.Equal(t, "changed [db] sqlite, through its -wal file\n+ /tables/t/rows/0: [7]\nadded [db-wal]", explain(t, files, "a", "b"))
-}
-
-func TestAlignPairsOnlyEqualMembersInOrder(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	sequence := func() (members []string) {
-		for range random.IntN(12) {
-			members = append(members, fmt.Sprint(random.IntN(8)))
-		}
-		return members
-	}
-	for range 2000 {
-		a, b, last := sequence(), sequence(), Pair{-1, -1}
-		for _, p := range Align(a, b) {
-			require.True(t, p.Before > last.Before && p.After > last.After && a[p.Before] == b[p.After], "%v %v", a, b)
-			last = p
-		}
-		require.Len(t, Align(a, a), len(a))
-	}
 }

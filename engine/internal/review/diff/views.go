@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/align"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
 
@@ -110,7 +111,7 @@ func (c *comparison) array(pointer string, before, after []any, identity func(an
 	}
 	at := func(index int) string { return pointer + "/" + strconv.Itoa(index) }
 	i, j := 0, 0
-	for _, next := range append(Align(identities(before), identities(after)), Pair{len(before), len(after)}) {
+	for _, next := range append(align.Equal(identities(before), identities(after)), align.Pair{Before: len(before), After: len(after)}) {
 		for ; i < next.Before && j < next.After; i, j = i+1, j+1 {
 			compare(at(j), before[i], after[j])
 		}

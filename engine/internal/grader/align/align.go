@@ -1,4 +1,5 @@
-package diff
+// Package align pairs the members of two sequences, so that one that was inserted does not shift the rest.
+package align
 
 import (
 	"slices"
@@ -8,10 +9,10 @@ import (
 // Pair is the indexes of one member in two sequences.
 type Pair struct{ Before, After int }
 
-// Align pairs equal members in rising order. Members that occur once on each
+// Equal pairs equal members in rising order. Members that occur once on each
 // side are the anchors, and each anchor takes in its equal neighbours. That
 // takes n log n time, where the shortest edit script can take n squared.
-func Align[T comparable](before, after []T) []Pair {
+func Equal[T comparable](before, after []T) []Pair {
 	var pairs []Pair
 	i, j := 0, 0
 	for _, anchor := range append(longestRising(uniquePairs(before, after)), Pair{len(before), len(after)}) {

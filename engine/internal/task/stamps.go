@@ -1,13 +1,15 @@
-package match
+package task
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 )
 
 // maxStamps is how many such values of one file are named. A file with more is a table of dates.
@@ -20,6 +22,10 @@ const (
 	clock     = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[AP]M|[+-]\d\d:?\d\d))?`
 )
 
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
 var (
 	// The last form is seconds or milliseconds since 1970, for the years 2020 to 2033.
 	moment = pattern(date + `[T ]` + clock + `|` + dayName + monthName + ` +\d\d? ` + clock + ` 20\d\d|\b1[6-9]\d{8}(?:\d{3}|\.\d+)?\b`)
@@ -30,33 +36,34 @@ var (
 )
 
 // noteStamps warns of new values that look like the time of recording. It decides nothing: the author does.
-func (p *planner) noteStamps(name string, file *File, root *place) {
+func (p *proof) noteStamps(edit match.Edit) {
 	var found []check.Freedom
-	c := comparison{rules: file.Rules}
-	root.walk(nil, false, func(child *place, at *address, isNew bool) {
-		if len(found) > maxStamps || len(child.Value) < len("1/1/2020") || child.Type == document.Picture || !isNew && !child.marked().Changed ||
-			!strings.Contains(child.Value, "20") && !strings.Contains(child.Value, "1") {
-			return
+	for place := range edit.Written() {
+		if len(found) > maxStamps {
+			break
 		}
-		stamp := moment().FindString(child.Value)
-		if stamp == "" && stampWord().MatchString(child.Name+child.Value) {
-			stamp = day().FindString(child.Value)
+		if len(place.Value) < len("1/1/2020") || place.Type == document.Picture || !strings.Contains(place.Value, "20") && !strings.Contains(place.Value, "1") {
+			continue
 		}
-		if stamp == "" || p.isChosen(stamp) || c.isAllowed(at.String(), child.Value, child.Value, false) {
-			return
+		stamp := moment().FindString(place.Value)
+		if stamp == "" && stampWord().MatchString(place.Name+place.Value) {
+			stamp = day().FindString(place.Value)
 		}
-		before, after, _ := strings.Cut(child.Value, stamp)
-		found = append(found, check.Freedom{Kind: freeValue, Address: at.String(), File: name, Matches: regexp.QuoteMeta(before) + ".+" + regexp.QuoteMeta(after)})
-	})
+		if stamp == "" || p.isChosen(stamp) || place.IsFree() {
+			continue
+		}
+		before, after, _ := strings.Cut(place.Value, stamp)
+		found = append(found, check.Freedom{Kind: check.FreeValue, Address: place.Address(), File: edit.File, Matches: regexp.QuoteMeta(before) + ".+" + regexp.QuoteMeta(after)})
+	}
 	if len(found) == 0 || len(found) > maxStamps {
 		return
 	}
-	p.find(finding.SolutionHoldsTime, "%s holds what looks like the time of recording, which no agent can repeat. "+
-		"If so, add this to `free` in check.matches_solution:\n%s\n ", name, check.FreedomLines(found))
+	p.findings.Add(finding.SolutionHoldsTime, "%s holds what looks like the time of recording, which no agent can repeat. "+
+		"If so, add this to `free` in check.matches_solution:\n%s\n ", edit.File, check.FreedomLines(found))
 }
 
 // isChosen reports whether the prompt has all the numbers of a date.
-func (p *planner) isChosen(stamp string) bool {
+func (p *proof) isChosen(stamp string) bool {
 	plain := func(text string) []string {
 		numbers := digits().FindAllString(text, -1)
 		for i := range numbers {
@@ -64,6 +71,6 @@ func (p *planner) isChosen(stamp string) bool {
 		}
 		return numbers
 	}
-	inPrompt := append(plain(p.Prompt), "")
+	inPrompt := append(plain(p.task.Prompt), "")
 	return !slices.ContainsFunc(plain(stamp), func(number string) bool { return !slices.Contains(inPrompt, number) })
 }

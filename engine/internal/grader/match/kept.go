@@ -1,0 +1,219 @@
+package match
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zlib"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+)
+
+// keptHome is a home as an expectation stores it. Any but the seed lists only the files in which it differs from the seed.
+type keptHome struct {
+	Files   map[string]string `json:"files"` // This maps a path to its SHA-256, which is empty for a file that was deleted.
+	Folders []string          `json:"folders,omitempty"`
+	Dconf   map[string]string `json:"dconf,omitzero"`
+	Unknown map[string]string `json:"unknown,omitempty"`
+	Earlier *keptHome         `json:"earlier,omitempty"`
+}
+
+// homeFile names a file of one home.
+type homeFile struct {
+	home *Home
+	name string
+}
+
+// keep notes that the plan rests on the meaning of a file, so that the expectation must hold its content.
+func (p *planner) keep(name string, homes ...*Home) {
+	for _, home := range homes {
+		if home != nil {
+			p.kept = append(p.kept, homeFile{home, name}, homeFile{home, name + walSuffix})
+		}
+	}
+}
+
+// expectation stores what the plan was made from.
+func (p *planner) expectation() (*Expectation, error) {
+	x := &Expectation{
+		Path: p.Check.File, Require: p.Check.Require, Free: p.Check.Free, Owned: p.Owned, Deletes: p.Deletes, Recorded: p.Recorded, Only: p.Only,
+		Contents: map[string]string{}, plan: p.plan,
+	}
+	var err error
+	if x.Seed, err = x.store(p.Seed, nil); err != nil {
+		return nil, err
+	}
+	if x.Idle, err = x.store(p.Idle, x.Seed); err != nil {
+		return nil, err
+	}
+	for _, solution := range p.Solutions {
+		end, err := x.store(solution, x.Seed)
+		if err != nil {
+			return nil, err
+		}
+		x.Ends = append(x.Ends, end)
+	}
+	for _, file := range p.kept {
+		if err := x.storeContent(file.home, file.name); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.cached) > 0 {
+		x.Cache = &cache{Grader: Source, Files: p.cached}
+	}
+	p.largestBytes = x.LargestBytes
+	return x, nil
+}
+
+func (x *Expectation) store(home *Home, seed *keptHome) (*keptHome, error) {
+	if home == nil {
+		return nil, nil
+	}
+	kept := &keptHome{Files: map[string]string{}, Folders: home.Folders, Dconf: home.Dconf, Unknown: home.Unknown}
+	for _, name := range home.Files.Paths() {
+		sum, err := home.ownSum(name)
+		if err != nil {
+			return nil, err
+		}
+		if seed == nil || seed.Files[name] != sum {
+			kept.Files[name] = sum
+			if size := home.size(name); size > document.MaxFileBytes {
+				x.LargestBytes = max(x.LargestBytes, size)
+			}
+		}
+	}
+	if seed == nil {
+		return kept, nil
+	}
+	for name := range seed.Files {
+		if _, has := home.Files.Get(name); !has {
+			kept.Files[name] = ""
+		}
+	}
+	var err error
+	kept.Earlier, err = x.store(home.Earlier, seed)
+	return kept, err
+}
+
+func (x *Expectation) storeContent(home *Home, name string) error {
+	sum, err := home.ownSum(name)
+	if err != nil || sum == "" || x.Contents[sum] != "" {
+		return err
+	}
+	// All tasks of an environment share its seed, which packs each file once.
+	if home.Seed != nil && sameFile(home, home.Seed, name) {
+		home = home.Seed
+	}
+	if home.packed[name] == "" {
+		data, err := home.content(name)
+		if errors.Is(err, errTooLarge) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if home.packed == nil {
+			home.packed = map[string]string{}
+		}
+		home.packed[name] = pack(data)
+	}
+	x.Contents[sum] = home.packed[name]
+	return nil
+}
+
+// inputs gives back what the expectation was made from.
+func (x *Expectation) inputs() (Inputs, error) {
+	in := Inputs{
+		Check: check.Check{Kind: check.MatchesSolution, File: x.Path, Require: x.Require, Free: x.Free},
+		Owned: x.Owned, Deletes: x.Deletes, Recorded: x.Recorded, Only: x.Only,
+	}
+	if x.Seed == nil || len(x.Ends) == 0 || slices.Contains(x.Ends, nil) {
+		return in, ErrDamaged
+	}
+	var err error
+	if in.Seed, err = x.restore(x.Seed, nil); err != nil {
+		return in, err
+	}
+	if in.Idle, err = x.restore(x.Idle, in.Seed); err != nil {
+		return in, err
+	}
+	for _, end := range x.Ends {
+		solution, err := x.restore(end, in.Seed)
+		if err != nil {
+			return in, err
+		}
+		in.Solutions = append(in.Solutions, solution)
+	}
+	return in, nil
+}
+
+func (x *Expectation) restore(kept *keptHome, seed *Home) (*Home, error) {
+	if kept == nil {
+		return nil, nil
+	}
+	sums := map[string]string{}
+	maps.Copy(sums, x.Seed.Files)
+	maps.Copy(sums, kept.Files)
+	files := tree.NewPlan(len(sums))
+	for name, digits := range sums {
+		if digits == "" {
+			continue
+		}
+		sum, err := tree.ParseSum(digits)
+		if err != nil || files.Add(name, x.source(sum), name) != nil {
+			return nil, ErrDamaged
+		}
+	}
+	earlier, err := x.restore(kept.Earlier, seed)
+	return &Home{Home: snapshot.Home{Files: files, Folders: kept.Folders, Dconf: kept.Dconf, Unknown: kept.Unknown}, Seed: seed, Earlier: earlier}, err
+}
+
+// errNotKept stands for the content of a file of which only the bytes count.
+var errNotKept = errors.New("only its digest was kept")
+
+func (x *Expectation) source(sum tree.Sum) tree.Source {
+	return tree.Stream(func(w io.Writer) error {
+		packed, isKept := x.Contents[sum.Hex()]
+		if !isKept {
+			return errNotKept
+		}
+		return unpackTo(w, packed)
+	}).WithSum(sum)
+}
+
+// A compressor is large, and a monorepo has thousands of small documents.
+var compressors = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
+
+// pack compresses data into text that JSON can hold as it is.
+func pack(data []byte) string {
+	var compressed bytes.Buffer
+	compressor := compressors.Get().(*zlib.Writer)
+	defer compressors.Put(compressor)
+	compressor.Reset(&compressed)
+	// Writing to memory cannot fail.
+	_, _ = compressor.Write(data)
+	_ = compressor.Close()
+	return base64.StdEncoding.EncodeToString(compressed.Bytes())
+}
+
+func unpackTo(w io.Writer, packed string) error {
+	compressed, err := base64.StdEncoding.DecodeString(packed)
+	if err != nil {
+		return ErrDamaged
+	}
+	stream, err := zlib.NewReader(bytes.NewReader(compressed))
+	if err == nil {
+		_, err = io.Copy(w, stream)
+	}
+	if err != nil && !errors.Is(err, tree.ErrTooLarge) {
+		return ErrDamaged
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package match
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+)
+
+// plan is what a home must hold. It does not change once it is made.
+type plan struct {
+	path      string // This is the file or folder that is graded, or empty for all that is owned.
+	require   []string
+	freeFiles []string   // These are regular expressions.
+	outcomes  []*outcome // Any one may match.
+	// largestBytes is the size of the largest file that the task has, if that is over the limit of a document.
+	largestBytes int64
+}
+
+// outcome is one correct home. It lists all of the user's files and folders, and those
+// of the application's own files that the task changes. The lists are sorted by name.
+type outcome struct {
+	files   []*expectedFile
+	folders []expectedFolder
+}
+
+// Presence says whether something must be there.
+type Presence string
+
+// The presences.
+const (
+	Required Presence = "required"
+	Optional Presence = "optional"
+	Absent   Presence = "absent"
+)
+
+type expectedFolder struct {
+	name     string
+	presence Presence
+}
+
+// expectedFile is what one file may hold.
+type expectedFile struct {
+	name     string
+	presence Presence
+	sums     []string // A file with one of these passes unread.
+	rules    []rule
+	// versions gives the documents that the file may match. One is nil if only its bytes count.
+	versions []func() (*version, error)
+}
+
+// version is one document that a file may hold.
+type version struct {
+	Format    string `json:"format"`
+	MaxPlaces int    `json:"max_places"`
+	Size      string `json:"size,omitempty"` // This is a picture's.
+
+	root *place
+}
+
+func (o *outcome) hasFile(name string) bool {
+	_, has := slices.BinarySearchFunc(o.files, name, func(file *expectedFile, name string) int { return strings.Compare(file.name, name) })
+	return has
+}
+
+// folder is empty for a folder that the outcome does not list.
+func (o *outcome) folder(name string) Presence {
+	at, has := slices.BinarySearchFunc(o.folders, name, func(folder expectedFolder, name string) int { return strings.Compare(folder.name, name) })
+	if !has {
+		return ""
+	}
+	return o.folders[at].presence
+}
+
+func (p *plan) requires(name string) bool { return slices.Contains(p.require, name) }
+
+// IsHidden tells an application's own file from a user's document.
+func IsHidden(name string) bool { return strings.Contains("/"+name, "/.") }
+
+var (
+	lockName   = pattern(`(?s)(?:^|/)(?:\.~lock\..*#|lu[0-9a-z]+\.tmp|#[^/]*#)$`)
+	backupName = pattern(`(?s)^(.*?)(?:(-wal|-shm|-journal|\.lock|\.lck)|~+|\.bak~?|\.orig|\.saved|\.tmp)$`)
+)
+
+func isBackup(name string) bool {
+	parts := backupName().FindStringSubmatch(name)
+	return parts != nil && parts[2] == ""
+}
+
+// isByProduct recognises a lock, and a backup of a file that is known.
+func (p *plan) isByProduct(name string, isKnown func(string) bool) bool {
+	parts := backupName().FindStringSubmatch(name)
+	return lockName().MatchString(name) || parts != nil && isKnown(parts[1]) && (parts[2] != "" || !p.requires("backups"))
+}
+
+func (p *plan) isFreeFile(name string) bool {
+	return slices.ContainsFunc(p.freeFiles, func(source string) bool { return compiled(source).MatchString(name) })
+}
+
+func (p *plan) inScope(name string) bool { return p.path == "" || tree.Within(name, p.path) }
+
+// isClosed reports whether a name is among those that may neither appear nor go.
+func (p *plan) isClosed(name string) bool {
+	isOpen := IsHidden(name) && !p.requires("hidden_files") || tree.Within(name, path.Dir(snapshot.DconfDatabase))
+	return p.inScope(name) && !isOpen && !p.isFreeFile(name)
+}
