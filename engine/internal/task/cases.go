@@ -23,7 +23,9 @@ func WriteCase(ctx context.Context, r grader.Rubric, env snapshot.Env, folder, d
 	seed := stateOf("the seed", env.Seed)
 	change := overlay{name: fmt.Sprintf("the case %q", filepath.Base(folder)), layout: "each folder directly below --cases stands for the home", files: files.Entries()}
 	if role := RoleOf(filepath.Base(folder)); role != Wrong && role != Idle {
-		change.deletes, change.folders = layoutChanges(r, seed)
+		// A right case shares what the solution deletes, and its folders.
+		layout := layoutOf(r)
+		change.deletes, change.folders = layout.Deleted, layout.Folders
 	}
 	// Unlike a build, this sees the empty folders.
 	onDisk, err := match.ReadHome(folder, env.Owned)
@@ -63,31 +65,16 @@ func WriteCase(ctx context.Context, r grader.Rubric, env snapshot.Env, folder, d
 
 // NeedsDconf reports whether the solution sets dconf keys, which only a database among a home's files can show.
 func NeedsDconf(r grader.Rubric) bool {
-	for _, expectation := range r.Expectations {
-		if expectation.Solutions[0].Files[snapshot.DconfDatabase] != nil {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(layoutOf(r).Graded, snapshot.DconfDatabase)
 }
 
-// layoutChanges gives what the solution deletes and which folders it has, as a right case shares those.
-func layoutChanges(r grader.Rubric, seed *state) (deletes tree.Patterns, folders []string) {
+// layoutOf joins the layouts of all checks. One that is damaged adds nothing, and grading then reports it.
+func layoutOf(r grader.Rubric) (all match.Layout) {
 	for _, expectation := range r.Expectations {
-		outcome := expectation.Solutions[0]
-		for _, path := range seed.Files.Paths() {
-			if file := outcome.Files[path]; file != nil && file.Presence == match.Absent {
-				deletes = append(deletes, path)
-			}
-		}
-		for folder, presence := range outcome.Folders {
-			switch presence {
-			case match.Required:
-				folders = append(folders, folder)
-			case match.Absent:
-				deletes = append(deletes, folder)
-			}
-		}
+		layout, _ := expectation.Layout()
+		all.Deleted = append(all.Deleted, layout.Deleted...)
+		all.Folders = append(all.Folders, layout.Folders...)
+		all.Graded = append(all.Graded, layout.Graded...)
 	}
-	return deletes, folders
+	return all
 }

@@ -87,13 +87,14 @@ func (d *Draft) describe(p *proof, c check.Check) error {
 		return err
 	}
 	d.Ignored = account.Ignored
-	isGradable, isRefused := len(account.Changed) > 0, false
-	for _, found := range account.Findings {
-		d.Notes = append(d.Notes, strings.TrimSpace(found.Message))
-		isRefused = isRefused || found.Kind.Refuses
-		// The author can mend the other refusals in the draft itself.
-		isGradable = isGradable && found.Kind != finding.SolutionUnreadable
+	d.Notes = append(d.Notes, p.findings.Warnings()...)
+	isRefused := p.findings.Failed()
+	if isRefused {
+		d.Notes = append(d.Notes, p.findings.Err().Error())
 	}
+	// The author can mend the other refusals in the draft itself.
+	isUnreadable := len(account.Ungraded) > 0 || slices.ContainsFunc(account.Opaque, func(problem match.Problem) bool { return problem.Reason != "" })
+	isGradable := len(account.Changed) > 0 && !isUnreadable
 	if len(account.Changed) == 0 && len(d.Notes) == 0 {
 		d.Notes = append(d.Notes, nothingChanged(p.inputs(c), account, p.end.name))
 	}

@@ -84,7 +84,7 @@ func (p *proof) checkFormats() error {
 
 func (p *proof) inputs(c check.Check) match.Inputs {
 	in := match.Inputs{
-		Check: c, Prompt: p.task.Prompt, Owned: p.env.Owned, Deletes: p.task.Deletes, Recorded: p.report.EndCheckpoint != nil,
+		Check: c, Owned: p.env.Owned, Deletes: p.task.Deletes, Recorded: p.report.EndCheckpoint != nil,
 		Seed: p.seed.Home, Solutions: []*match.Home{p.end.Home},
 	}
 	for _, e := range p.examples {
@@ -98,15 +98,6 @@ func (p *proof) inputs(c check.Check) match.Inputs {
 	return in
 }
 
-// expectation is match.Expect, with an account of what the end state itself leaves out.
-func (p *proof) expectation(c check.Check) (*match.Expectation, match.Account, error) {
-	expectation, account, err := match.Expect(p.inputs(c))
-	if keys := p.end.resetKeys; len(keys) > 0 {
-		account.Ignored = append(account.Ignored, "The recording resets the dconf keys "+text.List(keys)+". Only a key that is set to a value can be graded.")
-	}
-	return expectation, account, err
-}
-
 func (p *proof) expect() error {
 	for _, c := range p.task.Checks {
 		if c.Kind != check.MatchesSolution {
@@ -118,13 +109,6 @@ func (p *proof) expect() error {
 		}
 		p.rubric.Expectations[c.ID] = expectation
 		p.report.Changed, p.report.Ignored = append(p.report.Changed, account.Changed...), append(p.report.Ignored, account.Ignored...)
-		for _, found := range account.Findings {
-			// Keys that the author has written out are a part of the task for certain.
-			isMeant := found.Kind == finding.SolutionChangesSettings && len(p.task.Dconf) > 0 && !slices.ContainsFunc(p.end.changed, match.IsHidden)
-			if !isMeant {
-				p.findings.Add(found.Kind, "%s", found.Message)
-			}
-		}
 		if len(account.Changed) == 0 && c.File != "" && !slices.ContainsFunc(p.end.changed, func(file string) bool { return tree.Within(file, c.File) }) {
 			return fmt.Errorf("check %q: %s changes nothing at %s, but only %s; correct `path`, or leave it out", c.ID, p.end.name, c.File, cmp.Or(text.List(p.end.changed), "folders or dconf keys"))
 		} else if len(account.Changed) == 0 {
@@ -145,7 +129,7 @@ func nothingChanged(in match.Inputs, account match.Account, name string) string 
 	if _, whole, err := match.Expect(unloosened); err == nil && len(whole.Changed) > 0 {
 		return "`free` covers all that " + name + " changes (" + text.List(whole.Changed) + "), so doing nothing would score; narrow it"
 	}
-	if names := match.Rejecting(in, cmp.Or(in.Idle, in.Seed)); names != nil {
+	if names := rejecting(in, cmp.Or(in.Idle, in.Seed)); names != nil {
 		return message + fmt.Sprintf("; the change would be seen by check.matches_solution(require = %s)", check.StarlarkValue(names))
 	}
 	return message + "; save the edit before you take the solution, name a new empty folder in `folders`, or grade it with check.python. What is not compared:\n  " +
@@ -158,7 +142,8 @@ func (p *proof) judge(s *state, verdicts ...check.Verdict) (ids []string, explan
 		if c.Kind == check.Python {
 			continue
 		}
-		if grade := p.rubric.Decide(c, s.Home, s.entry); slices.Contains(verdicts, grade.Verdict) {
+		// An expectation that was just made cannot be damaged.
+		if grade, _ := p.rubric.Decide(c, s.Home, s.entry); slices.Contains(verdicts, grade.Verdict) {
 			ids = append(ids, c.ID)
 			explanation += fmt.Sprintf("\n  check %q (%s)%s: expected %s; saw %s", c.ID, grade.Verdict, strings.TrimSuffix(" on "+c.File, " on "), grade.Expected, grade.Saw)
 		}
@@ -217,7 +202,7 @@ func (p *proof) mustPass(e example) error {
 		if c.Kind != check.MatchesSolution || !slices.Contains(ids, c.ID) {
 			continue
 		}
-		if freedoms := match.Loosening(p.inputs(c), p.rubric.Expectations[c.ID], e.Home); freedoms != nil {
+		if freedoms := loosening(p.inputs(c), p.rubric.Expectations[c.ID], e.Home); freedoms != nil {
 			failures += "\n  It passes with this in `free` of check.matches_solution:\n" + check.FreedomLines(freedoms)
 		}
 		failures += "\n  If it is another solution altogether, name it alternative-*."
@@ -234,7 +219,7 @@ func (p *proof) mustReject(e example) error {
 		wayOut = "narrow `free`, or turn a default freedom off with `require`"
 		in := p.inputs(p.task.Checks[slices.IndexFunc(p.task.Checks, func(c check.Check) bool { return c.Kind == check.MatchesSolution })])
 		if ids, _ := p.judge(e.state, check.Fail); ids == nil {
-			if names := match.Rejecting(in, e.Home); names != nil {
+			if names := rejecting(in, e.Home); names != nil {
 				wayOut = "it would fail if `require` of check.matches_solution had " + text.List(names)
 			}
 		}

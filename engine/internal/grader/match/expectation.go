@@ -26,7 +26,7 @@ type Expectation struct {
 	Owned    []string        `json:"owned"`
 	Deletes  tree.Patterns   `json:"deletes,omitempty"`
 	Recorded bool            `json:"recorded,omitempty"`
-Only []string `json:"only,omitempty"`
+	Only     []string        `json:"only,omitempty"`
 
 	Seed *keptHome   `json:"seed"`
 	Idle *keptHome   `json:"idle,omitempty"`
@@ -71,4 +71,3 @@ func (x *Expectation) planAgain() (*plan, error) {
 	}
 	return p.plan, p.run()
 }
-

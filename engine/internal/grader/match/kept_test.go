@@ -1,7 +1,7 @@
 package match_test
 
 import (
-	"encoding/json"
+	encoding "encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,10 +23,10 @@ func homeOf(t *testing.T, content files) *match.Home {
 func stored(t *testing.T, seed, solution files, free ...check.Freedom) *match.Expectation {
 	made, _, err := match.Expect(match.Inputs{Check: check.Check{Free: free}, Owned: owned, Seed: homeOf(t, seed), Solutions: []*match.Home{homeOf(t, solution)}})
 	require.NoError(t, err)
-	encoded, err := json.Marshal(made)
+	encoded, err := encoding.Marshal(made)
 	require.NoError(t, err)
 	read := new(match.Expectation)
-	require.NoError(t, json.Unmarshal(encoded, read))
+	require.NoError(t, encoding.Unmarshal(encoded, read))
 	return read
 }
 

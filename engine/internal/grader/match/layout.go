@@ -10,7 +10,7 @@ type Layout struct {
 // storedOutcome is what checks of format 2 say of one correct home's paths.
 type storedOutcome struct {
 	Files   map[string]struct{ Presence Presence } `json:"files"`
-	Folders map[string]Presence `json:"folders"`
+	Folders map[string]Presence                    `json:"folders"`
 }
 
 // Layout says which paths the task's own solution removes and which it has.
