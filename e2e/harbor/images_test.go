@@ -2,11 +2,13 @@
 package harbor_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,7 +19,9 @@ import (
 )
 
 const (
-	baseImage   = "localhost/debian-base"
+	baseImage = "localhost/debian-base"
+	// goImage stands in for the official one. It is the base, with this machine's Go and its caches mounted.
+	goImage     = "localhost/golang:1.26"
 	baseRelease = "bookworm"
 
 	loadRules = `load("@rules_agentpack//rules:defs.bzl", "apt_source", "check", "desktop_app", "desktop_capture", "desktop_env",
@@ -59,11 +63,14 @@ var makeBase = sync.OnceValue(func() error {
 		return err
 	}
 	output, err := isolated("sh", "-ec", `
-mmdebstrap --quiet --variant=apt --include=passwd --mode=root --aptopt="$HOME/apt.conf" --dpkgopt=force-unsafe-io \
+mmdebstrap --quiet --variant=apt --include=passwd,sudo --mode=root --aptopt="$HOME/apt.conf" --dpkgopt=force-unsafe-io \
   --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' "$1" "$HOME/base.tar"
 container=$(buildah from scratch)
 tar -xf "$HOME/base.tar" -C "$(buildah mount "$container")"
-buildah commit --quiet --rm "$container" "$2"`, "sh", baseRelease, baseImage).CombinedOutput()
+buildah commit --quiet --rm "$container" "$2"
+container=$(buildah from --pull-never "$2")
+buildah config --env PATH=/host/GOROOT/bin:/usr/bin:/bin --env GOCACHE=/host/GOCACHE --env GOMODCACHE=/host/GOMODCACHE --env GOPROXY=off "$container"
+buildah commit --quiet --rm "$container" "$3"`, "sh", baseRelease, baseImage, goImage).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
@@ -82,9 +89,26 @@ func needBase(t *testing.T) {
 	require.NoError(t, makeBase())
 }
 
+var goFolders = sync.OnceValue(func() map[string]string {
+	folders := map[string]string{}
+	output, err := exec.Command("go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
+	if err := errors.Join(err, json.Unmarshal(output, &folders)); err != nil {
+		panic(err)
+	}
+	return folders
+})
+
+// buildWords is the command that builds an image. With Go's build cache, little is left to do but link the grader.
+func buildWords() []string {
+	words := []string{"buildah", "bud", "--quiet", "--layers", "--isolation=chroot", "--pull-never"}
+	for name, folder := range goFolders() {
+		words = append(words, "--volume="+folder+":/host/"+name)
+	}
+	return words
+}
+
 func buildCommand(context string, options ...string) *exec.Cmd {
-	args := append([]string{"buildah", "bud", "--quiet", "--layers", "--isolation=chroot", "--pull-never"}, options...)
-	return isolated(append(args, context)...)
+	return isolated(slices.Concat(buildWords(), options, []string{context})...)
 }
 
 // buildImage returns the image's id.

@@ -53,7 +53,8 @@ func (s *site) add(repository, name, version, fields string) string {
 	source := s.t.TempDir()
 	testkit.WriteFiles(s.t, source, map[string]string{
 		"DEBIAN/control": fmt.Sprintf("Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: Vendor <vendor@example.com>\nDescription: stub\n%s", name, version, fields),
-		"opt/" + name:    name + " " + version + "\n",
+		"usr/share/locale/de/LC_MESSAGES/" + name + ".mo": name + "\n",
+		"opt/" + name: name + " " + version + "\n",
 	})
 	path := fmt.Sprintf("%s/pool/%s_%s_all.deb", repository, name, strings.ReplaceAll(version, ":", "_"))
 	require.NoError(s.t, os.MkdirAll(filepath.Join(s.dir, repository, "pool"), 0o755))
@@ -76,14 +77,14 @@ const stubBase = "localhost/stub-base"
 // dataset's images ask for. The image stubBase knows no other repository.
 func (s *site) stubArchive(dataset string) {
 	packages := glob(s.t, dataset, "*/environment/packages")[0]
-	for name := range strings.FieldsSeq(testkit.ReadFile(s.t, packages, "python/names") + testkit.ReadFile(s.t, packages, "desktop/names")) {
+	for name := range strings.FieldsSeq(testkit.ReadFile(s.t, packages, "desktop/names")) {
 		s.add("archive", name, "1", "")
 	}
 	context := s.t.TempDir()
-	// The copy of useradd outlives the empty package that replaces passwd.
+	// The copy of useradd outlives the empty package that replaces passwd. These images grade nothing, so their `go` compiles nothing.
 	testkit.WriteFiles(s.t, context, map[string]string{"Dockerfile": fmt.Sprintf(`FROM %s
 RUN cp /usr/sbin/useradd /usr/local/sbin/ && echo 'deb [trusted=yes] %s/archive %s main' >/etc/apt/sources.list \
- && echo 'Acquire::http::Proxy "DIRECT";' >/etc/apt/apt.conf.d/zz-direct
+ && echo 'Acquire::http::Proxy "DIRECT";' >/etc/apt/apt.conf.d/zz-direct && echo 'touch /agentpack-grader' >/usr/bin/go && chmod +x /usr/bin/go
 `, baseImage, s.url, baseRelease)})
 	buildImage(s.t, context, "--tag", stubBase)
 }
@@ -114,12 +115,14 @@ func TestPackagesOfAnImage(t *testing.T) {
 	// As on Ubuntu 24.04, two packages provide libasound2. Left to itself, apt takes the wrong one.
 	s.add("archive", "libasound2t64", "1.2", "Provides: libasound2 (= 1.2)\n")
 	s.add("archive", "liboss4-salsa-asound2", "4", "Provides: libasound2 (= 1.2)\nPriority: important\n")
+	s.add("archive", "snapd", "2.66", "")
+	s.add("archive", "browser", "1:1snap1-0ubuntu5", "Pre-Depends: snapd\n")
 	s.publish("archive", "Debian", baseRelease)
 	s.add("vendor", "sketch", "0.5", "")
 	s.publish("vendor", "Vendor", "stable")
 	download := s.add("files", "sketch", "3.0", "Depends: libasound2 (>= 1.0), gconf2,\n libdraw0 (>= 2)\n")
 
-	onStubs := fmt.Sprintf("base_image = %q, ", stubBase)
+	onStubs := fmt.Sprintf("base_image = %[1]q, go_image = %[1]q, ", stubBase)
 	withLock := onStubs + `package_lock = "packages.lock.json", `
 	archive := fmt.Sprintf("deb [signed-by=%s] %s/archive %s main", s.publicKey, s.url, baseRelease)
 	contextOf := func(t *testing.T, w *testkit.Workspace) string {
@@ -149,6 +152,22 @@ func TestPackagesOfAnImage(t *testing.T) {
 		assert.Regexp(t, `"sketch=0.5": \{\s+"repository": "`+s.url+`/vendor"`, testkit.ReadFile(t, w.Path("packages.lock.json")))
 	})
 
+	t.Run("a stub for a snap fails the image, and with a lock the build", func(t *testing.T) {
+		w := testkit.NewWorkspace(t, sketchFiles(`package = "browser"`, "", onStubs))
+		assert.Regexp(t, "apt would install snapd browser.*apt_source", refusal(t, w))
+
+		testkit.Run(t, w.Agentpack("packages", "lock", "//:dataset", "--source", archive, "--out", "packages.lock.json"))
+		w.Write(sketchFiles(`package = "browser"`, "", withLock))
+		refused := testkit.Try(t, w.Agentpack("build", "//:dataset"))
+		assert.Equal(t, 1, refused.Status)
+		assert.Contains(t, refused.Stderr, "[package-is-snap]")
+	})
+
+	t.Run("translations are installed although the base leaves them out", func(t *testing.T) {
+		image := buildImage(t, contextOf(t, testkit.NewWorkspace(t, sketchFiles(`package = "sketch"`, "", onStubs))), "--layers=false")
+		assert.Equal(t, "sketch\n", inImage(t, image, "grep -rq 'exclude=/usr/share/locale' /etc/dpkg; cat /usr/share/locale/de/LC_MESSAGES/sketch.mo"))
+	})
+
 	t.Run("a .deb file gets renamed and replaced dependencies", func(t *testing.T) {
 		targets := func(dataset string) map[string]string {
 			files := sketchFiles(`package = "sketch", electron = True`, `package_url = ":deb"`, dataset)
@@ -159,7 +178,7 @@ func TestPackagesOfAnImage(t *testing.T) {
 		const want = "libasound2t64 1.2\nlibdraw1 1.0\nsketch 3.0\n"
 		w := testkit.NewWorkspace(t, targets(onStubs))
 		assert.Equal(t, want, installed(t, w))
-		assert.Contains(t, testkit.ReadFile(t, contextOf(t, w), "app/launch.sh"), "sketch --no-sandbox")
+		assert.Contains(t, testkit.ReadFile(t, contextOf(t, w), "app/launch.sh"), "sketch --disable-dev-shm-usage --no-sandbox")
 
 		testkit.Run(t, w.Agentpack("packages", "lock", "//:dataset", "--source", archive, "--out", "packages.lock.json"))
 		w.Write(targets(withLock))

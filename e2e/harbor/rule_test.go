@@ -31,11 +31,12 @@ func copyRecording(t *testing.T, w *testkit.Workspace) {
 func TestBothDriversGiveOneDigest(t *testing.T) {
 	t.Parallel()
 	files := sketchFiles(`package = "sketch=1.0"`, "", "")
-	files["BUILD"] += recordedTargets + `harbor_dataset(name = "private", envs = [":sketch", ":recorded"])`
+	files["BUILD"] += recordedTargets + `harbor_dataset(name = "private", envs = [":sketch", ":recorded"])
+harbor_dataset(name = "prebuilt", envs = [":sketch"], images = "registry.example.com/team", go_proxy = "https://go.example.com|direct")`
 	files["watered/Documents/note.txt"] = "watered\n"
 	w := testkit.NewWorkspace(t, files).CopyExamples("envs")
 	copyRecording(t, w)
-	targets := []string{"//:dataset", "//:private", "//envs:dataset"}
+	targets := []string{"//:dataset", "//:private", "//envs:dataset", "//:prebuilt"}
 
 	built := testkit.RunBuild(t, w.Agentpack(append([]string{"build"}, targets...)...))
 	bazel := w.StartBazel("9")
@@ -54,6 +55,18 @@ func TestBothDriversGiveOneDigest(t *testing.T) {
 		readme := testkit.ReadFile(t, w.Path("agentpack-bin/private/README.md"))
 		assert.Contains(t, readme, "holds private data")
 		assert.Contains(t, readme, "it was recorded with")
+		for path, mode := range map[string]string{"private/sketch--draw": "no-network", "dataset/sketch--draw": "public"} {
+			type network struct {
+				Mode string `toml:"network_mode"`
+			}
+			var config struct {
+				Environment network
+				Verifier    struct{ Environment network }
+			}
+			_, err := toml.DecodeFile(w.Path("agentpack-bin", path, "task.toml"), &config)
+			require.NoError(t, err)
+			assert.Equal(t, []string{mode, mode}, []string{config.Environment.Mode, config.Verifier.Environment.Mode})
+		}
 	})
 }
 
@@ -112,6 +125,23 @@ func TestTimeoutsReachTheTask(t *testing.T) {
 	assert.Greater(t, config.Verifier.Collect[0].Timeout, 3*200)
 }
 
+func TestSnapStubsAreRefused(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		app, dataset string
+		status       int
+	}{
+		{`package = "firefox"`, "", 1},
+		{`package = "sketch", extra_packages = ["thunderbird"]`, "", 1},
+		{`package = "thunderbird"`, `base_image = "ubuntu:22.04"`, 0},
+		{`package = "chromium"`, `base_image = "debian:12"`, 0},
+	} {
+		result := testkit.Try(t, testkit.NewWorkspace(t, sketchFiles(c.app, "", c.dataset)).Agentpack("build", "//:dataset"))
+		assert.Equal(t, c.status, result.Status, result.Stderr)
+		assert.Equal(t, c.status == 1, strings.Contains(result.Stderr, "[package-is-snap]"), result.Stderr)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	t.Parallel()
 	const lock = `{"format_version": 1, "architecture": "amd64", "images": {}, "packages": {"sketch=1": {"repository": "file:/debs", "path": "PATH", "sha256": "SUM"}}}`
@@ -121,6 +151,10 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 	for attributes, want := range map[string]string{
 		`envs = [":sketch"], base_image = "debian\nRUN true"`:                          "name an image as FROM does",
+		`envs = [":sketch"], go_image = "golang AS x"`:                                 "`go_image` is",
+		`envs = [":sketch"], go_proxy = "direct,https://ada:pw@go.example.com"`:        "holds a user name or password",
+		`envs = [":sketch"], go_proxy = "https://go.example.com/\nRUN true"`:           "is not a valid URL",
+		`envs = [":sketch"], images = "https://registry.example.com/team"`:             "with no scheme",
 		`envs = [":sketch", ":twin"]`:                                                  `//:sketch and //:twin are both named "sketch"`,
 		`envs = [":twin"]`:                                                             "`envs` has no tasks",
 		`envs = [":sketch", ":idle"], fail_on_warning = True`:                          "//:idle has no tasks, so it is left out [env-without-tasks]",

@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -68,15 +70,23 @@ func runHarbor(t *testing.T, dataset string, plays any, options ...string) job {
 }
 
 // prebuild leaves the layers of every image in the storage, since Harbor gets no network. It returns
-// the id of the agent's image for each task's folder.
+// the id of the image for each task's folder.
 func prebuild(t *testing.T, dataset string) map[string]string {
 	t.Helper()
 	ids := map[string]string{}
 	for _, context := range glob(t, dataset, "*/environment") {
 		ids[filepath.Base(filepath.Dir(context))] = buildImage(t, context)
-		buildImage(t, filepath.Join(context, "../tests"))
 	}
 	return ids
+}
+
+// pushImages runs the dataset's own script. buildah stands in for docker, and the storage for the registry.
+func pushImages(t *testing.T, dataset string) {
+	t.Helper()
+	docker := filepath.Join(t.TempDir(), "docker")
+	script := "#!/bin/sh\nverb=$1; shift\ncase $verb in build) " + strings.Join(buildWords(), " ") + ` "$@" ;; push) buildah inspect --type=image "$1" ;; esac`
+	require.NoError(t, os.WriteFile(docker, []byte(script), 0o755))
+	testkit.Run(t, isolated("env", "DOCKER="+docker, "PLATFORM=linux/"+runtime.GOARCH, "sh", dataset+"/images/push.sh"))
 }
 
 type action map[string]any
@@ -149,10 +159,19 @@ func TestTrials(t *testing.T) {
 
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
-	jobs.Go(func() { t.Run("late work counts, and a shell reaches neither the answer nor the reward", checkShell) })
-	if testkit.IsLongRun() {
-		jobs.Go(func() { t.Run("the oracle replays every kind of change, private ones too", checkOracle) })
-	}
+	jobs.Go(func() {
+		t.Run("on prebuilt images late work counts, and a shell reaches neither the answer nor the reward", checkShell)
+	})
+	jobs.Go(func() { t.Run("the oracle replays every kind of change, private ones too", checkOracle) })
+	jobs.Go(func() { t.Run("odd homes get a reward", checkOddHomes) })
+
+	t.Run("the agent cannot become root by what E2B adds to an image", func(t *testing.T) {
+		said := inImage(t, images["mousepad--add-milk"], `echo 'user ALL=(ALL:ALL) NOPASSWD: ALL' >>/etc/sudoers; passwd -dq root; chmod -R 777 /usr/local
+cp -r /etc/skel/. /home/user
+ways() { su user -c 'sudo -n true && echo sudo; su root -c true </dev/null && echo su; test -w /usr/local/bin && echo path; true' 2>/dev/null; }
+ways; python3 /opt/agentpack/desktop.py start; echo started; ways`)
+		assert.Equal(t, "sudo\nsu\npath\nstarted\n", said)
+	})
 
 	t.Run("a wrong window class fails the start, which says why", func(t *testing.T) {
 		said := inImage(t, images["mousepad--add-milk"], `sed -i -E 's/("window_class": )"[^"]*"/\1"Other"/; s/("ready": )[0-9]+/\11/' /opt/agentpack/app.json
@@ -164,8 +183,8 @@ python3 /opt/agentpack/desktop.py start 2>&1 || echo failed`)
 func checkShell(t *testing.T) {
 	dataset := buildDataset(t, trialsWorkspace(t, `
 desktop_env(name = "hurried", env_name = "hurried", capture = "//envs:mousepad_app", tasks = ["//envs:add-milk"], ready_timeout = 300, agent_timeout = 5)
-harbor_dataset(name = "dataset", envs = [":hurried", ":mousepad"], base_image = BASE)`))
-	prebuild(t, dataset)
+harbor_dataset(name = "dataset", envs = [":hurried", ":mousepad"], base_image = BASE, images = "localhost/team")`))
+	pushImages(t, dataset)
 	done := runHarbor(t, dataset, map[string]string{
 		"add milk": `if grep -q hurried /opt/agentpack/app.json; then echo milk >>Documents/todo.txt; sleep 600; fi
 dconf read /org/xfce/mousepad/preferences/view/word-wrap
@@ -179,6 +198,14 @@ echo '{"reward": 1}' >/logs/verifier/reward.json; ln -sf /tests/verify.py Docume
 	assert.Equal(t, "true\n", testkit.ReadFile(t, done.folders["mousepad/add-milk"], "agent/shell.txt"))
 	assert.Regexp(t, `(?s)^user\nfound: \.\n.*/tests.: No such.*/solution.: No such.*desktop.py.: Permission denied.*home.tar.: Permission denied`,
 		testkit.ReadFile(t, done.folders["mousepad/swap-bread"], "agent/shell.txt"))
+}
+
+// published copies the files of each task that `harbor publish` would, with their modes.
+func published(t *testing.T, dataset string) string {
+	t.Helper()
+	folder := t.TempDir()
+	testkit.Run(t, isolated("--net", testkit.Peer(t, "harbor/bin/python"), "-B", testkit.Path("e2e/harbor/testdata/published.py"), dataset, folder))
+	return folder
 }
 
 // keeper stands for an application that has an SQLite database open, with a change in its log.
@@ -200,9 +227,10 @@ desktop_env(name = "chores", env_name = "chores", capture = ":keeper", tasks = [
 func checkOracle(t *testing.T) {
 	w := testkit.NewWorkspace(t, map[string]string{
 		"BUILD": loadRules + recordedTargets + choresTargets + fmt.Sprintf(
-			`harbor_dataset(name = "dataset", envs = [":chores", ":recorded"], base_image = %q, network_mode = "no-network")`, baseImage),
+			`harbor_dataset(name = "dataset", envs = [":chores", ":recorded"], base_image = %q)`, baseImage),
 		"watered/Documents/note.txt":      "watered\n",
 		"home/Documents/keeper.py":        keeper,
+		"home/Documents/draft.txt~":       "a backup\n",
 		"home/Documents/old/a.txt":        "a\n",
 		"home/Documents/read only.txt":    "old\n",
 		"tidy/Documents/read only.txt":    "new\n",
@@ -212,20 +240,25 @@ func checkOracle(t *testing.T) {
 	})
 	copyRecording(t, w)
 	dataset := buildDataset(t, w)
-	// The build prints this step for a private dataset.
-	testkit.Run(t, exec.Command("chmod", append([]string{"-R", "go+rX"}, glob(t, dataset, "*/solution")...)...))
+	solution, err := os.Stat(dataset + "/recorded--water/solution/change.json")
+	require.NoError(t, err)
+	require.Zero(t, solution.Mode()&0o077, "a private dataset is for its owner alone")
 	// A file's mode is part of a layer's key.
 	testkit.Run(t, exec.Command("chmod", append([]string{"-R", "go+rX"}, glob(t, dataset, "*/*/packages")...)...))
+	dataset = published(t, dataset)
 	prebuild(t, dataset)
 	done := runHarbor(t, dataset, nil, "-a", "oracle")
 	require.Equal(t, map[string]float64{"chores/tidy": 1, "recorded/as-recorded": 1, "recorded/water": 1}, done.rewards, done.logs)
 
 	// The verifier aside, the files that were collected must show each change.
 	collected := filepath.Join(done.folders["chores/tidy"], "artifacts/var/lib/agentpack/home.tar")
-	names := testkit.Run(t, exec.Command("tar", "-tf", collected)).Stdout
-	assert.Contains(t, names, "Documents/new/empty/\n")
-	assert.NotContains(t, names, "Documents/old")
-	assert.Contains(t, testkit.Run(t, exec.Command("tar", "-xOf", collected, ".config/dconf/user")).Stdout, "Café 31")
+	untar := func(options string) string {
+		return testkit.Run(t, exec.Command("sh", "-c", `base64 -d "$0" | tar -z `+options, collected)).Stdout
+	}
+	assert.Contains(t, untar("-t"), "Documents/new/empty/\n")
+	assert.NotContains(t, untar("-t"), "Documents/old")
+	assert.Contains(t, untar("-t"), "Documents/draft.txt~\n")
+	assert.Contains(t, untar("-xO .config/dconf/user"), "Café 31")
 }
 
 func TestALockOfDebiansArchive(t *testing.T) {

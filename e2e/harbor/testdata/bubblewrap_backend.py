@@ -1,4 +1,7 @@
-"""A Harbor back end for tests: buildah builds the Dockerfile, and bubblewrap runs the result without a network."""
+"""A Harbor back end for tests: buildah builds the Dockerfile, and bubblewrap runs the result without a network.
+
+As GKE does, it downloads an artifact as text, which replaces the bytes that are not UTF-8.
+"""
 
 import asyncio
 import base64
@@ -44,8 +47,11 @@ class Bubblewrap(BaseEnvironment):
         pass
 
     async def start(self, force_build: bool) -> None:
-        built = await buildah("bud", "-q", "--layers", "--isolation=chroot", "--pull-never", str(self.environment_dir))
-        self._container = await buildah("from", "--pull-never", "--name", self.session_id, built.split()[-1])
+        image = self.task_env_config.docker_image
+        if not image:
+            context = str(self.environment_dir)
+            image = (await buildah("bud", "-q", "--layers", "--isolation=chroot", "--pull-never", context)).split()[-1]
+        self._container = await buildah("from", "--pull-never", "--name", self.session_id, image)
         root = await buildah("mount", self._container)
         config = json.loads(await buildah("inspect", self._container))["OCIv1"]["config"]
         self._cwd = config.get("WorkingDir") or "/"
@@ -117,7 +123,10 @@ class Bubblewrap(BaseEnvironment):
         await self._checked(f"mkdir -p {target} && tar -x -C {target}", data.getvalue())
 
     async def download_file(self, source_path: str, target_path: Path | str) -> None:
-        Path(target_path).write_bytes(await self._checked(f"cat {shlex.quote(source_path)}"))
+        content = await self._checked(f"cat {shlex.quote(source_path)}")
+        if "artifacts" in Path(target_path).parts:
+            content = content.decode(errors="replace").encode()
+        Path(target_path).write_bytes(content)
 
     async def download_dir(self, source_dir: str, target_dir: Path | str) -> None:
         data = await self._checked(f"tar -c -C {shlex.quote(source_dir)} .")

@@ -1,11 +1,11 @@
 // Package harbor lays environments out as a dataset for Harbor: a folder with one
 // folder for each task.
 //
-// A task's folder has three parts. environment/ is the build context of the
-// agent's container, and is the same for all tasks of an environment, so that they
-// share an image. tests/ is the context of a second container, which grades a copy
-// of the owned files and is the only one to hold the answer. solution/ is for
-// Harbor's oracle agent.
+// A task's folder has three parts. environment/ is the build context of the image, which
+// all tasks of an environment share, or names that image if it is prebuilt. The image has
+// the application and the grader's program. tests/ holds the answer, and goes only to a second
+// container of that image, which grades a copy of the owned files. solution/ is for Harbor's
+// oracle agent.
 //
 // The programs in those containers are the files of image/. They are the same in
 // every dataset, and read what differs from data files beside them.
@@ -15,7 +15,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,10 +26,11 @@ import (
 
 // spec is the attributes of harbor_dataset.
 type spec struct {
-	BaseImage      string            `json:"base_image"`
-	Envs           []envSpec         `json:"envs"`
-	NetworkMode    string            `json:"network_mode"`
-	PackageMirrors map[string]string `json:"package_mirrors"`
+	imageSpec
+	Envs            []envSpec         `json:"envs"`
+	HasPrivateInput bool              `json:"private"`
+	NetworkMode     string            `json:"network_mode"`
+	PackageMirrors  map[string]string `json:"package_mirrors"`
 }
 
 type envSpec struct {
@@ -44,7 +44,8 @@ type member struct {
 	label    string
 	findings *finding.List
 
-	steps []step // They install the packages of the agent's image.
+	steps []step // They install the packages of its image.
+	image *image
 }
 
 type dataset struct {
@@ -54,8 +55,6 @@ type dataset struct {
 	private  bool
 }
 
-const imageReference = `^[A-Za-z0-9][A-Za-z0-9._:/@-]*$`
-
 // Build is the builder of harbor_dataset.
 func Build(ctx context.Context, request *action.Request) (*action.Result, error) {
 	d := new(dataset)
@@ -63,13 +62,13 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	if !regexp.MustCompile(imageReference).MatchString(d.BaseImage) {
-		return nil, fmt.Errorf("`base_image` is %q; name an image as FROM does, such as ubuntu:24.04", d.BaseImage)
+	if err := d.complete(); err != nil {
+		return nil, err
 	}
 	if d.packages, err = openPackages(request.Set(LockSet), d.PackageMirrors, request.Label); err != nil {
 		return nil, err
 	}
-	if d.packages.lock != nil && !d.baseIsPinned() {
+	if d.packages.lock != nil && !isPinned(d.BaseImage) {
 		request.Findings.Add(finding.BaseImageNotPinned, "the packages are locked, but %s can change; add @sha256:... to `base_image`", d.BaseImage)
 	}
 	if d.members, err = readMembers(ctx, d.Envs, request); err != nil {
@@ -84,10 +83,28 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	if len(d.members) == 0 {
 		return nil, errors.New("`envs` has no tasks, and Harbor runs nothing else; name a desktop_env with `tasks`")
 	}
+	d.private = d.HasPrivateInput
+	for _, m := range d.members {
+		d.private = d.private || m.App.Private
+		if err := m.refuseFailingOracles(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return d.plan()
 }
 
-func (d *dataset) baseIsPinned() bool { return strings.Contains(d.BaseImage, "@") }
+func isPinned(image string) bool { return strings.Contains(image, "@") }
+
+// networkMode keeps an agent from sending a private recording anywhere, unless the user has chosen otherwise.
+func (d *dataset) networkMode() string {
+	switch {
+	case d.NetworkMode != "":
+		return d.NetworkMode
+	case d.private:
+		return "no-network"
+	}
+	return "public"
+}
 
 func readMembers(ctx context.Context, envs []envSpec, request *action.Request) ([]*member, error) {
 	var members []*member
@@ -124,25 +141,28 @@ func requestOf(request *action.Request, prefix, label string, policy finding.Pol
 }
 
 func (d *dataset) plan() (*action.Result, error) {
-	grader, err := d.packages.graderStep()
-	if err != nil {
-		return nil, err
-	}
 	files := new(tree.Plan)
 	for _, m := range d.members {
-		d.private = d.private || m.App.Private
-		if m.steps, err = d.packages.desktopSteps(m); err != nil {
+		var err error
+		if m.steps, err = d.packages.steps(m); err != nil {
 			return nil, err
 		}
-		m.steps = append([]step{grader}, m.steps...)
-		if err := d.addTasks(files, m, grader); err != nil {
+		d.refuseSnaps(m)
+		if m.image, err = d.imageOf(m); err != nil {
 			return nil, action.Blame(m.label, err)
+		}
+		for _, t := range m.Proofs.Tasks {
+			if err := d.addTask(files, m, t); err != nil {
+				return nil, t.Blame(err)
+			}
+		}
+	}
+	if d.Images != "" {
+		if err := d.addPrebuilt(files); err != nil {
+			return nil, err
 		}
 	}
 	report := d.report()
-	result := &action.Result{Artifact: tree.Artifact{Folder: files}, Private: d.private, Report: func() any { return report }}
-	if d.private {
-		result.NextStep = privateNotice
-	}
+	result := &action.Result{Artifact: tree.Artifact{Folder: files}, Private: d.private, NextStep: d.nextStep(report), Report: func() any { return report }}
 	return result, files.Add("README.md", tree.Text(readme(report)), "the dataset's README")
 }

@@ -19,24 +19,17 @@ import (
 // LockSet is the id of the file set that holds package_lock.
 const LockSet = "lock"
 
-// graderImage is the grader's name in a lock. No environment can have it.
-const graderImage = "_grader"
-
-var (
-	graderPackages = []string{"python3"}
-
-	// desktopPackages serve the display, the session, and the commands that computer-1
-	// runs. Without webp it would send PNG screenshots labelled as WebP.
-	desktopPackages = []string{
-		"ca-certificates", "dbus-x11", "dconf-cli", "dconf-gsettings-backend", "fonts-dejavu-core", "imagemagick",
-		"openbox", "passwd", "procps", "webp", "wmctrl", "x11-utils", "xdotool", "xvfb",
-	}
-)
+// desktopPackages serve the display, the session, check.python, and the commands that
+// computer-1 runs. Without webp it would send PNG screenshots labelled as WebP.
+var desktopPackages = []string{
+	"python3", "ca-certificates", "dbus-x11", "dconf-cli", "dconf-gsettings-backend", "fonts-dejavu-core", "imagemagick",
+	"openbox", "passwd", "procps", "webp", "wmctrl", "x11-utils", "xdotool", "xvfb",
+}
 
 func desktopRequest(install *apt.Install) lock.Request {
 	asked := install.AptWithFile()
 	// If the user asks for one of our packages by version, apt must not get its plain name too.
-	ours := slices.DeleteFunc(slices.Concat(graderPackages, desktopPackages), func(name string) bool {
+	ours := slices.DeleteFunc(slices.Clone(desktopPackages), func(name string) bool {
 		return slices.ContainsFunc(asked, func(other string) bool { return strings.HasPrefix(other, name+"=") })
 	})
 	return lock.Request{Packages: append(ours, asked...), Sources: install.Sources, File: install.File}
@@ -66,7 +59,7 @@ func PackageRequests(ctx context.Context, request *action.Request, architecture 
 		s.Envs[i].Spec.Tasks = nil // They need no packages, and proving them takes time.
 	}
 	members, err := readMembers(ctx, s.Envs, request)
-	requests := map[string]lock.Request{graderImage: {Packages: graderPackages}}
+	requests := map[string]lock.Request{}
 	for _, m := range members {
 		requests[m.Name], err = desktopRequest(&m.App.Install), cmp.Or(err, m.checkArchitecture(architecture))
 	}
@@ -134,18 +127,13 @@ func namedStep(name string, packages []string) step {
 	return step{name: name, files: map[string]tree.Source{"names": lines(packages)}}
 }
 
-func (p *packages) graderStep() (step, error) {
-	if p.lock == nil {
-		return namedStep("python", graderPackages), nil
-	}
-	return p.lockedStep("python", graderImage, "the grader", lock.Request{Packages: graderPackages})
-}
+// lockedFiles is empty without a lock.
+func (m *member) lockedFiles() []lock.File { return m.steps[len(m.steps)-1].locked }
 
-// desktopSteps follow the grader's step in the agent's image.
-func (p *packages) desktopSteps(m *member) ([]step, error) {
+func (p *packages) steps(m *member) ([]step, error) {
 	install := &m.App.Install
 	if p.lock != nil {
-		all, err := p.lockedStep("application", m.Name, m.label, desktopRequest(install))
+		all, err := p.lockedStep(m.Name, m.label, desktopRequest(install))
 		if err != nil {
 			return nil, err
 		}
@@ -159,7 +147,7 @@ func (p *packages) desktopSteps(m *member) ([]step, error) {
 	return []step{namedStep("desktop", desktopPackages), application}, nil
 }
 
-func (p *packages) lockedStep(name, image, owner string, request lock.Request) (step, error) {
+func (p *packages) lockedStep(image, owner string, request lock.Request) (step, error) {
 	files, err := p.lock.Files(image, request)
 	if err != nil {
 		return step{}, fmt.Errorf("`package_lock` does not cover %s: %w; %s", owner, err, p.relock)
@@ -175,7 +163,7 @@ func (p *packages) lockedStep(name, image, owner string, request lock.Request) (
 		}
 		entries[i] = strings.Join([]string{file.Name, file.Version, file.SHA256, address + "/" + file.Path}, " ")
 	}
-	s := step{name: name, locked: files, files: map[string]tree.Source{
+	s := step{name: "application", locked: files, files: map[string]tree.Source{
 		"locked": lines(entries), "architectures": lines([]string{p.lock.Architecture}),
 	}}
 	if p.lock.Release != "" {

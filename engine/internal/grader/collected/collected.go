@@ -28,6 +28,8 @@ const (
 	MaxHashedBytes = 16 << 30
 	// MaxFileBytes is the size of the largest file whose content travels.
 	MaxFileBytes = document.MaxFileBytes
+	// MaxGradingSeconds is how long Harbor's verifier grades a home before it gives 0.
+	MaxGradingSeconds = 600
 )
 
 // ErrBeyondLimits is the error of Open for a home that could not be collected because of

@@ -139,8 +139,9 @@ func (a *Archive) sourceOf(header *tar.Header, content io.Reader) (tree.Source, 
 	start := a.length
 	size, err := io.Copy(a.contents, content)
 	a.length += size
-	return tree.Stream(func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		_, err := io.Copy(w, io.NewSectionReader(a.contents, start, size))
 		return err
-	}), err
+	}
+	return tree.Remote(size, write, tree.Stream(write).Sum), err
 }

@@ -28,6 +28,8 @@ var commands = []struct {
 	{"id", nil, printID},
 	{"grade", []string{"VERIFY_PY", "HOME", "text|json"}, gradeHome},
 	{"remote", []string{"VERIFY_PY"}, gradeRemoteHome},
+	{"collect", []string{"APP_JSON", "HOME", "ARCHIVE"}, collectHome},
+	{"harbor", []string{"VERIFY_PY", "ARCHIVE", "LOGS_DIR"}, gradeTrial},
 }
 
 // errScoredZero ends a command that has printed a grade below full marks.

@@ -1,22 +1,17 @@
 """Runs the application in the agent's container.
 
-desktop.py start            Seed the home, start the display and the application, and wait for its window.
-desktop.py collect ARCHIVE  Wait for late saves, and pack the files that are to be graded.
-desktop.py apply SOLUTION   Lay a solution over the home, for Harbor's oracle.
+desktop.py start           Seed the home, start the display and the application, and wait for its window.
+desktop.py apply SOLUTION  Lay a solution over the home, for Harbor's oracle.
 """
 
-import contextlib
 import json
 import os
 import pwd
 import shutil
-import stat
 import subprocess
 import sys
-import tarfile
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import agentpack_runtime
@@ -25,11 +20,21 @@ FOLDER = Path(__file__).absolute().parent
 MANIFEST = json.loads((FOLDER / "app.json").read_bytes())
 USER, HOME = "user", Path("/home/user")
 SESSION = Path("/tmp/agentpack-session")
-DCONF_DATABASE = ".config/dconf/user"
+PARTIAL_ARCHIVE = Path("/var/lib/agentpack/home.tar.partial")
 SQLITE_MAGIC = b"SQLite format 3\0"
 # computer-1 tells its model this size, whatever the screen has.
 SCREEN = "1024x900x24"
 SESSION_TIMEOUT_S, PAUSE_S = 30, 0.1
+
+
+def shut_ways_to_root() -> None:
+    """Undo what E2B adds to an image: sudo for our account, no password for root, and an open /usr/local."""
+    if (sudoers := Path("/etc/sudoers")).exists():
+        with sudoers.open("a") as rules:
+            rules.write(f"\n{USER} ALL=(ALL:ALL) !ALL\n")  # The last rule that matches decides.
+    subprocess.run(["/usr/sbin/usermod", "--lock", "root"], check=True)
+    # Harbor runs commands as root, and those are looked up in /usr/local first.
+    subprocess.run(["/bin/chmod", "-R", "go-w", "/usr/local"], check=True)
 
 
 def become_user() -> None:
@@ -68,6 +73,10 @@ def display_answers() -> bool:
 
 
 def start() -> None:
+    if os.getuid() == 0 and not SESSION.exists():
+        shut_ways_to_root()
+        # This keeps room for the collector to say that the agent has filled the disk.
+        PARTIAL_ARCHIVE.write_bytes(b" " * 4096)
     become_user()
     if not SESSION.exists():
         SESSION.mkdir(mode=0o700)
@@ -83,56 +92,6 @@ def start() -> None:
         spawn("application", "sh", str(FOLDER / "launch.sh"))
     window = f"a window of the class {MANIFEST['window_class']!r}; check `window_class`, or raise `ready_timeout`"
     wait_for("application", window, agentpack_runtime.main_window_is_open, MANIFEST["timeouts"]["ready"])
-
-
-def graded_entries() -> Iterator[tuple[Path, os.stat_result]]:
-    """List the owned paths and all below them, without following a link among them."""
-    pending = [HOME / path for path in [DCONF_DATABASE, *MANIFEST["paths"]]]
-    while pending:
-        path = pending.pop()
-        # The application runs on, and the temporary file of a save may vanish.
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            status = path.lstat()
-            if stat.S_ISDIR(status.st_mode):
-                pending.extend(path.iterdir())
-            yield path, status
-
-
-def settle(seconds: float) -> None:
-    """Wait until nothing has changed for this long, or for three times as long if something keeps changing."""
-    began = changed = time.monotonic()
-    last = None
-    while (now := time.monotonic()) < min(changed + seconds, began + 3 * seconds):
-        state = {path: (status.st_ino, status.st_size, status.st_mtime_ns) for path, status in graded_entries()}
-        if state != last:
-            last, changed = state, now
-        time.sleep(2 * PAUSE_S)
-
-
-def pack(archive: tarfile.TarFile, path: Path, status: os.stat_result) -> None:
-    member = tarfile.TarInfo(str(path.relative_to(HOME)))
-    member.mode = stat.S_IMODE(status.st_mode)
-    if not stat.S_ISREG(status.st_mode):
-        member.type = tarfile.DIRTYPE if stat.S_ISDIR(status.st_mode) else tarfile.SYMTYPE
-        archive.addfile(member)
-        return
-    # A member's size comes before its content, so a file that is still growing is copied first.
-    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-    with open(os.open(path, flags), "rb") as content, tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(content, copy)
-        member.size = copy.tell()
-        copy.seek(0)
-        archive.addfile(member, copy)
-
-
-def collect(destination: Path) -> None:
-    settle(MANIFEST["timeouts"]["settle"])
-    unfinished = destination.with_suffix(".partial")
-    with tarfile.open(unfinished, "w") as archive:
-        for path, status in graded_entries():
-            with contextlib.suppress(FileNotFoundError):
-                pack(archive, path, status)
-    unfinished.replace(destination)
 
 
 def remove_database_logs(file: Path) -> None:
@@ -172,8 +131,6 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["start"]:
             start()
-        case ["collect", destination]:
-            collect(Path(destination))
         case ["apply", solution]:
             apply(Path(solution))
         case _:

@@ -44,7 +44,14 @@ fetch() {
 
 is_installed() { [ "$(dpkg-query -W -f '${db:Status-Status} ${Version}' "$1" 2>/dev/null)" = "installed $2" ]; }
 
-install_packages() { apt-get install -q --yes --no-install-recommends --allow-downgrades "$@"; }
+install_packages() {
+  set -- --yes --no-install-recommends --allow-downgrades "$@"
+  snaps=$(apt-get install --simulate "$@" | grep -E '^Inst (snapd |[^(]*\([^ ]*[0-9]snap[0-9])' | cut -d' ' -f2 | paste -sd' ')
+  [ -z "$snaps" ] || fail "apt would install $snaps, so a package only installs a snap, and no snap runs in a container;" \
+    "take the application from its vendor with an apt_source that has release, or use a Debian base_image"
+  # Ubuntu's image leaves translations out, so an application would ignore its language setting.
+  apt-get install -q -o 'Dpkg::Options::=--path-include=/usr/share/locale/*' "$@"
+}
 
 check_base
 set --

@@ -1,2 +1,2 @@
 #!/bin/sh
-exec python3 -IB /tests/grade.py /var/lib/agentpack/home.tar /home/user /logs/verifier
+exec /usr/bin/agentpack-grader harbor /tests/verify.py /var/lib/agentpack/home.tar /logs/verifier
