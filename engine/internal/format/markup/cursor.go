@@ -109,7 +109,12 @@ func scanTo(text string, wanted byte) (end int, seen uint8) {
 }
 
 // name reads a name with at most one prefix.
-func (s *Scanner) name() Name {
+func (s *Scanner) name() (name Name) {
+	s.readName(&name)
+	return name
+}
+
+func (s *Scanner) readName(name *Name) {
 	start, local := s.at, s.at
 	s.at += nameLength(s.source[start:])
 	if s.at > start && s.takeByte(':') {
@@ -121,17 +126,21 @@ func (s *Scanner) name() Name {
 	} else if s.at == local {
 		s.fail("no name where one is needed")
 	}
-	return Name{Written: s.source[start:s.at], Local: s.source[local:s.at]}
+	name.Written, name.Local, name.Namespace = s.source[start:s.at], s.source[local:s.at], ""
 }
 
-// nameLength measures the name, without colons, that text starts with.
-func nameLength(text string) int {
-	length := 0
+func asciiNameLength(text string) (length int) {
 	if text != "" && classes[text[0]]&startsName != 0 {
 		for length < len(text) && classes[text[length]]&continuesName != 0 {
 			length++
 		}
 	}
+	return length
+}
+
+// nameLength measures the name, without colons, that text starts with.
+func nameLength(text string) int {
+	length := asciiNameLength(text)
 	if length == len(text) || text[length] < utf8.RuneSelf {
 		return length
 	}

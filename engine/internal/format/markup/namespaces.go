@@ -61,31 +61,32 @@ func (s *Scanner) namespaceOf(prefix string) string {
 
 // resolveNames gives a start tag's names their namespaces. A declaration also counts for what is written before it.
 func (s *Scanner) resolveNames() {
-	hasPrefixes := false
-	for i := range s.Attributes {
-		attribute := &s.Attributes[i]
-		switch prefix := attribute.prefix(); {
-		case attribute.Written == "xmlns":
-			attribute.Namespace = declarationNamespace
-			s.bind("", attribute.Value)
-		case prefix == "xmlns":
-			attribute.Namespace = declarationNamespace
-			s.bind(attribute.Local, attribute.Value)
-		case prefix != "":
-			hasPrefixes = true
-		}
+	if s.needsResolving {
+		s.resolveAttributes()
 	}
 	s.Name.Namespace = s.unprefixed
 	if prefix := s.Name.prefix(); prefix != "" {
 		s.Name.Namespace = s.namespaceOf(prefix)
 	}
-	for i := 0; hasPrefixes && i < len(s.Attributes); i++ {
+	if len(s.Attributes) > 1 && hasRepeat(s.Attributes) {
+		s.fail("a repeated attribute")
+	}
+}
+
+func (s *Scanner) resolveAttributes() {
+	for i := range s.Attributes {
+		if attribute := &s.Attributes[i]; attribute.Written == "xmlns" {
+			attribute.Namespace = declarationNamespace
+			s.bind("", attribute.Value)
+		} else if attribute.prefix() == "xmlns" {
+			attribute.Namespace = declarationNamespace
+			s.bind(attribute.Local, attribute.Value)
+		}
+	}
+	for i := range s.Attributes {
 		if attribute := &s.Attributes[i]; attribute.Namespace == "" && attribute.prefix() != "" {
 			attribute.Namespace = s.namespaceOf(attribute.prefix())
 		}
-	}
-	if hasRepeat(s.Attributes) {
-		s.fail("a repeated attribute")
 	}
 }
 

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -80,21 +81,28 @@ func (b *builder) start(scanner *Scanner) {
 	parent, e := b.open[len(b.open)-1], b.newElement()
 	b.placeText(parent)
 	e.name, e.namespace = scanner.Name.Local, scanner.Name.Namespace
-	if cap(e.attributes) < len(scanner.Attributes) {
-		e.attributes = make([]Attribute, 0, len(scanner.Attributes))
+	if scanner.needsResolving {
+		scanner.Attributes = b.qualified(scanner.Attributes)
 	}
-	for i := range scanner.Attributes {
-		attribute := &scanner.Attributes[i]
-		if attribute.Namespace == declarationNamespace {
-			continue
-		}
-		if attribute.Namespace != "" && b.Qualifier != nil {
-			attribute.Local = b.Qualifier(attribute.Namespace) + attribute.Local
-		}
-		e.attributes = append(e.attributes, *attribute)
+	if cap(e.attributes) >= len(scanner.Attributes) && len(scanner.Attributes) > 0 {
+		// An element that is used again trades its list for the scanner's, so nothing is copied.
+		e.attributes, scanner.Attributes = scanner.Attributes, e.attributes
+	} else {
+		e.attributes = append(e.attributes, scanner.Attributes...)
 	}
 	parent.children = append(parent.children, e)
 	b.open = append(b.open, e)
+}
+
+// qualified drops the declarations of namespaces, and applies the Qualifier.
+func (b *builder) qualified(attributes []Attribute) []Attribute {
+	attributes = slices.DeleteFunc(attributes, func(a Attribute) bool { return a.Namespace == declarationNamespace })
+	for i := range attributes {
+		if attribute := &attributes[i]; attribute.Namespace != "" && b.Qualifier != nil {
+			attribute.Local = b.Qualifier(attribute.Namespace) + attribute.Local
+		}
+	}
+	return attributes
 }
 
 func (b *builder) newElement() *Element {
@@ -112,7 +120,7 @@ func (b *builder) end() {
 	b.placeText(e)
 	b.open = b.open[:len(b.open)-1]
 	for i := range b.Visitors {
-		if visitor := &b.Visitors[i]; visitor.Name == e.name {
+		if visitor := &b.Visitors[i]; sameName(visitor.Name, e.name) {
 			visitor.Visit(e)
 			if !visitor.Keep {
 				b.empty(e)

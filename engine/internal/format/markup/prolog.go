@@ -263,6 +263,7 @@ func (s *Scanner) applyAttributeList() {
 		if !given[attribute.Written] {
 			s.Attributes = append(s.Attributes, attribute)
 			s.supplied++
+			s.needsResolving = true
 		}
 	}
 	if s.supplied > maxSupplied {

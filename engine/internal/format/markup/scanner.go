@@ -11,6 +11,7 @@ package markup
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -76,6 +77,8 @@ type Scanner struct {
 	// isEmpty is set between the Start and the End of an element that has no end tag.
 	isEmpty bool
 	hasRoot bool
+	// needsResolving is unset if no attribute of the last start tag has a prefix or declares a namespace.
+	needsResolving bool
 	namespaces
 	attributeLists
 }
@@ -220,12 +223,19 @@ func (s *Scanner) characters() Kind {
 const maxAttributes = 10_000
 
 func (s *Scanner) startTag() Kind {
-	s.Name = s.name()
+	s.readName(&s.Name)
 	s.Attributes = s.Attributes[:0]
+	s.needsResolving = false
 	for s.space() && s.peek() != '>' && s.peek() != '/' {
-		name := s.name()
-		s.equals()
-		s.Attributes = append(s.Attributes, Attribute{name, s.attributeValue()})
+		// Filling the attribute in its place spares copying it, which would take much of the scanner's time.
+		s.Attributes = slices.Grow(s.Attributes, 1)[:len(s.Attributes)+1]
+		attribute := &s.Attributes[len(s.Attributes)-1]
+		if !s.plainAttribute(attribute) {
+			s.readName(&attribute.Name)
+			s.equals()
+			attribute.Value = s.attributeValue()
+			s.needsResolving = true
+		}
 		if len(s.Attributes) > maxAttributes {
 			s.stop(fmt.Errorf("an XML element has more than %w of %d attributes", ErrLimit, maxAttributes))
 		}
@@ -240,6 +250,24 @@ func (s *Scanner) startTag() Kind {
 	}
 	s.resolveNames()
 	return Start
+}
+
+// plainAttribute is a shortcut for the usual attribute, such as r="A1", which has no prefix and nothing to normalise.
+// It reports false, and reads nothing, for any other.
+func (s *Scanner) plainAttribute(attribute *Attribute) bool {
+	rest := s.source[s.at:]
+	length := asciiNameLength(rest)
+	if length == 0 || len(rest) < length+2 || rest[length:length+2] != `="` || rest[:length] == "xmlns" {
+		return false
+	}
+	name, rest := rest[:length], rest[length+2:]
+	end, seen := scanTo(rest, '"')
+	if end == len(rest) || seen&(isLess|isAmpersand|isBreak) != 0 {
+		return false
+	}
+	attribute.Written, attribute.Local, attribute.Namespace, attribute.Value = name, name, "", rest[:end]
+	s.at += length + end + len(`=""`)
+	return true
 }
 
 func (s *Scanner) equals() {

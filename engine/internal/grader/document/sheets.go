@@ -65,7 +65,9 @@ func (s *sheet) setRows(first, count int, cells []*Node) {
 	}
 	missing := max(first-1+count-len(s.rows), 0)
 	s.spend(missing + count*len(cells))
-	s.rows = append(s.rows, slices.Repeat([]*Node{emptyRow}, missing)...)
+	for range missing {
+		s.rows = append(s.rows, emptyRow)
+	}
 	row := &Node{Kind: Row, Children: cells}
 	for i := range count {
 		s.rows[first-1+i] = row
@@ -204,6 +206,9 @@ func workbook(sheets []*Node, names Properties, others ...*Node) []*Node {
 
 // formula leaves out the spaces, the case and the anchors, except within strings.
 func (r *reading) formula(written string) string {
+	if !strings.ContainsFunc(written, func(c rune) bool { return c >= '_' || c == ' ' || c == '\n' || c == '\'' || c == '$' }) {
+		return written
+	}
 	pieces := strings.Split(written, `"`)
 	for i := 0; i < len(pieces); i += 2 {
 		pieces[i] = strings.Map(func(c rune) rune {

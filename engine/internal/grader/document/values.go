@@ -44,10 +44,18 @@ func amount(text string) float64 {
 	return value
 }
 
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 // whole is amount as a count or an index.
 func whole(text string) int {
-	if number, err := strconv.ParseUint(text, 10, 30); err == nil {
-		return int(number)
+	// Every cell of a sheet comes here, mostly with a few digits or none.
+	const safeDigits = 9
+	number, length := 0, 0
+	for ; length < min(len(text), safeDigits) && isDigit(text[length]); length++ {
+		number = 10*number + int(text[length]-'0')
+	}
+	if length == len(text) {
+		return number
 	}
 	return int(min(max(amount(text), 0), 1<<30))
 }

@@ -98,13 +98,15 @@ func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[s
 	if isTrue(row.Get("customHeight")) {
 		s.noteSize("height of row "+strconv.Itoa(number), amount(row.Get("ht")))
 	}
-	var cells, blanks []*Node
+	// One allocation holds all the cells of a row.
+	nodes := make([]Node, len(row.Children()))
+	cells := make([]*Node, 0, len(nodes))
+	var blanks []*Node
 	letters := ""
-	for _, c := range row.Children() {
-		if letters = strings.TrimRight(cmp.Or(c.Get("r"), ColumnName(ColumnNumber(letters)+1)), "0123456789"); letters == "" {
-			fail("it has a cell without a column")
-		}
-		cell := &Node{Kind: Cell, Name: letters, Format: pick(x.styles.cells, whole(c.Get("s")))}
+	for i, c := range row.Children() {
+		letters = columnLetters(c.Get("r"), letters)
+		cell := &nodes[i]
+		cell.Kind, cell.Name, cell.Format = Cell, letters, pick(x.styles.cells, whole(c.Get("s")))
 		var runs []run
 		for _, e := range c.Children() {
 			switch e.Name() {
@@ -125,7 +127,8 @@ func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[s
 		switch kind := c.Get("t"); {
 		case cell.Value == "":
 		case kind == "s":
-			cell.Value, runs = pick(x.strings, whole(cell.Value)), x.runs[whole(cell.Value)]
+			index := whole(cell.Value)
+			cell.Value, runs = pick(x.strings, index), x.runs[index]
 		case kind == "" || kind == "n":
 			cell.Type = Number
 		case kind == "b":
@@ -152,6 +155,20 @@ func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[s
 			s.setBlank(blank.Name+strconv.Itoa(number), blank.Format)
 		}
 	}
+}
+
+// columnLetters reads a reference such as C151. A cell without one follows the cell before it.
+func columnLetters(reference, before string) string {
+	if reference == "" {
+		return ColumnName(ColumnNumber(before) + 1)
+	}
+	for reference != "" && isDigit(reference[len(reference)-1]) {
+		reference = reference[:len(reference)-1]
+	}
+	if reference == "" {
+		fail("it has a cell without a column")
+	}
+	return reference
 }
 
 func (x *xlsxReader) layout(s *sheet, root *markup.Element) {
