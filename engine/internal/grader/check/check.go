@@ -1,6 +1,5 @@
 // Package check defines the checks of a task, and decides the listed ones, which ask
-// one question of one file's view. verifier/python/listed_checks.py decides those in
-// Python, and tests hold the two to the same verdicts.
+// one question of one file's view.
 package check
 
 import (

@@ -34,7 +34,7 @@ const (
 // OtherFilesID is the id of the matches_solution that the build adds behind listed and Python checks.
 const OtherFilesID = "other-files"
 
-// kind is all that this side knows of a Kind. KINDS in verify.py is the other side's.
+// kind is all that is known of a Kind.
 type kind struct {
 	arguments []*argument
 	expected  func(Check) string

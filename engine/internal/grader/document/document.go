@@ -5,9 +5,8 @@
 // found by its place in order. Package match compares such trees, and never needs
 // to know a format.
 //
-// The folder python holds the same readers for the shipped verifier, file for file.
-// Both must give the same tree for every file, so change them together. Only this
-// side detects formats: a verifier reads a file as the solution's was read.
+// The table in formats.go has all that is known of each format. For its readers, the packages
+// of format parse XML, JSON, text, archives and databases.
 package document
 
 import (

@@ -2,7 +2,6 @@ package document
 
 import (
 	"cmp"
-	"embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,11 +10,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
-
-// Python holds the twins of the readers.
-//
-//go:embed python/*.py
-var Python embed.FS
 
 // The limits of every document. A format may have more in its row of the table.
 // Past one it is unreadable, for a reason that names the limit.

@@ -19,36 +19,31 @@ import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 from xml.parsers import expat
 
 MIB = 1 << 20
 
+# Past these limits a view is truncated.
+MAX_LINES = 5000
+MAX_XML_NODES = 5000
+MAX_XML_DEPTH = 64
+MAX_TABLES = 64
+MAX_ROWS = 500
+MAX_ZIP_ENTRIES = 1000
 
-class Limits(NamedTuple):
-    """The defaults are those of data/get. Past the first six a view is truncated, and past the rest it is an error."""
-
-    lines: int = 5000
-    xml_nodes: int = 5000
-    xml_depth: int = 64
-    tables: int = 64
-    rows: int = 500
-    zip_entries: int = 1000
-
-    file_bytes: int = 64 * MIB
-    parsed_bytes: int = 4 * MIB
-    table_bytes: int = 16 * MIB
-    inflated_bytes: int = 16 * MIB
-    inflation: int = 100
-    zip_bytes: int = 64 * MIB
-
-
-LIMITS = ContextVar("LIMITS", default=Limits())  # noqa: B039 (a tuple cannot change)
+# Past these limits a view is an error.
+MAX_FILE_BYTES = 64 * MIB
+MAX_PARSED_BYTES = 4 * MIB
+MAX_TABLE_BYTES = 16 * MIB
+MAX_INFLATED_BYTES = 16 * MIB
+MAX_INFLATION = 100
+MAX_ZIP_BYTES = 64 * MIB
 MAX_JSON_DEPTH = 500
 MAX_XML_NESTING = 10000
+
 MAX_SAFE_INTEGER = 2**53 - 1
 LOCK_WAIT_SECONDS = 0.25
 
@@ -65,11 +60,11 @@ def read_state(home: Path, paths: list[str]) -> dict[str, Any]:
     for name in sorted({name for path in paths for name in _regular_files(home, path)}):
         # The application may delete a file at any moment.
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            state[os.fsencode(name).decode(errors="replace")] = read_file(home / name)
+            state[os.fsencode(name).decode(errors="replace")] = _read_file(home / name)
     return state
 
 
-def read_file(path: Path) -> Record:
+def _read_file(path: Path) -> Record:
     """Return the record of one file, or raise FileNotFoundError."""
     try:
         data = _read_bytes(path, "the file")
@@ -79,7 +74,7 @@ def read_file(path: Path) -> Record:
         return _gzip_record(path.name, data) | {"compression": "gzip"}
     if data.startswith(_SQLITE):
         return _sqlite_record(path, data)
-    return content_record(path.name, data)
+    return _content_record(path.name, data)
 
 
 def _regular_files(home: Path, owned: str) -> Iterator[str]:
@@ -99,8 +94,8 @@ def _read_bytes(path: Path, what: str) -> bytes:
         # The flags guard against a file that became a link or a pipe after it was listed.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
             size = os.fstat(file.fileno()).st_size
-            if size > LIMITS.get().file_bytes:
-                raise ViewError(_larger_than(what, LIMITS.get().file_bytes))
+            if size > MAX_FILE_BYTES:
+                raise ViewError(_larger_than(what, MAX_FILE_BYTES))
             return file.read(size)
     except (FileNotFoundError, NotADirectoryError):
         raise
@@ -140,7 +135,7 @@ def _decode(data: bytes) -> str | None:
         return None
 
 
-def content_record(name: str, data: bytes) -> Record:
+def _content_record(name: str, data: bytes) -> Record:
     """View bytes that are not decompressed any further."""
     if data.startswith(_SQLITE):
         return _failed("sqlite", "a database inside an archive or a compressed file is not read")
@@ -173,12 +168,8 @@ def _lines(text: str) -> Iterator[str]:
 
 def _text_record(text: str) -> Record:
     count = text.count("\n") + (text != "" and not text.endswith("\n"))
-    lines = [line for _, line in zip(range(LIMITS.get().lines), _lines(text), strict=False)]
-    return _viewed(
-        "text",
-        {"lines": lines, "line_count": count, "truncated": count > LIMITS.get().lines},
-        count > LIMITS.get().lines,
-    )
+    lines = [line for _, line in zip(range(MAX_LINES), _lines(text), strict=False)]
+    return _viewed("text", {"lines": lines, "line_count": count, "truncated": count > MAX_LINES}, count > MAX_LINES)
 
 
 def _key_file_record(text: str, size: int) -> Record | None:
@@ -186,7 +177,7 @@ def _key_file_record(text: str, size: int) -> Record | None:
         return None
     groups: dict[str, dict[str, str]] = {}
     group = ""
-    fits = size <= LIMITS.get().parsed_bytes
+    fits = size <= MAX_PARSED_BYTES
     for line in _lines(text):
         trimmed = line.strip(_SPACE)
         if not trimmed or trimmed[0] in "#;":
@@ -205,7 +196,7 @@ def _key_file_record(text: str, size: int) -> Record | None:
     if not group:
         return None
     if not fits:
-        return _failed("keyfile", _larger_than("the key file", LIMITS.get().parsed_bytes))
+        return _failed("keyfile", _larger_than("the key file", MAX_PARSED_BYTES))
     return _viewed("keyfile", {"groups": groups})
 
 
@@ -237,7 +228,7 @@ def _significant_digits(literal: str) -> str:
     return literal.lower().partition("e")[0].replace(".", "").strip("-0")
 
 
-def exact_number(literal: str) -> float | None:
+def _exact_number(literal: str) -> float | None:
     """Return the number, unless reading it as a double and writing it again would alter it."""
     value = float(literal)
     if math.isinf(value) or (value == 0 and literal[0] == "-"):
@@ -253,7 +244,7 @@ def _json_record(text: str, size: int) -> Record | None:
     inexact: list[str] = []
 
     def number(literal: str) -> float | None:
-        value = None if inexact else exact_number(literal)
+        value = None if inexact else _exact_number(literal)
         if value is None and not inexact:
             inexact.append(literal)
         return value
@@ -263,9 +254,9 @@ def _json_record(text: str, size: int) -> Record | None:
 
     cut = _cut_at_depth_limit(text)
     try:
-        if size > LIMITS.get().parsed_bytes:
+        if size > MAX_PARSED_BYTES:
             json.loads(cut or text, parse_int=len, parse_float=len, parse_constant=constant, object_pairs_hook=len)
-            return _failed("json", _larger_than("the JSON", LIMITS.get().parsed_bytes))
+            return _failed("json", _larger_than("the JSON", MAX_PARSED_BYTES))
         # Half a surrogate pair could not be sent as UTF-8.
         whole = _JSON_ESCAPE.sub(lambda escape: "\\ufffd" if escape[1] else escape[0], cut or text)
         view = json.loads(whole, parse_int=number, parse_float=number, parse_constant=constant)
@@ -345,7 +336,7 @@ class _XMLReader:
 
     def _admit(self) -> bool:
         """Count one node at the current depth, and say whether it is kept."""
-        if len(self.open) <= LIMITS.get().xml_depth and self.nodes < LIMITS.get().xml_nodes:
+        if len(self.open) <= MAX_XML_DEPTH and self.nodes < MAX_XML_NODES:
             self.nodes += 1
             return True
         self.view["truncated"] = True
@@ -406,15 +397,15 @@ _DAMAGE = (OSError, EOFError, ValueError, OverflowError, NotImplementedError, zl
 
 
 def _gzip_record(name: str, data: bytes) -> Record:
-    limit = min(len(data) * LIMITS.get().inflation, LIMITS.get().inflated_bytes)
+    limit = min(len(data) * MAX_INFLATION, MAX_INFLATED_BYTES)
     try:
         content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
     except _DAMAGE:
         return _failed(None, "the gzip stream is damaged")
     if len(content) > limit:
-        most = f"{LIMITS.get().inflated_bytes // MIB} MiB or {LIMITS.get().inflation} times its size"
+        most = f"{MAX_INFLATED_BYTES // MIB} MiB or {MAX_INFLATION} times its size"
         return _failed(None, f"the gzip stream inflates to more than {most}")
-    return content_record(name, content)
+    return _content_record(name, content)
 
 
 def _refusal(member: zipfile.ZipInfo, spent: int) -> str | None:
@@ -422,12 +413,12 @@ def _refusal(member: zipfile.ZipInfo, spent: int) -> str | None:
         return "the member is encrypted"
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return f"the member uses compression method {member.compress_type}"
-    if member.file_size > LIMITS.get().inflated_bytes:
-        return _larger_than("the member", LIMITS.get().inflated_bytes)
-    if member.file_size > member.compress_size * LIMITS.get().inflation:
-        return f"the member inflates to more than {LIMITS.get().inflation} times its size"
-    if spent + member.file_size > LIMITS.get().zip_bytes:
-        return f"the members together are larger than {LIMITS.get().zip_bytes // MIB} MiB"
+    if member.file_size > MAX_INFLATED_BYTES:
+        return _larger_than("the member", MAX_INFLATED_BYTES)
+    if member.file_size > member.compress_size * MAX_INFLATION:
+        return f"the member inflates to more than {MAX_INFLATION} times its size"
+    if spent + member.file_size > MAX_ZIP_BYTES:
+        return f"the members together are larger than {MAX_ZIP_BYTES // MIB} MiB"
     return None
 
 
@@ -456,7 +447,7 @@ def _zip_record(data: bytes) -> Record:
         return _failed("zip", "the zip directory is damaged")
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     entries, spent = [], 0
-    for member in members[: LIMITS.get().zip_entries]:
+    for member in members[:MAX_ZIP_ENTRIES]:
         content, refusal = None, _refusal(member, spent)
         if refusal is None:
             # A damaged member counts too, or a thousand of them could each inflate to the limit.
@@ -467,7 +458,7 @@ def _zip_record(data: bytes) -> Record:
         elif content.startswith(_ZIP):
             inner = _failed("zip", "an archive inside an archive is not read")
         else:
-            inner = content_record(_zip_name(member), content)
+            inner = _content_record(_zip_name(member), content)
         entries.append(
             {
                 "name": _zip_name(member),
@@ -495,10 +486,10 @@ _TABLES = r"""SELECT CAST(name AS TEXT), coalesce(rootpage, 0) = 0 FROM sqlite_m
 _CLUSTERED_INDEX = """SELECT name FROM pragma_index_list(?) AS list WHERE origin = 'pk'
     AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) WHERE cid = -1)"""
 # A message of SQLite's that is not UTF-8 reaches Python as the second of these.
-SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
+_SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
 
 
-class StoredText(bytes):
+class _StoredText(bytes):
     """A TEXT value, which need not be UTF-8."""
 
 
@@ -525,7 +516,7 @@ def _sqlite_record(path: Path, data: bytes) -> Record:
         return _read_database(path)
     except ViewError as error:
         return _failed("sqlite", str(error))
-    except SQLITE_ERRORS as error:
+    except _SQLITE_ERRORS as error:
         # SQLite's own messages vary with its version, so they stay out of a view.
         if str(error).startswith("database is locked"):
             return _failed("sqlite", _LOCKED)
@@ -545,7 +536,7 @@ def _copy_database(path: Path, copy: Path) -> Path:
                 if time.monotonic() > deadline:
                     raise ViewError(_LOCKED) from None
                 time.sleep(0.01)
-        copy.write_bytes(file.read(LIMITS.get().file_bytes))
+        copy.write_bytes(file.read(MAX_FILE_BYTES))
         Path(f"{copy}-wal").write_bytes(_sidecar(path, "-wal") or b"")
     return copy
 
@@ -564,28 +555,28 @@ def _quote_name(name: str) -> str:
 def _read_database(path: Path) -> Record:
     uri = path.absolute().as_uri() + "?mode=ro&readonly_shm=" + ("1" if os.path.isfile(f"{path}-shm") else "0")
     with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)) as db:
-        db.text_factory = StoredText
+        db.text_factory = _StoredText
         db.execute("BEGIN")  # so that all tables show one moment
-        names = table_names(db)
+        names = _table_names(db)
         tables: dict[str, Any] = {}
-        for name in names[: LIMITS.get().tables]:
+        for name in names[:MAX_TABLES]:
             try:
                 tables[name] = _read_table(db, name)
-            except SQLITE_ERRORS:
+            except _SQLITE_ERRORS:
                 tables[name] = {"error": "the table cannot be read"}
-    left_out = len(names) > LIMITS.get().tables
+    left_out = len(names) > MAX_TABLES
     truncated = left_out or any(table.get("truncated") for table in tables.values())
     return _viewed("sqlite", {"tables": tables, "tables_truncated": left_out}, truncated)
 
 
-def table_names(db: sqlite3.Connection) -> list[str]:
+def _table_names(db: sqlite3.Connection) -> list[str]:
     """List the tables that hold the user's rows."""
     listed = [(_name(name), is_virtual) for name, is_virtual in db.execute(_TABLES).fetchall()]
     shadows = {f"{name}_{suffix}" for name, is_virtual in listed if is_virtual for suffix in _SHADOW_SUFFIXES}
     return [name for name, is_virtual in listed if not is_virtual and name not in shadows]
 
 
-def table_columns(db: sqlite3.Connection, table: str) -> tuple[list[str], list[str]]:
+def _table_columns(db: sqlite3.Connection, table: str) -> tuple[list[str], list[str]]:
     """Give a table's columns, and those of its primary key."""
     described = db.execute(f"PRAGMA table_xinfo({_quote_name(table)})").fetchall()
     fields = [(_name(name), key, hidden) for _, name, _, _, _, key, hidden in described]
@@ -594,7 +585,7 @@ def table_columns(db: sqlite3.Connection, table: str) -> tuple[list[str], list[s
     return columns, [name for _, name in sorted((key, name) for name, key, _ in fields if key)]
 
 
-def stored_rows(db: sqlite3.Connection, table: str, columns: list[str], limit: int) -> sqlite3.Cursor:
+def _stored_rows(db: sqlite3.Connection, table: str, columns: list[str], limit: int) -> sqlite3.Cursor:
     # Storage order: SQLite may otherwise scan a covering index, and NOT INDEXED does not stop it without a rowid.
     index = db.execute(_CLUSTERED_INDEX, [table]).fetchone()
     order = f"INDEXED BY {_quote_name(_name(index[0]))}" if index else "NOT INDEXED"
@@ -603,15 +594,15 @@ def stored_rows(db: sqlite3.Connection, table: str, columns: list[str], limit: i
 
 
 def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
-    columns, primary_key = table_columns(db, table)
+    columns, primary_key = _table_columns(db, table)
     rows: list[list[Any]] = []
     size, truncated = 0, False
-    for values in stored_rows(db, table, columns, LIMITS.get().rows + 1):
-        if truncated := len(rows) == LIMITS.get().rows:
+    for values in _stored_rows(db, table, columns, MAX_ROWS + 1):
+        if truncated := len(rows) == MAX_ROWS:
             break
         size += sum(map(_cell_size, values))
-        if size > LIMITS.get().table_bytes:
-            return {"error": _larger_than("the table", LIMITS.get().table_bytes)}
+        if size > MAX_TABLE_BYTES:
+            return {"error": _larger_than("the table", MAX_TABLE_BYTES)}
         rows.append([_cell(value) for value in values])
     return {"columns": columns, "primary_key": primary_key, "rows": rows, "truncated": truncated}
 
@@ -619,12 +610,12 @@ def _read_table(db: sqlite3.Connection, table: str) -> dict[str, Any]:
 def _cell_size(value: object) -> int:
     """Stand in for a cell's length in JSON, which itself depends on the encoder."""
     if isinstance(value, bytes):
-        return len(value) if isinstance(value, StoredText) else 2 * len(value)
+        return len(value) if isinstance(value, _StoredText) else 2 * len(value)
     return 8
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, StoredText):
+    if isinstance(value, _StoredText):
         text = value.decode(errors="replace")
         return {"text": text, "bytes_hex": value.hex()} if "\ufffd" in text else text
     if isinstance(value, bytes):

@@ -10,8 +10,3 @@ const PythonFile = "agentpack_views.py"
 //
 //go:embed agentpack_views.py
 var Python string
-
-// WholePython is the twin of ReadWhole, for verifiers.
-//
-//go:embed whole_views.py
-var WholePython string
