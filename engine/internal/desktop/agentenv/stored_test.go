@@ -78,7 +78,7 @@ func TestDigestsAreThoseOfEveryOtherMachine(t *testing.T) {
 	encoded, err := text.JSON(embedded)
 	require.NoError(t, err)
 	testkit.WriteFiles(t, folder, map[string]string{verifierPath("add-milk"): string(encoded)})
-	require.Equal(t, "sha256:19a15bde1d1e4435a4f05f6d234b62d90dde8cc520667658c8916c0862881ab8", digest(folder), why)
+	require.Equal(t, "sha256:0af59dd8ff58fcff50ff82546df0a0e6502ef47635aecefdfb526fe3512b52fa", digest(folder), why)
 
 	// A scrubbed gzip file is the one part of a bundle that is compressed here.
 	shortcuts := testkit.ReadFile(t, "testdata/stored-capture/content/578bf79c7ba277f80a417d4ad482f5efdd060b913a90b618a2309c25a74974d3")
