@@ -27,6 +27,8 @@ const (
 const (
 	DataOpening = "\nTASK: dict[str, Any] = json.loads(r\"\"\""
 	DataClosing = `""")`
+	// ContentLine starts a comment at the script's end, which holds a key, a space and that content of the expectations.
+	ContentLine = "\n#: "
 )
 
 // Rubric is a task's checks, with all that they need.
@@ -43,6 +45,9 @@ type Task struct {
 	Name          string   `json:"name"`
 	Owned         []string `json:"owned"`
 	SettleSeconds int      `json:"settle_seconds"`
+	// Seeds lists the folders and tar files in which to look for a seed that the task does not hold itself.
+	// A relative path starts at the script's folder.
+	Seeds []string `json:"seeds,omitempty"`
 	Rubric
 
 	script string // This is the path of the verify.py, which also runs the Python checks.
@@ -63,7 +68,7 @@ func ReadTask(script string) (*Task, error) {
 
 func (t *Task) parse(source []byte) error {
 	_, rest, opened := bytes.Cut(source, []byte(DataOpening))
-	data, _, closed := bytes.Cut(rest, []byte("\n"+DataClosing))
+	data, code, closed := bytes.Cut(rest, []byte("\n"+DataClosing))
 	version := versionOf(data)
 	switch {
 	case !opened || !closed || version < listedFormat:
@@ -81,13 +86,21 @@ func (t *Task) parse(source []byte) error {
 	} else if len(t.Checks) == 0 {
 		return errors.New("it has no checks; build it again")
 	}
+	contents := map[string]string{}
+	for _, line := range strings.Split(string(code), ContentLine)[1:] {
+		key, packed, _ := strings.Cut(line, " ")
+		contents[key] = strings.TrimSpace(packed)
+	}
+	for _, expectation := range t.Expectations {
+		expectation.Contents = contents
+	}
 	if version == listedFormat {
 		for _, c := range t.Checks {
 			top, _, _ := strings.Cut(c.File, "/")
 			t.Owned = append(t.Owned, top)
 		}
 	}
-	return nil
+	return t.findSeed()
 }
 
 // versionOf reads no more than the first member, since a newer format may have changed all the rest.

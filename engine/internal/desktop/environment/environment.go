@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
@@ -16,6 +17,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 	"github.com/agentpack/rules_agentpack/engine/internal/task/verifier"
 )
@@ -28,6 +30,8 @@ type Environment struct {
 	Timeouts    app.Timeouts
 	// DconfOwned lists the folders of dconf keys that the application or a task sets, and that a reset restores.
 	DconfOwned []string
+
+	sharedSeed func() (*match.SharedSeed, error)
 }
 
 // Options is what desktop_env adds to an application.
@@ -60,6 +64,7 @@ func New(ctx context.Context, a *app.App, options Options) (*Environment, error)
 		keys = slices.AppendSeq(keys, maps.Keys(t.Solution.Dconf))
 	}
 	e.DconfOwned = dconfFolders(keys)
+	e.sharedSeed = sync.OnceValues(func() (*match.SharedSeed, error) { return match.NewSharedSeed(a.Seed) })
 	return e, nil
 }
 
@@ -85,6 +90,18 @@ func (e *Environment) Manifest() app.Manifest {
 }
 
 // Verifier is the one-file script that grades a task. It holds the answer, so it must never be where the agent can read it.
-func (e *Environment) Verifier(t *task.Proved) (tree.Source, error) {
-	return verifier.Script(grader.Task{Env: e.Name, Name: t.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Rubric: t.Rubric})
+// If the artifact has the seed where the grader can read it, seeds says where, and a large one is left out of the script.
+func (e *Environment) Verifier(t *task.Proved, seeds ...string) (tree.Source, error) {
+	data := grader.Task{Env: e.Name, Name: t.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Seeds: seeds, Rubric: t.Rubric}
+	if len(seeds) > 0 {
+		seed, err := e.sharedSeed()
+		if err != nil {
+			return tree.Source{}, err
+		}
+		data.Expectations = map[string]*match.Expectation{}
+		for id, expectation := range t.Expectations {
+			data.Expectations[id] = expectation.Without(seed)
+		}
+	}
+	return verifier.Script(data)
 }

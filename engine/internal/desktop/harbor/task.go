@@ -6,6 +6,7 @@ import (
 	"sync"
 	"text/template"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/collected"
@@ -16,7 +17,11 @@ import (
 func folderName(env, task string) string { return env + "--" + task }
 
 func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
-	script, err := m.Verifier(t)
+	context := "../environment"
+	if m.image.reference != "" {
+		context = "../../" + imagesFolder + m.Name
+	}
+	script, err := m.Verifier(t, "/opt/agentpack/"+app.SeedFolder, context+"/app/seed.tar")
 	if err != nil {
 		return err
 	}

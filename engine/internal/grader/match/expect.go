@@ -48,12 +48,13 @@ type planner struct {
 
 	kept   []homeFile
 	cached map[string]*editedFile
+	trees  map[string]string // These are the packed trees of the cached files.
 }
 
 func newPlanner(in Inputs) *planner {
 	return &planner{
 		Inputs: in, idle: cmp.Or(in.Idle, in.Seed), isUsed: make([]bool, len(in.Check.Free)),
-		plan: &plan{path: in.Check.File, require: in.Check.Require}, cached: map[string]*editedFile{},
+		plan: &plan{path: in.Check.File, require: in.Check.Require}, cached: map[string]*editedFile{}, trees: map[string]string{},
 	}
 }
 

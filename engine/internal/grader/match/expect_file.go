@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
@@ -114,7 +115,7 @@ type editedFile struct {
 	version
 	Rules     []rule `json:"rules,omitempty"`
 	IsChanged bool   `json:"changed"`
-	Tree      string `json:"tree"` // This is the root, packed.
+	Tree      string `json:"tree"` // This is the key of the root among the contents.
 }
 
 func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error) {
@@ -128,7 +129,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 	}
 	cacheKey := strconv.Itoa(len(p.outcomes)) + "/" + name
 	if edited := p.cached[cacheKey]; edited != nil {
-		root, err := unpackTree(edited.Tree)
+		root, err := unpackTree(p.trees[edited.Tree])
 		edited.root = root
 		return edited.asVersionOf(file), edited.IsChanged, err
 	}
@@ -144,7 +145,9 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 		return nil, false, err
 	}
 	if read.Places >= minCachedPlaces && !p.isGrading {
-		edited.Tree = packTree(edited.root)
+		packed := packTree(edited.root)
+		edited.Tree = tree.SumOf([]byte(packed)).Hex()
+		p.trees[edited.Tree] = packed
 		p.cached[cacheKey] = edited
 	}
 	return edited.asVersionOf(file), edited.IsChanged, nil

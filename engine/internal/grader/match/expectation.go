@@ -20,6 +20,18 @@ import (
 // Expectation is all that grading needs to know of a solution. It is stored as JSON.
 // Several goroutines may call Compare at once.
 type Expectation struct {
+	stored
+	// Contents holds the files that are read by their meaning, and the trees of the cache, packed, by
+	// their SHA-256. It is stored beside the JSON, since scanning it would take as long as grading.
+	Contents map[string]string `json:"-"`
+
+	shared  *SharedSeed
+	once    sync.Once
+	plan    *plan
+	planErr error
+}
+
+type stored struct {
 	Path     string          `json:"path,omitempty"` // This is the file or folder that is graded, or empty for all that is owned.
 	Require  []string        `json:"require,omitempty"`
 	Free     []check.Freedom `json:"free,omitempty"`
@@ -31,18 +43,14 @@ type Expectation struct {
 	Seed *keptHome   `json:"seed"`
 	Idle *keptHome   `json:"idle,omitempty"`
 	Ends []*keptHome `json:"ends"` // These are the solution and its alternatives.
-	// Contents holds the files that are read by their meaning, packed, by their SHA-256.
-	Contents map[string]string `json:"contents"`
+	// SharedSeed, if it is set, is the digest of a seed that is stored elsewhere. Seed then lists only how it differs from that.
+	SharedSeed string `json:"shared_seed,omitempty"`
 	// LargestBytes is the size of the largest file of those homes, if that is over the limit of a document.
 	LargestBytes int64  `json:"largest_bytes,omitempty"`
 	Cache        *cache `json:"cache,omitempty"`
 
 	// Outcomes is read from checks of format 2, which their own script grades. Only Layout looks at it.
 	Outcomes []storedOutcome `json:"solutions,omitempty"`
-
-	once    sync.Once
-	plan    *plan
-	planErr error
 }
 
 // ErrDamaged is a fault of the artifact, and so says nothing of the agent's work.
@@ -68,6 +76,7 @@ func (x *Expectation) planAgain() (*plan, error) {
 	p.largestBytes = x.LargestBytes
 	if x.Cache != nil && x.Cache.Grader == Source {
 		p.cached = x.Cache.Files
+		p.trees = x.Contents
 	}
 	return p.plan, p.run()
 }

@@ -43,10 +43,9 @@ func (p *planner) keep(name string, homes ...*Home) {
 
 // expectation stores what the plan was made from.
 func (p *planner) expectation() (*Expectation, error) {
-	x := &Expectation{
+	x := &Expectation{Contents: p.trees, plan: p.plan, stored: stored{
 		Path: p.Check.File, Require: p.Check.Require, Free: p.Check.Free, Owned: p.Owned, Deletes: p.Deletes, Recorded: p.Recorded, Only: p.Only,
-		Contents: map[string]string{}, plan: p.plan,
-	}
+	}}
 	var err error
 	if x.Seed, err = x.store(p.Seed, nil); err != nil {
 		return nil, err
@@ -83,8 +82,8 @@ func (x *Expectation) store(home *Home, seed *keptHome) (*keptHome, error) {
 		if err != nil {
 			return nil, err
 		}
+		kept.Files[name] = sum
 		if seed == nil || seed.Files[name] != sum {
-			kept.Files[name] = sum
 			if size := home.size(name); size > document.MaxFileBytes {
 				x.LargestBytes = max(x.LargestBytes, size)
 			}
@@ -93,11 +92,7 @@ func (x *Expectation) store(home *Home, seed *keptHome) (*keptHome, error) {
 	if seed == nil {
 		return kept, nil
 	}
-	for name := range seed.Files {
-		if _, has := home.Files.Get(name); !has {
-			kept.Files[name] = ""
-		}
-	}
+	kept.Files = difference(seed.Files, kept.Files)
 	var err error
 	kept.Earlier, err = x.store(home.Earlier, seed)
 	return kept, err
@@ -134,7 +129,7 @@ func (x *Expectation) inputs() (Inputs, error) {
 		Check: check.Check{Kind: check.MatchesSolution, File: x.Path, Require: x.Require, Free: x.Free},
 		Owned: x.Owned, Deletes: x.Deletes, Recorded: x.Recorded, Only: x.Only,
 	}
-	if x.Seed == nil || len(x.Ends) == 0 || slices.Contains(x.Ends, nil) {
+	if x.Seed == nil || len(x.Ends) == 0 || slices.Contains(x.Ends, nil) || x.SharedSeed != "" && x.shared == nil {
 		return in, ErrDamaged
 	}
 	var err error
@@ -159,6 +154,9 @@ func (x *Expectation) restore(kept *keptHome, seed *Home) (*Home, error) {
 		return nil, nil
 	}
 	sums := map[string]string{}
+	if x.shared != nil {
+		maps.Copy(sums, x.shared.sums)
+	}
 	maps.Copy(sums, x.Seed.Files)
 	maps.Copy(sums, kept.Files)
 	files := tree.NewPlan(len(sums))
@@ -179,6 +177,10 @@ func (x *Expectation) restore(kept *keptHome, seed *Home) (*Home, error) {
 var errNotKept = errors.New("only its digest was kept")
 
 func (x *Expectation) source(sum tree.Sum) tree.Source {
+	if x.shared != nil && x.shared.holds[sum.Hex()] != "" {
+		file, _ := x.shared.files.Get(x.shared.holds[sum.Hex()])
+		return file.Source.WithSum(sum)
+	}
 	return tree.Stream(func(w io.Writer) error {
 		packed, isKept := x.Contents[sum.Hex()]
 		if !isKept {

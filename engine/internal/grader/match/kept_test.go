@@ -3,6 +3,7 @@ package match_test
 import (
 	encoding "encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -25,7 +26,7 @@ func stored(t *testing.T, seed, solution files, free ...check.Freedom) *match.Ex
 	require.NoError(t, err)
 	encoded, err := encoding.Marshal(made)
 	require.NoError(t, err)
-	read := new(match.Expectation)
+	read := &match.Expectation{Contents: made.Contents}
 	require.NoError(t, encoding.Unmarshal(encoded, read))
 	return read
 }
@@ -52,7 +53,9 @@ func TestACacheCountsOnlyForTheGraderThatWroteIt(t *testing.T) {
 	// Another task's cache stands for the trees that other readers gave.
 	withCacheOfTea := func() *match.Expectation {
 		x := stored(t, seed, milk)
-		x.Cache = stored(t, seed, tea).Cache
+		other := stored(t, seed, tea)
+		x.Cache = other.Cache
+		maps.Copy(x.Contents, other.Contents)
 		require.NotNil(t, x.Cache)
 		return x
 	}

@@ -6,6 +6,8 @@ package verifier
 import (
 	"bytes"
 	_ "embed"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,5 +40,15 @@ func Script(t grader.Task) (tree.Source, error) {
 	t.Owned = append([]string{}, t.Owned...)
 	data, err := text.JSON(t)
 	before, after := halves()
-	return tree.Bytes(bytes.Join([][]byte{before, data, after}, nil)), err
+	script := bytes.NewBuffer(bytes.Join([][]byte{before, data, after}, nil))
+	contents := map[string]string{}
+	for _, expectation := range t.Expectations {
+		maps.Copy(contents, expectation.Contents)
+	}
+	for _, key := range slices.Sorted(maps.Keys(contents)) {
+		script.WriteString(grader.ContentLine + key + " ")
+		script.WriteString(contents[key])
+	}
+	script.WriteString("\n")
+	return tree.Bytes(script.Bytes()), err
 }
