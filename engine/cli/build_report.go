@@ -132,6 +132,11 @@ func (b *buildRun) describe(graph *starlark.Graph, result *runner.Result) []buil
 			})
 		}
 	}
+	for _, outcome := range result.Outcomes {
+		for _, note := range outcome.Notes {
+			b.findings.Add(finding.FilesSetAside, "%s", note)
+		}
+	}
 	if result.CacheErr != nil {
 		b.findings.Add(finding.CacheNotWritten, "the cache could not be written (%v); make room with `agentpack cache gc`, or use another --cache-dir", result.CacheErr)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
@@ -29,16 +30,19 @@ func cleanCommand(term *terminal) *cobra.Command {
 			if err := os.Chdir(workspace.Root()); err != nil {
 				return err
 			}
-			found, err := runner.Clean(cmd.Context(), root, term.noteWaiting)
+			found, kept, err := runner.Clean(cmd.Context(), root, term.noteWaiting)
 			if err != nil {
 				return err
 			}
 			path, _ := filepath.Abs(root)
-			return term.result(map[string]any{"path": path, "removed": found}, func() {
-				if found {
+			return term.result(map[string]any{"path": path, "removed": found, "kept": append([]string{}, kept...)}, func() {
+				switch {
+				case !found:
+					term.linef("nothing to remove: nothing was built in %s", path)
+				case len(kept) > 0:
+					term.linef("removed the outputs in %s, and kept what agentpack did not write: %s", path, text.List(kept))
+				default:
 					term.linef("removed %s", path)
-				} else {
-					term.linef("nothing to remove: there is no %s", path)
 				}
 			})
 		},

@@ -13,11 +13,12 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/source"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/testrun"
 )
 
 // launchVariable holds the arguments of a runnable target or test, whose
 // executable is a link to this program (rules/private/launcher.bzl).
-const launchVariable = "AGENTPACK_LAUNCH"
+const launchVariable = testrun.LaunchVariable
 
 // Main runs the command that os.Args names and returns the exit status.
 func Main() int {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +43,9 @@ func mcpbServerJSONCommand(term *terminal) *cobra.Command {
 		if release.Sum, err = tree.File(args[0]).Sum(); err != nil {
 			return err
 		}
+		if err := disk.CheckReplaceable(*output, "a server.json", isServerJSON); err != nil {
+			return err
+		}
 		earlier, err := os.ReadFile(*output)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -49,7 +54,7 @@ func mcpbServerJSONCommand(term *terminal) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if _, err := disk.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(content)}, *output, disk.Options{Sync: true, Replace: true}); err != nil {
+		if _, err := disk.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(content)}, disk.FollowLinks(*output), disk.Options{Sync: true, Replace: true}); err != nil {
 			return err
 		}
 		return term.result(map[string]any{"path": *output, "version": release.Manifest.Version, "file_sha256": release.Sum.Hex()}, func() {
@@ -57,4 +62,10 @@ func mcpbServerJSONCommand(term *terminal) *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// isServerJSON keeps --out from editing a package.json or a manifest, which have a name and a version too.
+func isServerJSON(path string) bool {
+	content, _ := os.ReadFile(path)
+	return filepath.Base(path) == "server.json" || bytes.Contains(content, []byte("/server.schema.json"))
 }

@@ -62,6 +62,9 @@ func (f *signFlags) sign(ctx context.Context, term *terminal, path string) error
 	if err != nil {
 		return err
 	}
+	if err := mcpb.CheckOutput(cmp.Or(f.output, path)); err != nil {
+		return err
+	}
 	identity, err := f.identity(ctx, term, summary.Name)
 	if err != nil {
 		return err

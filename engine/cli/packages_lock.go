@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +13,12 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/dpkg"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
@@ -48,6 +51,9 @@ apt_source targets are added. Nothing is installed on this machine.`,
 			} else if out == "" {
 				return usagef("%s has no package_lock; say with --out FILE where to write the lock, and then set that attribute", request.Label)
 			}
+			if err := disk.CheckReplaceable(out, "a package lock", isPackageLock); err != nil {
+				return err
+			}
 			images, err := harbor.PackageRequests(cmd.Context(), request, archive.Architecture)
 			if err != nil {
 				return action.Blame(request.Label, err)
@@ -60,7 +66,7 @@ apt_source targets are added. Nothing is installed on this machine.`,
 			if err != nil {
 				return err
 			}
-			if _, err := disk.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(encoded)}, out, disk.Options{Sync: true, Replace: true}); err != nil {
+			if _, err := disk.Publish(cmd.Context(), tree.Artifact{File: tree.Bytes(encoded)}, disk.FollowLinks(out), disk.Options{Sync: true, Replace: true}); err != nil {
 				return err
 			}
 			return term.result(map[string]any{"path": out, "packages": len(locked.Packages)}, func() {
@@ -74,6 +80,17 @@ apt_source targets are added. Nothing is installed on this machine.`,
 	flags.StringVar(&archive.Architecture, "architecture", "amd64", "lock for `NAME`: amd64 or arm64")
 	flags.StringVar(&out, "out", "", "write the lock to `FILE` (default: the dataset's package_lock)")
 	return cmd
+}
+
+var packageLockStart = regexp.MustCompile(`^\s*(\{\s*"format_version": *\d+,\s*"architecture":|$)`)
+
+// isPackageLock also takes one that a merge has left with conflicts, and a blank file, since locking again is the way to mend those.
+func isPackageLock(path string) bool {
+	if _, err := lock.Read(tree.File(path)); err == nil {
+		return true
+	}
+	start, err := unpack.Head(tree.File(path), 1<<10)
+	return err == nil && packageLockStart.Match(start)
 }
 
 // packagesRequest finds the action of the one target that a pattern names.

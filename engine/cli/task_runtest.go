@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/tryout"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/testrun"
 )
 
 // This file cannot be called task_test.go, which Go would take for a test.
@@ -29,7 +30,7 @@ again after a reset.`,
 			for pair := range slices.Chunk(args[1:], 2) {
 				options.Scripts = append(options.Scripts, tryout.TaskScript{Task: pair[0], File: pair[1]})
 			}
-			options.Screenshots = cmp.Or(options.Screenshots, os.Getenv(testOutputsVariable))
+			options.Screenshots = cmp.Or(options.Screenshots, os.Getenv(testrun.OutputsVariable))
 			passed := []string{}
 			options.Bundle, options.Findings = args[0], term.findings
 			options.Passed = func(step string) {

@@ -8,32 +8,25 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/internal/parallel"
+	"github.com/agentpack/rules_agentpack/engine/internal/runner/testrun"
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
 // testRun is one `agentpack test`.
 type testRun struct {
 	*terminal
-	jobs      int
-	extraArgs []string
-	variables []string
-	output    string
-	timeout   time.Duration // Zero leaves each test the limit of its size.
-
-	root    string
-	outputs string // The output root, absolute or from root.
+	testrun.Runner
+	output string
 }
 
 type testReport struct {
-	Tests   []testResult `json:"tests"`
-	Passed  int          `json:"passed"`
-	Skipped int          `json:"skipped"`
-	Failed  int          `json:"failed"`
+	Tests   []testrun.Result `json:"tests"`
+	Passed  int              `json:"passed"`
+	Skipped int              `json:"skipped"`
+	Failed  int              `json:"failed"`
 }
 
 func testCommand(term *terminal) *cobra.Command {
@@ -49,10 +42,10 @@ keeps, such as screenshots, are in NAME.outputs beside it.`,
 			switch {
 			case len(patterns) == 0:
 				return usagef("name what to test, such as //envs:mousepad_test or //...")
-			case t.jobs < 1:
-				return usagef("--jobs is %d; it must be at least 1", t.jobs)
-			case t.timeout < 0:
-				return usagef("--test-timeout is %s; give a time such as 10m", t.timeout)
+			case t.Jobs < 1:
+				return usagef("--jobs is %d; it must be at least 1", t.Jobs)
+			case t.Timeout < 0:
+				return usagef("--test-timeout is %s; give a time such as 10m", t.Timeout)
 			case !slices.Contains([]string{"summary", "errors", "all"}, t.output):
 				return usagef("there is no --test-output %q; choose summary, errors or all", t.output)
 			}
@@ -62,11 +55,11 @@ keeps, such as screenshots, are in NAME.outputs beside it.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVarP(&t.jobs, "jobs", "j", runtime.NumCPU(), "run `N` tests at a time")
-	flags.StringArrayVar(&t.extraArgs, "test-arg", nil, "pass `WORD` to every test (repeatable)")
-	flags.StringArrayVar(&t.variables, "test-env", nil, "give every test the variable `NAME[=VALUE]`; without a value, yours (repeatable)")
+	flags.IntVarP(&t.Jobs, "jobs", "j", runtime.NumCPU(), "run `N` tests at a time")
+	flags.StringArrayVar(&t.ExtraArgs, "test-arg", nil, "pass `WORD` to every test (repeatable)")
+	flags.StringArrayVar(&t.Variables, "test-env", nil, "give every test the variable `NAME[=VALUE]`; without a value, yours (repeatable)")
 	flags.StringVar(&t.output, "test-output", "errors", "print the logs of `WHICH` tests: summary (none), errors or all")
-	flags.DurationVar(&t.timeout, "test-timeout", 0, "stop each test after `TIME`, such as 10m (default: by its size or timeout)")
+	flags.DurationVar(&t.Timeout, "test-timeout", 0, "stop each test after `TIME`, such as 10m (default: by its size or timeout)")
 	addOutputRoot(cmd, term)
 	return cmd
 }
@@ -88,7 +81,6 @@ func (t *testRun) run(ctx context.Context, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	t.root, t.outputs = workspace.Root(), build.root
 	tests, err := workspace.Tests(ctx, patterns)
 	if err != nil {
 		return err
@@ -96,55 +88,41 @@ func (t *testRun) run(ctx context.Context, patterns []string) error {
 	if len(tests) == 0 {
 		return usagef("%s matches no test that can run without Bazel; name a desktop_test, mcpb_test or digest_test", strings.Join(patterns, " "))
 	}
-	results := t.runAll(ctx, tests)
-	if err := ctx.Err(); err != nil {
+	t.Workspace, t.Outputs, t.Policy = workspace.Root(), build.root, t.policy
+	t.Started = func(label string) { t.notef("Testing %s", label) }
+	t.Finished = t.showLog
+	results, err := t.Run(ctx, tests)
+	if err != nil {
 		return err
 	}
 	return t.report(results, callerDir)
 }
 
-// runAll runs the exclusive tests last, one at a time.
-func (t *testRun) runAll(ctx context.Context, tests []starlark.Test) []testResult {
-	results := make([]testResult, len(tests))
-	runEach := func(exclusive bool, jobs int) {
-		parallel.Each(len(tests), jobs, func(i int) {
-			if tests[i].Exclusive == exclusive && ctx.Err() == nil {
-				t.notef("Testing %s", tests[i].Label)
-				results[i] = t.runOne(ctx, tests[i])
-				t.showLog(results[i])
-			}
-		})
-	}
-	runEach(false, t.jobs)
-	runEach(true, 1)
-	return results
-}
-
 // showLog prints all of a log if that was asked for, and otherwise its warnings and any reason for a skip.
-func (t *testRun) showLog(result testResult) {
-	if t.output == "all" || t.output == "errors" && !result.passed() {
-		t.notef("==== %s ====\n%s", result.Label, strings.TrimRight(result.log, "\n"))
+func (t *testRun) showLog(result testrun.Result) {
+	if t.output == "all" || t.output == "errors" && !result.Passed() {
+		t.notef("==== %s ====\n%s", result.Label, strings.TrimRight(result.Output, "\n"))
 		return
 	}
-	for line := range strings.Lines(result.log) {
+	for line := range strings.Lines(result.Output) {
 		if warning, ok := strings.CutPrefix(line, "warning: "); ok {
 			t.notef("warning: %s: %s", result.Label, strings.TrimSpace(warning))
-		} else if reason, ok := strings.CutPrefix(line, skipMark); ok {
+		} else if reason, ok := strings.CutPrefix(line, testrun.SkipMark); ok {
 			t.notef("%s is skipped: %s", result.Label, strings.TrimSpace(reason))
 		}
 	}
 }
 
-func (t *testRun) report(results []testResult, callerDir string) error {
+func (t *testRun) report(results []testrun.Result, callerDir string) error {
 	report := testReport{Tests: results}
 	for i, result := range results {
 		if relative, err := filepath.Rel(callerDir, result.Log); err == nil {
 			results[i].Log = relative
 		}
 		switch {
-		case result.Status == testSkipped:
+		case result.Status == testrun.Skipped:
 			report.Skipped++
-		case result.passed():
+		case result.Passed():
 			report.Passed++
 		default:
 			report.Failed++

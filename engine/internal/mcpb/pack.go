@@ -1,9 +1,12 @@
 package mcpb
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,20 +90,32 @@ func Pack(ctx context.Context, folder string, options PackOptions) (*Packed, err
 // previousOutput returns the digest of the bundle that would be replaced, if
 // any. Swapped arguments must not cost the user some other file.
 func previousOutput(output string) (tree.Sum, error) {
-	info, err := os.Stat(output)
-	switch {
-	case os.IsPathSeparator(output[len(output)-1]):
+	if os.IsPathSeparator(output[len(output)-1]) {
 		return tree.Sum{}, fmt.Errorf("%s names a folder; name the .mcpb file to write", output)
-	case errors.Is(err, fs.ErrNotExist):
-		return tree.Sum{}, nil
-	case err != nil:
+	}
+	if err := CheckOutput(output); err != nil || !disk.IsFile(output) {
 		return tree.Sum{}, err
-	case !info.Mode().IsRegular():
-		return tree.Sum{}, fmt.Errorf("%s is a folder or a special file; name the .mcpb file to write", output)
-	case info.Size() > 0 && !IsBundleName(output) && !isZip(output):
-		return tree.Sum{}, fmt.Errorf("%s exists and is not a bundle; remove it or choose another name", output)
 	}
 	return tree.File(output).Sum()
+}
+
+// CheckOutput refuses to write a bundle over anything but a bundle.
+func CheckOutput(path string) error { return disk.CheckReplaceable(path, "a bundle", isBundle) }
+
+// isBundle looks inside, since an office document is a zip file too, and a browser's extension has a manifest.json.
+func isBundle(path string) bool {
+	archive, _ := zip.OpenReader(path)
+	if archive == nil {
+		return false
+	}
+	defer archive.Close()
+	file, err := archive.Open(manifest.FileName)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.LimitReader(file, manifest.MaxSize))
+	return bytes.Contains(content, []byte(`"server"`))
 }
 
 // IsBundleName reports whether path has the present or the former suffix of a bundle.

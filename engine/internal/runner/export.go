@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"io/fs"
 	"bytes"
 	"context"
 	"fmt"
@@ -92,8 +93,18 @@ func isExport(dir string) bool {
 	return ours && bytes.Equal(sums, listed.Lines())
 }
 
+// listFolder refuses a folder with a link or an empty folder in it, which no export has and no listing would show.
 func listFolder(dir string) (tree.Listing, error) {
 	plan, err := tree.ReadFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && name != "." && !entry.Type().IsRegular() && (!entry.IsDir() || !plan.HasFolder(name)) {
+			return disk.ErrNotOurs
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -56,6 +57,36 @@ func statOutputs(outputs action.Outputs, members []string) tree.Sum {
 	return sha256.Sum256(stats)
 }
 
+// makeRoom makes sure that publishing loses nothing of the user's. It returns a note for each output from which files were moved.
+func (s *stage) makeRoom(outputs action.Outputs) (notes []string, err error) {
+	for _, path := range outputs.List() {
+		keptIn, err := s.written.MakeRoom(path)
+		if err != nil {
+			return nil, withWayOut(err)
+		}
+		if keptIn != "" {
+			notes = append(notes, fmt.Sprintf("%s held files that the build did not write, which are now in %s", path, keptIn))
+		}
+	}
+	return notes, nil
+}
+
+func withWayOut(err error) error {
+	if errors.Is(err, disk.ErrNotOurs) {
+		return fmt.Errorf("%w; move it away, or build elsewhere with --output-root", err)
+	}
+	return err
+}
+
+// enter lists outputs as ours, before they are published.
+func (s *stage) enter(outputs action.Outputs, members []string) error {
+	paths := []string{outputs.Artifact, outputs.Digest, outputs.Report}
+	for _, member := range members {
+		paths = append(paths, outputs.Artifact+"/"+member)
+	}
+	return s.written.Enter(paths...)
+}
+
 // publish renames staged outputs into place and returns their statOutputs.
 func (s *stage) publish(staged, outputs action.Outputs, members []string) (_ tree.Sum, err error) {
 	if !s.timesEveryEdit {
@@ -99,6 +130,9 @@ func (s *stage) makeFolder(dir string) error {
 	}
 	for path := dir; len(path) > len(s.root); path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+			if _, err := s.written.MakeRoom(path); err != nil {
+				return withWayOut(err)
+			}
 			_ = os.Remove(path)
 		}
 	}

@@ -15,8 +15,9 @@
 // output root take turns. A damaged or unwritable cache only makes them slower.
 //
 // Memo applies the first of these steps to the evaluation of BUILD files. Export copies
-// outputs for --out, and Clean removes them. Relative paths start at the working
-// directory, which is the workspace's root.
+// outputs for --out, and Clean removes them. The root's inventory keeps both a build and Clean
+// from touching what the user put there. Relative paths start at the working directory,
+// which is the workspace's root.
 package runner
 
 import (
@@ -71,8 +72,9 @@ type Outcome struct {
 	cache.Summary
 	Outputs action.Outputs
 	Status  Status
-	Changed bool   // the artifact differs from what was at its path
-	Reason  string // why it was not up to date
+	Changed bool     // the artifact differs from what was at its path
+	Reason  string   // why it was not up to date
+	Notes   []string // They say where files of the user's were moved to, to make room.
 	Err     error
 }
 

@@ -67,7 +67,7 @@ func joinStep(name string, inputs ...string) Step {
 	step := Step{Label: "//:" + name, Inputs: inputs, Outputs: []string{out, out + ".digest", out + ".report.json"}}
 	step.Args = []string{"kind=join", "label=" + step.Label, "artifact=" + out, "digest=" + step.Outputs[1], "report=" + step.Outputs[2], "set=srcs"}
 	for _, input := range inputs {
-		step.Args = append(step.Args, "name="+input, "file="+input)
+		step.Args = append(step.Args, "name="+strings.TrimPrefix(input, OutputRoot+"/"), "file="+input)
 	}
 	return step
 }
@@ -173,7 +173,8 @@ func TestAFailureStopsItsDependentsAndByDefaultTheRest(t *testing.T) {
 func TestADryRunChainsStepsAndKeepsNothing(t *testing.T) {
 	f := newFixture(t, map[string]string{"a": "1", "b": "2"})
 	f.options.DryRun, f.options.Jobs = true, 4
-	outcomes := f.build(joinStep("x", "a"), joinStep("y", OutputRoot+"/x", "b"))
+	outcomes := f.build(joinStep("a1", "a"), joinStep("y", OutputRoot+"/a1", "b"))
+	require.NoError(t, errors.Join(outcomes[0].Err, outcomes[1].Err))
 	assert.Equal(t, tree.SumOf([]byte("12")), outcomes[1].Digest)
 	assert.True(t, outcomes[1].Changed)
 	assert.NoDirExists(t, OutputRoot)

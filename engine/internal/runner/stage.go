@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/runner/cache"
 )
 
@@ -19,6 +20,7 @@ const stageFolders = 4
 type stage struct {
 	dir     string
 	root    string
+	written *disk.Inventory
 	unlock  func() // It is nil in a dry run.
 	prepare func() error
 
@@ -35,8 +37,8 @@ func openStage(ctx context.Context, options Options) (*stage, error) {
 		s.dir, err = os.MkdirTemp("", "agentpack-dry-run-")
 		return s, err
 	}
-	s.dir = filepath.Join(s.root, ownFolder, "stage")
-	s.unlock, err = lockRoot(ctx, s.root, options.Waiting)
+	s.dir = filepath.Join(s.root, ownFolder, stageName)
+	s.written, s.unlock, err = lockRoot(ctx, s.root, options.Waiting)
 	return s, err
 }
 

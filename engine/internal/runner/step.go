@@ -78,6 +78,16 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 		}
 		return outcome, nil
 	}
+	if !intact {
+		if outcome.Notes, err = b.stage.makeRoom(outputs); err != nil {
+			return Outcome{}, err
+		}
+	}
+	if !intact || !slices.Equal(j.last.Outputs, j.next.Outputs) {
+		if err := b.stage.enter(outputs, j.next.Outputs); err != nil {
+			return Outcome{}, err
+		}
+	}
 	if j.next.OutputStats, err = b.stage.publish(j.staged, outputs, j.next.Outputs); err != nil {
 		return Outcome{}, err
 	}

@@ -5,6 +5,7 @@ var (
 	CacheGarblesName = warning("cache-garbles-name",
 		"A folder output has a name outside ASCII, which the caches of Bazel 8 and 9.0 garble.")
 	CacheNotWritten        = warning("cache-not-written", "The cache is full or read-only. The outputs are right, and the next build is slower.")
+	FilesSetAside          = warning("files-set-aside", "Files that were added to an output folder have been moved beside it, to `NAME.kept`, so that the output could be replaced.")
 	PrivateOutput          = warning("private-output", "`--out` copied an artifact that holds a private capture.")
 	LFSPointer             = refusal("lfs-pointer", "A file is the short pointer that git leaves when Git LFS has not fetched its content.")
 	OutputAsInput          = refusal("output-as-input", "A target takes in `agentpack-bin`, a folder that `--out` wrote, or a lock file of `--check`.")

@@ -131,7 +131,7 @@ func (h *history) rewind(name string) error {
 	for _, path := range now.paths() {
 		// A path whose folder has just been removed is gone too, which RemoveAll accepts.
 		if !same(path) {
-			if err := x11.RemoveAll(path); err != nil {
+			if err := disk.RemoveAll(path); err != nil {
 				return err
 			}
 		}

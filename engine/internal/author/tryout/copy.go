@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -22,7 +21,7 @@ func (c *computer) withCopyOfHome(ctx context.Context, use func(home string) err
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, x11.RemoveAll(copied)) }()
+	defer func() { err = errors.Join(err, disk.RemoveAll(copied)) }()
 	mover := scrub.Mover(c.desktop.Home, scrub.ComputerHome)
 	for _, owned := range c.bundle.Paths {
 		if err := copyPath(filepath.Join(c.desktop.Home, owned), filepath.Join(copied, owned), mover); err != nil {

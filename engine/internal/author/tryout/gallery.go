@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 )
 
 // gallery keeps screenshots in a folder that outlives the Desktop.
@@ -37,6 +38,6 @@ func (g *gallery) save(desktop *x11.Desktop, name string) error {
 	if g.taken == nil {
 		g.taken = map[string]string{}
 	}
-	g.taken[name] = filepath.Join(g.folder, name+".png")
+	g.taken[name] = disk.FreeName(filepath.Join(g.folder, name), ".png")
 	return os.WriteFile(g.taken[name], picture, 0o666)
 }

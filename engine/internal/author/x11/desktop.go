@@ -14,13 +14,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 )
 
 // patience is the limit of each wait for something that should happen. It is long enough for a busy machine.
@@ -152,19 +153,5 @@ func (d *Desktop) Close() error {
 	if d.displayLock != "" {
 		err, d.displayLock = errors.Join(err, os.Remove(d.displayLock)), ""
 	}
-	return errors.Join(err, RemoveAll(d.dir))
-}
-
-// RemoveAll is os.RemoveAll for trees in which an application left read-only folders.
-func RemoveAll(root string) error {
-	if os.RemoveAll(root) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(root)
+	return errors.Join(err, disk.RemoveAll(d.dir))
 }

@@ -49,7 +49,7 @@ func (d *Desktop) Replace(ctx context.Context, files *tree.Plan, paths []string)
 	}
 	for _, path := range paths {
 		from, to := filepath.Join(stage, path), filepath.Join(d.Home, path)
-		if err := RemoveAll(to); err != nil {
+		if err := disk.RemoveAll(to); err != nil {
 			return err
 		}
 		if _, err := os.Lstat(from); err != nil {

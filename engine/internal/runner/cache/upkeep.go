@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -17,7 +18,7 @@ const graceTime = time.Hour
 
 // object is one file of the store.
 type object struct {
-	path, area string // area is empty for a temporary or stray file
+	path, area string // area is empty for a temporary file
 	name       tree.Sum
 	size       int64
 	used       time.Time
@@ -41,7 +42,10 @@ func (s *Store) objects(ctx context.Context) ([]object, error) {
 		if found.name, err = tree.ParseSum(entry.Name()); err == nil && path == s.path(area, found.name) {
 			found.area = area
 		}
-		objects = append(objects, found)
+		// Any other file is not ours to count or to remove.
+		if found.area != "" || strings.HasPrefix(entry.Name(), temporaryPrefix) {
+			objects = append(objects, found)
+		}
 		return ctx.Err()
 	})
 	slices.SortStableFunc(objects, func(a, b object) int { return b.used.Compare(a.used) })
