@@ -203,7 +203,7 @@ func TestALockThatIsBehindItsProjectOrItsArchivesIsNamed(t *testing.T) {
 	packing := []string{"pack", dir, "--from-lock", "--dry-run", "--registry", registry.URL}
 	assert.Empty(t, report(t, bare(ours(t, packing...), t.TempDir())).Warnings)
 	testkit.WriteFiles(t, dir, files{"package.json": `{"dependencies": {"y": "2"}}`})
-	refused(t, bare(ours(t, append(packing, "--fail-on-warning")...), t.TempDir()), `package.json depends on "y@2", which is not what the lock was made for`)
+	refused(t, bare(ours(t, packing...), t.TempDir()), `package.json depends on "y@2", which is not what the lock was made for`)
 
 	testkit.WriteFiles(t, dir, files{"vendor/y.tgz": lfsPointer, "old.mcpb": lfsPointer})
 	refused(t, bare(ours(t, append(packing, "--archives", filepath.Join(dir, "vendor"))...), t.TempDir()), "y.tgz is a Git LFS pointer")
@@ -251,7 +251,7 @@ func TestWhatALockDoesNotPinIsRefusedWithTheWayOut(t *testing.T) {
 		strings.Replace(lock, `"node_modules/x"`, `"node_modules/other"`, 1):                "y@1.0.0 depends on x, which the lock lacks",
 		strings.Replace(lock, `"version": "1.0.0"`, `"version": "1.0.0", "os": "linux"`, 1): "on darwin-arm64, darwin-x64, win32-arm64, win32-x64, x@1.0.0 is only for linux",
 		`{"lockfileVersion": 1, "dependencies": {}}`:                                        "--lockfile-version 3",
-		"lockfileVersion: '9.0'": "also for a project of pnpm",
+		"a list of packages": "it is not a lock of npm, pnpm, Yarn or Bun",
 	} {
 		testkit.WriteFiles(t, dir, files{"package-lock.json": edited})
 		refused(t, bare(ours(t, "pack", dir, "--from-lock", "--dry-run", "--offline"), t.TempDir()), fault)

@@ -13,7 +13,7 @@ LockedPackagesInfo = provider(
     },
 )
 
-def _download(ctx, spec, npmrc, workspace_srcs):
+def _download(ctx, spec, npmrc, project, workspace_srcs):
     folder = ctx.actions.declare_directory(ctx.label.name)
     lock_path = ctx.file.lock.short_path
     return engine_action(
@@ -25,6 +25,7 @@ def _download(ctx, spec, npmrc, workspace_srcs):
             "archives": file_set(ctx, ctx.files.archives, "/"),
             "lock": file_set(ctx, ctx.files.lock),
             "npmrc": file_set(ctx, npmrc),
+            "project": file_set(ctx, project, "/"),
         },
         mnemonic = "AgentpackDownload",
         progress_message = "Getting the packages of %{label}",
@@ -37,12 +38,15 @@ def _download(ctx, spec, npmrc, workspace_srcs):
     )]
 
 def _npm_packages_impl(ctx):
-    return _download(ctx, {}, ctx.files.npmrc, ctx.files.workspace_srcs)
+    # Some locks are read with the files that describe the members.
+    members = [file for file in ctx.files.workspace_srcs if file.basename in ["package.json", "pnpm-workspace.yaml"]]
+    project = depset(ctx.files.package_json + ctx.files.patches + members).to_list()
+    return _download(ctx, {}, ctx.files.npmrc, project, ctx.files.workspace_srcs)
 
 def _python_packages_impl(ctx):
     if not ctx.attr.python_version:
         fail("python_version is empty; write one such as \"3.12\"")
-    return _download(ctx, {"extras": ctx.attr.extras, "python_version": ctx.attr.python_version}, [], [])
+    return _download(ctx, {"extras": ctx.attr.extras, "python_version": ctx.attr.python_version}, [], [], [])
 
 _ARCHIVES_ATTR = attr.label_list(
     doc = "Tarballs or wheels, or folders of them, to use in place of downloads. Each is known by its digest.",
@@ -51,7 +55,7 @@ _ARCHIVES_ATTR = attr.label_list(
 
 npm_packages = rule(
     implementation = _npm_packages_impl,
-    doc = """Gets the packages that a `package-lock.json` pins for run time, for the `packages` of an `mcpb_bundle`.
+    doc = """Gets the packages that a lock of npm, pnpm, Yarn or Bun pins for run time, for the `packages` of an `mcpb_bundle`.
 
 ```starlark
 npm_packages(
@@ -60,20 +64,22 @@ npm_packages(
 )
 ```
 
-It needs no npm, and runs no install script. Its output is a folder of verified tarballs.
+It needs no Node, and runs no install script. Its output is a folder of verified tarballs.
 See [MCP bundles from a lock file](mcpb-packages.md).
 """,
     attrs = FINDINGS_ATTRS | {
         "archives": _ARCHIVES_ATTR,
-        "lock": attr.label(doc = "A `package-lock.json` or `npm-shrinkwrap.json` of version 2 or 3.", allow_single_file = True, mandatory = True),
+        "lock": attr.label(doc = "A `package-lock.json`, `npm-shrinkwrap.json`, `pnpm-lock.yaml`, `yarn.lock` or `bun.lock`.", allow_single_file = True, mandatory = True),
         "npmrc": attr.label(doc = "The project's `.npmrc`, for its registries. Write a token in it as `${VARIABLE}`.", allow_single_file = True),
+        "package_json": attr.label(doc = "The `package.json` beside the lock. A `yarn.lock` needs it.", allow_single_file = True),
+        "patches": attr.label_list(doc = "The patch files of the lock's `patchedDependencies`, and those of patch-package.", allow_files = True),
         "platforms": attr.string_list(
             doc = "Systems such as `darwin`, or single platforms such as `darwin-arm64`. Defaults to all. A bundle takes those that its manifest promises.",
         ),
         "registry": attr.string(doc = "The registry to ask before the lock's own addresses. Defaults to `NPM_CONFIG_REGISTRY` and npm's settings."),
         "workspace": attr.string(doc = "The member of the workspace whose packages are wanted, by its folder or its name. Defaults to the root."),
         "workspace_srcs": attr.label_list(
-            doc = "The files of the workspace's other members. Those of a member that is needed ship in `node_modules`.",
+            doc = "The files of the workspace's members. Those of a member that the chosen one needs ship in `node_modules`.",
             allow_files = True,
         ),
     },

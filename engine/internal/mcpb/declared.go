@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
@@ -38,25 +37,6 @@ func (b *bundle) checkProject() {
 	if source, present := b.file("requirements.txt"); present {
 		content, _ := source.Read(manifest.MaxSize)
 		b.checkPythonDependencies("requirements.txt", strings.Split(string(content), "\n"))
-	}
-}
-
-// checkLockIsCurrent finds a dependency that was edited after the lock was made, at
-// which `npm ci` and `uv sync --locked` would stop.
-func (b *bundle) checkLockIsCurrent(declaredIn string, described *project.Project) {
-	locked := b.Packages.Set
-	if locked.Project == "" || described.Name != "" && python.NormalName(described.Name) != python.NormalName(locked.Project) {
-		return
-	}
-	changed, command := slices.DeleteFunc(described.Dependencies, func(dependency string) bool { return slices.Contains(locked.Declared, dependency) }), "npm install"
-	if locked.Python != "" {
-		changed, command = slices.DeleteFunc(described.Requirements, func(requirement string) bool {
-			return slices.Contains(locked.Declared, python.Declaration(requirement)) || slices.Contains(locked.Declared, python.RequiredName(requirement)+python.AnySource)
-		}), "uv lock"
-	}
-	if len(changed) > 0 {
-		b.findings.Notef(finding.LockOutOfDate, "%s depends on %s, which is not what the lock was made for, and the lock decides what is packed; run `%s`",
-			declaredIn, text.List(changed), command)
 	}
 }
 

@@ -45,6 +45,7 @@ func (b *bundle) addLockedPackages(ctx context.Context, files *tree.Plan) (err e
 		b.omit(link, "npm's rule that a package has no links")
 	}
 	if b.Packages.Python == "" {
+		b.checkPatchesAreKnown(files)
 		return nil
 	}
 	return b.pointAtWheels(target.WheelFolder, installed.OnlyPython)

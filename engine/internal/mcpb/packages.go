@@ -67,8 +67,9 @@ func (b *bundle) checkPackages() {
 				b.spell("set prune_dev_dependencies = True to leave them out", "`agentpack mcpb pack` leaves them out by default"))
 		}
 	}
+	b.checkAddonsAreBuilt()
 	store, byPnpm := b.pnpmFolder()
-	const hoist = "install with `pnpm install --prod --config.node-linker=hoisted`, or with npm"
+	const hoist = "take the packages from the lock file, or install with `pnpm install --prod --config.node-linker=hoisted`"
 	missing := b.missingDependencies()
 	switch {
 	case byPnpm && missing != nil:
@@ -88,7 +89,7 @@ func (b *bundle) packageAbsence(dependency missingPackage) string {
 		if absence := b.absence(path.Join(folder, modules, dependency.name, "package.json")); strings.HasPrefix(absence, leftOutBy) {
 			return absence
 		} else if folder == "" && b.Packages != nil {
-			return "is not among the lock's packages; run `npm install` to bring the lock up to date"
+			return "is not among the lock's packages; run `" + b.Packages.Relock + "` to bring the lock up to date"
 		} else if folder == "" {
 			return "is not in the bundle; install it, or take the packages from the lock file with " + b.spell("npm_packages", "--from-lock")
 		}

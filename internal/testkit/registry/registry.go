@@ -5,6 +5,7 @@ package registry
 import (
 	"archive/tar"
 	"compress/gzip"
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"
@@ -57,7 +58,10 @@ func (r *Registry) add(file string) error {
 	}
 	name, sum := described["name"].(string), sha512.Sum512(content)
 	address := fmt.Sprintf("/%s/-/%s-%s.tgz", name, path.Base(name), described["version"])
-	described["dist"] = map[string]string{"tarball": "ORIGIN" + address, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
+	described["dist"] = map[string]string{
+		"tarball": "ORIGIN" + address, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:]),
+		"shasum": fmt.Sprintf("%x", sha1.Sum(content)),
+	}
 	r.files[address], r.versions[name] = file, append(r.versions[name], described)
 	return nil
 }

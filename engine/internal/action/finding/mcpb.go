@@ -126,8 +126,18 @@ var (
 		"A locked package has no wheel or does not run on a platform that is promised.")
 	LocalPackage = refusal("local-package",
 		"A Python lock has a package that is a folder of source code, of which no wheel is built.")
-	LockOutOfDate = warning("lock-out-of-date",
-		"The `package.json` or `pyproject.toml` at the top of a bundle has a dependency that its lock was not made for.")
+	LockOutOfDate = refusal("lock-out-of-date",
+		"A project has a dependency or a patch that its lock was not made for.")
+	AddonNotBuilt = refusal("addon-not-built",
+		"A Node package that the server needs gets its add-on from an install script, and has none.")
+	PatchesNotApplied = refusal("patches-not-applied",
+		"A project uses patch-package, and its `npm_packages` names no `patches`.")
+	SeveralLocks = warning("several-locks",
+		"A folder has the locks of several installers, and its `package.json` names none of them.")
+	PythonNarrowed = warning("python-narrowed",
+		"The manifest allows versions of Python that the locked packages do not serve, so the bundle promises fewer.")
+	PythonNotServed = refusal("python-not-served",
+		"The manifest allows no version of Python that the locked packages serve.")
 	WheelsOverlap = warning("wheels-overlap",
 		"Two wheels have different files at one path.")
 	WeakHash = warning("weak-hash",

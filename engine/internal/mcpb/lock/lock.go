@@ -20,10 +20,15 @@ type Set struct {
 
 	PythonRelease string `json:"python_release,omitempty"` // The version with its third number, as markers saw it.
 
-	// Project and Declared are the project's name and its own dependencies when it was
-	// locked, as NAME@RANGE or a python.Declaration. Project is empty if the lock does not record them.
+	// Relock is the command that brings the lock up to date. Declared is the project's own
+	// dependencies when it was locked, as NAME@RANGE or a python.Declaration, and is nil if the
+	// lock does not record them. Project is the project's name, if the lock has it.
+	Relock   string   `json:"relock,omitempty"`
 	Project  string   `json:"project,omitempty"`
-	Declared []string `json:"declared,omitempty"`
+	Declared []string `json:"declared"`
+
+	UsesPatchPackage bool `json:"uses_patch_package,omitempty"`
+	PatchesUnknown   bool `json:"patches_unknown,omitempty"` // The lock was read by a rule that names no patch.
 }
 
 // Package is one tarball at one place, one wheel, or a folder of the workspace.
@@ -37,9 +42,23 @@ type Package struct {
 	Local         string `json:"local,omitempty"`  // The folder that it comes from, relative to the lock file.
 	InstallScript bool   `json:"install_script,omitempty"`
 
+	Patches []Patch `json:"patches,omitempty"` // They are applied in this order.
+
 	File download.File `json:"-"`
 	Path string        `json:"-"` // Where the lock says that the archive lies, relative to itself.
 }
+
+// Patch is a diff of a package's files.
+type Patch struct {
+	Name    string `json:"name"`             // Its path relative to the lock.
+	Archive string `json:"archive"`          // Its file name among the archives.
+	Prefix  string `json:"prefix,omitempty"` // What stands before the package's own paths in it.
+	Path    string `json:"-"`                // Its path on disk.
+}
+
+// AnyVersion follows the name of a declared dependency for which a lock does not
+// record the versions that the project allows.
+const AnyVersion = " @"
 
 // Gap is a package that the server needs and that a platform cannot have. It matters
 // only to a bundle that promises the platform.

@@ -54,9 +54,9 @@ func TestAMembersPackagesResolveAsInItsLock(t *testing.T) {
 		}
 		encoded, err := json.Marshal(map[string]any{"lockfileVersion": 3, "packages": entries})
 		require.NoError(t, err)
-		parsed, err := Parse(encoded)
+		parsed, err := Parse(encoded, lock.Inputs{})
 		require.NoError(t, err)
-		set, err := parsed.Select("packages/m", lock.All, &Settings{})
+		set, err := parsed.Select(Options{Workspace: "packages/m", Platforms: lock.All, Settings: &Settings{}})
 		require.NoError(t, err, seed)
 
 		origins := map[string]string{".": "packages/m"}
@@ -74,7 +74,7 @@ func TestAMembersPackagesResolveAsInItsLock(t *testing.T) {
 }
 
 func TestACredentialIsForItsOwnHostAndPath(t *testing.T) {
-	settings := &Settings{map[string]string{
+	settings := &Settings{values: map[string]string{
 		"//r.test/team/:_authToken": "t", "//r.test:8443/:username": "u", "//r.test:8443/:_password": "cA==", "_authToken": "for no host",
 	}}
 	for address, want := range map[string]string{

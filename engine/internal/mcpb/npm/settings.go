@@ -15,15 +15,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
 
 // Settings is npm's configuration. It decides where a tarball comes from, and
 // never which one it is.
-type Settings struct{ values map[string]string }
+type Settings struct {
+	values map[string]string
+	// registries has, by a tarball's address, the registry of that package.
+	registries sync.Map
+}
 
 // LoadSettings reads the user's .npmrc, then the project's, then npm_config_*
 // variables, and then the registry, of which each overrules the ones before. The
@@ -43,7 +49,7 @@ func LoadSettings(projectFile, registry string) (*Settings, error) {
 	if home, err := os.UserHomeDir(); err == nil && userFile == "" {
 		userFile = filepath.Join(home, ".npmrc")
 	}
-	s := &Settings{map[string]string{}}
+	s := &Settings{values: map[string]string{}}
 	if err := errors.Join(s.read(userFile), s.read(projectFile)); err != nil {
 		return nil, err
 	}
@@ -84,20 +90,42 @@ func (s *Settings) read(file string) error {
 	return nil
 }
 
+// usualPath is where most registries have a package's tarball.
+func (n *node) usualPath() string {
+	return "/" + n.name + "/-/" + path.Base(n.name) + "-" + n.version + ".tgz"
+}
+
 // addresses lists where a tarball may be. The user's registry comes first, since
 // many can reach nothing but their mirror, whoever wrote the lock.
 func (s *Settings) addresses(n *node) []string {
-	name := n.realName()
-	scope, _, _ := strings.Cut(name, "/")
-	usualPath := "/" + name + "/-/" + path.Base(name) + "-" + n.Version + ".tgz"
+	scope, _, _ := strings.Cut(n.name, "/")
+	registry := cmp.Or(s.values[scope+":registry"], s.values["registry"])
 	var addresses []string
-	if registry := cmp.Or(s.values[scope+":registry"], s.values["registry"]); registry != "" && (n.Resolved == "" || strings.HasSuffix(n.Resolved, usualPath)) {
-		addresses = append(addresses, strings.TrimRight(registry, "/")+usualPath)
+	if registry != "" && (n.resolved == "" || strings.HasSuffix(n.resolved, n.usualPath())) {
+		addresses = append(addresses, strings.TrimRight(registry, "/")+n.usualPath())
 	}
-	if n.Resolved != "" {
-		addresses = append(addresses, n.Resolved)
+	if n.resolved != "" {
+		addresses = append(addresses, n.resolved)
+		s.registries.Store(n.resolved, registry)
 	}
 	return slices.Compact(addresses)
+}
+
+var installersRegistry = sync.OnceValue(func() string {
+	for _, installer := range []string{byNpm, byPnpm} {
+		if printed := strings.TrimSpace(lock.AskInstaller(installer, "config", "get", "registry")); strings.HasPrefix(printed, "http") {
+			return strings.TrimRight(printed, "/")
+		}
+	}
+	return ""
+})
+
+// defaultAddresses is for a package that neither the lock nor the settings give an address.
+func (s *Settings) defaultAddresses(n *node) []string {
+	if installersRegistry() == "" {
+		return nil
+	}
+	return []string{installersRegistry() + n.usualPath()}
 }
 
 // Access has the user's credentials, proxy and certificates.
@@ -105,8 +133,24 @@ func (s *Settings) Access() download.Access {
 	return download.Access{Authorization: s.authorization, Proxy: s.proxy, CAFile: s.values["cafile"]}
 }
 
-// authorization takes the credential whose //host/path/ covers the most of an address.
+// authorization falls back, as npm does, on the credential of the package's registry if that
+// is on the same host. GitLab has a group's registry and its projects' tarballs at different paths.
 func (s *Settings) authorization(address *url.URL) string {
+	if own := s.credential(address); own != "" {
+		return own
+	}
+	written := s.values["registry"]
+	if ofPackage, found := s.registries.Load(address.String()); found {
+		written, _ = ofPackage.(string)
+	}
+	if registry, err := url.Parse(written); err == nil && registry.Host == address.Host && registry.Scheme == address.Scheme {
+		return s.credential(registry)
+	}
+	return ""
+}
+
+// credential takes the one whose //host/path/ covers the most of an address.
+func (s *Settings) credential(address *url.URL) string {
 	for scope := "//" + address.Host + path.Clean("/"+address.Path); scope != "/"; scope = tree.Parent(scope) {
 		value := func(name string) string { return cmp.Or(s.values[scope+"/:"+name], s.values[scope+":"+name]) }
 		password, _ := base64.StdEncoding.DecodeString(value("_password"))

@@ -30,6 +30,10 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	for _, npmrc := range request.Set("npmrc").Inputs {
 		wanted.Npmrc = npmrc.Path
 	}
+	var err error
+	if wanted.files, err = projectInputs(request, path.Dir(lockFile.Name)); err != nil {
+		return nil, err
+	}
 	given, err := request.Set("archives").Place()
 	if err != nil {
 		return nil, err
@@ -56,6 +60,23 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	}}, nil
 }
 
+// projectInputs names the files that are read with the lock by their paths relative to its folder.
+func projectInputs(request *action.Request, lockFolder string) (lock.Inputs, error) {
+	files, err := request.Set("project").Place()
+	if err != nil {
+		return nil, err
+	}
+	inputs := lock.Inputs{}
+	for _, entry := range files.Entries() {
+		name, err := filepath.Rel(lockFolder, entry.Path)
+		if err != nil {
+			return nil, err
+		}
+		inputs[filepath.ToSlash(name)], _ = entry.Source.DiskPath()
+	}
+	return inputs, nil
+}
+
 func diskPaths(files *tree.Plan) (paths []string) {
 	for _, entry := range files.Entries() {
 		if path, onDisk := entry.Source.DiskPath(); onDisk {
@@ -69,12 +90,15 @@ func diskPaths(files *tree.Plan) (paths []string) {
 // by their path in the repository, and lockFolder is the lock's folder there.
 func Open(folder string, workspace *tree.Plan, lockFolder string) (*Fetched, error) {
 	fetched := &Fetched{Set: new(lock.Set), archives: map[string]string{}, Close: func() {}}
-	list, err := tree.File(filepath.Join(folder, listName)).Read(maxLockSize)
+	list, err := tree.File(filepath.Join(folder, listName)).Read(lock.MaxFileSize)
 	if err == nil {
 		err = text.ParseJSON(list, fetched.Set)
 	}
 	for _, p := range fetched.Packages {
 		fetched.archives[p.Archive] = filepath.Join(folder, p.Archive)
+		for _, patch := range p.Patches {
+			fetched.archives[patch.Archive] = filepath.Join(folder, patch.Archive)
+		}
 	}
 	fetched.local = func(member string) (*tree.Plan, error) {
 		member = path.Join(lockFolder, member)

@@ -10,20 +10,20 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
-	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
-
-const maxLockSize = 256 << 20
 
 // Wanted says which packages of which lock to get.
 type Wanted struct {
@@ -38,8 +38,8 @@ type Wanted struct {
 	Archives []string `json:"-"`
 
 	lockName string // For messages.
-	// findsFiles lets the lock name archives on disk. An action may read only its inputs.
-	findsFiles bool
+	// files is the project around the lock. An action may read only its inputs.
+	files lock.Files
 }
 
 // Fetched is a set of packages whose archives are on disk.
@@ -53,23 +53,37 @@ type Fetched struct {
 	Close func()
 }
 
+// fetcher is the state of one Fetch.
+type fetcher struct {
+	Wanted
+	findings *finding.List
+	client   *download.Client
+	archives map[string]string // As in Fetched.
+}
+
 // Fetch reads the lock, and gets the archive of every package.
 func Fetch(ctx context.Context, wanted Wanted, findings *finding.List) (*Fetched, error) {
-	content, err := tree.File(wanted.Lock).Read(maxLockSize)
+	content, err := tree.File(wanted.Lock).Read(lock.MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	selector := wanted.selectFromNpm
+	f := &fetcher{Wanted: wanted, findings: findings, archives: map[string]string{}}
+	selector := f.selectTarballs
 	if wanted.PythonVersion != "" {
-		selector = wanted.selectWheels
+		selector = f.selectWheels
 	}
-	set, client, err := selector(ctx, content, findings)
-	fetched := &Fetched{Set: set, archives: map[string]string{}, Close: func() {}}
-	if client != nil {
-		fetched.Close = client.Close
+	set, err := selector(ctx, content)
+	fetched := &Fetched{Set: set, archives: f.archives, Close: func() {}}
+	if f.client != nil {
+		fetched.Close = f.client.Close
+	}
+	if err == nil && len(wanted.Platforms) > 0 {
+		// Otherwise it is for a bundle to say which platforms matter.
+		reportGaps(set.Gaps, set.Platforms, findings)
 	}
 	if err == nil && !findings.Failed() {
-		err = fetched.download(ctx, client, wanted, findings)
+		f.reportWeakHashes(set.Packages)
+		err = f.download(ctx, set.Packages)
 	}
 	if err != nil {
 		fetched.Close()
@@ -78,78 +92,118 @@ func Fetch(ctx context.Context, wanted Wanted, findings *finding.List) (*Fetched
 	return fetched, nil
 }
 
-func (w *Wanted) selectFromNpm(ctx context.Context, content []byte, _ *finding.List) (*lock.Set, *download.Client, error) {
-	platforms, err := lock.ParsePlatforms(w.Platforms, lock.All)
-	if err != nil {
-		return nil, nil, err
-	}
-	parsed, err := npm.Parse(content)
-	if err != nil {
-		return nil, nil, err
-	}
-	settings, err := npm.LoadSettings(w.Npmrc, w.Registry)
-	if err != nil {
-		return nil, nil, err
-	}
-	client := download.NewClient(ctx, settings.Access())
-	client.Given = w.Archives
-	set, err := parsed.Select(w.Workspace, platforms, settings)
-	return set, client, err
+func (f *fetcher) connect(ctx context.Context, access download.Access) error {
+	f.client = download.NewClient(ctx, access)
+	return f.give(f.Archives...)
 }
 
-func (w *Wanted) selectWheels(ctx context.Context, content []byte, findings *finding.List) (*lock.Set, *download.Client, error) {
-	platforms, err := lock.ParsePlatforms(w.Platforms, python.UsualPlatforms)
-	if err != nil {
-		return nil, nil, err
+// give lets files on disk stand for downloads.
+func (f *fetcher) give(files ...string) error {
+	var given []tree.Entry
+	for _, file := range files {
+		given = append(given, tree.Entry{Origin: filepath.Base(file), Source: tree.File(file)})
 	}
-	version, err := python.ParseVersion(w.PythonVersion)
-	if err != nil {
-		return nil, nil, err
+	f.client.Given = append(f.client.Given, files...)
+	var pointers finding.List
+	if !f.findings.Allows(finding.LFSPointer) {
+		action.RefuseLFSPointers(&pointers, given)
 	}
-	index := python.NewIndex(w.Registry)
-	index.Client = download.NewClient(ctx, index.Access())
-	index.Client.Given = w.Archives
+	return pointers.Err()
+}
+
+func (f *fetcher) selectTarballs(ctx context.Context, content []byte) (*lock.Set, error) {
+	platforms, err := lock.ParsePlatforms(f.Platforms, lock.All)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := npm.Parse(content, f.files)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := npm.LoadSettings(f.Npmrc, f.Registry)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.connect(ctx, settings.Access()); err != nil {
+		return nil, err
+	}
+	return parsed.Select(npm.Options{
+		Workspace: f.Workspace, Platforms: platforms, Settings: settings, Findings: f.findings,
+		ReadPackageJSON: func(packages []lock.Package) ([][]byte, error) { return f.readPackageJSON(ctx, packages) },
+	})
+}
+
+func (f *fetcher) readPackageJSON(ctx context.Context, packages []lock.Package) ([][]byte, error) {
+	if err := f.download(ctx, packages); err != nil {
+		return nil, err
+	}
+	contents := make([][]byte, len(packages))
+	return contents, parallel.Try(len(packages), runtime.GOMAXPROCS(0), func(i int) error {
+		content, err := unpack.TopFile(f.archives[packages[i].Archive], "package.json", lock.MaxFileSize)
+		if err == nil {
+			contents[i], err = text.Decode(content)
+		}
+		if err != nil {
+			return fmt.Errorf("the package.json of %s: %w", packages[i].File.Name, err)
+		}
+		return nil
+	})
+}
+
+func (f *fetcher) selectWheels(ctx context.Context, content []byte) (*lock.Set, error) {
+	platforms, err := lock.ParsePlatforms(f.Platforms, python.UsualPlatforms)
+	if err != nil {
+		return nil, err
+	}
+	version, err := python.ParseVersion(f.PythonVersion)
+	if err != nil {
+		return nil, err
+	}
+	index := python.NewIndex(f.Registry)
+	if err := f.connect(ctx, index.Access()); err != nil {
+		return nil, err
+	}
+	index.Client = f.client
 	set, err := python.Select(ctx, content, python.Options{
-		Python: version, Platforms: platforms, Workspace: w.Workspace, Extras: w.Extras, Index: index, Findings: findings,
+		Python: version, Platforms: platforms, Workspace: f.Workspace, Extras: f.Extras, Index: index, Findings: f.findings,
 	})
 	for i := 0; err == nil && i < len(set.Packages); i++ {
 		set.Packages[i].File.Locate = func() ([]string, error) { return index.Locate(ctx, set.Packages[i]) }
 	}
-	return set, index.Client, err
+	return set, err
 }
 
-func (f *Fetched) download(ctx context.Context, client *download.Client, wanted Wanted, findings *finding.List) error {
-	if len(wanted.Platforms) > 0 {
-		// Otherwise it is for a bundle to say which platforms matter.
-		if reportGaps(f.Gaps, f.Platforms, findings); findings.Failed() {
-			return nil
-		}
-	}
-	var files []download.File
-	var names, weak []string
-	for _, p := range f.Packages {
-		if p.Archive == "" || slices.Contains(names, p.Archive) {
-			continue
-		}
-		files, names = append(files, p.File), append(names, p.Archive)
+func (f *fetcher) reportWeakHashes(packages []lock.Package) {
+	var weak []string
+	for _, p := range packages {
 		if p.File.Digest.Algorithm() == "sha1" {
 			weak = append(weak, p.File.Name)
 		}
-		if onDisk := besideLock(wanted.Lock, p.Path); wanted.findsFiles && p.Path != "" && disk.IsFile(onDisk) {
-			client.Given = append(client.Given, onDisk)
-		}
 	}
 	if weak != nil {
-		findings.Add(finding.WeakHash, "only SHA-1 pins %s; make the lock again to get stronger hashes", text.List(weak))
+		f.findings.Add(finding.WeakHash, "only SHA-1 pins %s; make the lock again to get stronger hashes", text.List(text.Unique(weak)))
 	}
-	var given []tree.Entry
-	for _, file := range client.Given {
-		given = append(given, tree.Entry{Origin: filepath.Base(file), Source: tree.File(file)})
+}
+
+// download adds to the archives what they lack of some packages.
+func (f *fetcher) download(ctx context.Context, packages []lock.Package) error {
+	var files []download.File
+	var names []string
+	for _, p := range packages {
+		for _, patch := range p.Patches {
+			f.archives[patch.Archive] = patch.Path
+		}
+		if p.Archive == "" || f.archives[p.Archive] != "" || slices.Contains(names, p.Archive) {
+			continue
+		}
+		files, names = append(files, p.File), append(names, p.Archive)
+		if onDisk := f.files.Locate(p.Path); onDisk != "" {
+			if err := f.give(onDisk); err != nil {
+				return err
+			}
+		}
 	}
-	if action.RefuseLFSPointers(findings, given); findings.Failed() {
-		return nil
-	}
-	paths, err := client.Fetch(ctx, files)
+	paths, err := f.client.Fetch(ctx, files)
 	for i, path := range paths {
 		f.archives[names[i]] = path
 	}

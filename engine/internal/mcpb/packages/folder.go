@@ -2,24 +2,27 @@ package packages
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/npm"
 )
 
 // The names of lock files, in the order in which they are looked for.
 var (
-	npmLocks    = []string{"npm-shrinkwrap.json", "package-lock.json"}
+	npmLocks    = []string{"npm-shrinkwrap.json", "package-lock.json", "pnpm-lock.yaml", "bun.lock", "yarn.lock", "bun.lockb"}
 	pythonLocks = []string{"uv.lock", "pylock.toml", "requirements.txt"}
 )
 
@@ -32,18 +35,18 @@ func FetchForFolder(ctx context.Context, folder string, isPython bool, wanted Wa
 		return nil, err
 	}
 	if wanted.Lock == "" {
-		if wanted.Lock, err = findLock(folder, isPython); err != nil {
+		if wanted.Lock, err = findLock(folder, isPython, findings); err != nil {
 			return nil, err
 		}
 	}
-	wanted.lockName, wanted.findsFiles, wanted.Npmrc = wanted.Lock, true, besideLock(wanted.Lock, ".npmrc")
-	isPython = !strings.HasSuffix(wanted.Lock, ".json") && (isPython || wanted.PythonVersion != "")
+	wanted.lockName, wanted.files, wanted.Npmrc = wanted.Lock, lock.Folder(filepath.Dir(wanted.Lock)), besideLock(wanted.Lock, ".npmrc")
+	isPython = filepath.Ext(wanted.Lock) != ".json" && !slices.Contains(npmLocks, filepath.Base(wanted.Lock)) && (isPython || wanted.PythonVersion != "")
 	if member := memberAt(folder, wanted.Lock); wanted.Workspace == "" && (!isPython || filepath.Base(wanted.Lock) == "uv.lock") {
 		wanted.Workspace = member
 	}
 	switch {
 	case !isPython && wanted.PythonVersion+strings.Join(wanted.Extras, "") != "":
-		return nil, fmt.Errorf("%s is npm's, so --python-version and --extra do not apply; drop them", wanted.Lock)
+		return nil, fmt.Errorf("%s is a lock for Node, so --python-version and --extra do not apply; drop them", wanted.Lock)
 	case isPython && wanted.PythonVersion == "":
 		if wanted.PythonVersion, err = pinnedPython(folder, filepath.Dir(wanted.Lock)); err != nil {
 			return nil, err
@@ -73,21 +76,47 @@ func memberAt(folder, lockFile string) string {
 	return ""
 }
 
-func findLock(folder string, isPython bool) (string, error) {
+func findLock(folder string, isPython bool, findings *finding.List) (string, error) {
 	names := npmLocks
 	if isPython {
 		names = pythonLocks
 	}
 	for dir := folder; ; dir = filepath.Dir(dir) {
-		for _, name := range names {
-			if file := filepath.Join(dir, name); disk.IsFile(file) && (dir == folder || listsMember(file, memberAt(folder, file))) {
-				return file, nil
-			}
-		}
-		if dir == filepath.Dir(dir) {
-			return "", fmt.Errorf("%s has no %s, and is in no workspace that has; make one, or name it with --lock", folder, strings.Join(names, " or "))
+		found := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			file := filepath.Join(dir, name)
+			return !disk.IsFile(file) || dir != folder && !listsMember(file, memberAt(folder, file))
+		})
+		switch {
+		case len(found) > 1 && !isPython:
+			return filepath.Join(dir, chooseLock(dir, found, findings)), nil
+		case len(found) > 0:
+			return filepath.Join(dir, found[0]), nil
+		case dir == filepath.Dir(dir):
+			return "", fmt.Errorf("%s has none of %s, and is in no workspace that has; make one, or name it with --lock", folder, strings.Join(names, ", "))
 		}
 	}
+}
+
+// installerOf names the installer that writes one of npmLocks.
+func installerOf(name string) string {
+	return strings.Replace(name[:strings.IndexAny(name, "-.")], "package", "npm", 1)
+}
+
+// chooseLock takes the lock of the installer that package.json names.
+func chooseLock(folder string, names []string, findings *finding.List) string {
+	var described struct{ PackageManager string }
+	content, _ := lock.ReadText(lock.Folder(folder), "package.json")
+	_ = json.Unmarshal(content, &described) // What cannot be read names none.
+	for _, name := range names {
+		if strings.HasPrefix(described.PackageManager, installerOf(name)+"@") {
+			return name
+		}
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return installerOf(name) != installerOf(names[0]) }) {
+		findings.Add(finding.SeveralLocks, "%s has the locks %s, and the first is used; choose with --lock or with \"packageManager\" in package.json, or remove the others",
+			folder, text.List(names))
+	}
+	return names[0]
 }
 
 func listsMember(lockFile, member string) bool {
@@ -95,7 +124,7 @@ func listsMember(lockFile, member string) bool {
 	if filepath.Base(lockFile) == "uv.lock" {
 		return strings.Contains(string(content), `= "`+member+`" }`)
 	}
-	parsed, err := npm.Parse(content)
+	parsed, err := npm.Parse(content, lock.Folder(filepath.Dir(lockFile)))
 	return err == nil && parsed.HasMember(member)
 }
 

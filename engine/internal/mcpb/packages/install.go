@@ -1,7 +1,9 @@
 package packages
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"path"
 	"runtime"
@@ -88,7 +90,7 @@ func (f *Fetched) read(archives *unpack.Archives, p lock.Package) (c content, er
 	case f.Python != "":
 		c.members, err = archives.Zip(f.archives[p.Archive])
 	case p.Archive != "":
-		c.members, c.links, err = archives.Tarball(f.archives[p.Archive])
+		err = c.readTarball(archives, f.archives[p.Archive])
 	case p.Local != "":
 		files, err := f.local(p.Local)
 		if err != nil {
@@ -98,7 +100,43 @@ func (f *Fetched) read(archives *unpack.Archives, p lock.Package) (c content, er
 			c.members = append(c.members, unpack.Member{Path: entry.Path, Source: entry.Source})
 		}
 	}
-	return c, err
+	if err != nil {
+		return c, err
+	}
+	for _, patch := range p.Patches {
+		if c.members, err = applyPatch(c.members, patch, f.archives[patch.Archive]); err != nil {
+			return c, fmt.Errorf("%s does not apply: %w; make the patch again for this version", patch.Name, err)
+		}
+	}
+	return c, nil
+}
+
+// readTarball gives each file its path within the package.
+func (c *content) readTarball(archives *unpack.Archives, file string) error {
+	members, links, err := archives.Tarball(file)
+	for _, member := range members {
+		if member.Path = installedName(members, member.Path); member.Path != "" {
+			c.members = append(c.members, member)
+		}
+		// Only npm's lock says which packages have a script.
+		if member.Path == "package.json" {
+			described, _ := member.Source.Read(lock.MaxFileSize) // A file that cannot be read fails the packing.
+			c.InstallScript = c.InstallScript || InstallScript(described) != ""
+		}
+	}
+	c.links = links
+	return err
+}
+
+// InstallScript returns the commands that a package.json has for its installation.
+func InstallScript(packageJSON []byte) string {
+	var described struct {
+		Scripts struct{ Preinstall, Install, Postinstall string }
+	}
+	if bytes.Contains(packageJSON, []byte(`install"`)) {
+		_ = json.Unmarshal(packageJSON, &described) // What does not parse has no script.
+	}
+	return strings.TrimSpace(described.Scripts.Preinstall + "\n" + described.Scripts.Install + "\n" + described.Scripts.Postinstall)
 }
 
 func layOutTarballs(contents []content, findings *finding.List) *Installed {
@@ -115,10 +153,8 @@ func layOutTarballs(contents []content, findings *finding.List) *Installed {
 		origin := c.origin()
 		for _, member := range c.members {
 			name := member.Path
-			if c.Local == "" {
-				if name = installedName(c.members, name); name == "" || isReplaced(replaced, c.Folder, name) {
-					continue
-				}
+			if c.Local == "" && isReplaced(replaced, c.Folder, name) {
+				continue
 			}
 			file := File{Member: member, Origin: origin}
 			if file.Path = c.Folder + "/" + name; c.Local != "" {
@@ -131,7 +167,7 @@ func layOutTarballs(contents []content, findings *finding.List) *Installed {
 		}
 	}
 	if scripted != nil {
-		findings.Add(finding.InstallScriptNotRun, "no install script is run, and %s would have had one; see with `agentpack mcpb check` that the server does without",
+		findings.Add(finding.InstallScriptNotRun, "no install script is run, and %s would have had one; call a tool that uses it, to see that the server does without",
 			text.List(scripted))
 	}
 	return installed

@@ -94,7 +94,7 @@ func (f *Fetched) checkRequirements(contents []content, findings *finding.List) 
 		if at < 0 {
 			continue
 		}
-		metadata, err := c.members[at].Source.Read(maxLockSize)
+		metadata, err := c.members[at].Source.Read(lock.MaxFileSize)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.origin(), err)
 		}

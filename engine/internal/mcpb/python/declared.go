@@ -9,10 +9,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
 
-// AnySource follows the name of a dependency that does not come from an index, for
-// which a lock does not record the versions that the project allows.
-const AnySource = " @"
-
 var (
 	declarationPattern = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?([^;]*)(?:;(.*))?`)
 	versionPadding     = regexp.MustCompile(`[\s()_-]|\b0+(\d)`)

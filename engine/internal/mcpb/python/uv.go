@@ -52,7 +52,7 @@ func (p *uvPackage) folder() string {
 func (p *uvPackage) declared() (declared []string) {
 	for _, r := range p.Metadata.RequiresDist {
 		if r.Git+r.URL+r.Path+r.Directory+r.Editable+r.Virtual != "" {
-			declared = append(declared, r.Name+AnySource)
+			declared = append(declared, r.Name+lock.AnyVersion)
 		} else {
 			declared = append(declared, Declaration(r.Name+"["+strings.Join(r.Extras, ",")+"]"+r.Specifier))
 		}
@@ -69,9 +69,7 @@ func (l *uvLock) needs(options *Options, set *lock.Set) (needs, error) {
 		return nil, err
 	}
 	// Old versions of uv did not record them.
-	if set.Declared = project.declared(); set.Declared != nil {
-		set.Project = project.Name
-	}
+	set.Project, set.Declared, set.Relock = project.Name, project.declared(), "uv lock"
 	var extras, conflictExtras []string
 	for _, extra := range options.Extras {
 		extra = NormalName(extra)
