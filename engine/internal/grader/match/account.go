@@ -73,7 +73,7 @@ func (w Written) Address() string { return w.at.String() }
 
 // IsFree reports whether a freedom lets the place hold another value.
 func (w Written) IsFree() bool {
-	c := comparison{rules: w.rules}
+	c := comparison{terms: terms{rules: w.rules}}
 	return c.isAllowed(w.Address(), w.Value, w.Value, false)
 }
 

@@ -18,8 +18,6 @@ const (
 	resultTolerance   = 1e-9
 	measureTolerance  = 0.005
 	colourTolerance   = 2
-	// Resampling moves the mean colour of a block, and of all blocks, by less than these.
-	blockTolerance, pictureTolerance = 32, 3
 )
 
 var unitTolerances = map[string]float64{"mm": 1, "pt": 0.26, "°": 0.5}
@@ -29,11 +27,10 @@ func pattern(source string) func() *regexp.Regexp {
 }
 
 var (
-	numeral      = pattern(`-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?`)
-	measured     = pattern(`^(-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)(mm|pt|°|%|)$`)
-	colour       = pattern(`^#[0-9a-f]{6}$`)
-	span         = pattern(`^(.*) at ([0-9]+)-([0-9]+)$`)
-	formulaToken = pattern(`"[^"]*"|[0-9.]+(?:E[+-]?[0-9]+)?|([A-Z_][A-Z0-9_.]*\(?)`)
+	numeral  = pattern(`-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?`)
+	measured = pattern(`^(-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)(mm|pt|°|%|)$`)
+	colour   = pattern(`^#[0-9a-f]{6}$`)
+	span     = pattern(`^(.*) at ([0-9]+)-([0-9]+)$`)
 )
 
 // amountOf reads a number and its unit, which may be empty.
@@ -70,16 +67,6 @@ func sameValue(expected, actual *document.Node) bool {
 		tolerance = constantTolerance
 	}
 	return okA && okB && !math.IsInf(a-b, 0) && math.Abs(a-b) <= tolerance*max(math.Abs(a), math.Abs(b))
-}
-
-func samePicture(expected, actual string) bool {
-	digest, blocks, _ := strings.Cut(expected, " ")
-	otherDigest, otherBlocks, _ := strings.Cut(actual, " ")
-	if digest == otherDigest || len(blocks) != len(otherBlocks) {
-		return digest == otherDigest
-	}
-	largest, total := distances(blocks, otherBlocks)
-	return largest <= blockTolerance && total <= pictureTolerance*len(blocks)/2
 }
 
 // distances compares two runs of bytes in hex.
@@ -144,13 +131,6 @@ func sameProperty(expected, actual, text string, fresh []int) bool {
 		}
 	}
 	return true
-}
-
-// refersToCells tells a formula that computes from one that only spells a constant.
-func refersToCells(formula string) bool {
-	return slices.ContainsFunc(formulaToken().FindAllStringSubmatch(formula, -1), func(token []string) bool {
-		return token[1] != "" && !strings.HasSuffix(token[1], "(") && token[1] != "TRUE" && token[1] != "FALSE"
-	})
 }
 
 // numbersWithin compares texts that differ only in their numbers.

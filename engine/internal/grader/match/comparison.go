@@ -34,12 +34,23 @@ func (d Difference) String() string {
 // structural names the properties that say what new content is, as opposed to how it looks.
 var structural = []string{"style", "list", "link", "page break", "hidden", "tracked", "span", "place", "page width", "page height"}
 
-// comparison holds one document to its expectation.
-type comparison struct {
+// terms is what holds throughout the comparison of two documents.
+type terms struct {
 	require []string
 	rules   []rule
-	limit   int // The comparison stops after this many differences. At 0, it only finds out whether there is one.
-	found   []Difference
+	// roots has the solution's document and the agent's, for what can only be judged as a whole. It is nil while a plan is made.
+	roots *roots
+}
+
+type roots struct {
+	expected, actual *document.Node
+}
+
+// comparison holds one document to its expectation.
+type comparison struct {
+	terms
+	limit int // The comparison stops after this many differences. At 0, it only finds out whether there is one.
+	found []Difference
 }
 
 func (c *comparison) requires(name string) bool { return slices.Contains(c.require, name) }
@@ -47,7 +58,7 @@ func (c *comparison) requires(name string) bool { return slices.Contains(c.requi
 func (c *comparison) isDone() bool { return len(c.found) >= max(c.limit, 1) }
 
 func (c *comparison) matches(expected *place, actual *document.Node, at *address, isNew bool) bool {
-	probe := comparison{require: c.require, rules: c.rules}
+	probe := comparison{terms: c.terms}
 	probe.node(expected, actual, at, isNew)
 	return probe.found == nil
 }
@@ -104,7 +115,7 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		if actual.Formula != "" && !c.requires("results") {
 			return
 		}
-	} else if !c.mayCompute(expected, actual, isChanged) {
+	} else if !c.mayCompute(expected, actual, at, isChanged) {
 		c.unlike(expected.Node, actual, at)
 		return
 	}
@@ -118,16 +129,6 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		d.Expected, d.Saw = showValues(expected.Node, actual)
 	}
 	c.add(d)
-}
-
-// mayCompute reports whether a formula that the solution does not have is judged by its result.
-func (c *comparison) mayCompute(expected *place, actual *document.Node, isChanged bool) bool {
-	if actual.Formula == "" || expected.marked().Exact || c.requires("formulas") || c.requires("absolute_references") {
-		return false
-	} else if expected.Formula == "" {
-		return isChanged
-	}
-	return expected.Value != "" && refersToCells(actual.Formula)
 }
 
 func (c *comparison) format(expected *place, actual *document.Node, at *address, isNew bool) {

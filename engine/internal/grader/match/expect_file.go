@@ -177,7 +177,7 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 	}
 	root := p.markedRoot(name, read.Root, idle.Root, seed.Root)
 	p.noteVolatile(name, root)
-	c := comparison{require: p.require}
+	c := comparison{terms: terms{require: p.require}}
 	isChanged := !slices.ContainsFunc([]*document.Node{idle.Root, seed.Root}, func(before *document.Node) bool {
 		return before != nil && c.matches(root, before, nil, false)
 	})

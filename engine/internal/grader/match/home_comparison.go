@@ -171,7 +171,7 @@ func (p *plan) compareDocument(file *expectedFile, expected *version, home *Home
 		}
 		actual = read.Root
 	}
-	c := comparison{require: p.require, rules: file.rules, limit: limit}
+	c := comparison{terms: terms{require: p.require, rules: file.rules, roots: &roots{expected: expected.root.Node, actual: actual}}, limit: limit}
 	c.node(expected.root, actual, nil, false)
 	return c.found, nil
 }
