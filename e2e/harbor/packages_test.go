@@ -178,7 +178,7 @@ func TestPackagesOfAnImage(t *testing.T) {
 		const want = "libasound2t64 1.2\nlibdraw1 1.0\nsketch 3.0\n"
 		w := testkit.NewWorkspace(t, targets(onStubs))
 		assert.Equal(t, want, installed(t, w))
-		assert.Contains(t, testkit.ReadFile(t, contextOf(t, w), "app/launch.sh"), "sketch --disable-dev-shm-usage --no-sandbox")
+		assert.Contains(t, testkit.ReadFile(t, contextOf(t, w), "app/launch.sh"), "sketch --no-sandbox --disable-dev-shm-usage")
 
 		testkit.Run(t, w.Agentpack("packages", "lock", "//:dataset", "--source", archive, "--out", "packages.lock.json"))
 		w.Write(targets(withLock))

@@ -49,7 +49,9 @@ harbor_dataset(name = "prebuilt", envs = [":sketch"], images = "registry.example
 	}
 
 	t.Run("one private environment makes the dataset private", func(t *testing.T) {
-		assert.Equal(t, []bool{false, true, false}, []bool{built.Targets[0].Private, built.Targets[1].Private, built.Targets[2].Private})
+		for _, target := range built.Targets {
+			assert.Equal(t, target.Label == "//:private", target.Private, target.Label)
+		}
 		assert.Regexp(t, `ExecutionInfo: .*no-cache: 1, no-remote: 1`, testkit.Run(t, bazel.Command("aquery", "mnemonic(AgentpackHarbor, //:private)")).Stdout)
 		assert.NotContains(t, testkit.Run(t, bazel.Command("aquery", "//:dataset")).Stdout, "no-remote")
 		readme := testkit.ReadFile(t, w.Path("agentpack-bin/private/README.md"))
@@ -78,7 +80,7 @@ func TestOnlyTheGraderAndTheOracleGetTheSolution(t *testing.T) {
 	files["drawn/Documents/a.txt"] = "zebra-line\n"
 	found := exec.Command("grep", "-rl", "zebra", ".")
 	found.Dir = filepath.Join(buildDataset(t, testkit.NewWorkspace(t, files)), "sketch--draw")
-	assert.ElementsMatch(t, []string{"./solution/change.json", "./solution/files/1", "./tests/verify.py"}, strings.Fields(testkit.Run(t, found).Stdout))
+	assert.ElementsMatch(t, []string{"./solution/change.json", "./solution/file-1", "./tests/verify.py"}, strings.Fields(testkit.Run(t, found).Stdout))
 }
 
 func TestASecretInASolution(t *testing.T) {

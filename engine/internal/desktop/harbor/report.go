@@ -86,7 +86,7 @@ func (r *Report) uploadNotice() string {
 	for _, env := range r.Environments {
 		once += env.ContextBytes
 	}
-	return fmt.Sprintf("A hosted back end uploads %s of build contexts if it builds an image for each task, and %s if tasks share one. Prebuilt `images` avoid both.",
+	return fmt.Sprintf("A hosted back end uploads %s of build contexts if it builds an image for each task, and %s if tasks share one. To avoid both, name prebuilt images with the attribute images.",
 		humanize.Bytes(uint64(r.UploadBytes)), humanize.Bytes(uint64(once)))
 }
 

@@ -28,7 +28,7 @@ func solutionOf(t *task.Proved) (folder, error) {
 	}
 	maps.Copy(c.Dconf, t.Solution.Dconf)
 	for i, entry := range t.Solution.Files {
-		name := "files/" + strconv.Itoa(i+1)
+		name := "file-" + strconv.Itoa(i+1)
 		c.Files[entry.Path], files[name] = name, entry.Source
 	}
 	encoded, err := text.JSON(c)
