@@ -18,7 +18,7 @@ var commandGroups = []commandGroup{
 		cleanCommand,
 		diffCommand,
 		digestCommand,
-		graderCommand,
+		pacedCommand(graderCommand),
 		queryCommand,
 		scriptHelperCommand,
 		testCommand,
@@ -64,7 +64,7 @@ var commandGroups = []commandGroup{
 	}},
 	{name: "task", summary: "Draft, grade, try and test desktop tasks", commands: []commandMaker{
 		taskDraftCommand,
-		taskGradeCommand,
+		pacedCommand(taskGradeCommand),
 		taskTestCommand,
 		taskTryCommand,
 	}},
