@@ -30,6 +30,7 @@ var commands = []struct {
 	{"remote", []string{"VERIFY_PY"}, gradeRemoteHome},
 	{"collect", []string{"APP_JSON", "HOME", "ARCHIVE"}, collectHome},
 	{"harbor", []string{"VERIFY_PY", "ARCHIVE", "LOGS_DIR"}, gradeTrial},
+	{"serve", []string{"BUNDLE_OR_DATASET"}, serve},
 }
 
 // errScoredZero ends a command that has printed a grade below full marks.
