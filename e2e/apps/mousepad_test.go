@@ -168,16 +168,15 @@ func TestMistakesAreFoundBeforeTheApplicationStarts(t *testing.T) {
 	}
 }
 
-func TestAVerifierThatCrashesIsNotTakenForAScoreOfZero(t *testing.T) {
+func TestADamagedVerifierIsNotTakenForAScoreOfZero(t *testing.T) {
 	t.Parallel()
 	w := mousepadWorkspace(t, `mousepad("sound")`)
 	testkit.Run(t, w.Agentpack("build", "//:sound_env", "--out", "dist"))
 	w.Write(map[string]string{"dist/sound_env/artifacts/milk-check/verify.py": "raise RuntimeError('broken')\n"})
 	result := testkit.Try(t, w.Agentpack("task", "test", "dist/sound_env", "--screenshots", "shots"))
 	assert.Equal(t, 1, result.Status)
-	assert.Contains(t, result.Stderr, "RuntimeError: broken")
+	assert.Contains(t, result.Stderr, "not a verifier that agentpack wrote")
 	assert.NotContains(t, result.Stdout, "scores 0")
-	assert.FileExists(t, w.Path("shots/failure.png"))
 }
 
 func TestBazelRunsTheSameTests(t *testing.T) {

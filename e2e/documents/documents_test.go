@@ -85,5 +85,5 @@ func TestEndStatesFromRealApplications(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorkspace(t, nil)
 	require.NoError(t, os.CopyFS(w.Path("tasks"), os.DirFS(script("samples"))))
-	judgeAll(t, w)
+	judgeAll(t, w, everyDoorAgrees)
 }

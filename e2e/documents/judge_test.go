@@ -2,15 +2,15 @@
 //
 // The scripts in testdata share no code with the product. Each writes tasks, and a task is a
 // folder of whole homes: seed, solution, right-* and wrong-*. Every home must score what its name
-// says, and the engine and the shipped verifier must give the same verdict in the same words.
+// says.
 package documents_test
 
 import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,7 +62,8 @@ func buildFile(t *testing.T, folder string, task about) string {
 		written, _ := json.Marshal(append([]string{}, slices.Compact(slices.Sorted(slices.Values(items)))...))
 		return written
 	}
-	text := fmt.Sprintf(`load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task", "free")
+	text := fmt.Sprintf(`load("@rules_agentpack//rules:defs.bzl", "check", "desktop_app", "desktop_env", "desktop_task", "free", "harbor_dataset")
+harbor_dataset(name = "dataset", envs = [":env"])
 desktop_app(name = "app", package = "mousepad", command = ["mousepad"], window_class = "Mousepad", home = glob(["seed/**"]), strip_prefix = "seed", paths = %s)
 `, list(owned))
 	for name, attributes := range task.Variants {
@@ -73,18 +74,31 @@ desktop_app(name = "app", package = "mousepad", command = ["mousepad"], window_c
 	return text + fmt.Sprintf("desktop_env(name = \"env\", capture = \":app\", tasks = %s)\n", list(labels))
 }
 
+// furtherCheck is given the grade of each home of one task, by the home's path.
+type furtherCheck func(t *testing.T, bundle, task string, graded map[string]testkit.Grade)
+
+// everyDoorAgrees wants the same verdicts in the same words, from a grader of the same name.
+func everyDoorAgrees(t *testing.T, bundle, task string, graded map[string]testkit.Grade) {
+	dataset := filepath.Join(filepath.Dir(bundle), "dataset")
+	for home, doors := range testkit.GradeThroughEveryDoor(t, bundle, dataset, task, slices.Collect(maps.Keys(graded))...) {
+		for door, grade := range doors {
+			assert.Equal(t, graded[home], grade, "%s: %s on %s", task, door, filepath.Base(home))
+		}
+	}
+}
+
 // judgeAll makes a subtest of each task in the workspace's folder tasks.
-func judgeAll(t *testing.T, w *testkit.Workspace) {
+func judgeAll(t *testing.T, w *testkit.Workspace, further ...furtherCheck) {
 	t.Helper()
 	tasks, err := os.ReadDir(w.Path("tasks"))
 	require.NoError(t, err)
 	require.NotEmpty(t, tasks)
 	for _, entry := range tasks {
-		t.Run(entry.Name(), func(t *testing.T) { judge(t, w, "tasks/"+entry.Name()) })
+		t.Run(entry.Name(), func(t *testing.T) { judge(t, w, "tasks/"+entry.Name(), further) })
 	}
 }
 
-func judge(t *testing.T, w *testkit.Workspace, pkg string) {
+func judge(t *testing.T, w *testkit.Workspace, pkg string, further []furtherCheck) {
 	var task about
 	require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, w.Path(pkg, "about.json"))), &task))
 	if task.Variants == nil {
@@ -92,7 +106,11 @@ func judge(t *testing.T, w *testkit.Workspace, pkg string) {
 	}
 	testkit.WriteFiles(t, w.Path(pkg), map[string]string{"BUILD": buildFile(t, w.Path(pkg), task)})
 	out := t.TempDir()
-	testkit.Run(t, w.Agentpack("build", "//"+pkg+":env", "--out", out))
+	targets := ":env"
+	if len(further) > 0 {
+		targets = ":all"
+	}
+	testkit.Run(t, w.Agentpack("build", "//"+pkg+targets, "--out", out))
 	bundle, cases := filepath.Join(out, pkg, "env"), w.Path(pkg, task.Cases)
 
 	for variant := range task.Variants {
@@ -100,32 +118,26 @@ func judge(t *testing.T, w *testkit.Workspace, pkg string) {
 			Cases []struct {
 				Case     string
 				Expected *int
-				Score    int
-				Checks   []map[string]any
+				testkit.Grade
 			}
 		}
-		graded := testkit.Try(t, w.Agentpack("task", "grade", bundle, "--task", variant, "--cases", cases, "--json"))
-		require.NoError(t, json.Unmarshal([]byte(graded.Stdout), &engine), graded.Stderr)
-		var shipped map[string]struct {
-			Status int
-			Checks []map[string]any
-		}
-		verifier := filepath.Join(bundle, "artifacts", variant+"-check", "verify.py")
-		verified := testkit.Run(t, exec.Command(testkit.Program(t, "python3"), "-I", script("verify_each.py"), verifier, cases))
-		require.NoError(t, json.Unmarshal([]byte(verified.Stdout), &shipped))
+		printed := testkit.Try(t, w.Agentpack("task", "grade", bundle, "--task", variant, "--cases", cases, "--json"))
+		require.NoError(t, json.Unmarshal([]byte(printed.Stdout), &engine), printed.Stderr)
 
-		scores := map[int]bool{}
+		scores, graded := map[int]bool{}, map[string]testkit.Grade{}
 		for _, c := range engine.Cases {
 			if c.Expected == nil {
 				continue
 			}
 			if scores[c.Score] = true; c.Score != *c.Expected {
-				t.Errorf("%s: %s scores %d: %s", variant, c.Case, c.Score, c.Checks[0]["saw"])
+				t.Errorf("%s: %s scores %d: %s", variant, c.Case, c.Score, c.Checks[0].Saw)
 			}
-			assert.Equal(t, c.Checks, shipped[c.Case].Checks, "%s: the verifier disagrees on %s", variant, c.Case)
-			assert.Equal(t, 1-c.Score, shipped[c.Case].Status, "%s: the verifier's exit status on %s", variant, c.Case)
+			graded[filepath.Join(cases, c.Case)] = c.Grade
 		}
 		assert.Len(t, scores, 2, "%s needs a home that passes and one that fails", variant)
+		for _, check := range further {
+			check(t, bundle, variant, graded)
+		}
 	}
 }
 

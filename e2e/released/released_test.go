@@ -1,6 +1,6 @@
 // Package released_test holds main to what earlier releases accepted and stored.
 //
-// testdata/0425afd.zip is never written again. It has that commit's examples, and
+// The archives in testdata are never written again. Each has a commit's examples, and
 // what `agentpack build //... --check agentpack.lock --update --out outputs` made of
 // them with that commit's engine. Stored captures are tested in desktop/agentenv,
 // registrations and receipts in e2e/skill, and caches in runner/cache.

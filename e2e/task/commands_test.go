@@ -64,10 +64,10 @@ func TestGrade(t *testing.T) {
 	require.NoError(t, os.Symlink("elsewhere", filepath.Join(linked, "Documents")))
 	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", linked).Stdout, "saw nothing", "nor does it enter one")
 
-	assert.Contains(t, grade(bundle, "--home", home).Stderr, `has the tasks ["add-milk" "swap-bread"]; name one with --task`)
+	assert.Contains(t, grade(bundle, "--home", home).Stderr, `has the tasks "mousepad/add-milk", "mousepad/swap-bread"; name one`)
 	assert.Contains(t, grade(bundle, "--task", "smoke", "--home", home).Stderr, `has no graded task "smoke"`)
 	assert.Contains(t, grade(home, "--home", home).Stderr, "is not a bundle")
-	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", todo).Stderr, "is not a folder")
+	assert.Contains(t, grade(bundle, "--task", "add-milk", "--home", todo).Stderr, "is not the home.tar")
 	assert.Equal(t, 2, grade(bundle).Status)
 }
 

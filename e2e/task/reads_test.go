@@ -69,7 +69,7 @@ func TestAnUnreadableFileGetsAScore(t *testing.T) {
 	checked := grade(app.EnvURL)
 	require.Len(t, checked.Results, 2, checked.Error)
 	assert.Zero(t, checked.Score)
-	assert.Contains(t, checked.Results[0].Description, "Permission denied")
+	assert.Contains(t, checked.Results[0].Description, "permission denied")
 }
 
 func TestAgentenvGradesAWholeHomeAndAPythonCheck(t *testing.T) {
@@ -165,6 +165,6 @@ func TestOnlyTheCheckedFileTravelsAndOnlyOnce(t *testing.T) {
 	require.NoError(t, os.Truncate(filepath.Join(documents, "list.txt"), 300<<20))
 	tooLarge := grade(front.URL)
 	require.Len(t, tooLarge.Results, 2, tooLarge.Error)
-	assert.Contains(t, tooLarge.Results[0].Description, "larger than the limit of 256 MiB")
+	assert.Contains(t, tooLarge.Results[0].Description, "larger than 256 MiB")
 	assert.Less(t, sent.Load(), int64(1<<20))
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -31,7 +30,7 @@ func buildEditor(t *testing.T, w *testkit.Workspace, attributes string) testkit.
 
 // verifyAlone runs the shipped script on a folder of the workspace.
 func verifyAlone(t *testing.T, w *testkit.Workspace, home string) testkit.Result {
-	return testkit.Try(t, exec.Command(testkit.Program(t, "python3"), "-I", w.Path("agentpack-bin/editor/artifacts/change-check/verify.py"), "--home", w.Path(home)))
+	return testkit.Try(t, testkit.WithPackage(t, "-I", w.Path("agentpack-bin/editor/artifacts/change-check/verify.py"), "--home", w.Path(home)))
 }
 
 // assertScore asks both `task grade` and the shipped script.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
@@ -23,8 +24,8 @@ import (
 func taskGradeCommand(term *terminal) *cobra.Command {
 	var name, home, cases string
 	cmd := &cobra.Command{
-		Use:   "grade BUNDLE [--task NAME] (--home DIR | --cases DIR)",
-		Short: "Score a home folder, or a folder of cases, against a task of a built bundle",
+		Use:   "grade BUNDLE_OR_DATASET [--task NAME] (--home PATH | --cases DIR)",
+		Short: "Score a home, or a folder of cases, against a task of a built bundle or dataset",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tasks, err := catalog.Open(args[0])
@@ -36,14 +37,17 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 				return err
 			}
 			if cases != "" {
-				verdicts, err := gradeCases(cmd.Context(), built, args[0], cases)
+				gradeAll := func(seed snapshot.Home) error { return gradeCases(cmd.Context(), term, built, seed, cases) }
+				if tasks.IsDataset {
+					return harbor.WithSeed(built.Script, built.Env, gradeAll)
+				}
+				bundle, err := app.LoadBundle(args[0])
 				if err != nil {
 					return err
 				}
-				if task.NeedsDconf(built.Rubric) {
-					term.notef("note: the task sets dconf keys, so a case passes only if it holds the database %s", snapshot.DconfDatabase)
-				}
-				return printCases(term, verdicts)
+				// The first format of checks does not say what the application owns.
+				built.Owned = bundle.Paths
+				return gradeAll(snapshot.Home{Files: bundle.Seed, Folders: bundle.Folders})
 			}
 			grade, err := catalog.Grade(cmd.Context(), built, home)
 			if err != nil {
@@ -52,8 +56,8 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 			return printGrade(term, grade)
 		},
 	}
-	cmd.Flags().StringVar(&name, "task", "", "grade the task `NAME` (default: the bundle's only one)")
-	cmd.Flags().StringVar(&home, "home", "", "the folder `DIR` stands for the home")
+	cmd.Flags().StringVar(&name, "task", "", "grade the task `NAME`, or ENV/NAME (default: the only one)")
+	cmd.Flags().StringVar(&home, "home", "", "`PATH` is a folder that stands for the home, or the home.tar of a Harbor trial")
 	cmd.Flags().StringVar(&cases, "cases", "", "each folder in `DIR` is laid over the seed; if one is named seed, each is a whole home")
 	cmd.MarkFlagsOneRequired("home", "cases")
 	cmd.MarkFlagsMutuallyExclusive("home", "cases")
@@ -96,41 +100,40 @@ func expectedScore(name string) *int {
 	return nil
 }
 
-func gradeCases(ctx context.Context, built *grader.Task, artifact, folder string) ([]caseGrade, error) {
+func gradeCases(ctx context.Context, term *terminal, built *grader.Task, seed snapshot.Home, folder string) error {
 	entries, err := os.ReadDir(folder)
 	if entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
 		info, err := os.Stat(filepath.Join(folder, entry.Name()))
 		return err != nil || !info.IsDir()
 	}); err != nil || len(entries) == 0 {
-		return nil, fmt.Errorf("--cases %s: it is no folder of folders; name the one that holds right-* and wrong-*", folder)
+		return fmt.Errorf("--cases %s: it is no folder of folders; name the one that holds right-* and wrong-*", folder)
 	}
 	areWhole := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == "seed" })
-	bundle, err := app.LoadBundle(artifact)
-	if err != nil {
-		return nil, err
-	}
 	scratch, err := os.MkdirTemp("", "agentpack-cases-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(scratch)
-	env := snapshot.Env{Owned: bundle.Paths, Seed: snapshot.Home{Files: bundle.Seed, Folders: bundle.Folders}}
+	env := snapshot.Env{Owned: built.Owned, Seed: seed}
 	var grades []caseGrade
 	for _, entry := range entries {
 		home := filepath.Join(folder, entry.Name())
 		if !areWhole {
 			home = filepath.Join(scratch, entry.Name())
 			if err := task.WriteCase(ctx, built.Rubric, env, filepath.Join(folder, entry.Name()), home); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		grade, err := built.GradeFolder(ctx, home)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		grades = append(grades, caseGrade{entry.Name(), expectedScore(entry.Name()), grade})
 	}
-	return grades, nil
+	if task.NeedsDconf(built.Rubric) {
+		term.notef("note: the task sets dconf keys, so a case passes only if it holds the database %s", snapshot.DconfDatabase)
+	}
+	return printCases(term, grades)
 }
 
 // printCases fails the command if a case does not score what its name says.

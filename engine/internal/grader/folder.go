@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/collected"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 )
 
@@ -24,13 +25,6 @@ func (t *Task) GradeFolder(ctx context.Context, folder string) (Grade, error) {
 	return t.Grade(ctx, Attempt{Home: home, Folder: folder})
 }
 
-// The limits of a home that is copied for Python to read.
-const (
-	maxCopiedEntries   = 100_000
-	maxCopiedBytes     = 2 << 30
-	maxCopiedPathBytes = 2_000
-)
-
 // unfitHome is a home that cannot be copied whole. It earns a 0, and is no fault of the grader.
 type unfitHome string
 
@@ -38,7 +32,7 @@ func (u unfitHome) Error() string { return string(u) }
 
 // withCopy calls use with a temporary folder that holds the files and folders of a home.
 func withCopy(home *match.Home, use func(folder string) error) error {
-	if err := checkCopyLimits(home); err != nil {
+	if err := CheckCopyLimits(home); err != nil {
 		return err
 	}
 	folder, err := os.MkdirTemp("", "agentpack-home-")
@@ -52,25 +46,29 @@ func withCopy(home *match.Home, use func(folder string) error) error {
 	return use(folder)
 }
 
-func checkCopyLimits(home *match.Home) error {
+// CheckCopyLimits says what keeps a home from being copied for Python to read. The
+// limits are those of what a Harbor trial collects, so that every door agrees.
+func CheckCopyLimits(home *match.Home) error {
 	if unknown := slices.Sorted(maps.Keys(home.Unknown)); len(unknown) > 0 {
 		return unfitHome(fmt.Sprintf("that %.200q cannot be read (%s)", unknown[0], home.Unknown[unknown[0]]))
 	}
-	if home.Files.Len()+len(home.Folders) > maxCopiedEntries {
-		return unfitHome(fmt.Sprintf("more than the limit of %d files and folders", maxCopiedEntries))
+	if home.Files.Len()+len(home.Folders) > collected.MaxEntries {
+		return unfitHome(fmt.Sprintf("more than the limit of %d files and folders", collected.MaxEntries))
 	}
 	for _, name := range slices.Concat(home.Files.Paths(), home.Folders) {
-		if len(name) > maxCopiedPathBytes {
-			return unfitHome(fmt.Sprintf("a path longer than the limit of %d bytes", maxCopiedPathBytes))
+		if len(name) > collected.MaxPathBytes {
+			return unfitHome(fmt.Sprintf("a path longer than the limit of %d bytes", collected.MaxPathBytes))
 		}
 	}
-	room := int64(maxCopiedBytes)
+	total := int64(0)
 	for _, file := range home.Files.Entries() {
 		size, _ := file.Source.KnownSize()
-		if size > room {
-			return unfitHome(fmt.Sprintf("files larger than the limit of %d GiB in all", maxCopiedBytes>>30))
+		total += size
+		if size > collected.MaxFileBytes {
+			return unfitHome(fmt.Sprintf("that %q is larger than the limit of %d MiB", file.Path, collected.MaxFileBytes>>20))
+		} else if total > collected.MaxContentBytes {
+			return unfitHome(fmt.Sprintf("files larger than the limit of %d MiB in all", collected.MaxContentBytes>>20))
 		}
-		room -= size
 	}
 	return nil
 }

@@ -28,13 +28,13 @@ const ownScriptTime = 10 * time.Minute
 
 // python prepares a run of the task's verify.py.
 func (t *Task) python(ctx context.Context, arguments ...string) (*exec.Cmd, error) {
-	script, err := filepath.Abs(t.script)
+	script, err := filepath.Abs(t.Script)
 	if err != nil {
 		return nil, err
 	}
 	interpreter, err := exec.LookPath(cmp.Or(os.Getenv(pythonVariable), "python3"))
 	if err != nil {
-		return nil, fmt.Errorf("%s needs Python 3.10 or later; install python3, or name one in $%s: %w", t.script, pythonVariable, err)
+		return nil, fmt.Errorf("%s needs Python 3.10 or later; install python3, or name one in $%s: %w", t.Script, pythonVariable, err)
 	}
 	command := exec.CommandContext(ctx, interpreter, append([]string{"-IB", script}, arguments...)...)
 	// A program that the script has started may keep its output open.
@@ -57,7 +57,7 @@ func (t *Task) runPythonCheck(ctx context.Context, c check.Check, home *match.Ho
 func (t *Task) runPythonCheckOn(ctx context.Context, c check.Check, folder string) (CheckGrade, error) {
 	limited, cancel := context.WithTimeout(ctx, PythonCheckTime)
 	defer cancel()
-	command, err := t.python(limited, "--home", folder, "--python-check="+c.Script)
+	command, err := t.python(limited, "--home="+folder, "--python-check="+c.Script)
 	if err != nil {
 		return CheckGrade{}, err
 	}
@@ -69,11 +69,11 @@ func (t *Task) runPythonCheckOn(ctx context.Context, c check.Check, folder strin
 	switch {
 	case ctx.Err() != nil:
 		return grade, ctx.Err()
-	case !started:
-		return grade, fmt.Errorf("%s could not run %s, which needs Python 3.10 or later: %w", command.Path, t.script, cmp.Or(err, errors.New("it printed nothing")))
 	case json.Unmarshal(answer, &grade) == nil:
 	case limited.Err() != nil:
 		grade.Saw = fmt.Sprintf("that it ran for longer than the limit of %g s", PythonCheckTime.Seconds())
+	case !started:
+		return grade, fmt.Errorf("%s could not run %s, which needs Python 3.10 or later: %w", command.Path, t.Script, cmp.Or(err, errors.New("it printed nothing")))
 	default:
 		grade.Saw = "that it ended with no answer (" + command.ProcessState.String() + ")"
 	}
@@ -120,7 +120,7 @@ func (t *Task) runOwnScript(ctx context.Context, folder string) (Grade, error) {
 	if err != nil {
 		return Grade{}, err
 	}
-	digest, err := tree.File(t.script).Sum()
+	digest, err := tree.File(t.Script).Sum()
 	if err != nil {
 		return Grade{}, err
 	}
@@ -130,7 +130,7 @@ func (t *Task) runOwnScript(ctx context.Context, folder string) (Grade, error) {
 	output, err := command.Output()
 	grade := Grade{Task: t.Name, Grader: digest.String()}
 	if decodeErr := json.Unmarshal(output, &grade); decodeErr != nil {
-		return Grade{}, fmt.Errorf("%s printed no grade; it needs Python 3.10 or later: %w\n%s", t.script, cmp.Or(ctx.Err(), err, decodeErr), bytes.TrimSpace(complaints.Bytes()))
+		return Grade{}, fmt.Errorf("%s printed no grade; it needs Python 3.10 or later: %w\n%s", t.Script, cmp.Or(ctx.Err(), err, decodeErr), bytes.TrimSpace(complaints.Bytes()))
 	}
 	return grade, nil
 }

@@ -24,7 +24,7 @@ func (t *Task) findSeed() error {
 		var found []*match.SharedSeed
 		for _, place := range t.Seeds {
 			if !path.IsAbs(place) {
-				place = filepath.Join(filepath.Dir(t.script), place)
+				place = filepath.Join(filepath.Dir(t.Script), place)
 			}
 			seed, err := openSeed(place)
 			if err == nil {

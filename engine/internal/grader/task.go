@@ -38,7 +38,7 @@ type Rubric struct {
 	Scripts      map[string]string             `json:"scripts,omitempty"`      // by the label of a Python check
 }
 
-// Task is the data of a verify.py. One goroutine at a time may grade with it.
+// Task is the data of a verify.py. Several goroutines may grade with it at once.
 type Task struct {
 	Version       int      `json:"version"` // This stays the first member in every format.
 	Env           string   `json:"env"`
@@ -50,7 +50,7 @@ type Task struct {
 	Seeds []string `json:"seeds,omitempty"`
 	Rubric
 
-	script string // This is the path of the verify.py, which also runs the Python checks.
+	Script string `json:"-"` // This is the path of the verify.py, which also runs the Python checks.
 }
 
 // ReadTask reads the task out of a verify.py of any format up to Format.
@@ -59,7 +59,7 @@ func ReadTask(script string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Task{script: script}
+	t := &Task{Script: script}
 	if err := t.parse(source); err != nil {
 		return nil, fmt.Errorf("%s: %w", script, err)
 	}
@@ -76,12 +76,7 @@ func (t *Task) parse(source []byte) error {
 	case version > Format:
 		return fmt.Errorf("it has format %d, and this agentpack grades formats up to %d; install the agentpack that built it, or a newer one", version, Format)
 	}
-	err := json.Unmarshal(data, t)
-	// An expectation of that format may no longer fit its type. Its own script grades with it.
-	if mismatch := new(json.UnmarshalTypeError); version == selfGradingFormat && errors.As(err, &mismatch) {
-		err = nil
-	}
-	if err != nil {
+	if err := json.Unmarshal(data, t); err != nil {
 		return fmt.Errorf("its checks cannot be read: %w; build it again", err)
 	} else if len(t.Checks) == 0 {
 		return errors.New("it has no checks; build it again")

@@ -45,7 +45,7 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 }
 
 func (p *proof) run() error {
-	for _, step := range []func() error{p.checkReach, p.findStates, p.checkFormats, p.expect, p.keepOtherFiles, p.passOnEnd, p.failOnSeed, p.tryExamples, p.audit} {
+	for _, step := range []func() error{p.checkReach, p.findStates, p.checkCopyLimits, p.checkFormats, p.expect, p.keepOtherFiles, p.passOnEnd, p.failOnSeed, p.tryExamples, p.audit} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -66,6 +66,19 @@ func (p *proof) checkReach() error {
 		if name, found := c.Mentions(p.env.Identity); found && c.IsListed() {
 			return fmt.Errorf("check %q holds %q, which belongs to the recording machine and not to the agent's computer; check the text around it", c.ID, name)
 		}
+	}
+	return nil
+}
+
+// checkCopyLimits refuses a check.python that even the solution could not be shown to.
+func (p *proof) checkCopyLimits() error {
+	if !p.task.has(check.Python) {
+		return nil
+	}
+	// What a recording could not vouch for is no part of a real home.
+	home := &match.Home{Home: snapshot.Home{Files: p.end.Files, Folders: p.end.Folders}}
+	if err := grader.CheckCopyLimits(home); err != nil {
+		return fmt.Errorf("check.python would fail on %s, as it would see %w; own less in the app's `paths`, or use another kind of check", p.end.name, err)
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ import (
 
 // Catalog lists the tasks of one artifact.
 type Catalog struct {
+	IsDataset bool // It is false for a bundle.
+
 	artifact string
 	scripts  map[string]string   // This has the path of each verify.py, by ENV/TASK.
 	byTask   map[string][]string // This has the full names, by TASK alone.
@@ -41,6 +43,7 @@ func Open(artifact string) (*Catalog, error) {
 		}
 		return c, nil
 	}
+	c.IsDataset = true
 	// A dataset with splits has a folder for each.
 	for _, pattern := range []string{"tests/verify.py", "*/tests/verify.py", "*/*/tests/verify.py"} {
 		for _, script := range glob(pattern) {
@@ -65,9 +68,6 @@ func (c *Catalog) add(env, task, script string) {
 
 // Names lists the tasks, each as ENV/TASK.
 func (c *Catalog) Names() []string { return slices.Sorted(maps.Keys(c.scripts)) }
-
-// Script gives the path of the verify.py of a task that Resolve has named.
-func (c *Catalog) Script(fullName string) string { return c.scripts[fullName] }
 
 // Resolve gives a task's full name. It takes ENV/TASK, a dataset's folder name ENV--TASK,
 // TASK if only one environment has it, or nothing if there is only one task.

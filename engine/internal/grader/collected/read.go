@@ -36,7 +36,7 @@ func Open(path string) (*Archive, error) {
 		return nil, err
 	}
 	defer file.Close()
-	a := &Archive{Home: &match.Home{Home: snapshot.Home{Files: new(tree.Plan)}}, Entries: map[string]Entry{}}
+	a := &Archive{Home: &match.Home{Home: snapshot.Home{Files: new(tree.Plan), Unknown: map[string]string{}}}, Entries: map[string]Entry{}}
 	if a.contents, err = os.CreateTemp("", "agentpack-collected-"); err != nil {
 		return nil, err
 	}
@@ -107,9 +107,12 @@ func (a *Archive) add(header *tar.Header, content io.Reader) error {
 		return fmt.Errorf("it holds %q, which is outside the home", header.Name)
 	}
 	a.Entries[name] = Entry{Mode: header.FileInfo().Mode(), Link: header.Linkname}
-	_, isOmitted := header.PAXRecords[omittedRecord]
+	reason, isOmitted := header.PAXRecords[omittedRecord]
 	switch {
-	case header.Typeflag == tar.TypeDir && !isOmitted:
+	case header.Typeflag == tar.TypeDir && isOmitted:
+		// What such a folder hides must not count as deleted.
+		a.Home.Unknown[name] = reason
+	case header.Typeflag == tar.TypeDir:
 		a.Home.Folders = append(a.Home.Folders, name)
 		return nil
 	case header.Typeflag == tar.TypeReg:

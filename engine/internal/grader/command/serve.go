@@ -134,11 +134,11 @@ func (c *taskCache) get(name string) (*grader.Task, error) {
 	if kept, isKept := c.kept[name]; isKept {
 		return kept.task, nil
 	}
-	script, err := os.Stat(c.catalog.Script(name))
+	t, err := c.catalog.Task(name)
 	if err != nil {
 		return nil, err
 	}
-	t, err := c.catalog.Task(name)
+	script, err := os.Stat(t.Script)
 	if err != nil {
 		return nil, err
 	}

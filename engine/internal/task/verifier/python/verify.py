@@ -26,7 +26,6 @@ EXTENSION = "urn:agentpack:files/v1"
 POLL_S = 0.5
 QUIET_S = 3.0
 CALL_TIMEOUT_S = 60
-MAX_HASHED_BYTES = 8 << 30
 MAX_REASON_CHARACTERS = 2000
 
 Json = dict[str, Any]
@@ -120,10 +119,8 @@ class RemoteHome:
         return answer
 
     def digest(self, name: str) -> Json:
-        if self.entries[name]["size"] > MAX_HASHED_BYTES:
-            return {"error": f"it is larger than the limit of {MAX_HASHED_BYTES >> 30} GiB"}
         hashed = self.call("hash", {"names": [name]})[name]
-        return {"error": reason(hashed["errno"])} if "errno" in hashed else {"value": "sha256:" + hashed["sha256"]}
+        return {"error": reason(hashed["errno"])} if "errno" in hashed else {"value": hashed["sha256"]}
 
     def copy(self, name: str) -> Json:
         # The name comes from a computer that the agent controls, so it is no part of the path.
@@ -247,7 +244,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if arguments.python_check:
         run_python_check(arguments.python_check, arguments.home)
-        return 0
+        sys.stdout.flush()
+        os._exit(0)  # A thread that the check has left behind must not delay the verdict.
     try:
         command = [find_engine(), "grader", "grade", __file__, arguments.home, "json" if arguments.json else "text"]
     except NoGrade as error:
