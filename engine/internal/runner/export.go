@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"io/fs"
 	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
