@@ -29,6 +29,14 @@ python_packages(name = "wheels", lock = "requirements.txt", archives = glob(["ve
  for name, entry, packages in [("node", "index.js", ":deps"), ("python", "server.py", ":wheels")]]
 `
 
+// largeTask has a document so large that its verifier holds a parsed form of it, marked with the grader's digest.
+const largeTask = `load("@rules_agentpack//rules:defs.bzl", "desktop_app", "desktop_env", "desktop_task")
+
+desktop_app(name = "app", package = "list", command = ["list"], window_class = "List", home = ["home/Documents/t.csv"], strip_prefix = "home")
+desktop_task(name = "add", prompt = "In list, add a row.", solution = ["solved/Documents/t.csv"], strip_prefix = "solved")
+desktop_env(name = "env", capture = ":app", tasks = [":add"])
+`
+
 const npmLock = `{"name": "server", "lockfileVersion": 3, "packages": {
   "": {"name": "server", "dependencies": {"ms": %[1]q}},
   "node_modules/ms": {"version": %[1]q, "integrity": "sha512-%[2]s"}}}`
@@ -46,7 +54,10 @@ func newWorkspace(t *testing.T) *testkit.Workspace {
 	tarballName, tarballVersion, tarball := peerArchive(t, "tarballs", "ms-*.tgz")
 	wheelName, wheelVersion, wheel := peerArchive(t, "wheels", "idna-*.whl")
 	integrity := sha512.Sum512([]byte(tarball))
+	table := strings.Repeat("Zoë,0.1,1e21\n", 3000)
 	return testkit.NewWorkspace(t, map[string]string{
+		"large/BUILD": largeTask, "large/home/Documents/t.csv": table, "large/solved/Documents/t.csv": table + "Bo,1,2\n",
+		"large/right/Documents/t.csv": table + "\"Bo\",1,2", "large/wrong/Documents/t.csv": table + "Bo,2,1\n",
 		"locked/BUILD": lockedBuild, "locked/index.js": "require('ms');\n", "locked/server.py": "import idna\n",
 		"locked/vendor/" + tarballName: tarball, "locked/vendor/" + wheelName: wheel,
 		"locked/package-lock.json": fmt.Sprintf(npmLock, tarballVersion, base64.StdEncoding.EncodeToString(integrity[:])),
@@ -77,6 +88,8 @@ func TestOtherPlatformsBuildTheSameBytes(t *testing.T) {
 	native := newWorkspace(t)
 	want := testkit.RunBuild(t, native.Agentpack(build...))
 	requireEveryRule(t, native, want)
+	grader := strings.TrimSpace(testkit.Run(t, native.Agentpack("grader", "id")).Stdout)
+	require.Contains(t, testkit.ReadFile(t, native.Path("dist/large/env/artifacts/add-check/verify.py")), grader)
 
 	engines := map[string]func(t *testing.T) func(args ...string) *exec.Cmd{
 		"windows_amd64": func(t *testing.T) func(...string) *exec.Cmd { return testkit.StartWine(t).Agentpack },
@@ -101,6 +114,13 @@ func TestOtherPlatformsBuildTheSameBytes(t *testing.T) {
 			check := exec.Command("sha256sum", "--check", "--quiet", "SHA256SUMS")
 			check.Dir = w.Path("dist")
 			testkit.Run(t, check)
+
+			for home, status := range map[string]int{"large/right": 0, "large/wrong": 1} {
+				grade := []string{"task", "grade", "dist/large/env", "--home", home, "--json"}
+				graded := testkit.Try(t, run(grade...))
+				assert.Equal(t, status, graded.Status, graded.Stderr)
+				assert.Equal(t, testkit.Try(t, native.Agentpack(grade...)).Stdout, graded.Stdout)
+			}
 
 			again := testkit.RunBuild(t, run("build", "--offline", "//..."))
 			assert.Zero(t, again.Built+again.Restored)

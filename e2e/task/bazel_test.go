@@ -80,6 +80,9 @@ func TestBazelAndAgentpackBuildGiveTheSameTasks(t *testing.T) {
 		"cases/wrong-é/Documents/old.txt.deleted": "", "cases/wrong-é/Documents/Été.folder": "",
 		"task.json": "\ufeff" + `{"name": "tidy", "prompt": "Delete «old» in the editor.", "checks": [{"kind": "file_absent", "file": "Documents/old.txt"}]}`,
 	}
+	// The verifier holds a parsed form of so large a document, marked with the digest of the grader that the driver ran.
+	files["home/Documents/large.txt"] = strings.Repeat("a line\n", 6000)
+	files["solved/Documents/large.txt"] = files["home/Documents/large.txt"] + "the end\n"
 	w := testkit.NewWorkspace(t, files)
 	ours := testkit.Run(t, w.Agentpack("build", "//:editor"))
 	assert.Contains(t, ours.Stderr, "[checks-leave-open]")
