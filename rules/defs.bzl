@@ -20,6 +20,7 @@ load("//rules/private:locked_packages.bzl", _npm_packages = "npm_packages", _pyt
 load("//rules/private:mcpb_bundle.bzl", _mcpb_bundle = "mcpb_bundle")
 load("//rules/private:mcpb_test.bzl", _mcpb_test = "mcpb_test")
 load("//rules/private:package_url.bzl", _package_url = "package_url")
+load("//rules/private:pinned_archive.bzl", _pinned_archive = "pinned_archive")
 load("//rules/private:skill_bundle.bzl", _skill_bundle = "skill_bundle")
 load("//rules/private:skill_set.bzl", _skill_set = "skill_set")
 
@@ -43,6 +44,7 @@ mcpb_bundle = _mcpb_bundle
 mcpb_test = _mcpb_test
 npm_packages = _npm_packages
 package_url = _package_url
+pinned_archive = _pinned_archive
 python_packages = _python_packages
 skill_bundle = _skill_bundle
 skill_set = _skill_set

@@ -86,8 +86,10 @@ var oddities = map[string]oddity{
 	"dashes-plain":   {keys: "license: a --- b\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: claudeCode},
 	"dashes-quoted":  {keys: "license: \"a --- b\"\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: claudeCode},
 	"dashes-comment": {keys: "# --- more\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: claudeCode},
-	"dashes-late":    {keys: "disable-model-invocation: true\nlicense: a --- b\n", settings: codexSwitch, finding: "skill-host-rewrites", listedBy: neither},
-	"dashes-open":    {keys: "license: a --- b\n", finding: "skill-host-rewrites", listedBy: both},
+	"dashes-late":    {keys: "disable-model-invocation: true\nlicense: a --- b\n", settings: codexSwitch, finding: "skill-front-matter-cut", refused: true, listedBy: neither},
+	"dashes-open":    {keys: "license: a --- b\n", finding: "skill-front-matter-cut", refused: true, listedBy: both},
+	"dashes-last":    {keys: "# --- end\n", finding: "skill-host-rewrites", listedBy: both},
+	"misspelled":     {keys: "disable_model_invocation: true\n", finding: "skill-explicit-defeated", refused: true, listedBy: both},
 
 	"bad-prompt":    {settings: "interface:\n  default_prompt:\n    - Deploy it\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: codex},
 	"bad-interface": {settings: "interface: Deploy\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: codex},
@@ -96,7 +98,7 @@ var oddities = map[string]oddity{
 	"bad-oauth":     {settings: "dependencies:\n  tools:\n  - oauth: 3\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: codex},
 	"bad-switch":    {settings: "policy:\n  allow_implicit_invocation: \"false\"\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: codex},
 	"bad-documents": {settings: codexSwitch + "---\na: b\n", explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: codex},
-	"bad-but-open":  {settings: "interface: Deploy\n", finding: "skill-settings-ignored", listedBy: both},
+	"bad-but-open":  {settings: "interface: Deploy\n", finding: "skill-settings-ignored", refused: true, listedBy: both},
 	"odd-settings":  {settings: "extra: [1]\ninterface:\n  display_name: 12\n  brand_color:\ndependencies:\n", explicit: true, listedBy: neither},
 
 	"nested":          {more: map[string]string{"examples/inner/SKILL.md": skillText("inner-leak", "", "")}, explicit: true, finding: "skill-explicit-defeated", refused: true, listedBy: neither},
@@ -212,7 +214,8 @@ func TestStatusTellsWhatAHostDoesWithAnAllowedOddity(t *testing.T) {
 	}
 	onBothHosts(t, func(t *testing.T, u *user) {
 		result := u.agentpack("skill", "register", set, "--host", u.host,
-			"--allow", "skill-explicit-defeated", "--allow", "skill-example-runs", "--allow", "skill-not-invocable")
+			"--allow", "skill-explicit-defeated", "--allow", "skill-example-runs", "--allow", "skill-not-invocable",
+			"--allow", "skill-front-matter-cut", "--allow", "skill-settings-ignored")
 		c := u.say("hi", calls())
 		require.Greater(t, len(result["skills"].([]any)), 25)
 		for _, status := range result["skills"].([]any) {

@@ -172,22 +172,6 @@ func TestEngineAndServerExcludeEachOther(t *testing.T) {
 	assert.Len(t, u.json("session", "status", "--session", "shared")["deliveries"], 2*writers*calls)
 }
 
-func TestServerThatLostItsClaimWritesNothing(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	testkit.WriteFiles(t, u.home, map[string]string{"receipt": "a rival's"})
-	const stalled = `import fs from "node:fs";
-const { rewrite } = await import(process.argv[1]);
-rewrite("receipt", "claims", () => {
-  for (const claim of fs.readdirSync("claims")) fs.rmSync("claims/" + claim);
-  return "stale";
-});`
-	result := testkit.Try(t, u.command(testkit.Program(t, "node"), "--input-type=module", "-e", stalled,
-		testkit.Path("engine/internal/skill/instructions/server/files.mjs")))
-	assert.Contains(t, result.Stderr, "took this one for abandoned, so nothing was written")
-	assert.Equal(t, "a rival's", testkit.ReadFile(t, u.home, "receipt"))
-}
-
 func TestConcurrentDesktopServers(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

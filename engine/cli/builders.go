@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/pinned"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
@@ -21,6 +22,8 @@ var builders = action.Builders{
 	"instructions_skill": instructions.BuildSkill,
 	"locked_packages":    packages.Build,
 	"mcpb_bundle":        mcpb.BuildBundle,
+	"pinned_archive":     pinned.Build,
 	"skill_bundle":       skill.BuildBundle,
 	"skill_set":          skill.BuildSet,
+	"skill_zip":          skill.BuildZip,
 }

@@ -2,6 +2,7 @@
 
 load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set")
 load(":skill_register.bzl", "ALLOW_MISSING_LINKS_ATTR", "SKILL_NAME_ATTR", "SkillsInfo", "register_target", "skill_name")
+load(":skill_zip.bzl", "zip_target")
 
 visibility("//rules/...")
 
@@ -37,7 +38,8 @@ skill_bundle(
 The output is the folder `release-notes`, to equal the `name` in `SKILL.md`. What keeps a host
 from loading the skill or defeats `explicit_only`, a link to a missing file, and a private key or
 token are errors.
-`bazel run :release_notes.register -- --host claude-code` installs the skill.
+`bazel run :release_notes.register -- --host claude-code` installs the skill, and
+`:release_notes.zip` builds it as a zip for claude.ai.
 """,
     attrs = FINDINGS_ATTRS | {
         "allow_missing_links": ALLOW_MISSING_LINKS_ATTR,
@@ -55,7 +57,7 @@ token are errors.
 )
 
 def skill_bundle(name, **kwargs):
-    """Builds an Agent Skills folder, and declares `<name>.register`, which installs it.
+    """Builds an Agent Skills folder, and declares `<name>.register`, which installs it, and `<name>.zip`.
 
     Args:
       name: The target's name.
@@ -63,3 +65,4 @@ def skill_bundle(name, **kwargs):
     """
     _skill_bundle(name = name, **kwargs)
     register_target(name, kwargs)
+    zip_target(name, kwargs)

@@ -33,6 +33,12 @@ skill_register = rule(
     toolchains = [TOOLCHAIN_TYPE],
 )
 
+def common_attributes(attributes):
+    """Returns what carries over from a skill's target to one that a macro adds, which is built only on request."""
+    common = ["allow", "compatible_with", "target_compatible_with", "testonly", "visibility"]
+    tags = [tag for tag in attributes.get("tags") or [] if tag != "manual"] + ["manual"]
+    return {key: attributes[key] for key in common if key in attributes} | {"tags": tags}
+
 def register_target(name, attributes):
     """Declares `<name>.register`.
 
@@ -40,10 +46,4 @@ def register_target(name, attributes):
       name: The name of the target that builds the skill.
       attributes: That target's attributes, of which the common ones carry over.
     """
-    common = ["allow", "compatible_with", "target_compatible_with", "testonly", "visibility"]
-    skill_register(
-        name = name + ".register",
-        skill = ":" + name,
-        tags = [tag for tag in attributes.get("tags") or [] if tag != "manual"] + ["manual"],
-        **{key: attributes[key] for key in common if key in attributes}
-    )
+    skill_register(name = name + ".register", skill = ":" + name, **common_attributes(attributes))

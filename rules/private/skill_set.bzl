@@ -2,6 +2,7 @@
 
 load(":action.bzl", "ALLOW_SECRETS_ATTR", "FILES_ATTR", "FINDINGS_ATTRS", "STRIP_PREFIX_ATTR", "TOOLCHAIN_TYPE", "engine_action", "file_set")
 load(":skill_register.bzl", "ALLOW_MISSING_LINKS_ATTR", "SkillsInfo", "register_target")
+load(":skill_zip.bzl", "zip_target")
 
 visibility("//rules/...")
 
@@ -35,7 +36,8 @@ skill_set(
 
 Each folder with a `SKILL.md`, at any depth, is checked as by `skill_bundle`. The output has them
 side by side, as hosts keep them, and the paths in `allow_secrets` are paths in it. Two skills of one
-name are an error. `bazel run :team_skills.register -- --host codex --host claude-code` installs them all.
+name are an error. `bazel run :team_skills.register -- --host codex --host claude-code` installs them all,
+and `:team_skills.zips` builds a folder with a zip of each for claude.ai.
 """,
     attrs = FINDINGS_ATTRS | {
         "allow_missing_links": ALLOW_MISSING_LINKS_ATTR,
@@ -50,7 +52,7 @@ name are an error. `bazel run :team_skills.register -- --host codex --host claud
 )
 
 def skill_set(name, **kwargs):
-    """Builds every skill below a folder, and declares `<name>.register`, which installs them.
+    """Builds every skill below a folder, and declares `<name>.register`, which installs them, and `<name>.zips`.
 
     Args:
       name: The target's name.
@@ -58,3 +60,4 @@ def skill_set(name, **kwargs):
     """
     _skill_set(name = name, **kwargs)
     register_target(name, kwargs)
+    zip_target(name, kwargs, is_set = True)

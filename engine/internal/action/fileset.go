@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -102,7 +103,15 @@ func (s *FileSet) Place() (*tree.Plan, error) {
 	prefix := s.prefix()
 	for i, input := range s.Inputs {
 		folder := input.holdsFiles()
-		dest, err := s.destination(i, prefix, folder)
+		if inner, cuts := strings.CutPrefix(prefix, input.Name+"/"); cuts && folder && input.mappedTo == nil {
+			// No glob reaches into a generated folder, so strip_prefix may choose a folder within it.
+			chosen := Input{Name: prefix, Path: filepath.Join(input.Path, inner)}
+			if !chosen.holdsFiles() {
+				return nil, Blame(s.Owner, fmt.Errorf("%s has no folder %s (strip_prefix = %q); change strip_prefix", input.Name, inner, s.stripPrefix))
+			}
+			input = chosen
+		}
+		dest, err := s.destination(i, input, prefix, folder)
 		if err == nil && folder {
 			err = plan.AddFolder(dest, input.Path, input.Name)
 		} else if err == nil {
@@ -125,8 +134,7 @@ func (s *FileSet) prefix() string {
 	return strings.TrimPrefix(path.Join("/", base, s.stripPrefix), "/")
 }
 
-func (s *FileSet) destination(index int, prefix string, folder bool) (string, error) {
-	input := s.Inputs[index]
+func (s *FileSet) destination(index int, input Input, prefix string, folder bool) (string, error) {
 	if input.mappedTo == nil {
 		if prefix != "" && (!tree.Within(input.Name, prefix) || input.Name == prefix && !folder) {
 			return "", fmt.Errorf("%s is not below %s/ (strip_prefix = %q); change strip_prefix, or place it with `files`",

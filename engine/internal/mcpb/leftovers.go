@@ -40,7 +40,8 @@ var developerSettings = map[string][]string{
 	".windsurf": {"mcp.json", "mcp_config.json"},
 }
 
-func isDeveloperSettings(file string) bool {
+// IsDeveloperSettings reports whether a tool keeps its user's servers, variables or tokens in a file of this name.
+func IsDeveloperSettings(file string) bool {
 	folder, name := path.Split(file)
 	return slices.Contains(developerSettings[""], name) || slices.Contains(developerSettings[path.Base(folder)], name) ||
 		strings.HasSuffix(file, ".kiro/settings/mcp.json")
@@ -50,7 +51,7 @@ func isDeveloperSettings(file string) bool {
 // packer's patterns keep, or nothing.
 func leftoverReason(name string) string {
 	switch {
-	case isDeveloperSettings(name):
+	case IsDeveloperSettings(name):
 		return "the rule for a developer's own settings"
 	case !strings.ContainsAny(path.Base(name)[:1], "._"):
 	case isInstallerState(name):
@@ -77,7 +78,7 @@ func (b *bundle) checkLeftovers() {
 		case action.VersionControlOf(entry.Path) != "":
 			b.findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
 				action.VersionControlOf(entry.Path), leaveOut)
-		case b.isOwn(entry.Path) && isDeveloperSettings(entry.Path):
+		case b.isOwn(entry.Path) && IsDeveloperSettings(entry.Path):
 			b.findings.Notef(finding.DeveloperSettings, "%s has a developer's own settings, in which people keep passwords and tokens; %s", entry.Path, leaveOut)
 		case folder == "" && IsBundleName(entry.Path):
 			b.findings.Notef(finding.OutputAsInput, "%s is a bundle, as `agentpack mcpb pack` writes one, so each bundle would hold the one before; %s", entry.Path, leaveOut)

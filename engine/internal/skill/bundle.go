@@ -83,7 +83,13 @@ func (spec shippingSpec) check(ctx context.Context, files *tree.Plan, findings *
 	if err := errors.Join(append(portable.Twins(files.Entries()), spec.AllowMissingLinks.Check("allow_missing_links"))...); err != nil {
 		return err
 	}
-	secrets, unsearched, err := secret.Search(ctx, files, spec.AllowSecrets)
+	CheckSettingsTemplates(files, findings)
+	return RefuseSecrets(ctx, files, spec.AllowSecrets, findings)
+}
+
+// RefuseSecrets fails if a file that is not allowed holds a key or a token.
+func RefuseSecrets(ctx context.Context, files *tree.Plan, allowed tree.Patterns, findings *finding.List) error {
+	secrets, unsearched, err := secret.Search(ctx, files, allowed)
 	if err != nil {
 		return err
 	}

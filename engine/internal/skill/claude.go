@@ -2,9 +2,11 @@ package skill
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
@@ -48,9 +50,20 @@ func (s *Skill) checkEarlyFence() {
 	if s.main.wantsExplicit() && lookup(keys, claudeSwitch) == nil {
 		s.ImplicitOnClaudeCode = true
 		s.report(finding.SkillExplicitDefeated, problem, MainFile, line, ", so it loses "+claudeSwitch+" and offers the skill to the model")
+	} else if keys == nil || !slices.Equal(scalarsOf(keys), scalarsOf(s.main.keys)) {
+		s.report(finding.SkillFrontMatterCut, problem, MainFile, line, ", so it loses the rest")
 	} else {
 		s.report(finding.SkillHostRewrites, problem, MainFile, line, "")
 	}
+}
+
+// scalarsOf lists the keys and values within a node, in order.
+func scalarsOf(node *yaml.Node) []string {
+	values := []string{node.Value}
+	for _, child := range node.Content {
+		values = append(values, scalarsOf(child)...)
+	}
+	return values
 }
 
 func (s *Skill) checkShellCommands(source []byte) {

@@ -88,13 +88,9 @@ func (s *Skill) checkForCodex(settings *codexSettings) {
 	if settings.fault != nil && settings.wantsExplicit() {
 		s.report(finding.SkillExplicitDefeated, "%s: %v; Codex then ignores the file, and offers the skill to the model", codexFile, settings.fault)
 	} else if settings.fault != nil {
-		s.report(finding.SkillSettingsIgnored, "%s: %v; Codex then ignores the file", codexFile, settings.fault)
+		s.report(finding.SkillSettingsIgnored, "%s: %v; Codex then ignores the whole file, so mend that", codexFile, settings.fault)
 	}
-	for _, file := range s.Files.Paths() {
-		// Codex does not search hidden folders.
-		if path.Base(file) != MainFile || file == MainFile || strings.Contains("/"+file, "/.") {
-			continue
-		}
+	for _, file := range nestedMainFiles(s.Files) {
 		const wayOut = "rename the file, or move it out of the skill"
 		switch offered, err := s.isOfferedByCodex(path.Dir(file)); {
 		case err != nil:
@@ -105,6 +101,16 @@ func (s *Skill) checkForCodex(settings *codexSettings) {
 			s.report(finding.SkillNested, "%s: Codex makes it a skill of its own, which Claude Code does not; %s", file, wayOut)
 		}
 	}
+}
+
+// nestedMainFiles lists those below a skill that Codex finds. It does not search hidden folders.
+func nestedMainFiles(files *tree.Plan) (nested []string) {
+	for _, file := range files.Paths() {
+		if path.Base(file) == MainFile && file != MainFile && !strings.Contains("/"+file, "/.") {
+			nested = append(nested, file)
+		}
+	}
+	return nested
 }
 
 func (s *Skill) isOfferedByCodex(folder string) (bool, error) {

@@ -133,7 +133,12 @@ func (d *document) readKey(key, value *yaml.Node, repeated bool) (err error) {
 		d.description, err = textOf(value)
 		object(checkLength(value, maxDescription))
 		if value.Style == 0 && value.LineComment != "" {
-			d.remark(finding.SkillDescriptionCut,
+			// Whoever means a comment puts a space after the sign. Without one it is a word, such as #news.
+			kind := finding.SkillDescriptionCut
+			if strings.HasPrefix(value.LineComment, "# ") {
+				kind = finding.SkillDescriptionComment
+			}
+			d.remark(kind,
 				"YAML takes %q for a comment, so hosts get the description without it; put quotes around the description", value.LineComment)
 		}
 	case "compatibility":
@@ -148,7 +153,9 @@ func (d *document) readKey(key, value *yaml.Node, repeated bool) (err error) {
 			err = errors.New("it must be true or false")
 		}
 	default:
-		if !slices.Contains(claudeCodeKeys, key.Value) {
+		if letters := strings.NewReplacer("-", "", "_", "").Replace; strings.EqualFold(letters(key.Value), letters(claudeSwitch)) {
+			d.remark(finding.SkillExplicitDefeated, "line %d: Claude Code does not know %q, and offers the skill to the model; write %s", key.Line, key.Value, claudeSwitch)
+		} else if !slices.Contains(claudeCodeKeys, key.Value) {
 			d.remark(finding.SkillUnknownKey, "the front matter key %q is not one that hosts are known to read; mend it or move it below metadata", key.Value)
 		}
 	}

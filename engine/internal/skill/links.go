@@ -15,8 +15,12 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
-// skillFolderVariable is what Claude Code replaces with the skill's folder.
-const skillFolderVariable = "${CLAUDE_SKILL_DIR}/"
+const (
+	// skillFolderVariable is what Claude Code replaces with the skill's folder.
+	skillFolderVariable = "${CLAUDE_SKILL_DIR}/"
+	// PluginRoot is what it replaces with a plugin's folder. Only a plugin can check a path that starts so.
+	PluginRoot = "${CLAUDE_PLUGIN_ROOT}"
+)
 
 // link is a Markdown link or image that names a local file.
 type link struct {
@@ -24,20 +28,21 @@ type link struct {
 	line   int
 
 	file  string // the skill's file that it is in
-	found string // the path in the set that it leads to, or "" for none
+	found string // the path around the skill that it leads to, or "" for none
 }
 
 // links follows the links from SKILL.md through the skill's Markdown, as an agent would.
 // Files below assets/ are not read: they are templates, whose links are meant for another place.
-func (s *Skill) links(set *Set) []link {
+// The skill is the folder of this name among files.
+func (s *Skill) links(files *tree.Plan, folder string) []link {
 	var links []link
 	reached := []string{MainFile}
 	for i := 0; i < len(reached); i++ {
 		for _, link := range localLinks(s.markdownOf(reached[i])) {
 			link.file = reached[i]
-			link.found = s.resolve(set, link)
+			link.found = link.resolve(files, folder)
 			links = append(links, link)
-			own, isOwn := strings.CutPrefix(link.found, s.Folder+"/")
+			own, isOwn := strings.CutPrefix(link.found, strings.TrimPrefix(folder+"/", "./"))
 			if isOwn && isMarkdown(own) && !tree.Within(own, "assets") && !slices.Contains(reached, own) {
 				reached = append(reached, own)
 			}
@@ -52,7 +57,13 @@ func (s *Skill) checkLinks(set *Set, allowed tree.Patterns) {
 	if len(set.Skills) > 1 {
 		place = "the set, whose skills hosts put side by side"
 	}
-	for _, link := range s.links(set) {
+	s.CheckLinksIn(&set.Files, s.Folder, place, allowed)
+}
+
+// CheckLinksIn reports the links that lead to none of the files, among which the skill is this folder.
+// Messages call those files place.
+func (s *Skill) CheckLinksIn(files *tree.Plan, folder, place string, allowed tree.Patterns) {
+	for _, link := range s.links(files, folder) {
 		if _, isAllowed := allowed.Match(asPattern(link.target)); link.found == "" && !isAllowed {
 			s.report(finding.SkillLinkMissing, "%s: line %d links to %q, which is not in %s; add the file, mend the link, or list %q in allow_missing_links",
 				link.file, link.line, link.target, place, asPattern(link.target))
@@ -75,13 +86,13 @@ func (s *Skill) markdownOf(file string) []byte {
 
 // resolve looks for a link's target in the linking file's folder, which is Markdown's
 // rule, and then at the top of the skill, which is the rule of the Agent Skills format.
-func (s *Skill) resolve(set *Set, link link) string {
+func (link link) resolve(files *tree.Plan, folder string) string {
 	if path.IsAbs(link.target) {
 		return ""
 	}
 	for _, base := range []string{path.Dir(link.file), "."} {
-		candidate := path.Join(s.Folder, base, link.target)
-		if _, ok := set.Files.Get(candidate); ok || candidate != "." && set.Files.HasFolder(candidate) {
+		candidate := path.Join(folder, base, link.target)
+		if _, ok := files.Get(candidate); ok || candidate != "." && files.HasFolder(candidate) {
 			return candidate
 		}
 	}
@@ -119,7 +130,7 @@ func localLinks(source []byte) []link {
 	return links
 }
 
-// localTarget is the path that a destination names, or "" for a URL or an anchor.
+// localTarget is the path that a destination names, or "" for a URL, an anchor or a path of a plugin.
 func localTarget(destination []byte) string {
 	target := string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(destination))))
 	if end := strings.IndexAny(target, "?#"); end >= 0 {
@@ -131,6 +142,9 @@ func localTarget(destination []byte) string {
 	}
 	if decoded, err := url.PathUnescape(target); err == nil {
 		target = decoded
+	}
+	if strings.HasPrefix(target, PluginRoot) {
+		return ""
 	}
 	return strings.TrimPrefix(target, skillFolderVariable)
 }

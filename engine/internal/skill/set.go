@@ -40,6 +40,7 @@ func LoadSet(files *tree.Plan, explicitOnly tree.Patterns, findings *finding.Lis
 		folder := skillFolderOf(files, entry.Path)
 		if folder == "" {
 			if !IsLitter(entry.Path) {
+				CheckStray(entry.Path, findings)
 				set.Strays = append(set.Strays, entry.Path)
 			}
 			continue
@@ -69,6 +70,13 @@ func LoadSet(files *tree.Plan, explicitOnly tree.Patterns, findings *finding.Lis
 		}
 	}
 	return set, errors.Join(faults...)
+}
+
+// CheckStray takes a file that is in no skill, and refuses it if it was meant to make its folder one.
+func CheckStray(file string, findings *finding.List) {
+	if strings.EqualFold(path.Base(file), MainFile) {
+		findings.Add(finding.SkillNotLoaded, "%s makes no skill, since hosts look for %s, spelled just so; rename it", file, MainFile)
+	}
 }
 
 // skillFolderOf is the outermost folder around a file that has a MainFile, or "" if there is none.
@@ -180,7 +188,7 @@ func (s *Set) Needs(member *Skill) []tree.Entry {
 	var entries []tree.Entry
 	reached := []*Skill{member}
 	for i := 0; i < len(reached); i++ {
-		for _, link := range reached[i].links(s) {
+		for _, link := range reached[i].links(&s.Files, reached[i].Folder) {
 			folder, _, _ := strings.Cut(link.found, "/")
 			index := slices.IndexFunc(s.Skills, func(other *Skill) bool { return other.Folder == folder })
 			if index < 0 || slices.Contains(reached, s.Skills[index]) {

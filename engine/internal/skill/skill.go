@@ -41,7 +41,7 @@ type Skill struct {
 	Folder      string // Claude Code calls it by this.
 	Description string
 	Files       *tree.Plan
-	LeftOut     []string // see IsLitter
+	LeftOut     []string // see Clean
 
 	// Whether each host may load the skill without being asked to.
 	ImplicitOnCodex      bool
@@ -56,6 +56,7 @@ type Skill struct {
 type Options struct {
 	Folder       string // the name of the skill's folder; by default, the name in its front matter
 	ExplicitOnly bool   // Set both hosts' switches.
+	EitherSwitch bool   // Set both if the skill has one, says nothing of the other, and can take it.
 	Where        string // It starts each finding, to tell one skill of several.
 }
 
@@ -86,6 +87,9 @@ func Load(files *tree.Plan, options Options, findings *finding.List) (*Skill, er
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", codexFile, err)
 	}
+	if options.EitherSwitch && canTakeOtherSwitch(files, main, codex) {
+		options.ExplicitOnly = true
+	}
 	if options.ExplicitOnly {
 		if main, err = main.explicitOnly(); err != nil {
 			return nil, fmt.Errorf("%s: %w", MainFile, err)
@@ -96,13 +100,13 @@ func Load(files *tree.Plan, options Options, findings *finding.List) (*Skill, er
 	}
 	skill := &Skill{
 		Name: cmp.Or(main.name, options.Folder), Folder: cmp.Or(options.Folder, main.name), Description: main.description,
-		Files: new(tree.Plan), LeftOut: []string{}, main: main, findings: findings, where: options.Where,
+		main: main, findings: findings, where: options.Where,
 	}
-	rewritten := map[string]string{MainFile: main.String()}
+	rewritten := map[string]tree.Source{MainFile: tree.Text(main.String())}
 	if _, has := files.Get(codexFile); has || options.ExplicitOnly {
-		rewritten[codexFile] = codex.text
+		rewritten[codexFile] = tree.Text(codex.text)
 	}
-	if err := skill.place(files, rewritten); err != nil {
+	if skill.Files, skill.LeftOut, err = Clean(files, rewritten); err != nil {
 		return nil, err
 	}
 	skill.checkForCodex(codex)
@@ -111,29 +115,38 @@ func Load(files *tree.Plan, options Options, findings *finding.List) (*Skill, er
 	return skill, nil
 }
 
-func (s *Skill) place(files *tree.Plan, rewritten map[string]string) error {
-	for file, content := range rewritten {
-		if err := s.Files.Add(file, tree.Text(content), "the skill's settings"); err != nil {
-			return err
+func canTakeOtherSwitch(files *tree.Plan, main *document, codex *codexSettings) bool {
+	onlyClaudeCode := main.wantsExplicit() && codex.allowed == nil
+	onlyCodex := codex.wantsExplicit() && main.disabled == nil && lookup(main.keys, "user-invocable") == nil
+	return (onlyClaudeCode || onlyCodex) && codex.fault == nil && len(nestedMainFiles(files)) == 0
+}
+
+// Clean returns the files of a skill or a plugin as they ship, and the paths that it has left out:
+// litter, and a developer's own settings. The files in settled ship as they are given there.
+func Clean(files *tree.Plan, settled map[string]tree.Source) (cleaned *tree.Plan, leftOut []string, err error) {
+	cleaned, leftOut = new(tree.Plan), []string{}
+	for file, content := range settled {
+		if err := cleaned.Add(file, content, "the skill's settings"); err != nil {
+			return nil, nil, err
 		}
 	}
 	for _, entry := range files.Entries() {
-		if _, done := rewritten[entry.Path]; done {
+		if _, done := settled[entry.Path]; done {
 			continue
 		}
-		if IsLitter(entry.Path) {
-			s.LeftOut = append(s.LeftOut, entry.Path)
+		if IsLitter(entry.Path) || isPrivate(entry.Path) {
+			leftOut = append(leftOut, entry.Path)
 			continue
 		}
 		source, err := cleanSource(entry)
 		if err != nil {
-			return fmt.Errorf("%s: %w", entry.Path, err)
+			return nil, nil, fmt.Errorf("%s: %w", entry.Path, err)
 		}
-		if err := s.Files.Add(entry.Path, source, entry.Origin); err != nil {
-			return err
+		if err := cleaned.Add(entry.Path, source, entry.Origin); err != nil {
+			return nil, nil, err
 		}
 	}
-	return nil
+	return cleaned, leftOut, nil
 }
 
 func (s *Skill) advise(codex *codexSettings) {

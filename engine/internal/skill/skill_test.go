@@ -128,8 +128,8 @@ func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
 
 func TestAdviceIsAWarning(t *testing.T) {
 	for content, want := range map[string]string{
-		"---\nname: demo\ndescription: Post to #news when asked\n---\n": `takes "#news when asked" for a comment`,
-		withKeys("compatibility: " + strings.Repeat("x", 501)):          "write 1 to 500",
+		"---\nname: demo\ndescription: Post it # when asked\n---\n": `takes "# when asked" for a comment`,
+		withKeys("compatibility: " + strings.Repeat("x", 501)):      "write 1 to 500",
 		withKeys("license: 2"):                       `write "2"`,
 		"---\nname: my_skill\ndescription: d\n---\n": `"my_skill" cannot name a skill`,
 		withKeys("licence: MIT"):                     `key "licence"`,
@@ -141,6 +141,37 @@ func TestAdviceIsAWarning(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, findings.Warnings(), 1)
 		assert.Contains(t, findings.Warnings()[0], want)
+	}
+}
+
+func TestWhatIsKnownToBeLostIsAnError(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"skill-description-cut":  {"demo/" + MainFile: "---\nname: demo\ndescription: Post to #news when asked\n---\n"},
+		"skill-front-matter-cut": {"demo/" + MainFile: "---\nname: demo\ndescription: One --- two\n---\n"},
+		"skill-settings-ignored": {"demo/" + MainFile: header, "demo/" + codexFile: "interface: Deploy\n"},
+		"skill-not-loaded":       {"demo/" + MainFile: header, "other/skill.md": header},
+	} {
+		findings := new(finding.List)
+		_, err := LoadSet(planOf(t, files), nil, findings)
+		require.NoError(t, err)
+		assert.ErrorContains(t, findings.Err(), "["+want+"]")
+	}
+}
+
+func TestWrittenCredential(t *testing.T) {
+	for settings, want := range map[string]string{
+		`{"env": {"DB_PASSWORD": "hunter2"}}`:          "DB_PASSWORD",
+		`{"Authorization": "Bearer abc123"}`:           "Authorization",
+		`{"args": ["--api-key=abc123"]}`:               "--api-key",
+		`{"url": "https://example.com/?token=abc123"}`: "token",
+		`client_secret = "ABC123"`:                     "client_secret",
+		`{"DB": "postgres://sam:hunter2@db/x"}`:        "the password of an address",
+
+		`{"Authorization": "Bearer ${KEY}", "API_KEY": "", "USE_TOKEN": "true", "token": {"type": "string"}}`: "",
+		`{"bearer_token_env_var": "PAT", "X-Api-Key": "ACME_KEY", "DB": "postgres://sam:${PASS}@db/x"}`:       "",
+		`{"args": ["-e", "TFE_TOKEN=${TFE_TOKEN}"], "api_key": "your-key-here"}`:                              "",
+	} {
+		assert.Equal(t, want, WrittenCredential(settings), settings)
 	}
 }
 

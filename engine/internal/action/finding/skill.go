@@ -10,9 +10,13 @@ var (
 		"A block of code in `SKILL.md` shows Claude Code's syntax for running a command. Claude Code runs it, and fails the skill if that needs permission.")
 	SkillLinkMissing = refusal("skill-link-missing",
 		"A Markdown link names a file that is not in the skill or its set. `allow_missing_links` allows single targets.")
+	SkillNotLoaded = refusal("skill-not-loaded",
+		"A host would not load a skill of a set or a plugin's folder: its `SKILL.md` is spelled otherwise, or has no usable front matter.")
+	SkillFrontMatterCut = refusal("skill-front-matter-cut",
+		"A line of the front matter holds `---`. Claude Code ends the front matter there, and loses the keys or text after it.")
 	SkillHostRewrites = warning("skill-host-rewrites",
-		"Claude Code changes `SKILL.md` on loading it: it puts an argument for `$1`, runs a command, or ends the front matter at `---` within a line.")
-	SkillSettingsIgnored = warning("skill-settings-ignored",
+		"Claude Code changes `SKILL.md` on loading it: it puts an argument for `$1`, runs a command, or ends the front matter at `---` in its last comment.")
+	SkillSettingsIgnored = refusal("skill-settings-ignored",
 		"`agents/openai.yaml` is invalid or has a field of the wrong type, so Codex ignores all of it.")
 	SkillNested = warning("skill-nested",
 		"There is another `SKILL.md` below the skill, which Codex takes for a skill of its own.")
@@ -22,8 +26,12 @@ var (
 		"The `name` in `SKILL.md`, which Codex goes by, is not the folder's, which Claude Code goes by.")
 	SkillUnknownKey = warning("skill-unknown-key",
 		"The front matter has a key that neither the Agent Skills format nor Claude Code defines.")
-	SkillDescriptionCut = warning("skill-description-cut",
-		"An unquoted description holds ` #`, so YAML takes the rest of it for a comment.")
+	SkillDescriptionCut = refusal("skill-description-cut",
+		"An unquoted description holds a word such as `#news`, so YAML takes the rest of it for a comment.")
+	SkillDescriptionComment = warning("skill-description-comment",
+		"An unquoted description is followed by ` # `, which starts a comment that hosts do not get.")
+	SkillUploadDoubtful = warning("skill-upload-doubtful",
+		"A skill's zip has what claude.ai is reported to refuse: `claude` in the name, a tag in the description, a key outside the format, or a second `SKILL.md`.")
 	SkillLong = warning("skill-long",
 		"`SKILL.md` has 500 lines or more, and a host loads all of them.")
 	SkillExplicitOnOneHost = warning("skill-explicit-on-one-host",

@@ -10,14 +10,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 
 	"golang.org/x/mod/semver"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
-	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -114,7 +112,7 @@ func (p *plugin) checkSpec() error {
 
 func (p *plugin) addSkills() error {
 	for i, label := range p.Skills {
-		members, err := loadBuilt(p.request.Set("skill-" + strconv.Itoa(i)))
+		members, err := skill.LoadBuilt(p.request.Set("skill-" + strconv.Itoa(i)))
 		if err != nil {
 			return fmt.Errorf("skills: %s: %w", label, err)
 		}
@@ -128,23 +126,6 @@ func (p *plugin) addSkills() error {
 		}
 	}
 	return nil
-}
-
-// loadBuilt reads the output of a skill_bundle or a skill_set. Its own target has judged its findings.
-func loadBuilt(output *action.FileSet) ([]*skill.Skill, error) {
-	files, err := output.Plan()
-	if err != nil {
-		return nil, err
-	}
-	if _, alone := files.Get(skill.MainFile); alone {
-		loaded, err := skill.Load(files, skill.Options{Folder: path.Base(output.Inputs[0].Name)}, new(finding.List))
-		return []*skill.Skill{loaded}, err
-	}
-	set, err := skill.LoadSet(files, nil, new(finding.List))
-	if err != nil {
-		return nil, err
-	}
-	return set.Skills, nil
 }
 
 func (p *plugin) addInstructions(ctx context.Context) error {

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/agent"
 )
 
@@ -62,9 +62,12 @@ func checkID(h agent.Host, id string) error {
 		return nil
 	}
 	wellFormed := strings.IndexAny(id, alphanumeric) == 0 && strings.Trim(id, alphanumeric+"_-") == "" && len(id) <= maxIDLength
-	// IsLocal keeps out the names of Windows devices, such as NUL.
-	if !wellFormed || !filepath.IsLocal(id) {
+	if !wellFormed {
 		return fmt.Errorf("%q is not a session id; use 1 to %d ASCII letters, digits, _ and -, starting with a letter or digit", id, maxIDLength)
+	}
+	// Every system refuses the name of a Windows device, so that an id means the same everywhere.
+	if fault := portable.WindowsFault(id); fault != "" {
+		return fmt.Errorf("%q is not a session id, since %s on Windows; use another", id, fault)
 	}
 	return nil
 }

@@ -11,6 +11,15 @@ const PATIENCE_MS = 45_000;
 const MAX_PAUSE_MS = 40;
 
 /**
+ * Tells the error of a sandbox or a read-only disk from a fault.
+ * @param {unknown} error
+ */
+export function isForbidden(error) {
+  const { code = "" } = /** @type {NodeJS.ErrnoException} */ (error);
+  return ["EACCES", "EPERM", "EROFS"].includes(code);
+}
+
+/**
  * Reads a file that this server may have written.
  * @param {string} file
  * @returns {Uint8Array | undefined} Nothing when it is absent.
@@ -25,6 +34,7 @@ export function readRegular(file) {
 
 /**
  * Replaces a file by what `produce` returns, if anything, with no other writer in between.
+ * `produce` is called again if a rival takes the claim for abandoned.
  * @param {string} file
  * @param {string} claims A folder on the same file system, shared by all writers.
  * @param {() => string | undefined} produce
@@ -33,12 +43,32 @@ export function rewrite(file, claims, produce) {
   for (const folder of [claims, path.dirname(file)]) {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
-  const claim = stake(claims, path.basename(file));
-  try {
-    const content = produce();
-    if (content !== undefined) {
-      commit(claim, content, file);
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!tryRewrite(file, claims, produce)) {
+    if (Date.now() >= deadline) {
+      throw new Error(`Other processes keep writing ${file}; try again.`);
     }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * MAX_PAUSE_MS);
+  }
+}
+
+/**
+ * @param {string} file
+ * @param {string} claims
+ * @param {() => string | undefined} produce
+ * @returns {boolean} Whether no rival was in the way.
+ */
+function tryRewrite(file, claims, produce) {
+  const subject = path.basename(file);
+  const own = [subject, process.pid, randomBytes(8).toString("hex")].join("+");
+  const claim = path.join(claims, own);
+  fs.writeFileSync(claim, "", { flag: "wx", mode: 0o600 });
+  try {
+    if (liveClaims(claims).some((name) => name !== own && name.startsWith(`${subject}+`))) {
+      return false;
+    }
+    const content = produce();
+    return content === undefined || commit(claim, content, file);
   } finally {
     fs.rmSync(claim, { force: true });
   }
@@ -48,6 +78,7 @@ export function rewrite(file, claims, produce) {
  * @param {string} claim
  * @param {string} content
  * @param {string} file
+ * @returns {boolean} Whether the claim was still there.
  */
 function commit(claim, content, file) {
   try {
@@ -58,13 +89,15 @@ function commit(claim, content, file) {
     });
     fs.renameSync(claim, file);
   } catch (error) {
-    throw fs.existsSync(claim)
-      ? error
-      : new Error("Another server took this one for abandoned, so nothing was written; try again.");
+    if (fs.existsSync(claim)) {
+      throw error;
+    }
+    return false;
   }
   if (process.platform !== "win32") {
     withOpen(path.dirname(file), "r", fs.fsyncSync);
   }
+  return true;
 }
 
 /**
@@ -79,26 +112,6 @@ function withOpen(file, flags, use) {
   } finally {
     fs.closeSync(descriptor);
   }
-}
-
-/**
- * @param {string} claims
- * @param {string} subject
- * @returns {string} The claim, once it is the only one on its subject.
- */
-function stake(claims, subject) {
-  const deadline = Date.now() + PATIENCE_MS;
-  do {
-    const own = [subject, process.pid, randomBytes(8).toString("hex")].join("+");
-    const claim = path.join(claims, own);
-    fs.writeFileSync(claim, "", { flag: "wx", mode: 0o600 });
-    if (liveClaims(claims).every((name) => name === own || !name.startsWith(`${subject}+`))) {
-      return claim;
-    }
-    fs.rmSync(claim, { force: true });
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * MAX_PAUSE_MS);
-  } while (Date.now() < deadline);
-  throw new Error(`Other servers keep writing ${subject}; try again.`);
 }
 
 /**

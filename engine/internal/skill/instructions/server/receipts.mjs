@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { DESKTOP } from "./client.mjs";
-import { readRegular, rewrite } from "./files.mjs";
+import { isForbidden, readRegular, rewrite } from "./files.mjs";
 import { encode, isObject } from "./json.mjs";
 import { statePath } from "./state.mjs";
 
@@ -62,7 +62,7 @@ export function checkedSession(host, id) {
   const form =
     host === DESKTOP
       ? /^desktop-[0-9a-f]{32}$/
-      : /^(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][\w-]{0,127}$/i;
+      : /^(?!(con|prn|aux|nul|com[1-9]|lpt[1-9])$)[a-z0-9][\w-]{0,127}$/i;
   if (!form.test(id)) {
     throw new Error(
       `${JSON.stringify(id)} is not a session id. Pass the one that this conversation was given, or none to start.`,
@@ -90,11 +90,10 @@ function receiptPath(session) {
  * @returns {Receipt}
  */
 export function readReceipt(session) {
-  const { host, id } = session;
   const file = receiptPath(session);
   const data = readRegular(file);
   if (!data) {
-    return { deliveries: [], enabled: false, host, schema_version: VERSION, session_id: id };
+    return emptyReceipt(session);
   }
   const receipt = parse(data);
   const version = isObject(receipt) ? receipt.schema_version : undefined;
@@ -110,6 +109,30 @@ export function readReceipt(session) {
     );
   }
   return /** @type {Receipt} */ (receipt);
+}
+
+/**
+ * Takes a receipt that a sandbox hides for an empty one, as the text matters more than its record.
+ * @param {Session} session
+ * @returns {Receipt}
+ */
+export function readVisibleReceipt(session) {
+  try {
+    return readReceipt(session);
+  } catch (error) {
+    if (!isForbidden(error)) {
+      throw error;
+    }
+    return emptyReceipt(session);
+  }
+}
+
+/**
+ * @param {Session} session
+ * @returns {Receipt}
+ */
+function emptyReceipt({ host, id }) {
+  return { deliveries: [], enabled: false, host, schema_version: VERSION, session_id: id };
 }
 
 /**
@@ -173,18 +196,26 @@ function isDelivery(delivery, host) {
 }
 
 /**
- * Reads a receipt, lets `change` edit it, and writes it back if `change` returns true.
+ * Reads a receipt, lets `change` edit it, and writes it back if `change` returns true. Where this
+ * process may not write, it returns the receipt as it stands. `change` may be called again.
  * @param {Session} session
  * @param {(receipt: Receipt) => boolean} change
- * @returns {Receipt}
+ * @returns {{receipt: Receipt, kept: boolean}}
  */
 export function updateReceipt(session, change) {
-  let receipt = readReceipt(session);
-  rewrite(receiptPath(session), hostPath(session, "claims"), () => {
-    receipt = readReceipt(session);
-    return change(receipt) ? encode(receipt) : undefined;
-  });
-  return receipt;
+  let receipt = emptyReceipt(session);
+  try {
+    rewrite(receiptPath(session), hostPath(session, "claims"), () => {
+      receipt = readReceipt(session);
+      return change(receipt) ? encode(receipt) : undefined;
+    });
+    return { receipt, kept: true };
+  } catch (error) {
+    if (!isForbidden(error)) {
+      throw error;
+    }
+    return { receipt: readVisibleReceipt(session), kept: false };
+  }
 }
 
 /**

@@ -7,7 +7,14 @@ import { compose } from "./compose.mjs";
 import { isObject } from "./json.mjs";
 import { chooseLibrary } from "./library.mjs";
 import { pageName, pagesOf } from "./pages.mjs";
-import { checkedSession, keepSnapshot, mintId, readReceipt, updateReceipt } from "./receipts.mjs";
+import {
+  checkedSession,
+  keepSnapshot,
+  mintId,
+  readReceipt,
+  readVisibleReceipt,
+  updateReceipt,
+} from "./receipts.mjs";
 import { settings } from "./settings.mjs";
 import { statePath } from "./state.mjs";
 
@@ -33,7 +40,6 @@ import { statePath } from "./state.mjs";
 const OFF =
   "Instructions are off for this conversation. Text that was already delivered cannot be taken back; only a new conversation is free of it.";
 const BLANK = "The selection has no text here, so there is nothing to deliver.";
-const FORBIDDEN = ["EACCES", "EPERM", "EROFS"];
 
 /** @type {Record<string, (session: Session, input: Arguments, caller: Caller) => string[]>} */
 const tools = { preview, use, status, off };
@@ -163,39 +169,30 @@ function use(session, { domains, expected_content_ref, page = "1" }, caller) {
 function begin(session, snapshot, { cwd = "/" }) {
   const { ref, library } = snapshot;
   const notes = describeDelivery(session, snapshot);
-  try {
+  let repeat = false;
+  const { receipt, kept } = updateReceipt(session, (receipt) => {
     const snapshot_path = keepSnapshot(session, snapshot);
-    let repeat = false;
-    const receipt = updateReceipt(session, (receipt) => {
-      // Desktop retries a failed call without telling the model.
-      repeat = session.host === DESKTOP && activeMarker(receipt, ref) !== "";
-      if (!repeat) {
-        receipt.enabled = true;
-        receipt.deliveries.push({
-          at: new Date().toISOString(),
-          content_ref: ref,
-          cwd,
-          delivery: "returned-as-context",
-          end_marker: `agentpack end ${randomBytes(6).toString("hex")}`,
-          instruction_sha256: ref,
-          revision: library.revision,
-          snapshot_path,
-        });
-      }
-      return !repeat;
-    });
-    return {
-      number: 1,
-      marker: activeMarker(receipt, ref),
-      notes: [...notes, `repeat: ${repeat}`],
-    };
-  } catch (error) {
-    if (!FORBIDDEN.includes(/** @type {NodeJS.ErrnoException} */ (error).code ?? "")) {
-      throw error;
+    // Desktop retries a failed call without telling the model.
+    repeat = session.host === DESKTOP && activeMarker(receipt, ref) !== "";
+    if (!repeat) {
+      receipt.enabled = true;
+      receipt.deliveries.push({
+        at: new Date().toISOString(),
+        content_ref: ref,
+        cwd,
+        delivery: "returned-as-context",
+        end_marker: `agentpack end ${randomBytes(6).toString("hex")}`,
+        instruction_sha256: ref,
+        revision: library.revision,
+        snapshot_path,
+      });
     }
-    const unkept = `receipt_kept: false, because this server may not write to ${statePath("sessions")}`;
-    return { number: 1, marker: "", notes: [...notes, unkept] };
+    return !repeat;
+  });
+  if (!kept) {
+    return { number: 1, marker: "", notes: [...notes, describeUnkept()] };
   }
+  return { number: 1, marker: activeMarker(receipt, ref), notes: [...notes, `repeat: ${repeat}`] };
 }
 
 /**
@@ -207,7 +204,7 @@ function begin(session, snapshot, { cwd = "/" }) {
  */
 function resume(session, ref, page, count) {
   const number = Number.parseInt(page, 10);
-  const marker = [activeMarker(readReceipt(session), ref), ""].find(
+  const marker = [activeMarker(readVisibleReceipt(session), ref), ""].find(
     (candidate) => pageName(number, ref, candidate) === page,
   );
   if (marker === undefined || !(number > 1 && number <= count)) {
@@ -244,7 +241,7 @@ function status(session, { end_marker_seen }) {
     newest.confirmed_at ??= new Date().toISOString();
     return first;
   });
-  return describeReceipt(confirmed);
+  return describeUpdate(confirmed);
 }
 
 /** @param {Session} session */
@@ -253,7 +250,16 @@ function off(session) {
     receipt.enabled = false;
     return true;
   });
-  return [...describeReceipt(updated), OFF];
+  return [...describeUpdate(updated), OFF];
+}
+
+/** @param {{receipt: Receipt, kept: boolean}} update */
+function describeUpdate({ receipt, kept }) {
+  return kept ? describeReceipt(receipt) : [...describeReceipt(receipt), describeUnkept()];
+}
+
+function describeUnkept() {
+  return `receipt_kept: false, because this server may not write to ${statePath("sessions")}`;
 }
 
 /**
