@@ -16,8 +16,8 @@ import (
 var builders = action.Builders{
 	"agent_marketplace":  plugin.BuildMarketplace,
 	"agent_plugin":       plugin.Build,
-	"desktop_env":        agentenv.Build,
-	"harbor_dataset":     harbor.Build,
+	"desktop_env":        pacedBuilder(agentenv.Build),
+	"harbor_dataset":     pacedBuilder(harbor.Build),
 	"instructions_mcpb":  instructions.BuildMCPB,
 	"instructions_skill": instructions.BuildSkill,
 	"locked_packages":    packages.Build,
