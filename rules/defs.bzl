@@ -23,6 +23,7 @@ load("//rules/private:package_url.bzl", _package_url = "package_url")
 load("//rules/private:pinned_archive.bzl", _pinned_archive = "pinned_archive")
 load("//rules/private:skill_bundle.bzl", _skill_bundle = "skill_bundle")
 load("//rules/private:skill_set.bzl", _skill_set = "skill_set")
+load("//rules/private:typescript_build.bzl", _typescript_build = "typescript_build")
 
 AgentpackInfo = _AgentpackInfo
 agent_marketplace = _agent_marketplace
@@ -48,3 +49,4 @@ pinned_archive = _pinned_archive
 python_packages = _python_packages
 skill_bundle = _skill_bundle
 skill_set = _skill_set
+typescript_build = _typescript_build

@@ -39,7 +39,7 @@ func TestCheckStartsTheServerAsAHostWould(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			scratch := t.TempDir()
-			cmd := ours(t, append([]string{"check", pack(t, notes(t, c.files)).Path, "--user-config=folder=some folder"}, c.flags...)...)
+			cmd := ours(t, append([]string{"check", pack(t, notes(t, c.files), "--allow=import-missing").Path, "--user-config=folder=some folder"}, c.flags...)...)
 			cmd.Env = append(os.Environ(), "API_KEY=1", "TMPDIR="+scratch)
 			if c.fault != "" {
 				refused(t, cmd, c.fault)

@@ -168,8 +168,8 @@ func TestSeventyThousandFilesPackAndUnpack(t *testing.T) {
 	for i := range 100 {
 		require.NoError(t, os.Symlink(shared, filepath.Join(dir, fmt.Sprint("copy", i))))
 	}
-	bundle := pack(t, dir)
-	assert.Contains(t, bundle.Warnings[0], "needs zip64")
+	refused(t, ours(t, "pack", dir, "--dry-run"), "needs zip64")
+	bundle := pack(t, dir, "--allow=too-many-members")
 	assert.Equal(t, "70003\n", pythonReads(t, bundle.Path))
 	assert.Equal(t, "70003\n", testkit.Run(t, script(t, "strict_read.cjs", bundle.Path, "--list")).Stdout)
 	unpacked := filepath.Join(fastScratch(t), "unpacked")

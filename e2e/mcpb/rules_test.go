@@ -97,10 +97,10 @@ program(name = "run", data = ["data.txt"])
 mcpb_test(name = "mute_test", bundle = ":whole")`,
 	}).CopyExamples("mcp")
 	bazel := w.StartBazel("9")
-	testkit.Run(t, bazel.Command("test", "--output_groups=+report", "//mcp:all", "//both:b", "//made:whole"))
+	testkit.Run(t, bazel.Command("test", "--output_groups=+report", "//mcp/...", "//both:b", "//made:whole"))
 
-	built := testkit.RunBuild(t, w.Agentpack("build", "//mcp:all", "//both:b"))
-	require.Len(t, built.Targets, 3)
+	built := testkit.RunBuild(t, w.Agentpack("build", "//mcp:all", "//mcp/units", "//both:b"))
+	require.Len(t, built.Targets, 4)
 	for _, target := range built.Targets {
 		fromBazel := w.Path(strings.Replace(target.Path, "agentpack-bin", "bazel-bin", 1))
 		assert.Equal(t, target.Digest, digest(t, fromBazel), target.Label)

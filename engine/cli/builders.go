@@ -7,6 +7,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/typescript"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/instructions"
 	"github.com/agentpack/rules_agentpack/engine/internal/skill/plugin"
@@ -25,5 +26,6 @@ var builders = action.Builders{
 	"pinned_archive":     pinned.Build,
 	"skill_bundle":       skill.BuildBundle,
 	"skill_set":          skill.BuildSet,
+	"typescript_build":   typescript.Build,
 	"skill_zip":          skill.BuildZip,
 }

@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"github.com/spf13/cobra"
 	"os"
+
+	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
@@ -25,8 +26,13 @@ func mcpbPackCommand(term *terminal) *cobra.Command {
 		paths := []string{".", ""}
 		copy(paths, args)
 		options.Output, options.PruneDevDependencies, options.Findings = paths[1], !keepDevelopment, term.findings
+		options.Progress = func(line string) { term.notef("%s", line) }
 		if options.FromLock, err = wantedPackages(); err != nil {
 			return err
+		} else if options.FromLock == nil && (options.SingleFile || options.NoCompile) {
+			return usagef("--single-file and --no-compile are about packing from a lock file; add --from-lock")
+		} else if options.External != nil && !options.SingleFile {
+			return usagef("--external is about --single-file, and without that every package is external")
 		}
 		if cmd.Flags().Changed("version") && options.Version == "" {
 			return usagef("--version is empty; give one such as 1.0.0")
@@ -44,6 +50,9 @@ func mcpbPackCommand(term *terminal) *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&options.DryRun, "dry-run", false, "run every check and report the digest, but write nothing")
 	flags.BoolVar(&keepDevelopment, "keep-dev-dependencies", false, "also pack the Node packages that only devDependencies lead to")
+	flags.BoolVar(&options.NoCompile, "no-compile", false, "with --from-lock, pack the JavaScript that is on disk, and compile no TypeScript")
+	flags.BoolVar(&options.SingleFile, "single-file", false, "with --from-lock, make one file of a Node server and its packages")
+	flags.StringArrayVar(&options.External, "external", nil, "leave the package `NAME` outside the single file (repeatable)")
 	flags.BoolVar(&options.Store, "no-compress", false, "store the files uncompressed")
 	flags.StringArrayVar((*[]string)(&options.Executables), "executable", nil, "mark `PATTERN` as executable (repeatable)")
 	flags.StringVar(&options.Version, "version", "", "give the bundle this `VERSION`, whatever its manifest says")
@@ -65,6 +74,9 @@ func readVersion(file string) (string, error) {
 
 func printPacked(term *terminal, packed *mcpb.Packed) {
 	printBundleSummary(term, packed.Summary)
+	if packed.Compiled > 0 {
+		term.linef("compiled   %d source%s of TypeScript, with no check of types", packed.Compiled, text.Plural(packed.Compiled))
+	}
 	for _, left := range packed.LeftOut {
 		term.linef("left out   %d path%s by %s", len(left.Paths), text.Plural(len(left.Paths)), left.Rule)
 	}

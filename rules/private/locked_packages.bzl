@@ -41,7 +41,7 @@ def _npm_packages_impl(ctx):
     # Some locks are read with the files that describe the members.
     members = [file for file in ctx.files.workspace_srcs if file.basename in ["package.json", "pnpm-workspace.yaml"]]
     project = depset(ctx.files.package_json + ctx.files.patches + members).to_list()
-    return _download(ctx, {}, ctx.files.npmrc, project, ctx.files.workspace_srcs)
+    return _download(ctx, {"only": ctx.attr.only}, ctx.files.npmrc, project, ctx.files.workspace_srcs)
 
 def _python_packages_impl(ctx):
     if not ctx.attr.python_version:
@@ -71,6 +71,7 @@ See [MCP bundles from a lock file](mcpb-packages.md).
         "archives": _ARCHIVES_ATTR,
         "lock": attr.label(doc = "A `package-lock.json`, `npm-shrinkwrap.json`, `pnpm-lock.yaml`, `yarn.lock` or `bun.lock`.", allow_single_file = True, mandatory = True),
         "npmrc": attr.label(doc = "The project's `.npmrc`, for its registries. Write a token in it as `${VARIABLE}`.", allow_single_file = True),
+        "only": attr.string_list(doc = "Get these packages of the lock, and not the project's dependencies: for a `typescript_build` whose tsconfig extends one."),
         "package_json": attr.label(doc = "The `package.json` beside the lock. A `yarn.lock` needs it.", allow_single_file = True),
         "patches": attr.label_list(doc = "The patch files of the lock's `patchedDependencies`, and those of patch-package.", allow_files = True),
         "platforms": attr.string_list(

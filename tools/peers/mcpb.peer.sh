@@ -21,4 +21,6 @@ wheels() {
 }
 
 once tarballs tarballs.json npm_tarballs &
-once wheels wheels.txt wheels && wait $!
+tarballs=$!
+once typescript typescript.json npm_tarballs &
+once wheels wheels.txt wheels && wait $! && wait $tarballs

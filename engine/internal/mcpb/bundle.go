@@ -66,6 +66,7 @@ type bundle struct {
 	locked      map[string]packages.File // The files that come from Packages, by path.
 	commands    []command
 	folderRules ignore.Rules // Those by which the files were read from a folder, if they were.
+	compiler    *compiler    // It is set if a Node server's folder is packed from its lock.
 	packages    packageGraph // once read
 	size        int64        // of the archive, once written
 
@@ -113,6 +114,9 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 	}
 	if err == nil && b.Packages != nil {
 		err = b.addLockedPackages(ctx, files)
+	}
+	if err == nil && b.compiler != nil {
+		files, err = b.addCompiled(ctx, files)
 	}
 	if err != nil {
 		return err

@@ -253,7 +253,7 @@ func TestNodePackagesMustResolve(t *testing.T) {
 		"node_modules/.pnpm/a@1/node_modules/b/package.json": "{}",
 	}
 	runCases(t, map[string]checkCase{
-		"pnpm":           {files: pnpm, fault: "node_modules/a/package.json would not find b; install with `pnpm install --prod --config.node-linker=hoisted`"},
+		"pnpm":           {files: pnpm, fault: "node_modules/a/package.json would not find b; take the packages from the lock file, or install with `pnpm install --prod --config.node-linker=hoisted`"},
 		"store left out": {files: pnpm, options: Options{Exclude: tree.Patterns{"node_modules/.pnpm"}}, fault: "shows a pnpm layout"},
 		"pnpm resolves":  {files: files{"node_modules/a/package.json": "{}", "node_modules/.pnpm/a@1/node_modules/a/package.json": "{}"}, warning: "packed more than once"},
 		"hoisted":        {files: files{"node_modules/a/package.json": needsB, "node_modules/b/package.json": "{}", "node_modules/.pnpm/lock.yaml": ""}},
@@ -265,13 +265,44 @@ func TestNodePackagesMustResolve(t *testing.T) {
 		},
 		"optional":        {files: files{"package.json": `{"dependencies": {"b": "1"}, "optionalDependencies": {"b": "1"}}`, "index.js": "require('b')"}},
 		"only talked of":  {files: files{"package.json": needsB, "index.js": `/** @type {import("b")} */ x.code = 'require("b")'`, "test.js": "require('b')"}},
-		"for development": {files: files{"package.json": `{"devDependencies": {"b": "1"}}`, "index.js": "import 'b'"}, warning: "[dev-dependency-imported]"},
+		"for development": {files: files{"package.json": `{"devDependencies": {"b": "1"}}`, "index.js": "f = () => import('b')"}, warning: "[dev-dependency-imported]"},
 		"bundled in":      {files: files{"package.json": needsB}},
 		"ignore line":     {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies"},
 		"anchored line":   {files: files{".mcpbignore": "/src/", "src/a": "", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}},
 		"unused exclude":  {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"*.log"}}, warning: `exclude has "*.log", which matches no file`},
 		"used excludes":   {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"a", "**/*.log"}}},
 		"unused ignore":   {files: files{".mcpbignore": ""}, warning: "set default_excludes"},
+	})
+}
+
+func TestWhatTheServerImportsMustShip(t *testing.T) {
+	const module, node18 = `{"type": "module", "name": "self", "devDependencies": {"dev": "1"}}`, `"compatibility": {"runtimes": {"node": ">=18"}}`
+	runCases(t, map[string]checkCase{
+		"at every start":    {files: files{"index.js": "require('./a')", "a.js": "\nconst pad = require('left-pad')"}, fault: "a.js:2 imports left-pad, which is neither"},
+		"for development":   {files: files{"package.json": module, "index.js": "import 'dev'"}, fault: "move it to dependencies [import-missing]"},
+		"a file":            {files: files{"package.json": module, "index.js": "import './lib/a.js'"}, fault: "imports ./lib/a.js, which is not in the bundle"},
+		"in a tool":         {files: files{"index.js": "serve(() => require('left-pad')(1))"}, warning: "index.js:1 imports left-pad, which is neither"},
+		"from a lazy file":  {files: files{"package.json": module, "index.js": "f = () => import('./a.js')", "a.js": "import 'b'"}, warning: "[import-not-shipped]"},
+		"caught":            {files: files{"index.js": "try { require('bufferutil') } catch {}"}},
+		"built in and own":  {files: files{"package.json": module, "index.js": "import 'fs'; import 'node:test'; import 'self/a'; import '#a'"}},
+		"no type":           {fields: node18, files: files{"index.js": "import 'fs'"}, warning: "the manifest promises Node >=18"},
+		"a Node that tells": {fields: `"compatibility": {"runtimes": {"node": "^20.19 || >=22.12"}}`, files: files{"index.js": "import 'fs'"}},
+		"the wrong type":    {files: files{"package.json": `{"type": "commonjs"}`, "index.js": "import 'fs'"}, fault: "[module-type-wrong]"},
+	})
+}
+
+func TestUVMustBeAbleToBuildTheProject(t *testing.T) {
+	const uv, project = `"server": {"type": "uv"}`, "[project]\nname = 'n'\nreadme = 'README.md'\n"
+	const built = project + "license = {file = 'LICENSE'}\n[build-system]\nrequires = ['hatchling']"
+	runCases(t, map[string]checkCase{
+		"README": {
+			fields: uv, files: files{"pyproject.toml": built, "README.md": "", "LICENSE": "", ".mcpbignore": "*.md"}, options: Options{DefaultExcludes: true},
+			fault: "names README.md, which is left out by .mcpbignore line 1 (*.md)",
+		},
+		"license":     {fields: uv, files: files{"pyproject.toml": built, "README.md": ""}, fault: "names LICENSE"},
+		"whole":       {fields: uv, files: files{"pyproject.toml": built, "README.md": "", "LICENSE": ""}},
+		"never built": {fields: uv, files: files{"pyproject.toml": project}},
+		"wrong type":  {fields: `"server": {"type": "python", "mcp_config": {"command": "uv"}}`, warning: "[python-type-with-uv]"},
 	})
 }
 
@@ -341,9 +372,9 @@ func TestAReusedMemberIsJudgedLikeAFreshOne(t *testing.T) {
 }
 
 func TestAFileThatChangedSinceItWasHashedIsRefused(t *testing.T) {
-	for _, changed := range []string{"index.js", "package.json", ".mcpbignore", "i.png"} {
+	for _, changed := range []string{"a.txt", "index.js", "package.json", ".mcpbignore", "i.png"} {
 		plan := new(tree.Plan)
-		for path, content := range (files{"index.js": "", "package.json": "{}", ".mcpbignore": "", "i.png": "\x89PNG\r\n\x1a\n"}) {
+		for path, content := range (files{"a.txt": "", "index.js": "", "package.json": "{}", ".mcpbignore": "", "i.png": "\x89PNG\r\n\x1a\n"}) {
 			sum := tree.SumOf([]byte(content))
 			if path == changed {
 				content += " "
@@ -351,7 +382,7 @@ func TestAFileThatChangedSinceItWasHashedIsRefused(t *testing.T) {
 			require.NoError(t, plan.Add(path, tree.Text(content).WithSum(sum), path))
 		}
 		result, err := Build(t.Context(), manifestWith(t, `"icon": "i.png"`), plan, Options{DefaultExcludes: true, Findings: new(finding.List)})
-		if changed == "index.js" {
+		if changed == "a.txt" {
 			require.NoError(t, err)
 			_, err = result.Artifact.List()
 		}

@@ -30,6 +30,7 @@ func (b *bundle) checkProject() {
 				b.manifest.Version, name, described.Version, b.spell("version_from", "--version-from"))
 		}
 		b.checkPythonDependencies(name, described.Requirements)
+		b.checkUVProject(described)
 		if b.Packages != nil {
 			b.checkLockIsCurrent(name, described)
 		}

@@ -10,6 +10,8 @@ import (
 
 // packageFile is what a package.json says about other packages.
 type packageFile struct {
+	Name string
+
 	Dependencies, OptionalDependencies, PeerDependencies, DevDependencies map[string]string
 }
 

@@ -3,6 +3,7 @@ package mcpb
 import (
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,13 +23,24 @@ type importWalk struct {
 	// that names a file or a package, and the files around a computed import.
 	generous bool
 
-	seen     map[string]bool
-	reached  map[string]bool   // The folders of the packages that are imported.
-	notFound map[string]string // From a package's name to the first file that imports it.
+	seen    map[string]bool
+	waiting []script.File   // The files that were seen, and are still to be parsed.
+	reached map[string]bool // The folders of the packages that are imported.
+
+	started   []string
+	certainly map[string][]string // From a file to the files that it loads with no condition.
+	modules   []string            // The files that have an import statement.
+	notFound  []brokenImport
+}
+
+// brokenImport is an import of a file or a package that is not in the bundle.
+type brokenImport struct {
+	file string
+	script.Import
 }
 
 func (b *bundle) followImports(generous bool) *importWalk {
-	w := &importWalk{bundle: b, generous: generous, seen: map[string]bool{}, reached: map[string]bool{}, notFound: map[string]string{}}
+	w := &importWalk{bundle: b, generous: generous, seen: map[string]bool{}, reached: map[string]bool{}, certainly: map[string][]string{}}
 	starts := []string{b.manifest.Server.EntryPoint}
 	for _, platform := range b.manifest.Platforms() {
 		launch := b.manifest.LaunchOn(platform)
@@ -36,10 +48,30 @@ func (b *bundle) followImports(generous bool) *importWalk {
 	}
 	for _, start := range starts {
 		if member, _ := manifest.MemberPath(strings.Replace(start, manifest.Dirname, ".", 1)); b.hasFile(member) {
+			w.started = append(w.started, member)
 			w.visit(member)
 		}
 	}
+	for len(w.waiting) > 0 {
+		files := w.waiting
+		w.waiting = nil
+		for i, references := range script.Scan(files, "") {
+			w.followAll(files[i], references)
+		}
+	}
 	return w
+}
+
+// loadedAtStart returns the files that every start of the server loads.
+func (w *importWalk) loadedAtStart() map[string]bool {
+	loaded := map[string]bool{}
+	for files := slices.Clone(w.started); len(files) > 0; files = files[1:] {
+		if !loaded[files[0]] {
+			loaded[files[0]] = true
+			files = append(files, w.certainly[files[0]]...)
+		}
+	}
+	return loaded
 }
 
 func (w *importWalk) visit(file string) {
@@ -55,23 +87,38 @@ func (w *importWalk) visit(file string) {
 	if unlessTooLarge(err) != nil {
 		w.findings.Faultf("%v", err)
 	}
-	references := script.Scan(content)
-	for _, specifier := range references.Imports {
-		if name, found := w.follow(file, specifier); !found && w.notFound[name] == "" {
-			w.notFound[name] = file
+	w.waiting = append(w.waiting, script.File{Path: file, Content: content})
+}
+
+// possibleName matches a string that may name a worker or a plugin. A key, as in a copy of package.json, loads nothing.
+var possibleName = regexp.MustCompile("[\"'`]([\\w@./-]+)[\"'`](:?)")
+
+func (w *importWalk) followAll(file script.File, references script.References) {
+	if references.IsModule {
+		w.modules = append(w.modules, file.Path)
+	}
+	for _, imported := range references.Imports {
+		target, found := w.follow(file.Path, imported.Specifier)
+		if !found {
+			w.notFound = append(w.notFound, brokenImport{file.Path, imported})
+		} else if imported.Certain {
+			w.certainly[file.Path] = append(w.certainly[file.Path], target)
 		}
 		// What a name with # stands for is up to package.json.
-		references.Computed = references.Computed || strings.HasPrefix(specifier, "#")
+		references.Computed = references.Computed || strings.HasPrefix(imported.Specifier, "#")
 	}
-	if !w.generous || installed {
+	if !w.generous || isInstalled(file.Path) {
 		return
 	}
-	for _, text := range references.Strings {
-		if w.follow(file, text); path.Ext(text) != "" {
-			w.visitModule(path.Join(tree.Parent(file), text))
+	folder := tree.Parent(file.Path)
+	for _, match := range possibleName.FindAllSubmatch(file.Content, -1) {
+		if name := string(match[1]); len(match[2]) == 0 {
+			if w.follow(file.Path, name); path.Ext(name) != "" {
+				w.visitModule(path.Join(folder, name))
+			}
 		}
 	}
-	if prefix := strings.TrimPrefix(tree.Parent(file)+"/", "/"); references.Computed {
+	if prefix := strings.TrimPrefix(folder+"/", "/"); references.Computed {
 		for at, _ := w.search(prefix); at < len(w.entries) && strings.HasPrefix(w.entries[at].Path, prefix); at++ {
 			if neighbour := w.entries[at].Path; !isInstalled(neighbour) && path.Ext(neighbour) != "" {
 				w.visit(neighbour)
@@ -80,32 +127,35 @@ func (w *importWalk) visit(file string) {
 	}
 }
 
-// follow visits what a file imports. It returns false with the name of a package that is not there.
-func (w *importWalk) follow(file, specifier string) (name string, found bool) {
-	if strings.HasPrefix(specifier, ".") {
-		w.visitModule(path.Join(tree.Parent(file), specifier))
+// follow visits what a file imports. target is the file that a relative specifier leads to.
+func (w *importWalk) follow(file, specifier string) (target string, found bool) {
+	name := script.PackageName(specifier)
+	if script.IsRelative(specifier) {
+		module, _, _ := strings.Cut(specifier, "?")
+		return w.visitModule(path.Join(tree.Parent(file), module))
+	} else if name == "" {
 		return "", true
-	}
-	parts := strings.Split(specifier, "/")
-	if name = parts[0]; strings.HasPrefix(name, "@") && len(parts) > 1 {
-		name += "/" + parts[1]
 	}
 	folder, found := w.packages.resolve(tree.Parent(file), name)
 	if found && w.generous {
 		w.reached[folder] = true
 		w.visitPackage(folder, "."+specifier[len(name):])
 	}
-	return name, found
+	return "", found
 }
 
-func (w *importWalk) visitModule(module string) {
+func (w *importWalk) visitModule(module string) (file string, found bool) {
 	// TypeScript writes .js for a file that is .ts.
-	for _, candidate := range []string{module, module + ".js", module + ".ts", strings.TrimSuffix(module, ".js") + ".ts", path.Join(module, "index.js")} {
-		if w.hasFile(candidate) {
-			w.visit(candidate)
-			return
+	for _, file := range []string{
+		module, module + ".js", module + ".json", module + ".node", module + ".ts", strings.TrimSuffix(module, ".js") + ".ts",
+		path.Join(module, "index.js"), path.Join(module, "index.json"), path.Join(module, "index.ts"), path.Join(module, "package.json"),
+	} {
+		if w.hasFile(file) {
+			w.visit(file)
+			return file, true
 		}
 	}
+	return "", false
 }
 
 // visitPackage visits the files that a path in a package may stand for, under any condition of its exports.
@@ -119,35 +169,11 @@ func (w *importWalk) visitPackage(folder, subpath string) {
 	source, _ := w.file(folder + "/package.json")
 	content, _ := source.Read(manifest.MaxSize) // readPackages has reported a failure.
 	_ = json.Unmarshal(content, &file)
-	targets := append(exportTargets(file.Exports, subpath, ""), subpath)
+	targets := append(script.ExportTargets(file.Exports, subpath), subpath)
 	if main, isText := file.Main.(string); isText && subpath == "." {
 		targets = append(targets, main)
 	}
 	for _, target := range targets {
 		w.visitModule(path.Join(folder, target))
 	}
-}
-
-// exportTargets lists the files that "exports" gives for a subpath. star is what a pattern's * has matched.
-func exportTargets(exports any, subpath, star string) (targets []string) {
-	switch exports := exports.(type) {
-	case string:
-		return []string{strings.ReplaceAll(exports, "*", star)}
-	case []any:
-		for _, choice := range exports {
-			targets = append(targets, exportTargets(choice, subpath, star)...)
-		}
-	case map[string]any:
-		for key, value := range exports {
-			before, after, isPattern := strings.Cut(key, "*")
-			middle, starts := strings.CutPrefix(subpath, before)
-			middle, ends := strings.CutSuffix(middle, after)
-			if isPattern && starts && ends {
-				targets = append(targets, exportTargets(value, subpath, middle)...)
-			} else if key == subpath || !strings.HasPrefix(key, ".") && key != "types" {
-				targets = append(targets, exportTargets(value, subpath, star)...)
-			}
-		}
-	}
-	return targets
 }

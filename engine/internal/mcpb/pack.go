@@ -26,6 +26,7 @@ type Packed struct {
 	Size     int64  `json:"size"`
 	Changed  bool   `json:"changed"`
 	DryRun   bool   `json:"dry_run"`
+	Compiled int    `json:"compiled_sources,omitempty"`
 	NextStep string `json:"next_step"`
 	*Report
 }
@@ -39,6 +40,13 @@ type PackOptions struct {
 
 	Manifest []byte           // If it is set, it replaces the folder's.
 	FromLock *packages.Wanted // If it is set, the lock's packages replace those that are installed.
+
+	// These are about a Node server that is packed from its lock.
+	NoCompile  bool
+	SingleFile bool
+	External   []string
+
+	Progress func(line string) // It may be nil.
 }
 
 // Pack bundles a folder as the official packer does.
@@ -62,8 +70,24 @@ func Pack(ctx context.Context, folder string, options PackOptions) (*Packed, err
 			return nil, err
 		}
 	}
+	if options.Progress == nil {
+		options.Progress = func(string) {}
+	}
+	if b.folderRules, err = readIgnoreRules(folder); err != nil {
+		return nil, err
+	}
 	if options.FromLock != nil {
-		if b.Packages, err = fetchFor(ctx, folder, options); err != nil {
+		m, err := manifest.Parse(options.Manifest)
+		if err != nil {
+			return nil, err
+		}
+		if m.Server.Type == "node" {
+			b.compiler = startCompiler(ctx, folder, m, b.folderRules, options)
+			defer b.compiler.close()
+		} else if options.SingleFile {
+			return nil, fmt.Errorf("--single-file is for a Node server, and this one is of the type %q; drop it", m.Server.Type)
+		}
+		if b.Packages, err = fetchFor(ctx, folder, m, options); err != nil {
 			return nil, err
 		}
 		defer b.Packages.Close()
@@ -81,10 +105,14 @@ func Pack(ctx context.Context, folder string, options PackOptions) (*Packed, err
 	if err != nil {
 		return nil, err
 	}
-	return &Packed{
+	packed := &Packed{
 		Path: output, Digest: listing.Digest().String(), Size: b.size, Changed: listing.Digest() != before,
 		DryRun: dryRun, NextStep: NextStep, Report: result.Report().(*Report),
-	}, nil
+	}
+	if b.compiler != nil {
+		packed.Compiled = b.compiler.sources
+	}
+	return packed, nil
 }
 
 // previousOutput returns the digest of the bundle that would be replaced, if
@@ -135,11 +163,7 @@ func manifestOf(folder string) ([]byte, error) {
 	return content, err
 }
 
-func fetchFor(ctx context.Context, folder string, options PackOptions) (*packages.Fetched, error) {
-	m, err := manifest.Parse(options.Manifest)
-	if err != nil {
-		return nil, err
-	}
+func fetchFor(ctx context.Context, folder string, m *manifest.Manifest, options PackOptions) (*packages.Fetched, error) {
 	wanted := *options.FromLock
 	if wanted.Platforms == nil {
 		wanted.Platforms = m.Platforms()
@@ -161,16 +185,16 @@ func (b *bundle) isInstallation(folder, name string) bool {
 	return err == nil || filepath.Base(name) == "__pycache__"
 }
 
-func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, output string) error {
+func readIgnoreRules(folder string) (ignore.Rules, error) {
 	ignoreFile, err := os.ReadFile(filepath.Join(folder, ignore.FileName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return nil, err
 	}
-	rules, err := ignore.Parse(ignoreFile)
-	if err != nil {
-		return err
-	}
-	filter, own := b.newIgnoreFilter(rules), pathWithin(folder, output)
+	return ignore.Parse(ignoreFile)
+}
+
+func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, output string) error {
+	filter, own := b.newIgnoreFilter(b.folderRules), pathWithin(folder, output)
 	files, err := tree.ReadFolderExcept(folder, func(path string, isFolder bool) bool {
 		if isFolder && b.Packages != nil && b.isInstallation(folder, path) {
 			b.omit(path+"/", "--from-lock")
@@ -183,7 +207,6 @@ func (b *bundle) planFolder(ctx context.Context, manifestText []byte, folder, ou
 		return err
 	}
 	filter.warn()
-	b.folderRules = rules
 	return b.plan(ctx, manifestText, files)
 }
 

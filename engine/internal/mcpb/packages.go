@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
@@ -39,7 +38,7 @@ func (b *bundle) readPackages() packageGraph {
 	err := parallel.Try(len(entries), runtime.GOMAXPROCS(0), func(i int) error {
 		content, err := read(entries[i].Path, entries[i].Source, manifest.MaxSize)
 		// What does not parse as a package names no dependencies.
-		if bytes.Contains(content, []byte(`ependencies"`)) {
+		if bytes.Contains(content, []byte(`ependencies"`)) || !isInstalled(entries[i].Path) {
 			content, _ = text.Decode(content)
 			_ = json.Unmarshal(content, graph[tree.Parent(entries[i].Path)])
 		}
@@ -70,7 +69,9 @@ func (b *bundle) checkPackages() {
 	b.checkAddonsAreBuilt()
 	store, byPnpm := b.pnpmFolder()
 	const hoist = "take the packages from the lock file, or install with `pnpm install --prod --config.node-linker=hoisted`"
-	missing := b.missingDependencies()
+	imports := b.followImports(false)
+	imports.checkImports()
+	missing := b.missingDependencies(imports)
 	switch {
 	case byPnpm && missing != nil:
 		b.findings.Notef(finding.PnpmLinks, "%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
@@ -142,28 +143,15 @@ func (b *bundle) pnpmFolder() (string, bool) {
 // missingPackage is a dependency that Node would not find, and the package.json that declares it.
 type missingPackage struct{ user, name string }
 
-func (b *bundle) missingDependencies() (missing []missingPackage) {
-	importers := sync.OnceValue(func() map[string]string { return b.followImports(false).notFound })
+func (b *bundle) missingDependencies(imports *importWalk) (missing []missingPackage) {
 	for _, folder := range slices.Sorted(maps.Keys(b.packages)) {
 		file := b.packages[folder]
-		isAbsent := func(name string) bool {
+		for _, name := range slices.Sorted(maps.Keys(file.Dependencies)) {
 			_, optional := file.OptionalDependencies[name]
 			_, found := b.packages.resolve(folder, name)
 			// A bundler may have copied a project's dependencies into its own files.
-			return !found && !optional && !strings.HasPrefix(name, "@types/") && (isInstalled(folder) || importers()[name] != "")
-		}
-		for _, name := range slices.Sorted(maps.Keys(file.Dependencies)) {
-			if isAbsent(name) {
+			if !found && !optional && !strings.HasPrefix(name, "@types/") && (isInstalled(folder) || imports.importsPackage(name)) {
 				missing = append(missing, missingPackage{path.Join(folder, "package.json"), name})
-			}
-		}
-		if isInstalled(folder) {
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(file.DevDependencies)) {
-			if file.Dependencies[name] == "" && isAbsent(name) {
-				b.findings.Notef(finding.DevDependencyImported, "%s imports %s, which is only in devDependencies and is not in the bundle; move it to dependencies",
-					importers()[name], name)
 			}
 		}
 	}

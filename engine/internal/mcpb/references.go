@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
 
@@ -76,10 +77,19 @@ func (b *bundle) checkEntryPoint() {
 		b.commands = append(b.commands, command{path: member})
 	case b.hasFile(member), isProgram && b.manifest.RunsOn(manifest.Windows) && b.hasFile(member+".exe"):
 	case b.isLaunched(member):
-		b.findings.Notef(finding.EntryPointMissing, "the entry point %s %s", member, b.absence(member))
+		b.findings.Notef(finding.EntryPointMissing, "the entry point %s %s%s", member, b.absence(member), b.compileAdvice())
 	default:
 		b.findings.Notef(finding.EntryPointUnused, "the command does not start the entry point %s, which %s", member, b.absence(member))
 	}
+}
+
+// compileAdvice is for a missing script, which may be one that nobody has compiled.
+func (b *bundle) compileAdvice() string {
+	isSource := func(entry tree.Entry) bool { return path.Ext(entry.Path) == ".ts" && !isInstalled(entry.Path) }
+	if b.compiler != nil || !slices.ContainsFunc(b.entries, isSource) {
+		return ""
+	}
+	return ", or compile TypeScript with " + b.spell("typescript_build", "--from-lock")
 }
 
 // isLaunched reports whether the command or an argument names a path, on any platform.

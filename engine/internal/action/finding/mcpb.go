@@ -109,7 +109,21 @@ var (
 	ScreenshotIsFolder = warning("screenshot-is-folder",
 		"`screenshots` names a folder, where hosts expect an image.")
 	DevDependencyImported = warning("dev-dependency-imported",
-		"The server imports a package that is only in `devDependencies`, and is not in the bundle.")
+		"The server may import a package that is only in `devDependencies`, and is not in the bundle.")
+	ImportMissing = refusal("import-missing",
+		"Every start of the server imports a file or a package that is not in the bundle.")
+	ImportNotShipped = warning("import-not-shipped",
+		"The server may import a file that is not in the bundle, or a package that is neither there nor declared.")
+	ModuleTypeMissing = warning("module-type-missing",
+		"A `.js` file uses `import` with no `\"type\": \"module\"`, and the manifest promises a Node that then fails.")
+	ModuleTypeWrong = refusal("module-type-wrong",
+		"A `.js` file uses `import`, and its `package.json` says that it is CommonJS.")
+	BuildDoesMore = refusal("build-does-more",
+		"The build of a TypeScript project does more than compile and copy. Allowing this compiles it without the rest.")
+	ProjectFileMissing = refusal("project-file-missing",
+		"`pyproject.toml` names a file that is not in the bundle, such as its README, so uv cannot build the project.")
+	PythonTypeWithUV = warning("python-type-with-uv",
+		"The command is `uv`, but the server's type is `python`, for which hosts provide no uv.")
 	RangeNotSemver = warning("range-not-semver",
 		"A range of versions in `compatibility` is not in npm's syntax, as `>=3.10,<3.15` is not.")
 	VersionDrift = warning("version-drift",

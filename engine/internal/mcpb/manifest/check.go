@@ -36,6 +36,10 @@ func (m *Manifest) Check(findings *Findings) {
 	}
 	m.checkLaunch(findings, "mcp_config", m.Server.Config.Launch)
 	m.checkOverrides(findings)
+	if m.Server.Type == "python" && m.StartsUV() {
+		findings.Notef(finding.PythonTypeWithUV, `the command is "uv", but for the type "python" a host looks for Python and provides no uv; `+
+			`use the server type "uv", with manifest_version 0.4`)
+	}
 	for _, platform := range m.Platforms() {
 		if platform != Windows && m.LaunchOn(platform).Command == "python" {
 			findings.Notef(finding.CommandBarePython, `the command "python" does not exist on macOS and many Linux systems; `+

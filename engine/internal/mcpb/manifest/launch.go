@@ -24,6 +24,9 @@ var pythonCommand = regexp.MustCompile(`^(py|python[\d.]*)(\.exe)?$`)
 // IsPython reports whether a command is the name of Python's interpreter.
 func IsPython(command string) bool { return pythonCommand.MatchString(path.Base(command)) }
 
+// StartsUV reports whether the command is uv, which must then be on the user's machine or come from the host.
+func (m *Manifest) StartsUV() bool { return m.Server.Config.Command == "uv" }
+
 // LaunchOn applies the platform's override, each part of which replaces the whole of the general one.
 func (m *Manifest) LaunchOn(platform string) Launch {
 	launch, override := m.Server.Config.Launch, m.Server.Config.Overrides[platform]

@@ -13,7 +13,8 @@ import (
 
 // Options says which packages of a lock are wanted, and for what.
 type Options struct {
-	Workspace string // A member of the workspace, or empty for the root.
+	Workspace string   // A member of the workspace, or empty for the root.
+	Only      []string // If it is set, these packages are wanted, and not the project's dependencies.
 	Platforms []lock.Platform
 	Settings  *Settings
 	Findings  *finding.List
@@ -25,6 +26,9 @@ type Options struct {
 // at run time, at the places where Node finds them from the top of a bundle.
 func (l *Lock) Select(options Options) (*lock.Set, error) {
 	project, err := l.project(options.Workspace)
+	if err == nil && len(options.Only) > 0 {
+		project, err = l.only(project, options.Only)
+	}
 	if err == nil && l.complete != nil {
 		err = l.complete(project, options)
 	}

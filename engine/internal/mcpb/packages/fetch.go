@@ -28,6 +28,7 @@ import (
 // Wanted says which packages of which lock to get.
 type Wanted struct {
 	Workspace     string   `json:"workspace"`
+	Only          []string `json:"only"` // See npm.Options.
 	Platforms     []string `json:"platforms"`
 	Registry      string   `json:"registry"`
 	PythonVersion string   `json:"python_version"` // It is empty for npm.
@@ -128,7 +129,7 @@ func (f *fetcher) selectTarballs(ctx context.Context, content []byte) (*lock.Set
 		return nil, err
 	}
 	return parsed.Select(npm.Options{
-		Workspace: f.Workspace, Platforms: platforms, Settings: settings, Findings: f.findings,
+		Workspace: f.Workspace, Only: f.Only, Platforms: platforms, Settings: settings, Findings: f.findings,
 		ReadPackageJSON: func(packages []lock.Package) ([][]byte, error) { return f.readPackageJSON(ctx, packages) },
 	})
 }

@@ -30,6 +30,7 @@ type Project struct {
 	Requirements                  []string // Python's dependencies.
 	Dependencies                  []string // Node's for run time, as NAME@RANGE.
 	Scripts                       []string // Python's commands as MODULE:FUNCTION, the likeliest first.
+	BuildFiles                    []string // The files that building a Python project reads, if uv builds it.
 }
 
 // Parse reads a file, which is TOML if its name says so.
@@ -114,19 +115,25 @@ func parsePackage(content []byte) (*Project, error) {
 }
 
 type pythonProject struct {
-	Name, Version, Description string
-	RequiresPython             string `toml:"requires-python"`
-	Authors                    []any
-	License, Dependencies      any
-	Keywords                   []string
-	URLs                       map[string]string
-	Scripts                    map[string]any
+	Name, Version, Description    string
+	RequiresPython                string `toml:"requires-python"`
+	Authors                       []any
+	License, Dependencies, Readme any
+	Keywords                      []string
+	LicenseFiles                  any `toml:"license-files"`
+	URLs                          map[string]string
+	Scripts                       map[string]any
 }
 
 func parsePyproject(content []byte) (*Project, error) {
 	var file struct {
 		Project pythonProject
-		Tool    struct{ Poetry pythonProject }
+		Tool    struct {
+			Poetry pythonProject
+			UV     struct{ Package *bool }
+			Hatch  struct{ Version struct{ Path string } }
+		}
+		BuildSystem map[string]any `toml:"build-system"`
 	}
 	if _, err := toml.Decode(string(content), &file); err != nil {
 		return nil, err
@@ -146,6 +153,17 @@ func parsePyproject(content []byte) (*Project, error) {
 		if script := field(from.Scripts, command); script != "" {
 			p.Scripts = append(p.Scripts, script)
 		}
+	}
+	if isPackage := file.Tool.UV.Package; isPackage == nil && file.BuildSystem != nil || isPackage != nil && *isPackage {
+		named := []string{field(from.Readme, "file"), file.Tool.Hatch.Version.Path}
+		if license, isTable := from.License.(map[string]any); isTable {
+			named = append(named, field(license, "file"))
+		}
+		licenses, _ := from.LicenseFiles.([]any)
+		for _, license := range licenses {
+			named = append(named, field(license, ""))
+		}
+		p.BuildFiles = slices.DeleteFunc(named, func(name string) bool { return name == "" })
 	}
 	requirements, _ := from.Dependencies.([]any)
 	for _, requirement := range requirements {

@@ -1,153 +1,212 @@
-// Package script finds what a JavaScript or TypeScript file imports. It reads tokens
-// and not a syntax tree, which is enough to tell code from comments and strings: a
-// bundler's output has many that look like imports.
+// Package script finds what JavaScript and TypeScript files import, with esbuild's parser.
+//
+// esbuild shows no syntax tree. Scan therefore has it bundle the files in a folder that
+// does not exist, and reads the imports from its complaints, each of which has a place.
 package script
 
 import (
 	"bytes"
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
 )
 
-// maxName is above the length of any path or package name.
-const maxName = 256
+// File is a script. The extension of its path tells its language.
+type File struct {
+	Path    string
+	Content []byte
+}
 
-// References is what a file names.
+// Import is one place where a file names a module that is not built into Node.
+type Import struct {
+	Specifier  string
+	Line       int
+	Start, End int // The offsets of the string literal, with its quotation marks.
+
+	IsStatement   bool // It is an `import` or `export` statement, and not a call.
+	IsRequire     bool
+	HasAttributes bool // It has a `with` clause.
+	Handled       bool // The code catches its failure.
+	Certain       bool // It is loaded whenever the file is.
+}
+
+// References is what a file imports.
 type References struct {
-	Imports  []string // What import, export and require name literally.
-	Strings  []string // Other short strings, which may name a worker or a plugin.
-	Computed bool     // It imports something whose name is known only at run time.
+	// Imports is in the order of the file. A repeated import may be listed only the first time.
+	Imports  []Import
+	Computed bool // It imports something whose name is known only at run time.
+	IsModule bool // It has an `import` statement.
 }
 
-type scanner struct {
+// Loader is how esbuild reads a file of this name.
+func Loader(file string) api.Loader {
+	switch path.Ext(file) {
+	case ".ts", ".mts", ".cts":
+		return api.LoaderTS
+	case ".tsx":
+		return api.LoaderTSX
+	case ".jsx":
+		return api.LoaderJSX
+	}
+	return api.LoaderJS
+}
+
+// PackageName is the package that a specifier leads into, or empty if it is a path, an address or a name with #.
+func PackageName(specifier string) string {
+	if specifier == "" || strings.ContainsAny(specifier[:1], "./#") || strings.Contains(specifier, ":") {
+		return ""
+	}
+	parts := strings.Split(specifier, "/")
+	if strings.HasPrefix(specifier, "@") && len(parts) > 1 {
+		return parts[0] + "/" + parts[1]
+	}
+	return parts[0]
+}
+
+// IsRelative reports whether a specifier is a path from the file that has it.
+func IsRelative(specifier string) bool {
+	first, _, _ := strings.Cut(specifier, "/")
+	return first == "." || first == ".."
+}
+
+const (
+	namespace = "scan"
+	// The load of this entry point fails, so that esbuild stops once it has parsed the others.
+	stopper = "stop"
+)
+
+// scan is one file while esbuild reads it.
+type scan struct {
+	File
 	References
-	rest []byte
-	// recent has the last tokens, the latest first. Any literal is a quotation mark.
-	recent [4]string
-	// braces has, for each open brace, whether it is the ${ of a template.
-	braces []bool
+	asked      map[string][]api.OnResolveArgs // By specifier.
+	lineStarts []int
 }
 
-// Scan reads a file.
-func Scan(source []byte) References {
-	s := scanner{rest: source}
-	if bytes.HasPrefix(source, []byte("#!")) {
-		s.skipPast("\n")
+// Scan reads the files on all cores. tsconfig, which may be empty, decides which imports of
+// TypeScript are types alone. What follows a syntax error in a file is not seen.
+func Scan(files []File, tsconfig string) []References {
+	if len(files) == 0 {
+		return nil
 	}
-	for len(s.rest) > 0 {
-		s.step()
+	scans := make([]scan, len(files))
+	options := api.BuildOptions{
+		Bundle: true, Platform: api.PlatformNode, TsconfigRaw: cmp.Or(tsconfig, "{}"), Outdir: "out", EntryPoints: []string{stopper},
+		Define: map[string]string{"import.meta.resolve": "require"},
+		LogOverride: map[string]api.LogLevel{
+			"ignored-dynamic-import": api.LogLevelWarning, "unsupported-dynamic-import": api.LogLevelWarning, "unsupported-require-call": api.LogLevelWarning,
+		},
+		Plugins: []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) { serve(build, scans) }}},
 	}
-	return s.References
-}
-
-func (s *scanner) step() {
-	switch c := s.rest[0]; {
-	case c <= ' ':
-		s.rest = s.rest[1:]
-	case bytes.HasPrefix(s.rest, []byte("//")):
-		s.skipPast("\n")
-	case bytes.HasPrefix(s.rest, []byte("/*")):
-		s.rest = s.rest[2:]
-		s.skipPast("*/")
-	case c == '"' || c == '\'' || c == '`':
-		s.literal(c, true)
-	case c == '}' && len(s.braces) > 0 && s.braces[len(s.braces)-1]:
-		s.braces = s.braces[:len(s.braces)-1]
-		s.literal('`', false)
-	case c == '/' && s.expectsValue():
-		s.skipRegexp()
-	case isWordByte(c):
-		end := 1
-		for end < len(s.rest) && isWordByte(s.rest[end]) {
-			end++
+	for i, file := range files {
+		file.Content = unbindRequire(file.Content, options.Define)
+		scans[i] = scan{File: file, asked: map[string][]api.OnResolveArgs{}}
+		options.EntryPoints = append(options.EntryPoints, strconv.Itoa(i))
+	}
+	result := api.Build(options)
+	for _, message := range slices.Concat(result.Errors, result.Warnings) {
+		if message.Location == nil {
+			continue
 		}
-		s.take(end)
-	default:
-		if c == '{' {
-			s.braces = append(s.braces, false)
-		} else if c == '}' && len(s.braces) > 0 {
-			s.braces = s.braces[:len(s.braces)-1]
-		}
-		s.take(1)
-	}
-}
-
-func isWordByte(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '$' || c >= 0x80
-}
-
-func (s *scanner) skipPast(end string) { _, s.rest, _ = bytes.Cut(s.rest, []byte(end)) }
-
-func (s *scanner) take(length int) {
-	s.Computed = s.Computed || s.inImportCall() && s.rest[0] != ')'
-	s.push(string(s.rest[:length]))
-	s.rest = s.rest[length:]
-}
-
-func (s *scanner) push(token string) {
-	s.recent = [4]string{token, s.recent[0], s.recent[1], s.recent[2]}
-}
-
-// isRequire also knows the names that bundlers and createRequire's users give it.
-func isRequire(word string) bool {
-	return strings.HasSuffix(strings.TrimRight(word, "0123456789$"), "require")
-}
-
-func (s *scanner) inImportCall() bool {
-	r := s.recent
-	return r[0] == "(" && (r[1] == "import" && r[2] != "." || isRequire(r[1]) || r[1] == "resolve" && (isRequire(r[3]) || r[3] == "meta"))
-}
-
-// literal reads a string, or a template as far as its next ${. atStart is false for what follows one.
-func (s *scanner) literal(quote byte, atStart bool) {
-	end := 1
-	for ; end < len(s.rest) && s.rest[end] != quote && (quote == '`' || s.rest[end] != '\n'); end++ {
-		if s.rest[end] == '\\' {
-			end++
-		} else if quote == '`' && bytes.HasPrefix(s.rest[end:], []byte("${")) {
-			s.Computed = s.Computed || atStart && s.inImportCall()
-			s.braces, s.rest = append(s.braces, true), s.rest[end+2:]
-			s.push("{")
-			return
+		if i, err := strconv.Atoi(strings.TrimPrefix(message.Location.File, namespace+":")); err == nil {
+			scans[i].note(message)
 		}
 	}
-	value := s.rest[1:min(end, len(s.rest))]
-	s.rest = s.rest[min(end+1, len(s.rest)):]
-	following := bytes.TrimLeft(s.rest, " \t\r\n")
+	references := make([]References, len(files))
+	for i := range scans {
+		slices.SortFunc(scans[i].Imports, func(a, b Import) int { return a.Start - b.Start })
+		references[i] = scans[i].References
+	}
+	return references
+}
+
+// serve gives esbuild the files by their index, and notes how each import was made.
+func serve(build api.PluginBuild, scans []scan) {
+	// The folder is so deep that no ../ in a computed import leads to one that exists.
+	nowhere := filepath.VolumeName(os.TempDir()) + filepath.FromSlash("/agentpack-nowhere"+strings.Repeat("/_", 32))
+	build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		importer, isImport := args.PluginData.(*scan)
+		if !isImport {
+			return api.OnResolveResult{Path: args.Path, Namespace: namespace}, nil
+		}
+		importer.asked[args.Path] = append(importer.asked[args.Path], args)
+		importer.IsModule = importer.IsModule || args.Kind == api.ResolveJSImportStatement
+		return api.OnResolveResult{}, nil
+	})
+	build.OnLoad(api.OnLoadOptions{Filter: "^"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+		i, err := strconv.Atoi(args.Path)
+		if err != nil {
+			return api.OnLoadResult{}, err
+		}
+		content := string(scans[i].Content)
+		return api.OnLoadResult{Contents: &content, Loader: Loader(scans[i].Path), ResolveDir: nowhere, PluginData: &scans[i]}, nil
+	})
+}
+
+var ownRequire = regexp.MustCompile(`\b(?:const|let|var) +((?:__|_)?require\d*) *=`)
+
+// unbindRequire lets esbuild see the calls of a `require` that the file makes itself, as users of
+// createRequire and bundlers do. It changes one letter of the declaration, which moves nothing.
+func unbindRequire(content []byte, defines map[string]string) []byte {
+	if !bytes.Contains(content, []byte("createRequire")) && !bytes.Contains(content, []byte("__require")) {
+		return content
+	}
+	defines["__require"] = "require"
+	return ownRequire.ReplaceAllFunc(content, func(declaration []byte) []byte {
+		if name := string(ownRequire.FindSubmatch(declaration)[1]); name != "require" {
+			defines[name] = "require"
+		}
+		return bytes.Replace(declaration, []byte("require"), []byte("rEquire"), 1)
+	})
+}
+
+// topLevelRequire matches what comes before the specifier in a line that loads it with no condition.
+var topLevelRequire = regexp.MustCompile(`^((const|let|var|import) [^=(]*= *(__\w+\()?)?require\($`)
+
+func (s *scan) note(message api.Message) {
+	rest, unresolved := strings.CutPrefix(message.Text, "Could not resolve ")
+	handled := message.ID == "ignored-dynamic-import"
 	switch {
-	case !atStart || len(value) > maxName:
-	case s.inImportCall() && bytes.HasPrefix(following, []byte("+")):
+	case message.ID == "unsupported-dynamic-import", message.ID == "unsupported-require-call", unresolved && !strings.HasPrefix(rest, `"`):
 		s.Computed = true
-	case s.inImportCall(), s.recent[0] == "from", s.recent[0] == "import":
-		s.Imports = append(s.Imports, string(value))
-	case !bytes.HasPrefix(following, []byte(":")): // A key, as in a copy of package.json, loads nothing.
-		s.Strings = append(s.Strings, string(value))
+		return
+	case !unresolved && !handled && message.ID != "require-resolve-not-external":
+		return
 	}
-	s.push(`"`)
+	quoted, _ := strconv.QuotedPrefix(message.Text[strings.IndexByte(message.Text, '"'):])
+	place := message.Location
+	found := Import{Line: place.Line, Start: s.lineStart(place.Line) + place.Column, Handled: handled}
+	found.Specifier, _ = strconv.Unquote(quoted) // Each of these messages quotes the specifier first.
+	found.End = found.Start + place.Length
+	before := place.LineText[:min(place.Column, len(place.LineText))]
+	isCall := bytes.HasSuffix(bytes.TrimSpace(s.Content[:found.Start]), []byte("("))
+	for _, asked := range s.asked[found.Specifier] {
+		found.IsStatement = found.IsStatement || !isCall && asked.Kind == api.ResolveJSImportStatement
+		found.IsRequire = found.IsRequire || isCall && (asked.Kind == api.ResolveJSRequireCall || asked.Kind == api.ResolveJSRequireResolve)
+		found.HasAttributes = found.HasAttributes || len(asked.With) > 0
+	}
+	found.Certain = found.IsStatement || !handled && topLevelRequire.MatchString(before)
+	s.Imports = append(s.Imports, found)
 }
 
-var wordsBeforeValues = []string{"return", "typeof", "case", "in", "of", "void", "delete", "throw", "else", "yield", "await"}
-
-// expectsValue reports whether a slash starts a regular expression. A wrong guess
-// costs the rest of the line at most.
-func (s *scanner) expectsValue() bool {
-	last := s.recent[0]
-	return last == "" || !isWordByte(last[0]) && !strings.Contains(`")]`, last) || slices.Contains(wordsBeforeValues, last)
-}
-
-func (s *scanner) skipRegexp() {
-	inClass := false
-	for end := 1; end < len(s.rest) && s.rest[end] != '\n'; end++ {
-		switch c := s.rest[end]; {
-		case c == '\\':
-			end++
-		case c == '[' || c == ']':
-			inClass = c == '['
-		case c == '/' && !inClass:
-			s.rest = s.rest[end+1:]
-			s.push(`"`)
-			return
+// lineStart counts lines as JavaScript does.
+func (s *scan) lineStart(line int) int {
+	if s.lineStarts == nil {
+		s.lineStarts = []int{0}
+		for at, c := range s.Content {
+			endsLine := c == '\n' || c == '\r' && !bytes.HasPrefix(s.Content[at:], []byte("\r\n")) ||
+				(c == 0xa8 || c == 0xa9) && bytes.HasSuffix(s.Content[:at], []byte("\xe2\x80"))
+			if endsLine {
+				s.lineStarts = append(s.lineStarts, at+1)
+			}
 		}
 	}
-	s.take(1)
+	return s.lineStarts[line-1]
 }
