@@ -44,7 +44,7 @@ func (l *loopback) install(t *testing.T, with installer, dir string) {
 }
 
 var peerPackages = files{
-	"host@1.0.0": "", "host@2.0.0": "", "patched@1.0.0": "",
+	"inner@1.0.0": "", "host@1.0.0": "", "host@2.0.0": "", "patched@1.0.0": "",
 	"plugin@1.0.0":     `, "peerDependencies": {"host": "*"}`,
 	"old-app@1.0.0":    `, "dependencies": {"host": "1", "old-plugin": "1"}`,
 	"old-plugin@1.0.0": `, "peerDependencies": {"host": "1"}`,
@@ -120,7 +120,7 @@ func runPatchPackage(t *testing.T, dir string) {
 
 func TestEachLockGivesWhatItsInstallerGivesInBothDrivers(t *testing.T) {
 	t.Parallel()
-	registry, w := serve(t, publish(t, smallPackages), publish(t, peerPackages)), testkit.NewWorkspace(t, nil)
+	registry, w := serve(t, publish(t, smallPackages), publish(t, peerPackages), publishWheels(t, poetryWheels)), testkit.NewWorkspace(t, nil)
 	mirror, digests := "NPM_CONFIG_REGISTRY="+registry.URL, files{}
 	for _, with := range installers {
 		t.Run(with.name, func(t *testing.T) {
@@ -157,6 +157,10 @@ func TestEachLockGivesWhatItsInstallerGivesInBothDrivers(t *testing.T) {
 			w.Write(monorepo(with, with.name))
 		})
 	}
+	w.Write(poetryProject(registry.URL, peerPython(t), "poetry"))
+	registry.poetry(w.Path("poetry"), "lock")
+	digests["poetry"] = testkit.RunBuild(t, bare(w.Agentpack("build", "//poetry:b"), w.CacheDir)).Digests()["//poetry:b"]
+
 	var targets []string
 	for name := range digests {
 		targets = append(targets, "//"+name+":b")

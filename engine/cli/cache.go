@@ -35,9 +35,18 @@ func cacheInfoCommand(term *terminal) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return term.result(usage, func() {
-			term.linef("path     %s\nformat   %d\nactions  %d\nblobs    %d\nsize     %s",
-				usage.Path, usage.Version, usage.Actions, usage.Blobs, sizeText(usage.Bytes))
+		downloads, err := downloadsBeside(store).Usage()
+		if err != nil {
+			return err
+		}
+		usage.Bytes += downloads.Bytes
+		return term.result(struct {
+			cache.Usage
+			Downloads     int   `json:"downloads"`
+			DownloadBytes int64 `json:"download_bytes"`
+		}{usage, downloads.Files, downloads.Bytes}, func() {
+			term.linef("path       %s\nformat     %d\nactions    %d\nblobs      %d\ndownloads  %d (%s)\nsize       %s",
+				usage.Path, usage.Version, usage.Actions, usage.Blobs, downloads.Files, sizeText(downloads.Bytes), sizeText(usage.Bytes))
 		})
 	})
 }
@@ -47,6 +56,14 @@ func cacheVerifyCommand(term *terminal) *cobra.Command {
 		found, err := store.Verify(ctx)
 		if err != nil {
 			return err
+		}
+		checked, damaged, err := downloadsBeside(store).Verify()
+		if err != nil {
+			return err
+		}
+		found.Checked += checked
+		for _, name := range damaged {
+			found.Damaged = append(found.Damaged, "../downloads/"+name)
 		}
 		return term.verdict(len(found.Damaged) == 0, found, func() {
 			for _, path := range found.Damaged {
@@ -59,7 +76,7 @@ func cacheVerifyCommand(term *terminal) *cobra.Command {
 
 func cacheCollectCommand(term *terminal) *cobra.Command {
 	var maxSize, maxAge string
-	cmd := cacheCommand(term, "gc", "Remove the least recently used results; safe during builds", func(ctx context.Context, store *cache.Store) error {
+	cmd := cacheCommand(term, "gc", "Remove the least recently used results and downloads; safe during builds", func(ctx context.Context, store *cache.Store) error {
 		size, err := humanize.ParseBytes(maxSize)
 		if err != nil || size > math.MaxInt64 {
 			return usagef("--max-size %q is not a size; write it like 500MB or 2GiB", maxSize)
@@ -68,7 +85,7 @@ func cacheCollectCommand(term *terminal) *cobra.Command {
 		if err != nil || age < 0 {
 			return usagef("--max-age %q is not an age; write it like 30d or 12h", maxAge)
 		}
-		done, err := store.Collect(ctx, cache.Limits{MaxBytes: int64(size), MaxAge: age})
+		done, err := collect(ctx, store, cache.Limits{MaxBytes: int64(size), MaxAge: age})
 		if err != nil {
 			return err
 		}
@@ -80,6 +97,24 @@ func cacheCollectCommand(term *terminal) *cobra.Command {
 	cmd.Flags().StringVar(&maxSize, "max-size", "10GiB", "keep at most `SIZE`")
 	cmd.Flags().StringVar(&maxAge, "max-age", "30d", "remove what was last used more than `AGE` ago")
 	return cmd
+}
+
+// collect shares the size between results and downloads. Each may have half, and what the other leaves.
+func collect(ctx context.Context, store *cache.Store, limits cache.Limits) (cache.Collection, error) {
+	results, err := store.Usage(ctx)
+	if err != nil {
+		return cache.Collection{}, err
+	}
+	kept, removed, err := downloadsBeside(store).Collect(max(limits.MaxBytes/2, limits.MaxBytes-results.Bytes), limits.MaxAge)
+	if err != nil {
+		return cache.Collection{}, err
+	}
+	limits.MaxBytes = max(0, limits.MaxBytes-kept.Bytes)
+	done, err := store.Collect(ctx, limits)
+	done.RemovedFiles += removed.Files
+	done.RemovedBytes += removed.Bytes
+	done.KeptBytes += kept.Bytes
+	return done, err
 }
 
 // parseAge is time.ParseDuration with whole days too.

@@ -46,7 +46,7 @@ def _npm_packages_impl(ctx):
 def _python_packages_impl(ctx):
     if not ctx.attr.python_version:
         fail("python_version is empty; write one such as \"3.12\"")
-    return _download(ctx, {"extras": ctx.attr.extras, "python_version": ctx.attr.python_version}, [], [], [])
+    return _download(ctx, {"extras": ctx.attr.extras, "python_version": ctx.attr.python_version}, [], ctx.files.pyproject, [])
 
 _ARCHIVES_ATTR = attr.label_list(
     doc = "Tarballs or wheels, or folders of them, to use in place of downloads. Each is known by its digest.",
@@ -106,10 +106,11 @@ See [MCP bundles from a lock file](mcpb-packages.md).
     attrs = FINDINGS_ATTRS | {
         "archives": _ARCHIVES_ATTR,
         "extras": attr.string_list(doc = "The project's optional dependencies to take as well."),
-        "lock": attr.label(doc = "A `uv.lock`, a `pylock.toml`, or a requirements file with hashes.", allow_single_file = True, mandatory = True),
+        "lock": attr.label(doc = "A `uv.lock`, a `poetry.lock`, a `pylock.toml`, or a requirements file with hashes.", allow_single_file = True, mandatory = True),
         "platforms": attr.string_list(
             doc = "Systems such as `darwin`, or single platforms such as `darwin-arm64`. Defaults to all but `win32-arm64`. A bundle takes those that its manifest promises.",
         ),
+        "pyproject": attr.label(doc = "The `pyproject.toml` beside the lock. A `poetry.lock` needs it, and so do the credentials of uv's named indexes.", allow_single_file = True),
         "python_version": attr.string(doc = "The version of CPython that the wheels are for, such as `3.12`.", mandatory = True),
         "registry": attr.string(doc = "The index to ask before the lock's own addresses. Defaults to `UV_DEFAULT_INDEX` or `PIP_INDEX_URL`."),
         "workspace": attr.string(doc = "The member of a uv workspace whose packages are wanted, by its folder or its name. Defaults to the root."),

@@ -11,8 +11,10 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/python"
 )
 
 const (
@@ -48,7 +50,7 @@ func (b *bundle) addLockedPackages(ctx context.Context, files *tree.Plan) (err e
 		b.checkPatchesAreKnown(files)
 		return nil
 	}
-	return b.pointAtWheels(target.WheelFolder, installed.OnlyPython)
+	return b.pointAtWheels(target.WheelFolder, installed.Serves)
 }
 
 // isDownloaded reports whether a file comes from an archive of the lock, and so is not the user's to mend.
@@ -81,8 +83,8 @@ func (b *bundle) wheelFolder() (string, error) {
 	return append(names, defaultWheelFolder)[0], nil
 }
 
-// pointAtWheels adds to the manifest what the wheels need and it does not say.
-func (b *bundle) pointAtWheels(folder, onlyPython string) error {
+// pointAtWheels adds to the manifest what the wheels need and it does not say, and holds it to the Python that they serve.
+func (b *bundle) pointAtWheels(folder string, served lock.PythonRange) error {
 	config, edits := b.manifest.Server.Config, []manifest.Edit{}
 	if config.Env[pythonPath] == "" {
 		edits = append(edits, manifest.Edit{Path: []string{"server", "mcp_config", "env", pythonPath}, Value: manifest.Dirname + "/" + folder})
@@ -92,12 +94,16 @@ func (b *bundle) pointAtWheels(folder, onlyPython string) error {
 			edits = append(edits, manifest.Edit{Path: []string{"server", "mcp_config", "platform_overrides", platform, "env", pythonPath}, Value: manifest.Dirname + "/" + folder})
 		}
 	}
-	if b.manifest.Compatibility.Runtimes["python"] == "" {
-		versions := ">=" + b.Packages.Python
-		if onlyPython != "" {
-			versions = onlyPython + ".x"
+	written := b.manifest.Compatibility.Runtimes["python"]
+	promised, err := python.Promise(written, b.Packages.Python, served)
+	if err != nil {
+		b.findings.Notef(finding.PythonNotServed, "compatibility.runtimes.python is %q, %v", written, err)
+	} else if promised != written {
+		edits = append(edits, manifest.Edit{Path: []string{"compatibility", "runtimes", "python"}, Value: promised})
+		if written != "" {
+			b.findings.Notef(finding.PythonNarrowed, "compatibility.runtimes.python is %q, but the packages serve only %q of that, which the bundle "+
+				"promises instead; write that in the manifest", written, promised)
 		}
-		edits = append(edits, manifest.Edit{Path: []string{"compatibility", "runtimes", "python"}, Value: versions})
 	}
 	return b.editManifest(edits...)
 }

@@ -16,15 +16,19 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
@@ -33,8 +37,6 @@ const (
 	Connections = 12
 	// maxFileSize is above the largest wheel that indexes accept.
 	maxFileSize = 4 << 30
-
-	progressInterval = 2 * time.Second
 )
 
 // Settings is what the command line says about downloading. It shapes no result.
@@ -67,31 +69,35 @@ type Client struct {
 	// Given is files on disk that may stand for downloads.
 	Given []string
 
-	settings Settings
-	access   Access
-	http     func() (*http.Client, error)
-	folder   func() (string, error)
-	scratch  string
-	pause    time.Duration // before the first retry
+	settings        Settings
+	access          Access
+	http            func() (*http.Client, error)
+	folder          func() (string, error)
+	isCacheWritable func() bool
+	scratch         string
+	locks           []*flock.Flock
+
+	// Tests shorten the waits through these two.
+	after        func(time.Duration) <-chan time.Time
+	stallLimits  []time.Duration
+	stalledHosts sync.Map
+
+	received   atomic.Uint64
+	reporting  sync.Mutex
+	lastReport string
 }
 
 // NewClient makes a client, which must be closed once its files have been used.
 func NewClient(ctx context.Context, access Access) *Client {
-	c := &Client{access: access, pause: 250 * time.Millisecond}
+	c := &Client{access: access, after: time.After, stallLimits: stallLimits}
 	c.settings, _ = ctx.Value(settingsKey{}).(Settings)
 	c.http, c.folder = sync.OnceValues(access.client), sync.OnceValues(c.writableFolder)
+	c.isCacheWritable = sync.OnceValue(c.enterCache)
 	return c
 }
 
 // IsOffline reports whether the user has forbidden the network.
 func (c *Client) IsOffline() bool { return c.settings.Offline }
-
-// Close removes what could not be kept in the cache.
-func (c *Client) Close() {
-	if c.scratch != "" {
-		_ = os.RemoveAll(c.scratch)
-	}
-}
 
 func (c *Client) cached(name string) string {
 	if c.settings.CacheDir == "" {
@@ -100,14 +106,9 @@ func (c *Client) cached(name string) string {
 	return filepath.Join(c.settings.CacheDir, name)
 }
 
-func (c *Client) writableFolder() (folder string, err error) {
-	if folder = c.settings.CacheDir; folder != "" && os.MkdirAll(folder, 0o700) == nil {
-		if trial, err := os.CreateTemp(folder, "tmp-"); err == nil {
-			return folder, errors.Join(trial.Close(), os.Remove(trial.Name()))
-		}
-	}
-	c.scratch, err = os.MkdirTemp("", "agentpack-downloads-")
-	return c.scratch, err
+// markUsed tells the cache's upkeep which files to keep longest.
+func markUsed(path string) {
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // A cache that cannot be written is not trimmed either.
 }
 
 // Fetch returns the path on disk of each file.
@@ -117,10 +118,13 @@ func (c *Client) Fetch(ctx context.Context, files []File) ([]string, error) {
 		return nil, err
 	}
 	paths := make([]string, len(files))
+	// From here on, the cache's upkeep spares what is found in it.
+	c.isCacheWritable()
 	parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) {
 		digest := files[i].Digest
 		if paths[i] = given[digest]; paths[i] == "" && digest.matchesFile(c.cached(digest.String())) {
 			paths[i] = c.cached(digest.String())
+			markUsed(paths[i])
 		}
 	})
 	var missing []int
@@ -134,10 +138,14 @@ func (c *Client) Fetch(ctx context.Context, files []File) ([]string, error) {
 		return nil, fmt.Errorf("--offline forbids downloading %s, of which neither the cache nor the archives hold a copy with the lock's digest; "+
 			"build once with the network, or add the files to the archives", text.List(names))
 	}
-	finished := c.startProgress(len(missing))
+	if len(missing) == 0 {
+		return paths, nil
+	}
+	var done atomic.Int64
+	defer c.watchProgress(len(missing), done.Load)()
 	return paths, parallel.Try(len(missing), Connections, func(n int) (err error) {
 		if paths[missing[n]], err = c.download(ctx, files[missing[n]]); err == nil {
-			finished()
+			done.Add(1)
 		}
 		return err
 	})
@@ -165,60 +173,50 @@ func (c *Client) hashGiven(files []File) (map[Digest]string, error) {
 	return given, nil
 }
 
-// startProgress returns what to call for each finished download.
-func (c *Client) startProgress(total int) func() {
-	if total == 0 || c.settings.Progress == nil {
-		return func() {}
-	}
-	c.settings.Progress(fmt.Sprintf("downloading %d file%s", total, text.Plural(total)))
-	var mutex sync.Mutex
-	done, last := 0, time.Now()
-	return func() {
-		mutex.Lock()
-		defer mutex.Unlock()
-		if done++; done == total || time.Since(last) > progressInterval {
-			c.settings.Progress(fmt.Sprintf("downloaded %d of %d", done, total))
-			last = time.Now()
-		}
-	}
-}
-
 func (c *Client) download(ctx context.Context, file File) (string, error) {
-	var failures []string
+	var notLocated error
 	if file.Locate != nil {
-		located, err := file.Locate()
-		if file.Addresses = slices.Compact(append(located, file.Addresses...)); err != nil {
-			failures = append(failures, err.Error())
-		}
+		var located []string
+		located, notLocated = file.Locate()
+		file.Addresses = slices.Compact(append(located, file.Addresses...))
 	}
-	if len(file.Addresses)+len(failures) == 0 {
+	if len(file.Addresses) == 0 && notLocated == nil {
 		return "", fmt.Errorf("%s has no address, and no archive has its digest; %s", file.Name, file.Advice)
+	} else if len(file.Addresses) == 0 {
+		return "", fmt.Errorf("cannot download %s: %w", file.Name, notLocated)
 	}
 	folder, err := c.folder()
 	if err != nil {
 		return "", err
 	}
-	staged, dest := filepath.Join(folder, "tmp-"+rand.Text()), filepath.Join(folder, file.Digest.String())
+	staged, dest := filepath.Join(folder, partialPrefix+rand.Text()), filepath.Join(folder, file.Digest.String())
 	defer os.Remove(staged)
-	for _, address := range file.Addresses {
-		var found Digest
-		err := c.get(ctx, address, "", func(response *http.Response) (err error) {
-			found, err = save(response.Body, staged, file.Digest.algorithm)
+	err = c.get(ctx, file.Addresses, "", func(address string, response *http.Response) error {
+		found, err := save(response.Body, staged, file.Digest.algorithm)
+		if err != nil || found == file.Digest {
 			return err
-		})
-		switch {
-		case ctx.Err() != nil:
-			return "", ctx.Err()
-		case err != nil:
-			failures = append(failures, err.Error())
-		case found != file.Digest:
-			return "", fmt.Errorf("%s from %s has the digest %s, but the lock says %s. It was neither used nor kept; "+
-				"find out who changed it before you update the lock", file.Name, Shown(address), found, file.Digest)
-		default:
-			return dest, os.Rename(staged, dest)
+		} else if isMessage(staged) {
+			return final{fmt.Errorf("%s answered with a page, such as one for signing in, and not with the file; %s", response.Request.URL.Host, checkCredentials)}
 		}
+		return fatal{fmt.Errorf("%s from %s has the digest %s, but the lock says %s. It was neither used nor kept; "+
+			"find out who changed it before you update the lock", file.Name, Shown(address), found, file.Digest)}
+	})
+	switch _, isFatal := errors.AsType[fatal](err); {
+	case err == nil:
+		return dest, os.Rename(staged, dest)
+	case isFatal || ctx.Err() != nil:
+		return "", err
 	}
-	return "", fmt.Errorf("cannot download %s: %s", file.Name, strings.Join(failures, "; and "))
+	return "", fmt.Errorf("cannot download %s: %w", file.Name, errors.Join(notLocated, err))
+}
+
+// messageStart is that of HTML, XML or a JSON object. Servers label tarballs wrongly too, so the content decides.
+var messageStart = regexp.MustCompile(`^\x{feff}?\s*(<[!?a-zA-Z]|\{\s*")`)
+
+// isMessage reports whether a server has sent words in place of an archive.
+func isMessage(path string) bool {
+	head, _ := unpack.Head(tree.File(path), 512) // What cannot be read is no message.
+	return messageStart.Match(head)
 }
 
 func save(body io.Reader, path, algorithm string) (Digest, error) {
@@ -241,7 +239,7 @@ func (c *Client) Page(ctx context.Context, address, accept string) (content []by
 	if c.settings.Offline {
 		return nil, "", fmt.Errorf("--offline forbids asking %s; build once with the network, or add the files to the archives", Shown(address))
 	}
-	err = c.get(ctx, address, accept, func(response *http.Response) (err error) {
+	err = c.get(ctx, []string{address}, accept, func(_ string, response *http.Response) (err error) {
 		from = response.Request.URL.String()
 		content, err = io.ReadAll(io.LimitReader(response.Body, maxPageSize))
 		return err
@@ -252,6 +250,7 @@ func (c *Client) Page(ctx context.Context, address, accept string) (content []by
 // Note returns what PutNote kept under a key, or nil.
 func (c *Client) Note(key string) []byte {
 	content, _ := os.ReadFile(c.cached(noteName(key)))
+	markUsed(c.cached(noteName(key)))
 	return content
 }
 

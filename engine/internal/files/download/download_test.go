@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,7 +30,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func client(t *testing.T, settings Settings, access Access) *Client {
 	c := NewClient(WithSettings(context.Background(), settings), access)
-	c.pause = 0
+	c.after = func(time.Duration) <-chan time.Time { return time.After(0) }
 	t.Cleanup(c.Close)
 	return c
 }
@@ -62,7 +63,7 @@ func TestAFailureThatMayPassIsRetried(t *testing.T) {
 	assert.EqualValues(t, 4, requests.Load())
 
 	_, err = c.Fetch(t.Context(), []File{file(t, "other", strings.Replace(address, "//", "//secret:secret@", 1)+"/down?key=secret")})
-	assert.EqualError(t, err, "cannot download f: "+address+"/down: the server answered 503 Service Unavailable (tried 4 times)")
+	assert.EqualError(t, err, "cannot download f: "+address+"/down: the server answered 503 Service Unavailable (tried 6 times)")
 }
 
 func TestACredentialDoesNotFollowARedirectToAnotherHost(t *testing.T) {
@@ -104,4 +105,115 @@ func TestDownloadsRunSideBySideAndNeedNoWritableCache(t *testing.T) {
 	assert.Equal(t, "downloaded 12 of 12", progress[len(progress)-1])
 	c.Close()
 	assert.NoFileExists(t, paths[3])
+}
+
+func TestRetriesOutlastAnOutageAndWaitAsLongAsTheServerAsks(t *testing.T) {
+	const serversClock = "Mon, 02 Jan 2006 15:00:00 GMT"
+	for retryAfter, want := range map[string]string{
+		"":                              "[1s 2s 4s 8s 16s]",
+		"10":                            "[10s 10s 10s 10s 16s]",
+		"Mon, 02 Jan 2006 15:01:30 GMT": "[1m30s 1m30s 1m30s 1m30s 1m30s]",
+		"Mon, 02 Jan 2006 16:00:00 GMT": "[]",
+	} {
+		address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Date", serversClock)
+			w.Header().Set("Retry-After", retryAfter)
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		var waits []time.Duration
+		c := client(t, Settings{}, Access{})
+		c.after = func(wait time.Duration) <-chan time.Time {
+			waits = append(waits, wait)
+			return time.After(0)
+		}
+		_, err := c.Fetch(t.Context(), []File{file(t, "content", address)})
+		assert.Equal(t, want, fmt.Sprint(waits))
+		if waits == nil {
+			assert.ErrorContains(t, err, "asks for a wait of 1h0m0s")
+		}
+	}
+}
+
+func TestAStalledServerIsReportedAndLeft(t *testing.T) {
+	var requests atomic.Int64
+	silent := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1); r.URL.Path == "/midway" {
+			_, _ = io.WriteString(w, "con")
+			_ = http.NewResponseController(w).Flush()
+		}
+		<-r.Context().Done()
+	})
+	for _, path := range []string{"/at-once", "/midway"} {
+		var progress []string
+		c := client(t, Settings{Progress: func(line string) { progress = append(progress, line) }}, Access{})
+		c.stallLimits = []time.Duration{20 * time.Millisecond, 40 * time.Millisecond}
+		_, err := c.Fetch(t.Context(), []File{file(t, "content", silent+path)})
+		assert.ErrorContains(t, err, "the server sent nothing for 40ms (tried 2 times)")
+		assert.Contains(t, strings.Join(progress, "\n"), "the server sent nothing for 20ms; trying again in 1s")
+
+		before := requests.Load()
+		c.stallLimits = stallLimits
+		_, err = c.Fetch(t.Context(), []File{file(t, "content", silent+"/next", serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "content") }))})
+		require.NoError(t, err)
+		assert.Equal(t, before, requests.Load())
+	}
+}
+
+func TestASignInPageIsNotTakenForAChangedFile(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/private" {
+			http.Redirect(w, r, "/html", http.StatusFound)
+		}
+		_, _ = io.WriteString(w, map[string]string{"/html": "\n<!DOCTYPE html><form>", "/json": `{"error": "sign in"}`, "/changed": "\x1f\x8b", "/f": "content"}[r.URL.Path])
+	})
+	for path, want := range map[string]string{"/private": "signing in", "/json": "signing in", "/changed": "has the digest"} {
+		_, err := client(t, Settings{}, Access{}).Fetch(t.Context(), []File{file(t, "content", address+path)})
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := client(t, Settings{}, Access{}).Fetch(t.Context(), []File{file(t, "content", address+"/private", address+"/f")})
+	assert.NoError(t, err)
+}
+
+func TestUpkeepSparesWhatARunningBuildUses(t *testing.T) {
+	address, cache := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) }), t.TempDir()
+	fetch := func(name string) (*Client, string) {
+		c := client(t, Settings{CacheDir: cache}, Access{})
+		paths, err := c.Fetch(t.Context(), []File{file(t, name, address+name)})
+		require.NoError(t, err)
+		return c, paths[0]
+	}
+	paths := map[string]string{}
+	for _, name := range []string{"/used", "/idle"} {
+		c, path := fetch(name)
+		c.Close()
+		paths[name] = path
+		require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-48*time.Hour)))
+	}
+	running, _ := fetch("/used")
+	_, removed, err := Cache(cache).Collect(0, 0)
+	require.NoError(t, err)
+	assert.Equal(t, Amount{Files: 1, Bytes: 5}, removed)
+	assert.FileExists(t, paths["/used"])
+	running.Close()
+	_, _, err = Cache(cache).Collect(0, time.Hour)
+	require.NoError(t, err)
+	assert.NoFileExists(t, paths["/used"])
+}
+
+func TestTheScratchFolderOfAKilledClientIsRemoved(t *testing.T) {
+	address, scratch := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "content") }), t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	fetch := func() (*Client, string) {
+		c := client(t, Settings{}, Access{})
+		paths, err := c.Fetch(t.Context(), []File{file(t, "content", address)})
+		require.NoError(t, err)
+		require.NoError(t, os.Chtimes(filepath.Join(c.scratch, inUseName), time.Time{}, time.Now().Add(-time.Hour)))
+		return c, paths[0]
+	}
+	_, running := fetch()
+	killed, left := fetch()
+	require.NoError(t, killed.locks[0].Close())
+	fetch()
+	assert.FileExists(t, running)
+	assert.NoFileExists(t, left)
 }

@@ -1,6 +1,7 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -10,17 +11,14 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	attempts     = 4
-	maxRedirects = 10
-	maxPause     = 30 * time.Second
-	// stallLimit is how long a server may send nothing. A large file may take any time.
-	stallLimit = 3 * time.Minute
+	maxRedirects     = 10
+	checkCredentials = "check your credentials for it (under Bazel, variables need --action_env)"
 )
 
 // Access is how the user reaches a registry. The zero value sends no credentials,
@@ -85,50 +83,14 @@ func Shown(address string) string {
 	return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
 }
 
-// final is a failure that another attempt would repeat.
-type final struct{ error }
-
-// busy is a failure after which the server has said how long to wait.
-type busy struct {
-	error
-	pause time.Duration
-}
-
-// get calls read with a good response, again after each failure that may pass.
-func (c *Client) get(ctx context.Context, address, accept string, read func(*http.Response) error) error {
-	for attempt := 1; ; attempt++ {
-		err := c.attempt(ctx, address, accept, read)
-		// Go's own wrapper quotes the whole address.
-		if wrapped, ok := errors.AsType[*url.Error](err); ok {
-			err = wrapped.Err
-		}
-		_, isFinal := errors.AsType[final](err)
-		_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		switch {
-		case err == nil:
-			return nil
-		case isFinal || isUntrusted:
-			return fmt.Errorf("%s: %w", Shown(address), err)
-		case attempt == attempts:
-			return fmt.Errorf("%s: %w (tried %d times)", Shown(address), err, attempts)
-		}
-		asked, _ := errors.AsType[busy](err)
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(max(c.pause<<(attempt-1), asked.pause), maxPause)):
-		}
-	}
-}
-
-func (c *Client) attempt(ctx context.Context, address, accept string, read func(*http.Response) error) error {
+func (c *Client) attempt(ctx context.Context, address, accept string, stallLimit time.Duration, read func(*http.Response) error) error {
 	client, err := c.http()
 	if err != nil {
 		return final{err}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("the server sent nothing for %s", stallLimit)) })
+	watchdog := time.AfterFunc(stallLimit, func() { cancel(stalled(stallLimit)) })
 	defer watchdog.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
@@ -141,20 +103,22 @@ func (c *Client) attempt(ctx context.Context, address, accept string, read func(
 	c.access.authorize(request)
 	response, err := client.Do(request)
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	defer response.Body.Close()
 	// The server's own words are not repeated, since they might echo the request.
 	refusal := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	switch status := response.StatusCode; {
 	case status == http.StatusOK:
-		response.Body = watchedBody{response.Body, watchdog}
-		return read(response)
+		response.Body = watchedBody{response.Body, watchdog, stallLimit, &c.received}
+		if err := read(response); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		return nil
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return final{fmt.Errorf("%w; check your credentials for it (under Bazel, variables need --action_env)", refusal)}
+		return final{fmt.Errorf("%w; %s", refusal, checkCredentials)}
 	case status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500:
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		return busy{refusal, time.Duration(seconds) * time.Second}
+		return busy{refusal, retryAfter(response.Header)}
 	}
 	return final{refusal}
 }
@@ -163,9 +127,13 @@ func (c *Client) attempt(ctx context.Context, address, accept string, read func(
 type watchedBody struct {
 	io.ReadCloser
 	watchdog *time.Timer
+	limit    time.Duration
+	received *atomic.Uint64
 }
 
 func (b watchedBody) Read(p []byte) (int, error) {
-	b.watchdog.Reset(stallLimit)
-	return b.ReadCloser.Read(p)
+	b.watchdog.Reset(b.limit)
+	n, err := b.ReadCloser.Read(p)
+	b.received.Add(uint64(n))
+	return n, err
 }

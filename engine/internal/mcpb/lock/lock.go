@@ -18,7 +18,8 @@ type Set struct {
 	Packages  []Package  `json:"packages"`
 	Gaps      []Gap      `json:"gaps,omitempty"`
 
-	PythonRelease string `json:"python_release,omitempty"` // The version with its third number, as markers saw it.
+	PythonRelease string      `json:"python_release,omitempty"` // The version with its third number, as markers saw it.
+	Serves        PythonRange `json:"serves,omitzero"`          // The versions for which the lock gives these packages.
 
 	// Relock is the command that brings the lock up to date. Declared is the project's own
 	// dependencies when it was locked, as NAME@RANGE or a python.Declaration, and is nil if the
@@ -29,6 +30,12 @@ type Set struct {
 
 	UsesPatchPackage bool `json:"uses_patch_package,omitempty"`
 	PatchesUnknown   bool `json:"patches_unknown,omitempty"` // The lock was read by a rule that names no patch.
+}
+
+// PythonRange is the versions from one, such as 3.12, and below another, which is empty if there is no end.
+type PythonRange struct {
+	From  string `json:"from"`
+	Below string `json:"below,omitempty"`
 }
 
 // Package is one tarball at one place, one wheel, or a folder of the workspace.

@@ -160,13 +160,13 @@ func (f *fetcher) selectWheels(ctx context.Context, content []byte) (*lock.Set, 
 	if err != nil {
 		return nil, err
 	}
-	index := python.NewIndex(f.Registry)
+	index := python.NewIndex(f.Registry, f.files)
 	if err := f.connect(ctx, index.Access()); err != nil {
 		return nil, err
 	}
 	index.Client = f.client
 	set, err := python.Select(ctx, content, python.Options{
-		Python: version, Platforms: platforms, Workspace: f.Workspace, Extras: f.Extras, Index: index, Findings: f.findings,
+		Python: version, Platforms: platforms, Workspace: f.Workspace, Extras: f.Extras, Index: index, Files: f.files, Findings: f.findings,
 	})
 	for i := 0; err == nil && i < len(set.Packages); i++ {
 		set.Packages[i].File.Locate = func() ([]string, error) { return index.Locate(ctx, set.Packages[i]) }

@@ -23,7 +23,7 @@ import (
 // The names of lock files, in the order in which they are looked for.
 var (
 	npmLocks    = []string{"npm-shrinkwrap.json", "package-lock.json", "pnpm-lock.yaml", "bun.lock", "yarn.lock", "bun.lockb"}
-	pythonLocks = []string{"uv.lock", "pylock.toml", "requirements.txt"}
+	pythonLocks = []string{"uv.lock", "poetry.lock", "pylock.toml", "requirements.txt"}
 )
 
 // FetchForFolder is Fetch for a project on disk. It fills in what wanted leaves open:

@@ -38,8 +38,8 @@ type File struct {
 type Installed struct {
 	Files []File
 	Links []string // The links in tarballs, which npm does not install either.
-	// OnlyPython is the one version that the wheels load in, if they are tied to one.
-	OnlyPython string
+	// Serves is the versions of Python for which these wheels are the right ones.
+	Serves lock.PythonRange
 }
 
 // Install lists the files of the packages that the target's systems need.

@@ -32,10 +32,11 @@ type Wheels struct {
 // a folder for each platform, since compiled modules of two may have the same name.
 // A manifest cannot choose by CPU, so sitecustomize.py chooses when Python starts.
 func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, target Target) (*Installed, error) {
-	if err := f.checkRequirements(contents, target.Findings); err != nil {
+	served, err := f.checkMetadata(contents, target.Findings)
+	if err != nil {
 		return nil, err
 	}
-	installed := new(Installed)
+	installed := &Installed{Serves: served}
 	isShared := func(c content) bool { return python.IsPortable(c.Archive) && len(c.Platforms) == len(platforms) }
 	// Python looks for the modules of a regular package in one folder only.
 	perPlatform, regular := map[string]bool{}, map[string]bool{}
@@ -46,10 +47,10 @@ func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, ta
 			perPlatform[top], regular[top] = perPlatform[top] || !isShared(c), regular[top] || rest == "__init__.py"
 		}
 	}
-	taken := map[string]File{}
+	taken, onlyPython := map[string]File{}, ""
 	for _, c := range contents {
 		if python.IsForOneVersion(c.Archive) {
-			installed.OnlyPython = f.Python
+			onlyPython = f.Python
 		}
 		for _, member := range c.members {
 			folders := c.Platforms
@@ -72,7 +73,7 @@ func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, ta
 	} else if slices.Contains(platforms, "darwin-arm64") != slices.Contains(platforms, "darwin-x64") {
 		target.Findings.Add(finding.CPUMissing, "the wheels are for %s, but a manifest cannot say that it leaves out Macs with the other CPU", lock.Join(platforms))
 	}
-	facts, err := text.JSON(Wheels{installed.OnlyPython, platforms})
+	facts, err := text.JSON(Wheels{onlyPython, platforms})
 	for name, data := range map[string][]byte{"sitecustomize.py": siteCustomize, WheelsFile: facts} {
 		member := unpack.Member{Path: path.Join(target.WheelFolder, name), Source: tree.Bytes(data)}
 		installed.Files = append(installed.Files, File{Member: member, Origin: "the loader of the wheels"})
@@ -80,30 +81,38 @@ func (f *Fetched) layOutWheels(contents []content, platforms []lock.Platform, ta
 	return installed, err
 }
 
-// checkRequirements holds the lock to what its wheels ask for. One that pip resolved
-// on a single system lacks what only the others need, and does not say so.
-func (f *Fetched) checkRequirements(contents []content, findings *finding.List) error {
+// checkMetadata holds the lock to what its wheels ask for, and returns the versions of Python that they serve.
+func (f *Fetched) checkMetadata(contents []content, findings *finding.List) (served lock.PythonRange, err error) {
 	version, err := python.ParseVersion(f.PythonRelease)
 	if err != nil {
-		return err
+		return served, err
 	}
-	for _, c := range contents {
-		at := slices.IndexFunc(c.members, func(m unpack.Member) bool {
-			return strings.HasSuffix(m.Path, ".dist-info/METADATA") && strings.Count(m.Path, "/") == 1
-		})
-		if at < 0 {
-			continue
+	wheels := make([]python.Wheel, len(contents))
+	for i, c := range contents {
+		wheels[i].Package = c.Package
+		for _, member := range c.members {
+			if strings.HasSuffix(member.Path, ".dist-info/METADATA") && strings.Count(member.Path, "/") == 1 {
+				metadata, err := member.Source.Read(lock.MaxFileSize)
+				if err != nil {
+					return served, fmt.Errorf("%s: %w", c.origin(), err)
+				}
+				wheels[i].Metadata = python.ParseMetadata(metadata)
+			}
 		}
-		metadata, err := c.members[at].Source.Read(lock.MaxFileSize)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.origin(), err)
-		}
+	}
+	f.checkRequirements(wheels, version, findings)
+	return python.Served(f.Serves, version, wheels)
+}
+
+// checkRequirements finds what a lock lacks. One that pip resolved on a single
+// system lacks what only the others need, and does not say so.
+func (f *Fetched) checkRequirements(wheels []python.Wheel, version python.Version, findings *finding.List) {
+	for _, w := range wheels {
 		lacking := map[string][]lock.Platform{}
-		for _, platform := range c.Platforms {
-			for _, name := range python.Requires(metadata, version, platform) {
-				ships := slices.ContainsFunc(contents, func(other content) bool { return other.Name == name && slices.Contains(other.Platforms, platform) })
+		for _, platform := range w.Platforms {
+			for _, name := range w.Requires(version, platform) {
 				// A package with no wheel has been reported as that.
-				if !ships && !slices.ContainsFunc(f.Gaps, func(gap lock.Gap) bool { return gap.Platform == platform }) {
+				if !python.Ships(wheels, name, platform) && !slices.ContainsFunc(f.Gaps, func(gap lock.Gap) bool { return gap.Platform == platform }) {
 					lacking[name] = append(lacking[name], platform)
 				}
 			}
@@ -111,10 +120,9 @@ func (f *Fetched) checkRequirements(contents []content, findings *finding.List) 
 		for _, name := range slices.Sorted(maps.Keys(lacking)) {
 			findings.Add(finding.MissingDependency, "on %s, %s depends on %s, which the lock does not give there; "+
 				"lock for every platform with `uv lock` or `uv pip compile --generate-hashes --universal`, or name fewer platforms",
-				lock.Join(slices.Compact(lacking[name])), c.origin(), name)
+				lock.Join(slices.Compact(lacking[name])), content{Package: w.Package}.origin(), name)
 		}
 	}
-	return nil
 }
 
 // sitePath places a wheel's file as `pip install --target` does.

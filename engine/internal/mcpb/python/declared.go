@@ -4,9 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
-	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
 
 var (
@@ -33,19 +30,4 @@ func Declaration(requirement string) string {
 	}
 	extras := strings.Replace("["+sorted(NormalName(match[2]))+"]", "[]", "", 1)
 	return NormalName(match[1]) + extras + sorted(versionPadding.ReplaceAllString(strings.ToLower(match[3]), "$1"))
-}
-
-// Requires names the packages that a wheel's METADATA asks for on a platform, without any extra.
-func Requires(metadata []byte, python Version, platform lock.Platform) (names []string) {
-	headers, _, _ := strings.Cut(text.Newlines(string(metadata)), "\n\n")
-	for line := range strings.Lines(headers) {
-		requirement, found := strings.CutPrefix(line, "Requires-Dist:")
-		if match := declarationPattern.FindStringSubmatch(requirement); found && match != nil {
-			// A marker that cannot be read shows no need.
-			if holds, _ := newEnvironment(python, platform).holds(match[4]); holds {
-				names = append(names, NormalName(match[1]))
-			}
-		}
-	}
-	return names
 }

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +13,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
@@ -26,38 +27,58 @@ type Index struct {
 
 	chosen, fromLock string
 	extra            []string
+	ofPackage        map[string]string // The index that a lock gives for one package.
+	logins           []*url.URL        // The indexes whose credentials are in variables.
 }
 
 // NewIndex takes the registry, which may be empty, or else pip's and uv's variables.
 // The caller sets Client.
-func NewIndex(registry string) *Index {
-	return &Index{
-		chosen: cmp.Or(registry, os.Getenv("UV_DEFAULT_INDEX"), os.Getenv("UV_INDEX_URL"), os.Getenv("PIP_INDEX_URL")),
-		extra:  strings.Fields(os.Getenv("UV_EXTRA_INDEX_URL") + " " + os.Getenv("PIP_EXTRA_INDEX_URL")),
+func NewIndex(registry string, files lock.Files) *Index {
+	x := &Index{
+		chosen:    cmp.Or(registry, cutIndexName(os.Getenv("UV_DEFAULT_INDEX")).URL, os.Getenv("UV_INDEX_URL"), os.Getenv("PIP_INDEX_URL")),
+		extra:     strings.Fields(os.Getenv("UV_EXTRA_INDEX_URL") + " " + os.Getenv("PIP_EXTRA_INDEX_URL")),
+		ofPackage: map[string]string{},
 	}
+	for written := range strings.FieldsSeq(os.Getenv("UV_INDEX")) {
+		x.extra = append(x.extra, cutIndexName(written).URL)
+	}
+	for _, index := range uvIndexes(files) {
+		x.addLogin("UV_INDEX", index)
+	}
+	return x
 }
 
 func (x *Index) addresses() []string {
 	return slices.DeleteFunc(append([]string{x.chosen, x.fromLock}, x.extra...), func(address string) bool { return address == "" })
 }
 
-// Access sends the user and password in an index's address to that host alone.
-func (x *Index) Access() download.Access {
-	return download.Access{CAFile: os.Getenv("PIP_CERT"), Authorization: func(address *url.URL) string {
-		for _, written := range x.addresses() {
-			if index, err := url.Parse(written); err == nil && index.User != nil && index.Scheme == address.Scheme && index.Host == address.Host {
-				password, _ := index.User.Password()
-				return "Basic " + base64.StdEncoding.EncodeToString([]byte(index.User.Username()+":"+password))
-			}
+var indexInHelp = regexp.MustCompile(`--index-url[^(]*\(default:? (https?://[^\s)]+)`)
+
+// pipsIndex is the one that pip would use, which only its help says.
+var pipsIndex = sync.OnceValue(func() string {
+	for _, interpreter := range []string{"python3", "python"} {
+		if match := indexInHelp.FindStringSubmatch(lock.AskInstaller(interpreter, "-I", "-m", "pip", "download", "--help")); match != nil {
+			return match[1]
 		}
-		return ""
-	}}
+	}
+	return ""
+})
+
+// addressesFor adds pip's index for a package that has no address and no main index.
+func (x *Index) addressesFor(name string, hasAddress bool) []string {
+	addresses := x.addresses()
+	if own := x.ofPackage[name]; own != "" {
+		return text.Unique(append(addresses, own))
+	} else if !hasAddress && x.chosen+x.fromLock == "" && pipsIndex() != "" {
+		return append(addresses, pipsIndex())
+	}
+	return addresses
 }
 
 // Locate asks the indexes for the address of a package's file, so that
 // a mirror serves a lock whose own addresses are out of reach.
 func (x *Index) Locate(ctx context.Context, p lock.Package) ([]string, error) {
-	wheels, err := x.list(ctx, p.Name, []download.Digest{p.File.Digest})
+	wheels, err := x.list(ctx, x.addressesFor(p.Name, p.File.Addresses != nil || p.Path != ""), p.Name, []download.Digest{p.File.Digest})
 	var addresses []string
 	for _, w := range wheels {
 		addresses = append(addresses, w.address)
@@ -100,12 +121,13 @@ func (x *Index) findWheels(ctx context.Context, r requirement, options *Options)
 	if len(r.wheels) == len(r.digests) || r.wheels != nil && x.Client.IsOffline() {
 		return nil
 	}
-	if len(x.addresses()) == 0 {
+	indexes := x.addressesFor(r.name, false)
+	if len(indexes) == 0 {
 		return fmt.Errorf("a requirements file names no files, no archive has a hash of %s, and no index is set; "+
 			"set the registry or PIP_INDEX_URL to the index's /simple address (under Bazel, variables need --action_env)", r.distribution)
 	}
 	var err error
-	if r.wheels, err = x.list(ctx, r.name, r.digests); r.wheels == nil {
+	if r.wheels, err = x.list(ctx, indexes, r.name, r.digests); r.wheels == nil {
 		return cmp.Or(err, fmt.Errorf("no index has a file with one of the hashes of %s; check the index, or compile the requirements again", r.distribution))
 	}
 	for _, w := range r.wheels {
@@ -117,11 +139,15 @@ func (x *Index) findWheels(ctx context.Context, r requirement, options *Options)
 }
 
 // list returns the files of a package that have one of the digests, and the failures of any index.
-func (x *Index) list(ctx context.Context, name string, digests []download.Digest) (wheels []wheel, failures error) {
-	for _, index := range x.addresses() {
+func (x *Index) list(ctx context.Context, indexes []string, name string, digests []download.Digest) (wheels []wheel, failures error) {
+	for _, index := range indexes {
 		page, from, err := x.Client.Page(ctx, strings.TrimRight(index, "/")+"/"+name+"/", "application/vnd.pypi.simple.v1+json, text/html;q=0.1")
 		base, _ := url.Parse(from) // A client has used it.
-		for _, file := range filesOf(page) {
+		files := filesOf(page)
+		if err == nil && files == nil {
+			err = fmt.Errorf("%s lists no file of %s, and may be a page for signing in; check the index and your credentials for it", download.Shown(from), name)
+		}
+		for _, file := range files {
 			address, err := base.Parse(file.URL)
 			for _, digest := range digests {
 				if err == nil && strings.EqualFold(file.Hashes[digest.Algorithm()], digest.Hex()) {

@@ -35,7 +35,7 @@ func (l *pylock) needs(options *Options) (needs, error) {
 	if !strings.HasPrefix(l.LockVersion, "1.") {
 		return nil, fmt.Errorf("its lock-version is %q, and only 1 is known; export it as a requirements file with hashes", l.LockVersion)
 	}
-	if err := options.Python.require(l.RequiresPython); err != nil {
+	if err := options.require(l.RequiresPython); err != nil {
 		return nil, err
 	}
 	extras := normalNames(options.Extras)

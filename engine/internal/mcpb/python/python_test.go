@@ -104,7 +104,8 @@ func TestWhatALockNeedsAndWhatItCannotGive(t *testing.T) {
 		{lock: "\ufeff# c\r\n-e .\r\nA[x] @ http://i.test/a-1-py3-none-any.whl \\\r\n  --hash=" + hash + " # via\r\nw==1 ; os_name == 'nt' --hash=" + hash, want: "a."},
 		{lock: "# c\ra @ http://i.test/a-1-py3-none-any.whl --hash=" + hash + "\r", want: "a."},
 		{lock: "# A failed export.\n", want: "it lists no package"},
-		{lock: "[[package]]\nname = 'a'\n[package.dependencies]\nb = '*'\n[metadata]\nlock-version = '2.1'", want: "poetry export"},
+		{lock: "[[package]]\nname = 'a'\n[package.dependencies]\nb = '*'\n[metadata]\nlock-version = '2.1'", want: "name that file in `pyproject`"},
+		{lock: "[metadata]\nlock_version = '4.5.0'", want: "pdm export"},
 		{lock: "a==1", want: "a 1 has no --hash"},
 		{lock: "a>=1", want: `"a>=1" is not pinned`},
 		{lock: "a @ git+https://i.test/a", want: "a comes from version control"},
@@ -112,7 +113,7 @@ func TestWhatALockNeedsAndWhatItCannotGive(t *testing.T) {
 	} {
 		findings, index := new(finding.List), &Index{Client: download.NewClient(t.Context(), download.Access{})}
 		set, err := Select(t.Context(), []byte(c.lock), Options{
-			Python: python312, Platforms: []lock.Platform{"linux-x64"}, Workspace: c.workspace, Extras: strings.Fields(c.extra), Index: index, Findings: findings,
+			Python: python312, Platforms: []lock.Platform{"linux-x64"}, Workspace: c.workspace, Extras: strings.Fields(c.extra), Index: index, Files: lock.Inputs{}, Findings: findings,
 		})
 		if err == nil {
 			err = findings.Err()

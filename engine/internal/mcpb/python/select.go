@@ -1,4 +1,4 @@
-// Package python reads uv.lock, pylock.toml and requirements files with hashes, and
+// Package python reads uv.lock, poetry.lock, pylock.toml and requirements files with hashes, and
 // chooses wheels by markers and tags. It runs no interpreter and builds nothing.
 package python
 
@@ -28,7 +28,16 @@ type Options struct {
 	Workspace string // A member of a uv workspace.
 	Extras    []string
 	Index     *Index
+	Files     lock.Files
 	Findings  *finding.List
+
+	requiresPython string // What the lock was resolved for.
+}
+
+// require notes the versions of Python that a lock is for, and holds the chosen one to them.
+func (o *Options) require(specifiers string) error {
+	o.requiresPython = specifiers
+	return o.Python.require(specifiers)
 }
 
 // distribution is one version of one package in a lock.
@@ -44,7 +53,7 @@ func (d *distribution) String() string { return strings.TrimSpace(d.name + " " +
 // needs lists what a lock installs in an environment.
 type needs func(environment) ([]*distribution, error)
 
-// Select reads a lock of any of the three kinds, and chooses a wheel of each package for each platform.
+// Select reads a lock of any kind, and chooses a wheel of each package for each platform.
 func Select(ctx context.Context, content []byte, options Options) (*lock.Set, error) {
 	set := &lock.Set{Python: options.Python.Short(), PythonRelease: options.Python.String(), Platforms: options.Platforms, Packages: []lock.Package{}}
 	needed, err := parse(ctx, content, &options, set)
@@ -81,11 +90,32 @@ func Select(ctx context.Context, content []byte, options Options) (*lock.Set, er
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		set.Packages = append(set.Packages, *chosen[name])
 	}
-	return set, nil
+	set.Serves, err = servedByLock(needed, string(content), &options)
+	return set, err
+}
+
+// servedByLock finds the versions of Python for which the lock gives the same packages. Another
+// release of the resolved version may do with fewer, as when 3.11.3 no longer needs a backport.
+func servedByLock(needed needs, source string, options *Options) (lock.PythonRange, error) {
+	resolved := map[lock.Platform][]*distribution{}
+	for _, platform := range options.Platforms {
+		resolved[platform], _ = needed(newEnvironment(options.Python, platform)) // Select has seen it succeed.
+	}
+	served, isServed := narrow(lock.PythonRange{From: "3.0"}, options.Python, source, func(v Version) bool {
+		return v.satisfies(options.requiresPython) && !slices.ContainsFunc(options.Platforms, func(platform lock.Platform) bool {
+			found, err := needed(newEnvironment(v, platform))
+			isNew := func(d *distribution) bool { return !slices.Contains(resolved[platform], d) }
+			return err != nil || slices.ContainsFunc(found, isNew) || v.minor != options.Python.minor && len(found) != len(resolved[platform])
+		})
+	})
+	if !isServed {
+		return served, fmt.Errorf("it is for Python %s, and gives other packages there than for %s; name the version with its third number", options.requiresPython, options.Python)
+	}
+	return served, nil
 }
 
 func describe(d *distribution, w wheel, platform lock.Platform) *lock.Package {
-	file := download.File{Name: w.name, Digest: w.digest, Advice: "add it to the archives, or set the registry to an index that has it"}
+	file := download.File{Name: w.name, Digest: w.digest, Advice: "add it to the archives, or set the registry (--registry) or PIP_INDEX_URL to the /simple address of an index that has it"}
 	if w.address != "" {
 		file.Addresses = []string{w.address}
 	}
@@ -101,10 +131,11 @@ func parse(ctx context.Context, content []byte, options *Options, set *lock.Set)
 	}
 	source := strings.ReplaceAll(text.Newlines(string(content)), "\r", "\n")
 	isPylock, isUV := strings.Contains("\n"+source, "\nlock-version"), strings.Contains(source, "\n[[package]]")
+	isPoetry := strings.Contains(source, "\n[metadata]\n")
 	switch {
-	case strings.Contains(source, "\n[metadata]\n"):
-		return nil, errors.New("it is a lock of Poetry or PDM, which is not read; write a requirements file with `poetry export` or `pdm export`")
-	case isUV:
+	case strings.Contains(source, "\nlock_version"):
+		return nil, errors.New("it is a lock of PDM, which is not read; write a pylock.toml or a requirements file with `pdm export`")
+	case isUV && !isPoetry:
 		var file uvLock
 		if _, err := toml.Decode(source, &file); err != nil {
 			return nil, err
@@ -112,6 +143,12 @@ func parse(ctx context.Context, content []byte, options *Options, set *lock.Set)
 		return file.needs(options, set)
 	case options.Workspace != "":
 		return nil, errors.New("only a uv.lock has workspace members; name none")
+	case isPoetry:
+		var file poetryLock
+		if _, err := toml.Decode(source, &file); err != nil {
+			return nil, err
+		}
+		return file.needs(options, set)
 	case isPylock:
 		var file pylock
 		if _, err := toml.Decode(source, &file); err != nil {

@@ -65,7 +65,7 @@ func (l *uvLock) needs(options *Options, set *lock.Set) (needs, error) {
 		return nil, errors.New("it is not a uv.lock of version 1; export it as a pylock.toml, or as a requirements file with hashes")
 	}
 	project, err := l.project(options.Workspace)
-	if err := cmp.Or(err, options.Python.require(l.RequiresPython)); err != nil {
+	if err := cmp.Or(err, options.require(l.RequiresPython)); err != nil {
 		return nil, err
 	}
 	// Old versions of uv did not record them.

@@ -3,6 +3,7 @@ package python
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -26,20 +27,51 @@ func (v Version) Short() string { return fmt.Sprintf("3.%d", v.minor) }
 
 func (v Version) String() string { return fmt.Sprintf("3.%d.%d", v.minor, v.patch) }
 
-var specifierPattern = regexp.MustCompile(`([<>=!~]+)\s*([^,\s]+)`)
+var (
+	specifierPattern = regexp.MustCompile(`([<>=!~^]*)\s*(\d[^,\s)]*)`)
+	localOrPost      = regexp.MustCompile(`(\.post\d*)?(\+.*)?$`)
+)
+
+// publicVersion leaves out the parts of a package's version that hardly any range tells apart.
+func publicVersion(version string) string { return localOrPost.ReplaceAllString(version, "") }
+
+// allows holds a version to specifiers such as ">=3.10,<4", which may also have Poetry's ^, ~ and ||.
+func allows(specifiers, version string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ReplaceAll(specifiers, "||", "|"), "|"), func(all string) bool {
+		return !slices.ContainsFunc(specifierPattern.FindAllStringSubmatch(all, -1), func(match []string) bool {
+			return !meets(publicVersion(version), match[1], publicVersion(match[2]))
+		})
+	})
+}
+
+func meets(version, operator, bound string) bool {
+	numbers, _ := release(bound)
+	// fixed is how many of the numbers a ^ or a ~ holds still.
+	fixed := min(2, len(numbers))
+	switch operator {
+	case "^":
+		if fixed = 1 + slices.IndexFunc(numbers, func(n int) bool { return n != 0 }); fixed == 0 {
+			fixed = len(numbers)
+		}
+	case "~":
+	case "", "=":
+		// Poetry takes python = "3.9" for any release of 3.9.
+		fixed = len(numbers)
+	default:
+		result, _ := compare(version, operator, bound)
+		return result
+	}
+	ours, _ := release(version)
+	isLater, _ := compare(version, ">=", bound)
+	return isLater && slices.Equal(slices.Concat(ours, make([]int, fixed))[:fixed], numbers[:fixed])
+}
+
+func (v Version) satisfies(specifiers string) bool { return allows(specifiers, v.String()) }
 
 // require holds the version to a lock's requires-python. One without a third number
 // passes if its first release or its last does.
 func (v Version) require(specifiers string) error {
-	satisfies := func(v Version) bool {
-		for _, match := range specifierPattern.FindAllStringSubmatch(specifiers, -1) {
-			if result, _ := compare(v.String(), match[1], match[2]); !result {
-				return false
-			}
-		}
-		return true
-	}
-	if satisfies(v) || !v.hasPatch && satisfies(Version{minor: v.minor, patch: 99}) {
+	if v.satisfies(specifiers) || !v.hasPatch && (Version{minor: v.minor, patch: lastPatch}).satisfies(specifiers) {
 		return nil
 	}
 	return fmt.Errorf("it is for Python %s, not %s; choose a version that it allows", specifiers, v.Short())
