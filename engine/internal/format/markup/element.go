@@ -6,11 +6,13 @@ import "strings"
 // processing instructions are not kept.
 //
 // Its methods are the only way into it. They find things by local names, and take nil for an element that is not there.
+// They also note what they hand out, as consumed.go describes, so a tree is not for two goroutines at once.
 type Element struct {
 	name, namespace string
 	attributes      []Attribute
 	text, tail      string
 	children        []*Element
+	consumed
 }
 
 // Group is a nameless parent for elements that belong to a tree already.
@@ -32,7 +34,7 @@ func (e *Element) Namespace() string {
 	return e.namespace
 }
 
-// Attributes lists every attribute in the order of the document.
+// Attributes lists every attribute in the order of the document, and consumes none.
 func (e *Element) Attributes() []Attribute {
 	if e == nil {
 		return nil
@@ -45,6 +47,7 @@ func (e *Element) Lookup(name string) (string, bool) {
 	if e != nil {
 		for i := len(e.attributes) - 1; i >= 0; i-- {
 			if sameName(e.attributes[i].Local, name) {
+				e.attributeBits |= 1 << i
 				return e.attributes[i].Value, true
 			}
 		}
@@ -63,6 +66,7 @@ func (e *Element) Text() string {
 	if e == nil {
 		return ""
 	}
+	e.hasGivenText = true
 	return e.text
 }
 
@@ -71,6 +75,7 @@ func (e *Element) Tail() string {
 	if e == nil {
 		return ""
 	}
+	e.hasGivenTail = true
 	return e.tail
 }
 
@@ -85,14 +90,14 @@ func (e *Element) Content() string {
 }
 
 func (e *Element) writeContent(out *strings.Builder) {
-	out.WriteString(e.text)
+	out.WriteString(e.Text())
 	for _, child := range e.children {
 		child.writeContent(out)
-		out.WriteString(child.tail)
+		out.WriteString(child.Tail())
 	}
 }
 
-// Children lists the elements directly below.
+// Children lists the elements directly below, and consumes none.
 func (e *Element) Children() []*Element {
 	if e == nil {
 		return nil
@@ -125,6 +130,7 @@ func (e *Element) atPath(path string, visit func(*Element) bool) bool {
 		if name != "*" && child.name != name {
 			continue
 		}
+		child.isKnown = child.isKnown || name != "*"
 		if isDeeper && !child.atPath(rest, visit) || !isDeeper && !visit(child) {
 			return false
 		}
@@ -151,7 +157,7 @@ func (e *Element) First(name string) (found *Element) {
 }
 
 func (e *Element) atAnyDepth(name string, visit func(*Element) bool) bool {
-	if e != nil && e.name == name && !visit(e) {
+	if e != nil && e.name == name && !visit(e.Know()) {
 		return false
 	}
 	for _, child := range e.Children() {

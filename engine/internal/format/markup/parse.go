@@ -22,6 +22,7 @@ type Options struct {
 //
 // Unless Keep is set, the element is then emptied and its descendants' memory is used again, so that a sheet's rows
 // are never all held as XML. Visit may retain the element itself and any string, but no descendant.
+// An emptied element counts as taken, so Visit must deal with all that it holds.
 type Visitor struct {
 	Name  string
 	Visit func(*Element)
@@ -134,6 +135,7 @@ func (b *builder) empty(e *Element) {
 	b.releaseChildren(e)
 	b.spare = append(b.spare, &Element{attributes: e.attributes[:0], children: e.children})
 	e.attributes, e.children, e.text = nil, nil, ""
+	e.Take()
 }
 
 // releaseChildren goes backwards, so that each element is next used at a like place, where its lists fit.
@@ -142,6 +144,7 @@ func (b *builder) releaseChildren(e *Element) {
 		child := e.children[i]
 		b.releaseChildren(child)
 		child.attributes, child.text, child.tail = child.attributes[:0], "", ""
+		child.consumed = consumed{}
 		b.spare = append(b.spare, child)
 	}
 	b.held -= len(e.children)

@@ -16,13 +16,11 @@ type archive struct {
 	members map[string]*zip.File
 	parsed  map[string]*markup.Element
 	digests map[string]string
-}
-
-// bookkeeping starts the names of members that hold nothing of the document's own.
-var bookkeeping = []string{
-	"mimetype", "META-INF/", "Thumbnails/", "Configurations2/", "ObjectReplacements/", "manifest.rdf", "layout-cache", "settings.xml",
-	"[Content_Types].xml", "docProps/", "xl/calcChain.xml", "xl/theme/", "xl/pivotCache/", "word/fontTable.xml", "word/settings.xml", "word/webSettings.xml",
-	"word/stylesWithEffects.xml", "ppt/presProps.xml", "ppt/viewProps.xml", "ppt/tableStyles.xml", "ppt/printerSettings/",
+	// opened has the members whose content was asked for, each with its root if it was parsed.
+	opened map[string]*markup.Element
+	// descriptions has what stands for each member that is residue.
+	descriptions map[string]string
+	depth        int // of the members that are being described
 }
 
 func (r *reading) open(data []byte) *archive {
@@ -31,12 +29,10 @@ func (r *reading) open(data []byte) *archive {
 		fail("it is not a zip archive, or is damaged")
 	}
 	a := &archive{reading: r, members: map[string]*zip.File{}, parsed: map[string]*markup.Element{}, digests: map[string]string{}}
-	r.Unread = map[string]uint32{}
+	a.opened, a.descriptions = map[string]*markup.Element{}, map[string]string{}
+	r.archive = a
 	for _, member := range members {
 		a.members[member.Name] = member
-		if !strings.HasSuffix(member.Name, ".rels") && !slices.ContainsFunc(bookkeeping, func(start string) bool { return strings.HasPrefix(member.Name, start) }) {
-			r.Unread[member.Name] = member.CRC32
-		}
 	}
 	return a
 }
@@ -44,7 +40,9 @@ func (r *reading) open(data []byte) *archive {
 func (a *archive) content(name string) string {
 	member := a.members[name]
 	a.spendBytes(member.UncompressedSize64)
-	delete(a.Unread, name)
+	if !a.isOpened(name) {
+		a.opened[name] = nil
+	}
 	content, err := unpack.Unzip(member)
 	if err != nil {
 		fail("its member %s is damaged", name)
@@ -65,7 +63,13 @@ func (a *archive) required(name string, visitors ...markup.Visitor) *markup.Elem
 	if a.members[name] == nil {
 		fail("it lacks a part that its format needs")
 	}
-	return a.parseXML(a.content(name), markup.Options{Visitors: visitors})
+	a.opened[name] = a.parseXML(a.content(name), markup.Options{Visitors: visitors})
+	return a.opened[name]
+}
+
+func (a *archive) isOpened(name string) bool {
+	_, isOpened := a.opened[name]
+	return isOpened
 }
 
 // digest stands for a member's bytes. For what is no member, such as a linked picture, it is the name.
@@ -83,24 +87,37 @@ func (a *archive) digest(name string) string {
 // and never by name, since applications number them as they please.
 type relations []relation
 
-type relation struct{ id, kind, target string }
+type relation struct {
+	id, kind, target string
+	element          *markup.Element // It is taken once the relation was found by its id.
+	archive          *archive
+}
+
+func relationsPart(part string) string {
+	folder, name := path.Split(part)
+	return folder + "_rels/" + name + ".rels"
+}
 
 func (a *archive) relationsOf(part string) relations {
-	folder, name := path.Split(part)
+	folder, _ := path.Split(part)
 	var all relations
-	for _, e := range a.part(folder + "_rels/" + name + ".rels").All("Relationship") {
+	for _, e := range a.part(relationsPart(part)).All("Relationship") {
 		target, kind := e.Get("Target"), e.Get("Type")
 		if e.Get("TargetMode") != "External" {
 			target = strings.TrimPrefix(path.Clean("/"+when(!strings.HasPrefix(target, "/"), folder)+target), "/")
 		}
-		all = append(all, relation{e.Get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target})
+		all = append(all, relation{e.Get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target, e, a})
 	}
 	return all
 }
 
-func (rs relations) byID(id string) string {
-	return pick(rs, slices.IndexFunc(rs, func(r relation) bool { return r.id == id })).target
+func (rs relations) find(id string) relation {
+	found := pick(rs, slices.IndexFunc(rs, func(r relation) bool { return r.id == id }))
+	found.element.Take()
+	return found
 }
+
+func (rs relations) byID(id string) string { return rs.find(id).target }
 
 func (rs relations) ofKind(kind string) []string {
 	var targets []string

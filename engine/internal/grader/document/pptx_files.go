@@ -33,12 +33,6 @@ func (r *reading) pptx(data []byte) []*Node {
 	}
 	size := root.At("sldSz")
 	page := Properties{"page width": emuMillimetres(size.Get("cx")), "page height": emuMillimetres(size.Get("cy"))}
-	// Layouts and masters count through the slides that use them.
-	for name := range r.Unread {
-		if strings.Contains(name, "Layouts/") || strings.Contains(name, "Masters/") || strings.Contains(name, "/theme/") {
-			delete(r.Unread, name)
-		}
-	}
 	return slices.Concat(nodes, []*Node{{Kind: "part", Name: "page", Format: page.Pack()}}, a.officeMetadata())
 }
 

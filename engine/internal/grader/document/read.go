@@ -36,8 +36,6 @@ type Options struct {
 type Document struct {
 	Root   *Node
 	Places int
-	// Unread maps the members of an archive that were not read, other than its bookkeeping, to their checksums.
-	Unread map[string]uint32
 	// Remarks are sentences about what the reader assumed.
 	Remarks []string
 }
@@ -48,6 +46,7 @@ type reading struct {
 	Document
 	limits   limits
 	inflated int64
+	archive  *archive // It is nil for a file that is none.
 }
 
 // unreadable is raised by fail and caught by Read. It spares each step of each

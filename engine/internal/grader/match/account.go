@@ -3,7 +3,6 @@ package match
 import (
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
@@ -116,12 +115,5 @@ func (p *planner) noteReading(name, format string, root *place, read, before *do
 	}
 	if uncomputed != nil {
 		p.ignore("In %s, the solution has no result for %s, so only that very formula passes.", name, text.List(uncomputed))
-	}
-	unread := slices.DeleteFunc(slices.Sorted(maps.Keys(read.Unread)), func(member string) bool {
-		sum, wasThere := before.Unread[member]
-		return wasThere && sum == read.Unread[member]
-	})
-	if len(unread) > 0 {
-		p.ignore("The solution changes parts of %s that are not read: %s.", name, text.List(unread))
 	}
 }
