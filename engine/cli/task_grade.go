@@ -92,7 +92,7 @@ func (c caseGrade) isMisjudged() bool { return c.Expected != nil && *c.Expected 
 
 func expectedScore(name string) *int {
 	switch role := task.RoleOf(name); {
-	case role == task.Right || role == task.Alternative || name == "solution":
+	case role.MustPass() || name == "solution":
 		return new(1)
 	case role != "" || name == "seed":
 		return new(0)

@@ -63,6 +63,21 @@ def _numbers(tolerance, *, address = None, file = None):
     """
     return _free("numbers", tolerance = tolerance, address = address, file = file)
 
+def _ids(address, *, refs = [], file = None):
+    """Lets keys be numbered otherwise, if what refers to them follows.
+
+    In SQLite, the keys of new rows and declared foreign keys need no mention.
+
+    Args:
+      address: The keys, such as `/homebank[1]/pay[*]/@key`.
+      refs: The addresses of the places that hold one of those keys, such as `/homebank[1]/ope[*]/@payee`.
+      file: As for `free.at`.
+
+    Returns:
+      A member of `free`.
+    """
+    return _free("ids", address = address, refs = refs, file = file)
+
 def _files(glob):
     """Lets files and folders hold anything, go, or appear.
 
@@ -77,6 +92,7 @@ def _files(glob):
 free = struct(
     at = _at,
     files = _files,
+    ids = _ids,
     numbers = _numbers,
     order = _order,
     value = _value,

@@ -114,7 +114,7 @@ func (d *Draft) describe(p *proof, c check.Check) error {
 		d.Asks = append(d.Asks, change.String())
 	}
 	for _, e := range p.examples {
-		if found, _ := expectation.Compare(e.Home, 1); (len(found) == 0) != (e.role == Right || e.role == Alternative) {
+		if found, _ := expectation.Compare(e.Home, 1); (len(found) == 0) != e.role.MustPass() {
 			d.Notes, d.Strict = append(d.Notes, "The draft misjudges "+e.name+". The build will say how to mend that."), false
 		}
 	}

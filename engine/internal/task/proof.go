@@ -104,6 +104,8 @@ func (p *proof) inputs(c check.Check) match.Inputs {
 		switch e.role {
 		case Idle:
 			in.Idle = e.Home
+		case Repeat:
+			in.Repeats = append(in.Repeats, e.Home)
 		case Alternative:
 			in.Solutions = append(in.Solutions, e.Home)
 		}
@@ -196,7 +198,7 @@ func (p *proof) failOnSeed() (err error) {
 func (p *proof) tryExamples() error {
 	var faults []error
 	for _, e := range p.examples {
-		if e.role == Right || e.role == Alternative {
+		if e.role.MustPass() {
 			faults = append(faults, p.mustPass(e))
 		} else {
 			faults = append(faults, p.mustReject(e))

@@ -19,19 +19,23 @@ const (
 	Wrong       Role = "wrong"
 	Alternative Role = "alternative"
 	Idle        Role = "idle"
+	Repeat      Role = "repeat"
 )
+
+// MustPass reports whether a case of this role is a correct end state.
+func (r Role) MustPass() bool { return r == Right || r == Alternative || r == Repeat }
 
 // RoleOf is empty for a name that no case has.
 func RoleOf(name string) Role {
 	start, _, hasRest := strings.Cut(name, "-")
-	if role := Role(start); role == Right || role == Wrong || role == Alternative || role == Idle && !hasRest {
+	if role := Role(start); role.MustPass() || role == Wrong || role == Idle && !hasRest {
 		return role
 	}
 	return ""
 }
 
 // checkpointPrefixes start the names of the checkpoints that are a task's cases.
-var checkpointPrefixes = map[Role]string{Right: "right-", Wrong: "near-", Alternative: "alternative-"}
+var checkpointPrefixes = map[Role]string{Right: "right-", Wrong: "near-", Alternative: "alternative-", Repeat: "repeat-"}
 
 // CaseOf says whose case a checkpoint is. The role is empty if it is none, and the task if it fits none.
 func CaseOf(checkpoint string, tasks []string) (role Role, task string) {
@@ -116,7 +120,7 @@ func (p *proof) recordedExamples() ([]example, error) {
 		if err != nil {
 			return nil, err
 		}
-		if role == Right || role == Alternative {
+		if role.MustPass() {
 			s.Folders = p.end.Folders
 		}
 		examples = append(examples, example{s, name, role, true})
@@ -153,8 +157,8 @@ func (p *proof) folderExamples(files *tree.Plan, noun, attribute string, role fu
 		change := overlay{name: fmt.Sprintf("the %s %q", noun, name), layout: layout, files: folders[name]}
 		switch role(name) {
 		case "":
-			return nil, fmt.Errorf("%s is not named right-*, wrong-*, alternative-* or idle; %s", change.name, layout)
-		case Right, Alternative:
+			return nil, fmt.Errorf("%s is not named right-*, wrong-*, alternative-*, repeat-* or idle; %s", change.name, layout)
+		case Right, Alternative, Repeat:
 			change.deletes, change.folders, change.inherited = p.task.Deletes, p.task.Folders, p.task.Dconf
 		}
 		if err := change.takeMarks(p.seed); err != nil {

@@ -112,7 +112,7 @@ func TestAFileThatWasNotRetainedProvesNothing(t *testing.T) {
 func TestCheckpointsAreCasesByTheirNames(t *testing.T) {
 	env := recording("seed", "opened 1\na", "idle", "opened 2\na", "add", "opened 3\na\nmilk", "right-add", "opened 4\r\na\r\nmilk\r\n",
 		"near-add-typo", "opened 5\na\nmlik", "near-add2", "opened 6\nmilk", "alternative-add-first", "opened 7\nmilk\na",
-		"add-tea", "opened 8\na\ntea", "near-add-tea", "opened 9\na\nmilk", "final", "")
+		"add-tea", "opened 8\na\ntea", "near-add-tea", "opened 9\na\nmilk", "repeat-add", "opened 10\na\nmilk", "final", "")
 	for i := range env.Checkpoints[1:] {
 		env.Checkpoints[i+1].Rewind = i
 	}
@@ -120,10 +120,11 @@ func TestCheckpointsAreCasesByTheirNames(t *testing.T) {
 	require.NoError(t, err)
 	add, tea, failing := out.Tasks[0], out.Tasks[1], []string{"check-1"}
 	assert.Equal(t, "add", *add.Report.EndCheckpoint)
-	assert.Equal(t, []string{"right-add", "alternative-add-first"}, add.Report.RightCases)
+	assert.Equal(t, []string{"right-add", "alternative-add-first", "repeat-add"}, add.Report.RightCases)
 	assert.Equal(t, []NearMiss{{"idle", failing}, {"near-add-typo", failing}, {"near-add2", failing}}, add.Report.NearMisses)
 	assert.Equal(t, []NearMiss{{"idle", failing}, {"near-add-tea", failing}}, tea.Report.NearMisses)
-	assert.Equal(t, 1, add.scoreOn(files{"D/f": "opened 77\nmilk\na"}))
+	assert.Equal(t, 1, add.scoreOn(files{"D/f": "opened 77\na\nmilk"}))
+	assert.Equal(t, 1, add.scoreOn(files{"D/f": "opened 7\nmilk\na"}))
 	assert.Zero(t, add.scoreOn(files{"D/f": "opened 77\na\ntea"}))
 
 	_, _, err = prove(t, env, newTask(t, "milk", "", nil), newTask(t, "tea", "", nil))

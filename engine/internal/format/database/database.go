@@ -122,6 +122,8 @@ func (db *Database) Tables() ([]string, error) {
 
 func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
+func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
 // Columns leaves out columns that are computed on reading, so that no
 // expression from the file is ever evaluated.
 func (db *Database) Columns(table string) (columns, primaryKey []string, err error) {
@@ -152,8 +154,7 @@ func storageOrder(db *Database, table string) (string, error) {
 	const query = `SELECT name FROM pragma_index_list(%) AS list WHERE origin = 'pk'
 		AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) WHERE cid = -1)`
 	clause := "NOT INDEXED"
-	literal := "'" + strings.ReplaceAll(table, "'", "''") + "'"
-	err := eachRow(db, strings.Replace(query, "%", literal, 1), errDamagedTable, func(row []any) error {
+	err := eachRow(db, strings.Replace(query, "%", quoteText(table), 1), errDamagedTable, func(row []any) error {
 		index, _ := row[0].(string)
 		clause = "INDEXED BY " + quoteName(index)
 		return nil
@@ -196,4 +197,24 @@ func (db *Database) Definitions() (map[string]string, error) {
 		definitions[name], _ = row[1].(string)
 		return nil
 	})
+}
+
+// Reference is a declared foreign key. Key is empty if it stands for the other table's primary key.
+type Reference struct{ Column, Table, Key string }
+
+// References lists a table's foreign keys. Names are spelt as where they are defined, since SQL ignores their case.
+func (db *Database) References(table string) (references []Reference, err error) {
+	const query = `SELECT CAST(foreign_key."from" AS TEXT), CAST(other.name AS TEXT), CAST(field.name AS TEXT)
+		FROM pragma_foreign_key_list(%) AS foreign_key
+		JOIN sqlite_master AS other ON other.type = 'table' AND other.rootpage > 0 AND other.name = foreign_key."table" COLLATE NOCASE
+		LEFT JOIN pragma_table_info(other.name) AS field ON field.name = foreign_key."to" COLLATE NOCASE`
+	err = eachRow(db, strings.Replace(query, "%", quoteText(table), 1), errDamagedTable, func(row []any) error {
+		var reference Reference
+		for i, field := range []*string{&reference.Column, &reference.Table, &reference.Key} {
+			*field, _ = row[i].(string)
+		}
+		references = append(references, reference)
+		return nil
+	})
+	return references, err
 }

@@ -57,7 +57,6 @@ func TestParseExplainsWhatIsWrongWithAFreedom(t *testing.T) {
 		`{"kind": "value", "address": "A1"}`:  "give exactly one of `matches`, `between`, `one_of`, `colour`",
 
 		`{"kind": "value", "address": "A1", "matches": "("}`:         "`matches` is no regular expression",
-		`{"kind": "value", "address": "A1", "matches": "(?i)a"}`:     "`matches` has (?i), which the build and the verifier would not read alike",
 		`{"kind": "value", "address": "A1", "between": [2, 1]}`:      "`between` is [2,1]; make it the lowest number and the highest",
 		`{"kind": "value", "address": "A1", "between": [1, "x", 2]}`: "`between` is [1,\"x\",2]",
 		`{"kind": "value", "address": "A1", "one_of": []}`:           "`one_of` is []; make it a list of texts or numbers",

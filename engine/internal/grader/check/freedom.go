@@ -15,6 +15,7 @@ const (
 	FreeOrder   = "order"
 	FreeNumbers = "numbers"
 	FreeFiles   = "files"
+	FreeIDs     = "ids"
 )
 
 // Freedom is one way in which a task loosens matches_solution. Its kind decides which fields count.
@@ -30,6 +31,7 @@ type Freedom struct {
 	Colour    string    `json:"colour,omitempty"`
 	SortedBy  string    `json:"sorted_by,omitempty"`
 	Tolerance float64   `json:"tolerance,omitempty"`
+	Refs      []string  `json:"refs,omitempty"`
 }
 
 func (outer *reader) freedom(member any) (f Freedom) {
@@ -57,10 +59,13 @@ func (outer *reader) freedom(member any) (f Freedom) {
 		if f.Address, f.Tolerance = optional("address"), r.number("tolerance"); f.Tolerance <= 0 {
 			r.failf("`tolerance` is %s; make it more than 0", Quote(f.Tolerance))
 		}
+	case FreeIDs:
+		f.Address = r.nonEmpty("address")
+		r.references(&f)
 	case FreeFiles:
 		f.Glob = r.nonEmpty("glob")
 	default:
-		outer.failf("there is no free.%s; use at, value, order, numbers or files", f.Kind)
+		outer.failf("there is no free.%s; use at, value, order, numbers, ids or files", f.Kind)
 	}
 	if f.Kind != FreeFiles {
 		f.File = optional("file")
@@ -74,8 +79,18 @@ func (outer *reader) freedom(member any) (f Freedom) {
 	return f
 }
 
-// goOnlySyntax finds what Go's patterns have and Python's lack, or read in another way.
-const goOnlySyntax = `\\[pPQzC]|\\x\{|\[:[a-z]+:\]|\(\?<|\(\?[imsU-]+\)|\(\?[ims-]*U|\{,`
+func (r *reader) references(f *Freedom) {
+	if !r.has("refs") {
+		return
+	}
+	for _, member := range typed[[]any](r, "refs", "a list of addresses") {
+		address, _ := member.(string)
+		if address == "" {
+			r.failf("`refs` holds %s; make it a list of addresses", Quote(member))
+		}
+		f.Refs = append(f.Refs, address)
+	}
+}
 
 func (r *reader) condition(f *Freedom) {
 	switch name := r.oneOf("matches", "between", "one_of", "colour"); name {
@@ -83,8 +98,6 @@ func (r *reader) condition(f *Freedom) {
 		f.Matches = r.nonEmpty(name)
 		if _, err := regexp.Compile(f.Matches); err != nil {
 			r.failf("`matches` is no regular expression: %w", err)
-		} else if odd := regexp.MustCompile(goOnlySyntax).FindString(strings.ReplaceAll(f.Matches, `\\`, "")); odd != "" {
-			r.failf("`matches` has %s, which the build and the verifier would not read alike; write it in another way, such as (?i:...) for flags", odd)
 		}
 	case "between":
 		members := typed[[]any](r, name, "a list of two numbers")
@@ -119,7 +132,7 @@ func (f Freedom) Starlark() string {
 	for _, field := range slices.Concat(
 		fieldIf(first != "" && f.Kind == FreeNumbers, "address", first), fieldIf(between != nil, "between", between),
 		fieldIf(f.Colour != "", "colour", f.Colour), fieldIf(f.File != "", "file", f.File), fieldIf(f.Matches != "", "matches", f.Matches),
-		fieldIf(f.OneOf != nil, "one_of", f.OneOf), fieldIf(f.SortedBy != "", "sorted_by", f.SortedBy), fieldIf(f.Tolerance != 0, "tolerance", f.Tolerance),
+		fieldIf(f.OneOf != nil, "one_of", f.OneOf), fieldIf(f.Refs != nil, "refs", f.Refs), fieldIf(f.SortedBy != "", "sorted_by", f.SortedBy), fieldIf(f.Tolerance != 0, "tolerance", f.Tolerance),
 	) {
 		words = append(words, field.name+" = "+StarlarkValue(field.value))
 	}

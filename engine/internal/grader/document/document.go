@@ -43,7 +43,8 @@ const (
 	Sheet     = "sheet"
 	Row       = "row"
 	Cell      = "cell"
-	Blank     = "blank" // an empty cell that has a background or a border
+	Blank     = "blank"  // an empty cell that has a background or a border
+	Extent    = "extent" // "width of B" or "height of row 3", with the property "size" in millimetres
 	Line      = "line"
 	Paragraph = "paragraph"
 	Item      = "item"
@@ -53,6 +54,10 @@ const (
 // AsStyled is the value of a property that comes from a table's style or a theme's effects. Each
 // application works those out in its own way, so where this value is expected, any will do.
 const AsStyled = "as styled"
+
+// IsResidue reports whether a property holds something that no reader knows the meaning of, as it stands in the file.
+// The name of such a property starts with "<", as in "<tblLook firstRow>". No default freedom applies to it.
+func IsResidue(property string) bool { return strings.HasPrefix(property, "<") }
 
 // Properties is a Format in the making. An empty value is the default, and is left out.
 type Properties map[string]string

@@ -131,10 +131,10 @@ func (s *sheet) notePaper(format Properties) {
 	s.parts["paper"] = &Node{Kind: "part", Name: "paper", Format: format.Pack()}
 }
 
+// noteSize notes a column's width or a row's height. As a plain part it must match closely.
 func (s *sheet) noteSize(name string, inPoints float64) {
-	if s.requires("widths") {
-		s.parts[name] = &Node{Kind: "part", Name: name, Format: Properties{"size": millimetres(inPoints)}.Pack()}
-	}
+	s.spend(1)
+	s.parts[name] = &Node{Kind: cmp.Or(when(s.requires("widths"), "part"), Extent), Name: name, Format: "size=" + millimetres(inPoints)}
 }
 
 // clear drops the cells of a range. A pivot's output is compared by its definition alone.

@@ -28,12 +28,15 @@ func (r *reading) sqlite(data []byte) []*Node {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names, contents...)))) {
 		columns, key, err := db.Columns(name)
 		check(err)
-		table := &Node{Kind: "table", Name: segment(name), Value: strings.Join(columns, ", ")}
+		references, err := db.References(name)
+		check(err)
+		table := &Node{Kind: "table", Name: segment(name), Value: strings.Join(columns, ", "), Format: schemaFormat(key, references)}
+		keyFields := SchemaOf(table).Key
 		var orders []string
 		byOrder := map[string][]*Node{}
 		check(db.Rows(name, columns, -1, func(values []any) error {
 			r.spend(len(values))
-			row, order := r.sqliteRow(columns, key, values)
+			row, order := r.sqliteRow(columns, keyFields, values)
 			if byOrder[order] == nil {
 				orders = append(orders, order)
 			}
@@ -79,10 +82,56 @@ func (r *reading) sqliteRow(columns, key []string, values []any) (*Node, string)
 	if len(key) == 0 {
 		return row, strings.Join(texts, "\n")
 	}
-	var parts []string
-	for _, column := range key {
-		parts = append(parts, pick(texts, slices.Index(columns, column)))
-	}
-	row.Kind, row.Name = Record, segment(strings.Join(parts, ","))
+	row.Kind = Record
+	row.Name = RecordName(row, key)
 	return row, row.Name
+}
+
+// Schema is what a database declares of a table. Columns and tables are named as their nodes are.
+type Schema struct {
+	Key []string
+	// References maps a column to the table that it refers to, followed by the column there if the declaration names one.
+	References Properties
+}
+
+const (
+	keyProperty      = "primary key"
+	referencesPrefix = "reference of "
+)
+
+func schemaFormat(key []string, references []database.Reference) string {
+	format := Properties{}
+	for _, column := range key {
+		format[keyProperty] += segment(column)
+	}
+	for _, reference := range references {
+		format[referencesPrefix+segment(reference.Column)] = segment(reference.Table) + when(reference.Key != "", segment(reference.Key))
+	}
+	return format.Pack()
+}
+
+// SchemaOf is empty for a node that is no table of a database.
+func SchemaOf(table *Node) Schema {
+	schema := Schema{References: Properties{}}
+	for name, value := range Unpack(table.Format) {
+		if column, isReference := strings.CutPrefix(name, referencesPrefix); isReference {
+			schema.References[column] = value
+		} else if name == keyProperty {
+			for _, column := range strings.Split(value, "/")[1:] {
+				schema.Key = append(schema.Key, "/"+column)
+			}
+		}
+	}
+	return schema
+}
+
+// RecordName is the name of a row whose table has these key columns.
+func RecordName(row *Node, key []string) string {
+	parts := make([]string, len(key))
+	for _, field := range row.Children {
+		if at := slices.Index(key, field.Name); at >= 0 {
+			parts[at] = field.Value
+		}
+	}
+	return segment(strings.Join(parts, ","))
 }

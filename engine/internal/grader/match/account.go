@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
@@ -51,8 +52,9 @@ type Edit struct {
 type Written struct {
 	*document.Node
 
-	at    *address
-	rules []rule
+	at     *address
+	rules  []rule
+	varies bool
 }
 
 // Written lists the places whose content the task adds or changes.
@@ -61,7 +63,7 @@ func (e Edit) Written() iter.Seq[Written] {
 		goesOn := true
 		e.root.walkTouched(nil, false, func(p *place, at *address, isNew bool) {
 			if goesOn && (isNew || p.marked().Changed) {
-				goesOn = yield(Written{p.Node, at, e.rules})
+				goesOn = yield(Written{p.Node, at, e.rules, p.marked().varies()})
 			}
 		})
 	}
@@ -70,10 +72,10 @@ func (e Edit) Written() iter.Seq[Written] {
 // Address says where the place is.
 func (w Written) Address() string { return w.at.String() }
 
-// IsFree reports whether a freedom lets the place hold another value.
+// IsFree reports whether a freedom or a repeat lets the place hold another value.
 func (w Written) IsFree() bool {
 	c := comparison{terms: terms{rules: w.rules}}
-	return c.isAllowed(w.Address(), w.Value, w.Value, false)
+	return w.varies || c.isAllowed(w.Address(), w.Value, w.Value, false)
 }
 
 func (a *Account) ignore(format string, args ...any) {
@@ -82,18 +84,12 @@ func (a *Account) ignore(format string, args ...any) {
 	}
 }
 
-func (p *planner) noteVolatile(name string, root *place) {
-	if p.Idle == nil {
-		return
+func (p *planner) noteLearned(name string, root *place) {
+	if p.Idle != nil {
+		p.ignore("What a save with no edit changes in %s may be as in the seed or as in the solution.", name)
 	}
-	var volatile []string
-	root.walkTouched(nil, false, func(child *place, at *address, _ bool) {
-		if child.marked().Volatile {
-			volatile = append(volatile, at.String())
-		}
-	})
-	if p.ignore("What a save with no edit changes in %s may be as in the seed or as in the solution.", name); volatile != nil {
-		p.ignore("In %s, %s may hold anything: the seed, the idle state and the solution all differ there.", name, text.List(volatile))
+	if varying := root.varying(); varying != nil {
+		p.ignore("In %s, these differ from one run to the next, and are free as far as they do: %s.", name, strings.Join(varying, "; "))
 	}
 }
 
@@ -111,7 +107,7 @@ func (p *planner) noteReading(name, format string, root *place, read, before *do
 		}
 	})
 	if hasNewLook && !p.requires("formatting") {
-		p.ignore("New content in %s may have any formatting. To grade that, require \"formatting\".", name)
+		p.ignore("Where the solution leaves new content in %s plain, it may have any formatting that does not hide it, and a new box may lie a little elsewhere. To grade that, require \"formatting\".", name)
 	}
 	if uncomputed != nil {
 		p.ignore("In %s, the solution has no result for %s, so only that very formula passes.", name, text.List(uncomputed))

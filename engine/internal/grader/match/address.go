@@ -19,6 +19,14 @@ func (a *address) of(child *document.Node, position int) *address {
 	return &address{a, child, position}
 }
 
+// above is the address of what holds the place.
+func (a *address) above() *address {
+	if a == nil {
+		return nil
+	}
+	return a.parent
+}
+
 func (a *address) String() string {
 	if a == nil {
 		return ""

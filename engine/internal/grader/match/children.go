@@ -3,17 +3,12 @@ package match
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 )
 
-const (
-	// lookahead is the longest run of added or lost nodes that a message shows as such.
-	lookahead = 50
-	// maxUnplaced ends the search for the partners of reordered nodes, once the verdict is certain.
-	maxUnplaced = 10
-)
+// lookahead is the longest run of added or lost nodes that a message shows as such.
+const lookahead = 50
 
 func (c *comparison) children(parent *place, actual *document.Node, at *address, isNew bool) {
 	list := lists{comparison: c, at: at, isNew: isNew}
@@ -43,26 +38,23 @@ func (c *comparison) named(expected []*place, actual map[string]*document.Node, 
 	var missing []*place
 	for _, p := range expected {
 		n := actual[p.Name]
-		delete(actual, p.Name)
-		switch presence := p.marked().Presence; {
+		if !p.marked().AnyName {
+			delete(actual, p.Name)
+		}
+		switch {
 		case c.isDone():
 			return
-		case n != nil && presence == Absent:
-			c.unlike(nil, n, at.of(n, 0))
-		case n != nil:
-			c.node(p, n, at.of(n, 0), isNew)
-		case presence != "":
-		case p.Kind == document.Blank:
-			c.node(p, &document.Node{Kind: document.Blank}, at.of(p.Node, 0), isNew)
-		default:
+		case p.marked().AnyName || n == nil && p.Kind == document.Record && p.marked().Presence == "":
 			missing = append(missing, p)
+		default:
+			c.member(p, n, at.of(p.Node, 0), isNew)
 		}
 	}
 	extras := slices.Sorted(maps.Keys(actual))
 	for _, p := range missing {
-		// A database may give a row another id, which the task can declare free.
+		// An application may make up another name, and a database give a row another id that the task declares free.
 		partner := slices.IndexFunc(extras, func(name string) bool {
-			return p.Kind == document.Record && c.rules != nil && c.matches(p, actual[name], at.of(p.Node, 0), isNew)
+			return (p.marked().AnyName || p.Kind == document.Record && c.rules != nil) && c.matches(p, actual[name], at.of(p.Node, 0), isNew)
 		})
 		if partner >= 0 {
 			extras = slices.Delete(extras, partner, partner+1)
@@ -71,10 +63,41 @@ func (c *comparison) named(expected []*place, actual map[string]*document.Node, 
 		}
 	}
 	for _, name := range extras {
-		// Formatting a row by its header also formats its empty cells.
-		if n := actual[name]; !isOpen && n.Kind != document.Blank && !c.isDone() {
-			c.unlike(nil, n, at.of(n, 0))
+		if n := actual[name]; !isOpen && !c.isDone() {
+			c.extra(n, at.of(n, 0))
 		}
+	}
+}
+
+// member compares a part with the agent's, which is nil if there is none.
+func (c *comparison) member(p *place, actual *document.Node, at *address, isNew bool) {
+	switch presence := p.marked().Presence; {
+	case p.Kind == document.Extent:
+		c.extent(p.Name, p, actual, at)
+	case actual != nil && presence == Absent:
+		c.unlike(nil, actual, at)
+	case actual != nil:
+		c.node(p, actual, at, isNew)
+	case presence != "":
+	case p.Kind == document.Blank || p.Kind == document.Row && !c.requires("blank_lines"):
+		// Past the end of a sheet there are empty rows, and empty cells everywhere.
+		c.node(p, &document.Node{Kind: p.Kind}, at, isNew)
+	default:
+		c.unlike(p.Node, nil, at)
+	}
+}
+
+// extra judges a part that the solution does not have.
+func (c *comparison) extra(n *document.Node, at *address) {
+	switch {
+	// Formatting a row by its header also formats its empty cells.
+	case n.Kind == document.Blank:
+	case n.Kind == document.Extent:
+		c.extent(n.Name, nil, n, at)
+	case n.Kind == document.Row && !c.requires("blank_lines"):
+		c.node(&place{Node: &document.Node{Kind: document.Row}}, n, at, false)
+	default:
+		c.unlike(nil, n, at)
 	}
 }
 
@@ -110,45 +133,6 @@ func (l *lists) compare(parent *marks) {
 	}
 }
 
-// arrange moves the nodes of a range to the places of those that they match.
-func (l *lists) arrange(first, last int) {
-	end := min(last+1, len(l.actual))
-	if first >= end {
-		return
-	}
-	type keyed struct {
-		text  string
-		index int
-	}
-	// Sorted alike by what cannot vary, partners are found at once.
-	fixed := l.fixedParts(first, end)
-	sorted := func(nodes []*document.Node) []keyed {
-		keys := make([]keyed, len(nodes))
-		for i, n := range nodes {
-			keys[i] = keyed{fixed.key(n) + "\x00" + textOf(n, shownLength), first + i}
-		}
-		slices.SortStableFunc(keys, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
-		return keys
-	}
-	waiting, arranged, unplaced := sorted(l.actual[first:end]), make([]*document.Node, end-first), 0
-	for _, wanted := range sorted(nodesOf(l.expected[first:end])) {
-		at := slices.IndexFunc(waiting, func(k keyed) bool { return unplaced < maxUnplaced && l.fits(wanted.index, l.actual[k.index]) })
-		if at < 0 {
-			unplaced++
-			continue
-		}
-		arranged[wanted.index-first] = l.actual[waiting[at].index]
-		copy(waiting[1:at+1], waiting[:at])
-		waiting = waiting[1:]
-	}
-	for i := range arranged {
-		if arranged[i] == nil {
-			arranged[i], waiting = l.actual[waiting[0].index], waiting[1:]
-		}
-	}
-	copy(l.actual[first:], arranged)
-}
-
 func (l *lists) mayLack(i int) bool {
 	return l.expected[i].marked().Presence == Optional || l.isFree(l.expectedAt(i))
 }
@@ -170,22 +154,11 @@ func (l *lists) inOrder() {
 			i, j = l.explain(i, j, surplus)
 		}
 	}
-	// Past the end of a sheet there are empty rows.
-	emptyRow := &document.Node{Kind: document.Row}
-	isRow := func(n *document.Node) bool { return n.Kind == document.Row && !l.requires("blank_lines") }
 	for ; i < len(l.expected) && !l.isDone(); i++ {
-		if isRow(l.expected[i].Node) {
-			l.node(l.expected[i], emptyRow, l.expectedAt(i), l.isNew)
-		} else if !l.mayLack(i) {
-			l.unlike(l.expected[i].Node, nil, l.expectedAt(i))
-		}
+		l.member(l.expected[i], nil, l.expectedAt(i), l.isNew)
 	}
 	for ; j < len(l.actual) && !l.isDone(); j++ {
-		if isRow(l.actual[j]) {
-			l.node(&place{Node: emptyRow}, l.actual[j], l.actualAt(j), l.isNew)
-		} else {
-			l.unlike(nil, l.actual[j], l.actualAt(j))
-		}
+		l.extra(l.actual[j], l.actualAt(j))
 	}
 }
 

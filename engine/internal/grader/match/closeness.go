@@ -43,6 +43,8 @@ func amountOf(text string) (amount float64, unit string, ok bool) {
 	return amount, parts[2], true
 }
 
+func millimetres(amount float64) string { return strconv.FormatFloat(amount, 'f', 1, 64) + "mm" }
+
 func sameValue(expected, actual *document.Node) bool {
 	switch {
 	case expected.Type != actual.Type:
@@ -81,7 +83,7 @@ func distances(a, b string) (largest, total int) {
 }
 
 func sameSetting(a, b string) bool {
-	if a == b || a == document.AsStyled {
+	if a == b {
 		return true
 	} else if colour().MatchString(a) && colour().MatchString(b) {
 		largest, _ := distances(a[1:], b[1:])
@@ -113,24 +115,6 @@ func byCharacter(property string, length int) []string {
 		}
 	}
 	return values
-}
-
-// sameProperty leaves out spaces, and the characters in the range fresh.
-func sameProperty(expected, actual, text string, fresh []int) bool {
-	if sameSetting(expected, actual) {
-		return true
-	} else if text == "" || fresh == nil && !strings.Contains(expected+actual, " at ") {
-		return false
-	}
-	characters := []rune(text)
-	a, b := byCharacter(expected, len(characters)), byCharacter(actual, len(characters))
-	for i, character := range characters {
-		isFresh := fresh != nil && fresh[0] <= i+1 && i+1 <= fresh[1]
-		if !isFresh && !strings.ContainsRune(document.Spaces, character) && !sameSetting(a[i], b[i]) {
-			return false
-		}
-	}
-	return true
 }
 
 // numbersWithin compares texts that differ only in their numbers.

@@ -1,8 +1,6 @@
 package match
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +14,8 @@ type Difference struct {
 
 	// Values has the expected value and the actual one as they are, if both sides have one.
 	Values []string
+
+	property string // It is empty unless the difference is in one property of the place.
 }
 
 // Distance is the most by which a number in one of the two values differs from that in the other.
@@ -31,13 +31,13 @@ func (d Difference) String() string {
 	return strings.TrimSuffix(d.File+", "+d.Address, ", ") + ": expected " + d.Expected + ", saw " + d.Saw
 }
 
-// structural names the properties that say what new content is, as opposed to how it looks.
-var structural = []string{"style", "list", "link", "page break", "hidden", "tracked", "span", "place", "page width", "page height"}
-
 // terms is what holds throughout the comparison of two documents.
 type terms struct {
-	require []string
-	rules   []rule
+	require  []string
+	rules    []rule
+	ordinary ordinaryLooks
+	// isUndecided, if it is set, names places whose values are passed over while keys are being paired.
+	isUndecided func(*address) bool
 	// roots has the solution's document and the agent's, for what can only be judged as a whole. It is nil while a plan is made.
 	roots *roots
 }
@@ -93,7 +93,9 @@ func (c *comparison) node(expected *place, actual *document.Node, at *address, i
 	if identical(expected.Node, actual) {
 		return
 	}
+	startsNew := !isNew && (expected.marked().New || expected.marked().Fresh != nil)
 	isNew = isNew || expected.marked().New
+	before := len(c.found)
 	if expected.Kind != actual.Kind {
 		c.unlike(expected.Node, actual, at)
 		return
@@ -107,6 +109,9 @@ func (c *comparison) node(expected *place, actual *document.Node, at *address, i
 	if len(expected.children)+len(actual.Children) > 0 && !c.isDone() {
 		c.children(expected, actual, at, isNew)
 	}
+	if startsNew && len(c.found) == before {
+		c.legible(expected, actual, at)
+	}
 }
 
 func (c *comparison) content(expected *place, actual *document.Node, at *address, isChanged bool) {
@@ -119,7 +124,10 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		c.unlike(expected.Node, actual, at)
 		return
 	}
-	if marks.Volatile || sameValue(expected.Node, actual) || slices.Contains(marks.Also[valueKey], actual.Value) ||
+	if c.isUndecided != nil && c.isUndecided(at) {
+		return
+	}
+	if sameValue(expected.Node, actual) || marks.varies() && expected.variation().MatchString(actual.Value) || slices.Contains(marks.Also[valueKey], actual.Value) ||
 		c.rules != nil && c.isAllowed(at.String(), expected.Value, actual.Value, isChanged) {
 		return
 	}
@@ -129,36 +137,4 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		d.Expected, d.Saw = showValues(expected.Node, actual)
 	}
 	c.add(d)
-}
-
-func (c *comparison) format(expected *place, actual *document.Node, at *address, isNew bool) {
-	marks, wanted, got := expected.marked(), document.Unpack(expected.Format), document.Unpack(actual.Format)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(wanted)), maps.Keys(got))
-	// A wrong style explains the rest, and so comes first.
-	slices.SortFunc(names, func(a, b string) int {
-		return strings.Compare(strings.TrimPrefix(a, "style"), strings.TrimPrefix(b, "style"))
-	})
-	text := ""
-	if expected.Kind == document.Paragraph {
-		text = expected.Value
-	}
-	for _, name := range slices.Compact(names) {
-		isLook := !c.requires("formatting") && !slices.Contains(structural, name) && expected.Kind != "part"
-		var fresh []int
-		if isLook {
-			fresh = marks.Fresh
-		}
-		isSame := func(value string) bool { return sameProperty(value, got[name], text, fresh) }
-		// Ranges of characters cannot be compared between different texts.
-		isShifted := text != "" && text != actual.Value && strings.Contains(wanted[name]+got[name], " at ")
-		if isNew && isLook || isShifted || isSame(wanted[name]) || slices.ContainsFunc(marks.Also[name], isSame) {
-			continue
-		}
-		if address := document.Below(at.String(), name); !c.isAllowed(address, wanted[name], got[name], false) {
-			c.add(Difference{
-				Address: address, Expected: cmp.Or(wanted[name], "none"), Saw: cmp.Or(got[name], "none"),
-				Values: []string{wanted[name], got[name]},
-			})
-		}
-	}
 }

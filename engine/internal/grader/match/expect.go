@@ -23,6 +23,7 @@ type Inputs struct {
 	Seed      *Home
 	Idle      *Home   // This is the seed after a save with no edit, or nil.
 	Solutions []*Home // The first is the task's own, and the others are alternatives.
+	Repeats   []*Home // Each is the task's own solution, done again in the same way.
 	// Deletes has the patterns that remove files and folders in the solution.
 	Deletes tree.Patterns
 	// Recorded is set if the solution is a checkpoint, and so holds whatever the application wrote by itself.
@@ -46,6 +47,7 @@ type planner struct {
 	isGrading bool
 	lateReads sync.Mutex
 
+	added  map[*Home]map[string][]string
 	kept   []homeFile
 	cached map[string]*editedFile
 	trees  map[string]string // These are the packed trees of the cached files.
@@ -54,7 +56,7 @@ type planner struct {
 func newPlanner(in Inputs) *planner {
 	return &planner{
 		Inputs: in, idle: cmp.Or(in.Idle, in.Seed), isUsed: make([]bool, len(in.Check.Free)),
-		plan: &plan{path: in.Check.File, require: in.Check.Require}, cached: map[string]*editedFile{}, trees: map[string]string{},
+		plan: &plan{path: in.Check.File, require: in.Check.Require}, added: map[*Home]map[string][]string{}, cached: map[string]*editedFile{}, trees: map[string]string{},
 	}
 }
 
@@ -72,7 +74,7 @@ func Expect(in Inputs) (*Expectation, Account, error) {
 	}
 	for i, f := range in.Check.Free {
 		// A range may well name cells that only an agent fills.
-		isRange := f.Kind == freeAt && p.rules[i].Bounds != nil
+		isRange := f.Kind == freeAt && p.rules[i].Bounds != nil && !strings.Contains(f.Address, "!")
 		if !p.isUsed[i] && f.Kind != check.FreeFiles && !isRange && len(p.Changed) > 0 {
 			p.Unused = append(p.Unused, f)
 		}
@@ -108,6 +110,18 @@ func (p *planner) run() error {
 	return nil
 }
 
+func (p *planner) repeatsOf(end *Home) []*Home {
+	if end != p.Solutions[0] {
+		return nil
+	}
+	return p.Repeats
+}
+
+// isChance reports whether a file of the application's own comes or goes in only some runs of the solution.
+func (p *planner) isChance(name string, end *Home) bool {
+	return slices.ContainsFunc(p.repeatsOf(end), func(repeat *Home) bool { return repeat.has(name) != end.has(name) })
+}
+
 func (p *planner) owns(name string) bool {
 	return slices.ContainsFunc(p.Owned, func(owned string) bool { return tree.Within(name, owned) })
 }
@@ -131,7 +145,10 @@ func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 			}
 		case p.isClosed(name):
 			documents = append(documents, name)
-		case !sameFile(p.Seed, end, name) && !sameFile(p.idle, end, name):
+		case sameFile(p.Seed, end, name) || sameFile(p.idle, end, name):
+		case p.isChance(name, end):
+			p.ignore("%s may be there or not: the solution and its repeat differ in that.", name)
+		default:
 			own = append(own, name)
 		}
 	}
@@ -166,7 +183,8 @@ func (p *planner) addFiles(outcome *outcome, names []string, end *Home) (changed
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		if file != nil {
-			file.name = name
+			file.name, file.isChanged = name, isChanged
+			p.noteStart(file, end)
 			outcome.files = append(outcome.files, file)
 		}
 		if isChanged {
@@ -175,6 +193,38 @@ func (p *planner) addFiles(outcome *outcome, names []string, end *Home) (changed
 	}
 	slices.SortFunc(outcome.files, func(a, b *expectedFile) int { return strings.Compare(a.name, b.name) })
 	return changed, nil
+}
+
+// noteStart notes how a file that the task changes was before. All of these sums are known by now.
+func (p *planner) noteStart(file *expectedFile, end *Home) {
+	if !file.isChanged {
+		return
+	}
+	seeded, _ := p.Seed.sum(file.name)
+	saved, _ := p.idle.sum(file.name)
+	file.isSeeded = p.Seed.has(file.name)
+	file.startSums = []string{seeded, saved}
+	if file.presence != Absent {
+		return
+	}
+	for _, name := range p.addedBySum(end)[seeded] {
+		if p.grades(name) {
+			file.movedTo = append(file.movedTo, name)
+		}
+	}
+}
+
+// addedBySum lists the files that a solution adds, by their sums.
+func (p *planner) addedBySum(end *Home) map[string][]string {
+	if p.added[end] == nil {
+		p.added[end] = map[string][]string{}
+		for _, name := range end.Files.Paths() {
+			if sum, err := end.sum(name); err == nil && !p.Seed.has(name) && p.isClosed(name) {
+				p.added[end][sum] = append(p.added[end][sum], name)
+			}
+		}
+	}
+	return p.added[end]
 }
 
 func (p *planner) addFolders(outcome *outcome, end *Home) (changed []string) {
@@ -206,7 +256,7 @@ func (p *planner) addFolders(outcome *outcome, end *Home) (changed []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		outcome.folders = append(outcome.folders, expectedFolder{name, folders[name]})
+		outcome.folders = append(outcome.folders, expectedFolder{name, folders[name], slices.Contains(changed, name+"/")})
 	}
 	return changed
 }

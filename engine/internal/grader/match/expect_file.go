@@ -139,7 +139,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 	} else if format == "" {
 		return p.opaqueFile(name, file, end, err)
 	}
-	p.keep(name, end, end.Earlier, p.idle, p.Seed)
+	p.keep(name, append([]*Home{end, end.Earlier, p.idle, p.Seed}, p.Repeats...)...)
 	edited, err := p.markedFile(name, format, read, end)
 	if edited == nil {
 		return nil, false, err
@@ -155,6 +155,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 
 func (e *editedFile) asVersionOf(file *expectedFile) *expectedFile {
 	file.rules = e.Rules
+	file.edited = &e.version
 	file.versions = append(file.versions, func() (*version, error) { return &e.version, nil })
 	return file
 }
@@ -176,7 +177,13 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 		return nil, err
 	}
 	root := p.markedRoot(name, read.Root, idle.Root, seed.Root)
-	p.noteVolatile(name, root)
+	if err := p.learnFromRepeats(name, format, root, end); err != nil {
+		return nil, err
+	}
+	if !p.isClosed(name) {
+		root.dropRestless()
+	}
+	p.noteLearned(name, root)
 	c := comparison{terms: terms{require: p.require}}
 	isChanged := !slices.ContainsFunc([]*document.Node{idle.Root, seed.Root}, func(before *document.Node) bool {
 		return before != nil && c.matches(root, before, nil, false)
@@ -187,15 +194,35 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 		}
 	}
 	edited := &editedFile{version: version{Format: format, MaxPlaces: roomFor(read.Places), root: root}, IsChanged: isChanged}
+	if root.isTouched() {
+		edited.Ordinary = ordinaryLooksOf(cmp.Or(idle.Root, seed.Root))
+	}
 	if format == "png" {
 		edited.Size = read.Root.Children[0].Value
 	}
 	if err := p.applyFreedoms(name, edited); err != nil {
 		return nil, err
 	}
+	p.freeNewKeys(name, edited)
 	p.noteReading(name, format, root, read, idle)
 	p.Edits = append(p.Edits, Edit{File: name, Home: end, HoldsEarlierWork: end.holdsEarlierWork(name), root: root, rules: edited.Rules})
 	return edited, nil
+}
+
+// learnFromRepeats marks what varies in a file of the task's own solution.
+func (p *planner) learnFromRepeats(name, format string, root *place, end *Home) error {
+	for _, repeat := range p.repeatsOf(end) {
+		if !repeat.has(name) {
+			continue
+		}
+		again, err := repeat.read(name, format, document.Options{Require: p.require})
+		if isFault(err) {
+			return err
+		} else if err == nil {
+			root.learnFrom(again.Root)
+		}
+	}
+	return nil
 }
 
 func (p *planner) markedRoot(name string, end, idle, seed *document.Node) *place {
@@ -216,6 +243,9 @@ func (p *planner) markedRoot(name string, end, idle, seed *document.Node) *place
 func (p *planner) opaqueFile(name string, file *expectedFile, end *Home, reason error) (*expectedFile, bool, error) {
 	if !p.isClosed(name) && !sameFile(p.idle, p.Seed, name) {
 		p.ignore("%s may hold anything: it changes in the idle state too, and has no format that can be read.", name)
+		return nil, false, nil
+	} else if !p.isClosed(name) && slices.ContainsFunc(p.repeatsOf(end), func(repeat *Home) bool { return !sameFile(repeat, end, name) }) {
+		p.ignore("%s may hold anything: it differs when the solution is repeated, and has no format that can be read.", name)
 		return nil, false, nil
 	} else if sameFile(p.idle, end, name) || sameFile(p.Seed, end, name) {
 		return file, false, nil
@@ -238,8 +268,16 @@ func (p *planner) applyFreedoms(name string, file *editedFile) (err error) {
 			if isUsed, err = unorder(file.root, p.rules[i], f.SortedBy); err != nil {
 				return err
 			}
+		case f.Kind == check.FreeIDs:
+			space, err := declaredSpace(f)
+			if err != nil {
+				return err
+			}
+			if isUsed = space.unorder(file.root) && space.reachesAllRefs(file.root); isUsed {
+				file.IDs = append(file.IDs, space)
+			}
 		default:
-			file.Rules, isUsed = append(file.Rules, p.rules[i]), p.rules[i].reaches(file.root)
+			file.Rules, isUsed = append(file.Rules, p.rules[i]), p.rules[i].reaches(file.root) || isRangeOfSheetIn(file.root, f)
 		}
 		p.isUsed[i] = p.isUsed[i] || isUsed
 	}

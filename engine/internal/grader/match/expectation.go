@@ -40,9 +40,10 @@ type stored struct {
 	Recorded bool            `json:"recorded,omitempty"`
 	Only     []string        `json:"only,omitempty"`
 
-	Seed *keptHome   `json:"seed"`
-	Idle *keptHome   `json:"idle,omitempty"`
-	Ends []*keptHome `json:"ends"` // These are the solution and its alternatives.
+	Seed    *keptHome   `json:"seed"`
+	Idle    *keptHome   `json:"idle,omitempty"`
+	Ends    []*keptHome `json:"ends"` // These are the solution and its alternatives.
+	Repeats []*keptHome `json:"repeats,omitempty"`
 	// SharedSeed, if it is set, is the digest of a seed that is stored elsewhere. Seed then lists only how it differs from that.
 	SharedSeed string `json:"shared_seed,omitempty"`
 	// LargestBytes is the size of the largest file of those homes, if that is over the limit of a document.

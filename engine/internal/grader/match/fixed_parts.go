@@ -19,22 +19,21 @@ func partName(n *document.Node) string {
 	return n.Kind
 }
 
-// fixedParts looks at the expected members from first up to end.
-func (l *lists) fixedParts(first, end int) fixedParts {
+func (c *comparison) fixedParts(members []located) fixedParts {
 	fixed := fixedParts{}
 	note := func(name string, mayVary bool) {
 		if _, isSeen := fixed[name]; !isSeen || mayVary {
 			fixed[name] = !mayVary
 		}
 	}
-	for i := first; i < end; i++ {
-		member, at := l.expected[i], l.expectedAt(i)
-		note("", l.mayVary(member, at))
+	for _, each := range members {
+		member, at := each.place, each.at
+		note("", c.mayVary(member, at))
 		for j, position := range positionsOf(member.children) {
 			part := member.children[j]
 			part.walk(at.of(part.Node, position), false, func(p *place, at *address, _ bool) {
 				if isFixed, isSeen := fixed[partName(part.Node)]; isFixed || !isSeen {
-					note(partName(part.Node), l.mayVary(p, at))
+					note(partName(part.Node), c.mayVary(p, at))
 				}
 			})
 		}
@@ -45,7 +44,8 @@ func (l *lists) fixedParts(first, end int) fixedParts {
 func (c *comparison) mayVary(p *place, at *address) bool {
 	marks := p.marked()
 	isLoose := p.Formula != "" || p.Type == document.Picture || p.Type == document.Measures || p.Kind == document.Blank
-	return isLoose || marks.Volatile || marks.Also != nil || marks.Presence != "" || marks.Unordered != nil ||
+	return isLoose || marks.varies() || marks.Also != nil || marks.Presence != "" || marks.Unordered != nil ||
+		c.isUndecided != nil && c.isUndecided(at) ||
 		c.rules != nil && c.isAllowed(at.String(), p.Value, p.Value, true)
 }
 

@@ -57,6 +57,33 @@ func bound(digits string, otherwise int) int {
 	return otherwise
 }
 
+var spreadsheetAddress = pattern(`(?s)^(?:\$?'((?:[^']|'')+)'!|([^!]*)!|)(.*)$`)
+
+var anchoredRange = pattern(`^(?:\$?[A-Z]{1,3})?(?:\$?[0-9]+)?(?::(?:\$?[A-Z]{1,3})?(?:\$?[0-9]+)?)?$`)
+
+// plainAddress takes an address as a spreadsheet writes it, such as 'Q1 ”27'!$F:$G, to the form that a failure prints.
+func plainAddress(address string) string {
+	parts := spreadsheetAddress().FindStringSubmatch(address)
+	sheet, rest := strings.ReplaceAll(parts[1], "''", "'")+parts[2], parts[3]
+	if anchoredRange().MatchString(rest) {
+		rest = strings.ReplaceAll(rest, "$", "")
+	}
+	if len(parts[3]) == len(address) {
+		return rest
+	}
+	return sheet + "!" + rest
+}
+
+// isRangeOfSheetIn reports whether a free.at names a range of one of a document's sheets. Its cells may well be ones that only an agent fills.
+func isRangeOfSheetIn(root *place, f check.Freedom) bool {
+	address := plainAddress(f.Address)
+	_, isRange := rangeRule(address, "")
+	sheet := compiled(wildcards(address[:strings.LastIndex(address, "!")+1]) + "$")
+	return f.Kind == freeAt && isRange && slices.ContainsFunc(root.children, func(child *place) bool {
+		return child.Kind == document.Sheet && sheet.MatchString(child.Name+"!")
+	})
+}
+
 // rangeRule covers a range of cells, or of rows, lines and the like. ok is false for any other address.
 func rangeRule(address, end string) (r rule, ok bool) {
 	if p := cellRange().FindStringSubmatch(address); p != nil && p[3]+p[4] != "" {
@@ -80,8 +107,9 @@ func rangeRule(address, end string) (r rule, ok bool) {
 
 // ruleOf compiles a freedom other than free.files. For free.order, the rule covers the members that may move.
 func ruleOf(f check.Freedom) (rule, error) {
+	f.Address = plainAddress(f.Address)
 	end := andBelow
-	if f.Kind == check.FreeOrder {
+	if f.Kind == check.FreeOrder || f.Kind == check.FreeIDs {
 		end = "$"
 	}
 	r, isRange := rangeRule(f.Address, end)

@@ -27,10 +27,10 @@ const gone = "\x00gone"
 
 // scenario is a task and the end states that it must judge. Each wrong one is keyed by a part of its message.
 type scenario struct {
-	seed, solution, idle files
-	check                string // These are JSON fields of the one matches_solution.
-	right                []files
-	wrong                map[string]files
+	seed, solution, idle, repeat files
+	check                        string // These are JSON fields of the one matches_solution.
+	right                        []files
+	wrong                        map[string]files
 }
 
 var owned = []string{"d", ".config/app"}
@@ -61,9 +61,13 @@ func (s scenario) prove(t *testing.T) (*task.Proofs, *finding.List, error) {
 			declared.Folders = append(declared.Folders, name)
 		}
 	}
-	if s.idle != nil {
-		declared.Cases = planOf(t, "idle/", s.idle)
+	cases := files{}
+	for name, change := range map[string]files{"idle/": s.idle, "repeat-1/": s.repeat} {
+		for path, data := range change {
+			cases[name+path] = data
+		}
 	}
+	declared.Cases = planOf(t, "", cases)
 	findings := new(finding.List)
 	proofs, err := task.Prove(t.Context(), snapshot.Env{Owned: owned, Seed: snapshot.Home{Files: planOf(t, "", s.seed)}}, []*task.Task{declared}, findings)
 	if err == nil {

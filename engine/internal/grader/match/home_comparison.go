@@ -20,10 +20,7 @@ func (x *Expectation) Compare(home *Home, limit int) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed := listing{Home: home, folders: home.folders(), others: map[string]bool{}}
-	for _, name := range home.Others {
-		listed.others[name] = true
-	}
+	listed := listingOf(home)
 	var closest []Difference
 	for i, outcome := range plan.outcomes {
 		found, err := plan.compareWith(outcome, listed, limit)
@@ -56,6 +53,14 @@ type listing struct {
 	folders, others map[string]bool
 }
 
+func listingOf(home *Home) listing {
+	l := listing{Home: home, folders: home.folders(), others: map[string]bool{}}
+	for _, name := range home.Others {
+		l.others[name] = true
+	}
+	return l
+}
+
 func (l listing) kind(name string) string {
 	switch {
 	case l.has(name):
@@ -71,29 +76,41 @@ func (l listing) kind(name string) string {
 func (p *plan) compareWith(outcome *outcome, home listing, limit int) ([]Difference, error) {
 	found := p.unknownPaths(outcome, home)
 	for _, file := range outcome.files {
-		switch there := home.kind(file.name); {
-		case len(found) >= limit, there == "nothing" && file.presence != Required:
-		case file.presence == Absent:
-			found = append(found, Difference{File: file.name, Expected: "nothing", Saw: there})
-		case there != "a file" && (there != "nothing" || file.name != snapshot.DconfDatabase):
-			found = append(found, Difference{File: file.name, Expected: "a file", Saw: there})
-		default:
-			inFile, err := p.compareFile(file, home.Home, limit)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, inFile...)
+		if len(found) >= limit {
+			break
 		}
+		inFile, err := p.fileDifferences(file, home, limit)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, inFile...)
 	}
 	for _, folder := range outcome.folders {
-		if there := home.kind(folder.name); folder.presence == Required && there != "a folder" {
-			found = append(found, Difference{File: folder.name, Expected: "a folder", Saw: there})
-		} else if folder.presence == Absent && there != "nothing" {
-			found = append(found, Difference{File: folder.name, Expected: "nothing", Saw: there})
-		}
+		found = append(found, folder.differences(home)...)
 	}
 	found = append(found, p.strays(outcome, home, limit)...)
 	return found[:min(len(found), limit)], nil
+}
+
+func (p *plan) fileDifferences(file *expectedFile, home listing, limit int) ([]Difference, error) {
+	switch there := home.kind(file.name); {
+	case there == "nothing" && file.presence != Required:
+		return nil, nil
+	case file.presence == Absent:
+		return []Difference{{File: file.name, Expected: "nothing", Saw: there}}, nil
+	case there != "a file" && (there != "nothing" || file.name != snapshot.DconfDatabase):
+		return []Difference{{File: file.name, Expected: "a file", Saw: there}}, nil
+	}
+	return p.compareFile(file, home.Home, limit)
+}
+
+func (f expectedFolder) differences(home listing) []Difference {
+	if there := home.kind(f.name); f.presence == Required && there != "a folder" {
+		return []Difference{{File: f.name, Expected: "a folder", Saw: there}}
+	} else if f.presence == Absent && there != "nothing" {
+		return []Difference{{File: f.name, Expected: "nothing", Saw: there}}
+	}
+	return nil
 }
 
 // unknownPaths fails what could not be listed or read, if something that counts may be there.
@@ -119,7 +136,7 @@ func (p *plan) strays(outcome *outcome, home listing, limit int) (found []Differ
 	for _, name := range names {
 		presence := outcome.folder(name)
 		isExpected := outcome.hasFile(name) || presence != "" && (home.folders[name] || presence != Optional)
-		if len(found) < limit && !isExpected && !parents[name] && p.isClosed(name) && !p.isByProduct(name, outcome.hasFile) {
+		if len(found) < limit && !isExpected && !parents[name] && p.isClosed(name) && !p.isByProduct(name, outcome.hasFile) && !p.isFromRunning(name, outcome.hasFile) {
 			found = append(found, Difference{File: name, Expected: "nothing", Saw: home.kind(name)})
 		}
 	}
@@ -128,8 +145,7 @@ func (p *plan) strays(outcome *outcome, home listing, limit int) (found []Differ
 
 func (p *plan) compareFile(file *expectedFile, home *Home, limit int) ([]Difference, error) {
 	name := file.name
-	// Hashing a sparse file of a terabyte would outlast any trial.
-	if max(home.size(name), home.size(name+walSuffix)) > max(p.largestBytes, document.MaxFileBytes) {
+	if p.isTooLarge(name, home) {
 		return []Difference{{File: name, Expected: "a file that can be read", Saw: "that " + errTooLarge.Error()}}, nil
 	}
 	sum, err := home.sum(name)
@@ -160,18 +176,38 @@ func (p *plan) compareFile(file *expectedFile, home *Home, limit int) ([]Differe
 	return first, nil
 }
 
+// isTooLarge spares the hashing of a sparse file of a terabyte, which would outlast any trial.
+func (p *plan) isTooLarge(name string, home *Home) bool {
+	return max(home.size(name), home.size(name+walSuffix)) > max(p.largestBytes, document.MaxFileBytes)
+}
+
 func (p *plan) compareDocument(file *expectedFile, expected *version, home *Home, limit int) ([]Difference, error) {
-	actual := &document.Node{Kind: "document"}
-	if home.has(file.name) {
-		read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces, Size: expected.Size})
-		if isFault(err) {
-			return nil, err
-		} else if err != nil {
-			return []Difference{{Expected: "a file in " + expected.Format + " format", Saw: "that " + err.Error()}}, nil
-		}
-		actual = read.Root
+	actual, err := p.actualRoot(file, expected, home)
+	if isFault(err) {
+		return nil, err
+	} else if err != nil {
+		return []Difference{{Expected: "a file in " + expected.Format + " format", Saw: "that " + err.Error()}}, nil
 	}
-	c := comparison{terms: terms{require: p.require, rules: file.rules, roots: &roots{expected: expected.root.Node, actual: actual}}, limit: limit}
-	c.node(expected.root, actual, nil, false)
+	c := p.comparisonFor(file, expected, actual, limit)
+	c.node(expected.root, c.roots.actual, nil, false)
 	return c.found, nil
+}
+
+// actualRoot reads the agent's file as the expected one was read. One that is missing is an empty document.
+func (p *plan) actualRoot(file *expectedFile, expected *version, home *Home) (*document.Node, error) {
+	if !home.has(file.name) {
+		return &document.Node{Kind: "document"}, nil
+	}
+	read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces, Size: expected.Size})
+	if err != nil {
+		return nil, err
+	}
+	return read.Root, nil
+}
+
+// comparisonFor prepares a comparison, whose roots have the agent's document with the solution's keys.
+func (p *plan) comparisonFor(file *expectedFile, expected *version, actual *document.Node, limit int) *comparison {
+	c := &comparison{terms: terms{require: p.require, rules: file.rules, ordinary: expected.Ordinary}, limit: limit}
+	c.roots = &roots{expected: expected.root.Node, actual: c.renumbered(expected.root, actual, expected.IDs)}
+	return c
 }

@@ -53,12 +53,12 @@ func (p *planner) expectation() (*Expectation, error) {
 	if x.Idle, err = x.store(p.Idle, x.Seed); err != nil {
 		return nil, err
 	}
-	for _, solution := range p.Solutions {
-		end, err := x.store(solution, x.Seed)
-		if err != nil {
-			return nil, err
-		}
-		x.Ends = append(x.Ends, end)
+	store := func(home *Home) (*keptHome, error) { return x.store(home, x.Seed) }
+	if x.Ends, err = mapAll(p.Solutions, store); err != nil {
+		return nil, err
+	}
+	if x.Repeats, err = mapAll(p.Repeats, store); err != nil {
+		return nil, err
 	}
 	for _, file := range p.kept {
 		if err := x.storeContent(file.home, file.name); err != nil {
@@ -139,14 +139,23 @@ func (x *Expectation) inputs() (Inputs, error) {
 	if in.Idle, err = x.restore(x.Idle, in.Seed); err != nil {
 		return in, err
 	}
-	for _, end := range x.Ends {
-		solution, err := x.restore(end, in.Seed)
-		if err != nil {
-			return in, err
-		}
-		in.Solutions = append(in.Solutions, solution)
+	restore := func(kept *keptHome) (*Home, error) { return x.restore(kept, in.Seed) }
+	if in.Solutions, err = mapAll(x.Ends, restore); err != nil {
+		return in, err
 	}
-	return in, nil
+	in.Repeats, err = mapAll(x.Repeats, restore)
+	return in, err
+}
+
+func mapAll[From, To any](members []From, convert func(From) (To, error)) (all []To, err error) {
+	for _, member := range members {
+		converted, err := convert(member)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, converted)
+	}
+	return all, nil
 }
 
 func (x *Expectation) restore(kept *keptHome, seed *Home) (*Home, error) {

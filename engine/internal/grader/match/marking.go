@@ -1,8 +1,8 @@
 package match
 
 import (
-	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
@@ -11,9 +11,11 @@ import (
 // mark works out what the task did to a place. idle is the place after a save with
 // no edit, and is seed itself if nobody has shown that. Either may be nil.
 func mark(end, idle, seed *document.Node) *place {
-	if idle == nil && seed == nil {
+	if end.Kind == document.Extent {
+		return markExtent(end, idle, seed)
+	} else if idle == nil && seed == nil {
 		added := unmarked(end)
-		// A background on an empty cell, or a column's width, is formatting and no content.
+		// A background on an empty cell is formatting and no content.
 		if end.Kind == document.Blank {
 			added.mark().Changed = true
 		} else {
@@ -39,10 +41,28 @@ func mark(end, idle, seed *document.Node) *place {
 	for _, i := range unpaired(idle, inIdle) {
 		if gone := idle.Children[i]; gone.Kind == document.Blank {
 			p.children = append(p.children, &place{Node: gone, marks: &marks{Presence: Absent}})
+		} else if gone.Kind != document.Extent {
+			p.mark().Removed = append(p.marked().Removed, fingerprint(gone))
 		}
+	}
+	if isReordered(end, inIdle) {
+		p.mark().Reordered = true
 	}
 	p.allowUnsaved(idle, seed, inSeed)
 	return p
+}
+
+func isReordered(end *document.Node, partners []int) bool {
+	latest := -1
+	for i, partner := range partners {
+		if end.Children[i].Name == "" && partner >= 0 {
+			if partner < latest {
+				return true
+			}
+			latest = partner
+		}
+	}
+	return false
 }
 
 // markOneSided marks a place that a mere save adds or removes.
@@ -97,10 +117,9 @@ func (p *place) markContent(idle, seed *document.Node) {
 				p.allow(valueKey, other.Value)
 			}
 		}
-	case !sameContent(idle, seed) && p.Formula == "" && p.Kind != document.Cell && p.Kind != document.Paragraph:
-		p.mark().Volatile = true
 	default:
 		p.mark().Changed = true
+		p.marks.restless = !sameContent(idle, seed)
 		// If the old formula gives the same value, the new spelling is the task.
 		p.marks.Exact = idle.Formula != "" && (p.Formula == "" || sameValue(p.Node, idle))
 		start, end := sharedEnds(idle.Value, p.Value)
@@ -115,9 +134,7 @@ func (p *place) markFormat(idle, seed *document.Node) {
 		return
 	}
 	own, saved, unsaved := document.Unpack(p.Format), document.Unpack(idle.Format), document.Unpack(seed.Format)
-	names := slices.Concat(slices.Collect(maps.Keys(own)), slices.Collect(maps.Keys(saved)), slices.Collect(maps.Keys(unsaved)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range propertyNames(own, saved, unsaved) {
 		switch asIdle, asSeed := sameSetting(own[name], saved[name]), sameSetting(own[name], unsaved[name]); {
 		case asIdle && !asSeed:
 			p.allow(name, unsaved[name])
@@ -126,6 +143,8 @@ func (p *place) markFormat(idle, seed *document.Node) {
 		case !asIdle && name == "number format" && p.marked().Changed:
 			// Typing a value may set a number format, depending on how it is typed.
 			p.allow(name, saved[name])
+		case !asIdle && !strings.Contains(own[name]+saved[name], " at ") || !asIdle && p.Value == idle.Value:
+			p.mark().Set = append(p.marked().Set, name)
 		}
 	}
 }
@@ -135,7 +154,7 @@ var identityNames = []string{"/@name", "/@id", "/@key", "/@path", "/@href", "/na
 
 // opened keeps only what the task changed in one of an application's own files. It is nil if that is nothing.
 func opened(p *place, before *document.Node) *place {
-	if p.marked().Volatile || before != nil && new(comparison).matches(p, before, nil, false) {
+	if p.isAllNoise() || p.marked().New && p.marked().Presence == Optional || before != nil && new(comparison).matches(p, before, nil, false) {
 		return nil
 	}
 	isList := p.Type == document.Array && !slices.ContainsFunc(p.children, func(child *place) bool { return len(child.children) > 0 })
@@ -143,7 +162,7 @@ func opened(p *place, before *document.Node) *place {
 		p.mark().Changed = true
 		return p
 	}
-	kept := &place{Node: p.Node, marks: &marks{Open: true, New: p.marked().New, Changed: p.marked().Changed}}
+	kept := &place{Node: p.Node, marks: &marks{Open: true, New: p.marked().New, Changed: p.marked().Changed, AnyName: p.marked().AnyName, Set: p.marked().Set}}
 	partners, numbers := pairChildren(before, p.Node), positions(p.Children)
 	for i, partner := range partners {
 		child, was := p.children[i], childAt(before, partner)
@@ -170,6 +189,23 @@ func opened(p *place, before *document.Node) *place {
 		return p
 	}
 	return kept
+}
+
+// dropRestless takes the values that each save changes out of the task. That is only for an
+// application's own files, in which all that is not the task may hold anything.
+func (p *place) dropRestless() {
+	p.walkTouched(nil, false, func(child *place, _ *address, _ bool) {
+		if child.marked().restless && child.Formula == "" {
+			child.learnValue("")
+		}
+	})
+}
+
+// isAllNoise reports whether a value in one of an application's own files is no part of the task,
+// as nothing of it stays the same from one run to the next.
+func (p *place) isAllNoise() bool {
+	marks := p.marked()
+	return len(p.children) == 0 && marks.varies() && len(marks.VaryingWords) >= len(word().FindAllString(p.Value, -1))
 }
 
 // forbid notes a child that the task removes, unless the solution has another like it.

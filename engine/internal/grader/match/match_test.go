@@ -206,7 +206,6 @@ func TestTheBuildRefusesWhatItCannotGrade(t *testing.T) {
 		"fits no place":           edit(`"free": [{"kind": "value", "address": "A2", "between": [5, 6]}]`),
 		"doing nothing would":     edit(`"free": [{"kind": "at", "address": "A2"}]`),
 		`no column or member "z"`: edit(`"free": [{"kind": "order", "address": "2:", "sorted_by": "z"}]`),
-		"would not read alike":    edit(`"free": [{"kind": "value", "address": "A2", "matches": "\\pN"}]`),
 		"no colour is named":      edit(`"free": [{"kind": "value", "address": "A2", "colour": "mauve"}]`),
 	} {
 		_, _, err := s.prove(t)

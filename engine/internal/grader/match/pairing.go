@@ -28,7 +28,12 @@ func identical(a, b *document.Node) bool {
 }
 
 // pairChildren finds, for each child of after, the index of the child of before that it was, or else -1.
-func pairChildren(before, after *document.Node) []int {
+func pairChildren(before, after *document.Node) []int { return pairUp(before, after, true) }
+
+// pairEqual is pairChildren, but pairs no nameless children that differ.
+func pairEqual(before, after *document.Node) []int { return pairUp(before, after, false) }
+
+func pairUp(before, after *document.Node, withEdited bool) []int {
 	partners := slices.Repeat([]int{-1}, len(after.Children))
 	if before == nil {
 		return partners
@@ -64,6 +69,9 @@ func pairChildren(before, after *document.Node) []int {
 			pair(waiting[0], is)
 			moved[hashes[1][i]] = waiting[1:]
 		}
+	}
+	if !withEdited {
+		return partners
 	}
 	// What is left between two nodes that were kept has been edited, added or removed.
 	from := align.Pair{}

@@ -21,13 +21,28 @@ const (
 )
 
 type marks struct {
-	New      bool                `json:"new,omitempty"`      // The task adds it, with all that is below.
-	Changed  bool                `json:"changed,omitempty"`  // The task changes its value or formula.
-	Exact    bool                `json:"exact,omitempty"`    // No other formula will do.
-	Volatile bool                `json:"volatile,omitempty"` // Its value differs after every save.
-	Fresh    []int               `json:"fresh,omitempty"`    // These are the first and last characters that were typed.
-	Also     map[string][]string `json:"also,omitempty"`     // These are other correct values, by property.
+	New      bool                `json:"new,omitempty"`     // The task adds it, with all that is below.
+	Changed  bool                `json:"changed,omitempty"` // The task changes its value or formula.
+	Exact    bool                `json:"exact,omitempty"`   // No other formula will do.
+	Fresh    []int               `json:"fresh,omitempty"`   // These are the first and last characters that were typed.
+	Also     map[string][]string `json:"also,omitempty"`    // These are other correct values, by property.
 	Presence Presence            `json:"presence,omitempty"`
+	// These are the task's other changes here: the properties that it sets, the fingerprints of the parts that it removes, and a new order.
+	Set       []string `json:"set,omitempty"`
+	Removed   []uint64 `json:"removed,omitempty"`
+	Reordered bool     `json:"reordered,omitempty"`
+	// ResizedFrom is the size of a column or a row before the task resized it.
+	ResizedFrom *float64 `json:"resized_from,omitempty"`
+
+	// restless is set if a mere save gives it a value that is neither the seed's nor the solution's.
+	restless bool
+
+	// These say what differed when the solution was repeated: words by their index, all from the first of those on, properties, or the name.
+	VaryingWords      []int    `json:"varying_words,omitempty"`
+	VariesToEnd       bool     `json:"varies_to_end,omitempty"`
+	VaryingProperties []string `json:"varying_properties,omitempty"`
+	AnyName           bool     `json:"any_name,omitempty"`
+
 	// Open is set in an application's own file, where what is not listed below this place may be anything.
 	Open bool `json:"open,omitempty"`
 	// Position is its number among the siblings of its kind, where those are not all listed.

@@ -37,8 +37,9 @@ const (
 )
 
 type expectedFolder struct {
-	name     string
-	presence Presence
+	name      string
+	presence  Presence
+	isChanged bool // The task makes or removes it.
 }
 
 // expectedFile is what one file may hold.
@@ -49,6 +50,12 @@ type expectedFile struct {
 	rules    []rule
 	// versions gives the documents that the file may match. One is nil if only its bytes count.
 	versions []func() (*version, error)
+
+	// The rest is for partial credit.
+	isChanged, isSeeded bool
+	edited              *version // This is the solution's document, if it was read.
+	startSums           []string // These are the file's sums in the seed and the idle state, where it may be missing.
+	movedTo             []string // If the task deletes the file, these are the new files that have its bytes.
 }
 
 // version is one document that a file may hold.
@@ -56,6 +63,9 @@ type version struct {
 	Format    string `json:"format"`
 	MaxPlaces int    `json:"max_places"`
 	Size      string `json:"size,omitempty"` // This is a picture's.
+
+	Ordinary ordinaryLooks `json:"ordinary,omitempty"`
+	IDs      []idSpace     `json:"ids,omitempty"`
 
 	root *place
 }
@@ -78,22 +88,6 @@ func (p *plan) requires(name string) bool { return slices.Contains(p.require, na
 
 // IsHidden tells an application's own file from a user's document.
 func IsHidden(name string) bool { return strings.Contains("/"+name, "/.") }
-
-var (
-	lockName   = pattern(`(?s)(?:^|/)(?:\.~lock\..*#|lu[0-9a-z]+\.tmp|#[^/]*#)$`)
-	backupName = pattern(`(?s)^(.*?)(?:(-wal|-shm|-journal|\.lock|\.lck)|~+|\.bak~?|\.orig|\.saved|\.tmp)$`)
-)
-
-func isBackup(name string) bool {
-	parts := backupName().FindStringSubmatch(name)
-	return parts != nil && parts[2] == ""
-}
-
-// isByProduct recognises a lock, and a backup of a file that is known.
-func (p *plan) isByProduct(name string, isKnown func(string) bool) bool {
-	parts := backupName().FindStringSubmatch(name)
-	return lockName().MatchString(name) || parts != nil && isKnown(parts[1]) && (parts[2] != "" || !p.requires("backups"))
-}
 
 func (p *plan) isFreeFile(name string) bool {
 	return slices.ContainsFunc(p.freeFiles, func(source string) bool { return compiled(source).MatchString(name) })
