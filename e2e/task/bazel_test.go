@@ -45,6 +45,13 @@ desktop_task(
 )
 
 desktop_task(
+    name = "large",
+    prompt = "Use the editor.",
+    solution = glob(["longer/**"]),
+    strip_prefix = "longer",
+)
+
+desktop_task(
     name = "loosened",
     checks = [
         check.matches_solution(
@@ -70,7 +77,7 @@ desktop_task(
 
 func TestBazelAndAgentpackBuildGiveTheSameTasks(t *testing.T) {
 	t.Parallel()
-	build := strings.Replace(environment, `":change"`, `":change", ":from_file", ":plain", ":loosened"`, 1) + awkwardTasks
+	build := strings.Replace(environment, `":change"`, `":change", ":from_file", ":plain", ":loosened", ":large"`, 1) + awkwardTasks
 	files := map[string]string{
 		"BUILD.bazel":                             strings.ReplaceAll(build, "\n", "\r\n"),
 		"home/Documents/f.json":                   `{"keep": "é"}`,
@@ -82,7 +89,7 @@ func TestBazelAndAgentpackBuildGiveTheSameTasks(t *testing.T) {
 	}
 	// The verifier holds a parsed form of so large a document, marked with the digest of the grader that the driver ran.
 	files["home/Documents/large.txt"] = strings.Repeat("a line\n", 6000)
-	files["solved/Documents/large.txt"] = files["home/Documents/large.txt"] + "the end\n"
+	files["longer/Documents/large.txt"] = files["home/Documents/large.txt"] + "the end\n"
 	w := testkit.NewWorkspace(t, files)
 	ours := testkit.Run(t, w.Agentpack("build", "//:editor"))
 	assert.Contains(t, ours.Stderr, "[checks-leave-open]")

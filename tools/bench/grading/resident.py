@@ -20,6 +20,10 @@ def report(work: Callable[[], object]) -> None:
     print(time.perf_counter() - began)
 
 
+def read_values(path: str) -> object:
+    return python_calamine.CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+
+
 def grade_many(bundle: str, home: str, reward: str, homes: str, threads: str) -> None:
     def grade_a_share(_: int) -> None:
         for _ in range(int(homes) // int(threads)):
@@ -32,6 +36,6 @@ def grade_many(bundle: str, home: str, reward: str, homes: str, threads: str) ->
 if sys.argv[1] == "openpyxl":
     report(lambda: openpyxl.load_workbook(sys.argv[2]))
 elif sys.argv[1] == "calamine":
-    report(lambda: python_calamine.CalamineWorkbook.from_path(sys.argv[2]).get_sheet_by_index(0).to_python())
+    report(lambda: read_values(sys.argv[2]))
 else:
     grade_many(*sys.argv[2:])
