@@ -21,7 +21,7 @@ def report(work: Callable[[], object]) -> None:
 
 
 def read_values(path: str) -> object:
-    return python_calamine.CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    return python_calamine.CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def grade_many(bundle: str, home: str, reward: str, homes: str, threads: str) -> None:

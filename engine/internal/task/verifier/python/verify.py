@@ -150,7 +150,9 @@ def settle(home: RemoteHome) -> Outcome:
     """Grade until the files that the checks read stop changing, since an application may save late."""
     deadline = time.monotonic() + TASK["settle_seconds"] * 2 + 5
     grade: Json = {}
-    layout, stamps, quiet_since = None, None, 0.0
+    layout: Json | None = None
+    stamps: Json | None = None
+    quiet_since = 0.0
     while True:
         now, failed = time.monotonic(), False
         try:
