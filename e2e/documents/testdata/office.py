@@ -17,6 +17,8 @@ from com.sun.star.lang import DisposedException
 FILTERS = {
     ".xlsx": "Calc MS Excel 2007 XML", ".ods": "calc8", ".docx": "MS Word 2007 XML", ".odt": "writer8",
     ".pptx": "Impress MS PowerPoint 2007 XML", ".odp": "impress8", ".pdf": "writer_pdf_Export",
+    ".fods": "OpenDocument Spreadsheet Flat XML", ".fodt": "OpenDocument Text Flat XML",
+    ".fodp": "OpenDocument Presentation Flat XML",
 }  # fmt: skip
 
 
@@ -88,7 +90,7 @@ class Office(contextlib.AbstractContextManager):
 
     def convert(self, source, target, edit=None):
         # Without a window, Calc forgets which rows are frozen. With one, everything takes longer.
-        is_hidden = source.suffix not in (".xlsx", ".ods")
+        is_hidden = target.suffix not in (".xlsx", ".ods")
         document = self.desktop.loadComponentFromURL(source.as_uri(), "_blank", 0, arguments(Hidden=is_hidden))
         if edit:
             edit(document)
