@@ -10,7 +10,7 @@ import (
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-const load = `load("@rules_agentpack//rules:defs.bzl", "agent_marketplace", "agent_plugin", "instructions", "instructions_skill", ` +
+const load = `load("@rules_agentpack//rules:defs.bzl", "agent_marketplace", "agent_plugin", "external_plugin", "instructions", "instructions_skill", ` +
 	`"mcpb_bundle", "skill_bundle", "skill_set")` + "\n"
 
 func build(t *testing.T, w *testkit.Workspace) *testkit.Workspace {

@@ -89,13 +89,20 @@ func TestWindowsCheckoutBuildsTheSameBytes(t *testing.T) {
 
 func TestBazelBuildsTheSameAndRegisters(t *testing.T) {
 	t.Parallel()
-	u, w := newUser(t), build(t, testkit.NewWorkspace(t, nil).CopyExamples("skills", "plugins"))
-	w.Write(map[string]string{".bazelignore": "agentpack-bin\n"})
+	u, w := newUser(t), testkit.NewWorkspace(t, nil).CopyExamples("skills", "plugins")
+	vendor := newPublisher(t, linksWithin).target("vendor", "t.tar.gz", `strip_prefix = "tools-1.0"`)
+	w.Write(map[string]string{".bazelignore": "agentpack-bin\n", "third/BUILD": loadPinned + vendor + pinnedUsers})
+	writeFolder(t, w, "whole", claudeFolder, everyAttribute+`)
+external_plugin(name = "e", repository = "https://example.com/é.git", commit = "a" * 40)
+agent_marketplace(name = "market", owner = "<Us>", plugins = [":t", ":e"]`)
+	targets := []string{"//skills/...", "//plugins/...", "//third/...", "//whole/...", "//third:one.zip", "//third:set.zips"}
+	testkit.Run(t, w.Agentpack(append([]string{"build"}, targets...)...))
 	bazel := w.StartBazel("9")
-	testkit.Run(t, bazel.Command("build", "//skills/...", "//plugins/...", "--output_groups=+digest,+report"))
+	testkit.Run(t, bazel.Command(append([]string{"build", "--output_groups=+digest,+report"}, targets...)...))
 	for _, target := range []string{
 		"skills/release_notes", "skills/deploy_checklist", "skills/team_instructions", "skills/team_desktop",
-		"plugins/incident_skills", "plugins/incidents", "plugins/example",
+		"plugins/incident_skills", "plugins/incidents", "plugins/example", "whole/t", "whole/market",
+		"third/vendor", "third/set", "third/one", "third/one.zip", "third/set.zips", "third/plugin", "third/server", "third/env",
 	} {
 		for _, suffix := range []string{".digest", ".report.json"} {
 			assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin", target+suffix)), testkit.ReadFile(t, w.Path("bazel-bin", target+suffix)))

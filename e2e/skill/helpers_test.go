@@ -19,7 +19,7 @@ import (
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-const load = `load("@rules_agentpack//rules:defs.bzl", "agent_marketplace", "agent_plugin", "instructions", "instructions_mcpb", ` +
+const load = `load("@rules_agentpack//rules:defs.bzl", "agent_marketplace", "agent_plugin", "external_plugin", "instructions", "instructions_mcpb", ` +
 	`"instructions_skill", "mcpb_bundle", "skill_bundle", "skill_set")` + "\n"
 
 type object = map[string]any

@@ -24,9 +24,10 @@ const loadPinned = load + `load("@rules_agentpack//rules:defs.bzl", "desktop_app
 // pinnedUsers are the targets of every kind that take in the pinned_archive "vendor".
 const pinnedUsers = `skill_set(name = "set", srcs = [":vendor"], strip_prefix = "vendor/plugin/skills")
 skill_bundle(name = "one", skill_name = "a", srcs = [":vendor"], strip_prefix = "vendor/plugin/skills/a")
+agent_plugin(name = "plugin", srcs = [":vendor"], strip_prefix = "vendor/plugin")
 mcpb_bundle(name = "server", srcs = [":vendor"], strip_prefix = "vendor/server", entry_point = "s.js", author = "A", description = "d", version = "1.0.0")
 desktop_app(name = "app", command = ["mousepad"], package = "mousepad", title = "Mousepad", window_class = "mousepad", home = [":vendor"], strip_prefix = "vendor/home")
-desktop_env(name = "env", app = ":app")
+desktop_env(name = "env", capture = ":app")
 `
 
 // publisher serves archives, which Python has packed, of one folder.
@@ -75,6 +76,7 @@ func TestPinnedArchiveFeedsEveryRuleAndWorksOffline(t *testing.T) {
 	out := w.Path("agentpack-bin/third")
 	assert.Equal(t, "Free.\n", testkit.ReadFile(t, out, "set/a/LICENSE"))
 	assert.Equal(t, "Shared.\n", testkit.ReadFile(t, out, "a/references/voilà.md"))
+	assert.Equal(t, "Free.\n", testkit.ReadFile(t, out, "plugin/skills/a/LICENSE"))
 	bundle, err := zip.OpenReader(filepath.Join(out, "server.mcpb"))
 	require.NoError(t, err)
 	defer bundle.Close()

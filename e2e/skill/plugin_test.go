@@ -25,6 +25,7 @@ OPTION = {"type": "string", "title": "T", "description": "d"}
     "srv2": {},
     "required": {"server_args": ["${user_config.x}"], "user_config": {"x": json.encode(OPTION | {"required": True})}},
     "homely": {"server_args": ["${user_config.x}"], "user_config": {"x": json.encode(OPTION | {"default": "${HOME}/x"})}},
+    "secret": {"server_args": ["${user_config.x}"], "user_config": {"x": json.encode(OPTION | {"required": True, "sensitive": True})}},
     "mac": {"platforms": ["darwin"]},
     "modes": {"executables": ["text.md"]},
 }.items()]
@@ -48,6 +49,9 @@ func TestMistakesInSetsAndPluginsAreRefused(t *testing.T) {
 		return `skill_set(name = "t", srcs = glob(["` + folder + `/**"]), strip_prefix = "` + folder + `", ` + more + ")\n"
 	}
 	plugin := func(attributes string) string { return `agent_plugin(name = "t", ` + attributes + ")\n" }
+	external := func(attributes string) string {
+		return `external_plugin(name = "e", ` + attributes + ")\n" + `agent_marketplace(name = "t", owner = "O", plugins = [":e"])`
+	}
 	const two = `[agent_plugin(name = name, plugin_name = plugin, servers = [":srv"]) for name, plugin in {"p": "p", "q": "p", "r": "r"}.items()]` + "\n"
 	w := testkit.NewWorkspace(t, nil)
 	for pkg, c := range map[string][2]string{
@@ -66,8 +70,9 @@ func TestMistakesInSetsAndPluginsAreRefused(t *testing.T) {
 		"servers":  {plugin(`servers = [":srv", ":srv2"]`), `a server named "srv" comes from both //servers:srv and //servers:srv2`},
 		"taken":    {`skill_set(name = "s", srcs = glob(["odd/taken/**"]))` + "\n" + plugin(`skills = [":s"], instructions = [":text"]`), "and the plugin's instructions"},
 		"engine":   {`instructions_skill(name = "s", instructions = [":text"])` + "\n" + plugin(`skills = [":s"]`), "//engine:s needs agentpack"},
-		"required": {plugin(`servers = [":required"]`), `set "srv.x" in server_config`},
-		"home":     {plugin(`servers = [":homely"]`), "Codex has no value for ${HOME}"},
+		"required": {plugin(`servers = [":required"], fail_on_warning = True`), "Codex will not have the server srv: it needs ${T_X}"},
+		"home":     {plugin(`servers = [":homely"], fail_on_warning = True`), "Codex will not have the server srv: it needs ${HOME}"},
+		"secret":   {plugin(`servers = [":secret"], server_config = {"srv.x": "hunter2"}`), "[plugin-secret-written]"},
 		"server":   {plugin(`servers = [":srv"], server_config = {"other.x": "1"}`), `"other.x" starts with the name of no server`},
 		"option":   {plugin(`servers = [":srv"], server_config = {"srv.y": "1"}`), `no user_config "y"`},
 		"token":    {plugin(`servers = [":required"], server_config = {"srv.x": "` + token + `"}`), "holds a GitHub token"},
@@ -75,12 +80,20 @@ func TestMistakesInSetsAndPluginsAreRefused(t *testing.T) {
 		"modes":    {plugin(`servers = [":modes"], fail_on_warning = True`), "text.md will not be executable"},
 		"plugins":  {two + `agent_marketplace(name = "t", owner = "O", plugins = [":p", ":q"])`, `a plugin named "p" comes from both //plugins:p and //plugins:q`},
 		"shared":   {two + `agent_marketplace(name = "t", owner = "O", plugins = [":p", ":r"], fail_on_warning = True)`, `have a server named "srv"`},
+		"clash": {two + `agent_plugin(name = "s", mcp_servers = {"srv": json.encode({"command": "other"})})
+agent_marketplace(name = "t", owner = "O", plugins = [":p", ":s"])`, "[plugin-server-clash]"},
+		"branch":   {external(`repository = "https://example.com/a.git", commit = "main"`), `//branch:e: commit is "main"`},
+		"unpinned": {external(`repository = "https://example.com/a.git"`), `needs the attribute "commit"`},
+		"password": {external(`repository = "https://me:hunter2@example.com/a.git", commit = "a" * 40`), "has a user or a password"},
+		"short":    {external(`repository = "acme/tools", commit = "a" * 40`), "is no address of Git"},
+		"above":    {external(`repository = "git@example.com:a.git", commit = "a" * 40, path = "../x"`), "path:"},
 		"owner":    {two + `agent_marketplace(name = "t", owner = " ", plugins = [":p"])`, "owner is blank"},
 	} {
 		writePluginParts(w, pkg, c[0])
 		result := testkit.Try(t, w.Agentpack("build", "//"+pkg+":t"))
 		assert.Equal(t, 1, result.Status, pkg)
 		assert.Contains(t, result.Stderr, c[1], pkg)
+		assert.NotContains(t, result.Stderr, "hunter2")
 		assert.NoDirExists(t, w.Path("agentpack-bin", pkg, "t"))
 	}
 }

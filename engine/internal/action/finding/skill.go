@@ -58,10 +58,26 @@ var (
 var (
 	InstructionsNoDefault = warning("instructions-no-default",
 		"A library has neither `default_domains` nor a `core` item, so a request that names no domain gets nothing.")
-	PluginServerPlatform = warning("plugin-server-platform",
-		"A server runs only on some systems, or is started differently on one, which a plugin's manifests cannot say.")
-	PluginModeLost = warning("plugin-mode-lost",
-		"A file is executable in its bundle but not in the plugin, since it is neither a native program nor a `#!` script.")
+	PluginNotLoaded = refusal("plugin-not-loaded",
+		"A manifest, hook, server or option has a form for which a host refuses the plugin, or drops that part.")
+	PluginPathMissing = refusal("plugin-path-missing",
+		"A manifest, hook, server, skill, command or subagent names a path of the plugin that is not in it. `allow_missing_links` allows single paths.")
+	PluginSecretWritten = refusal("plugin-secret-written",
+		"A server's entry would hold a credential: `server_config` sets a sensitive option, or a password, token or key is written out.")
+	PluginCannotStart = refusal("plugin-cannot-start",
+		"A hook or a server runs a file that is not executable, or a bundle needs another program, arguments or variables on one of its systems.")
+	PluginSkillCut = refusal("plugin-skill-cut",
+		"The plugin has a `plugin.json` of the Agent Plugins format, with which Codex cuts a `SKILL.md` at about 8,000 bytes.")
+	PluginServerClash = refusal("plugin-server-clash",
+		"Two plugins of a marketplace have different servers of one name, and Codex has one list of servers for all plugins.")
 	PluginServerTwice = warning("plugin-server-twice",
-		"Two plugins of a marketplace have a server of one name, and Codex has one list of servers for all plugins.")
+		"Two plugins of a marketplace start a server of one name alike, each from its own files, and Codex keeps one of them.")
+	PluginServerLeftOut = warning("plugin-server-left-out",
+		"Codex or Gemini CLI cannot be told how to start a server, so it gets the plugin without that one.")
+	PluginServerPlatform = warning("plugin-server-platform",
+		"A server runs only on some systems, or its interpreter has another name on one, which a plugin's manifests cannot say.")
+	PluginModeLost = warning("plugin-mode-lost",
+		"A file that is executable in its bundle, or lies in `bin/`, is not so in the plugin, since it is neither a native program nor a `#!` script.")
+	PluginToolNameLong = warning("plugin-tool-name-long",
+		"Claude Code's name for a tool, `mcp__plugin_PLUGIN_SERVER__TOOL`, is over the 64 characters that models' APIs are reported to take.")
 )

@@ -66,7 +66,7 @@ type Manifest struct {
 
 // Option is a setting that the host asks its user for.
 type Option struct {
-	Type, Title                   string
+	Type, Title, Description      string
 	Required, Multiple, Sensitive bool
 	Default                       any
 	Min, Max                      *float64

@@ -22,6 +22,7 @@ var pluginSkillBody string
 type PluginPart struct {
 	ServerName string
 	Server     *tree.Plan
+	Tools      []string
 	Skill      *skill.Skill
 	Report     any
 }
@@ -39,6 +40,7 @@ func ForPlugin(ctx context.Context, request *action.Request, spec LibrarySpec, n
 	}
 	front := frontMatter{Name: pluginSkillName, Description: describe("")}
 	for _, tool := range serverTools() {
+		part.Tools = append(part.Tools, tool.Name)
 		front.allow(fmt.Sprintf("mcp__plugin_%s_%s__%s", name, part.ServerName, tool.Name))
 	}
 	body := strings.ReplaceAll(pluginSkillBody, "{{server}}", part.ServerName)

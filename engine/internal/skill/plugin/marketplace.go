@@ -2,10 +2,9 @@ package plugin
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,8 +20,6 @@ const (
 	// Codex reads Claude Code's catalogue too, so there is only that one.
 	catalogueFile = ".claude-plugin/marketplace.json"
 	pluginsFolder = "plugins"
-
-	maxManifestBytes = 16 << 20
 )
 
 var marketplaceName = regexp.MustCompile(`^[A-Za-z0-9][\w-]*$`)
@@ -35,27 +32,37 @@ var reservedNames = []string{
 // marketplaceSpec is what rules/private/agent_marketplace.bzl describes. The files of entry i of
 // Plugins, which are labels, are the set with the id i.
 type marketplaceSpec struct {
-	Name        string   `json:"name"`
-	Owner       string   `json:"owner"`
-	Description string   `json:"description"`
-	Plugins     []string `json:"plugins"`
+	Name        string         `json:"name"`
+	Owner       string         `json:"owner"`
+	Description string         `json:"description"`
+	Plugins     []string       `json:"plugins"`
+	External    []externalSpec `json:"external"`
 }
 
 // listed is a plugin's entry in the catalogue.
 type listed struct {
-	identity
-	Source string `json:"source"`
+	Name        string `json:"name"`
+	Version     string `json:"version,omitempty"`
+	Description string `json:"description,omitempty"`
+	Source      any    `json:"source"` // a folder of the marketplace, or an object that names a repository
 }
 
 // marketplace is one in the making.
 type marketplace struct {
-	files            tree.Plan
-	entries          []listed
-	plugins, servers map[string]string // the label of each, by name
+	files   tree.Plan
+	entries []listed
+	plugins map[string]string // the label of each, by folded name
+	servers map[string]codexServer
+}
+
+// codexServer is how a plugin has Codex start a server.
+type codexServer struct {
+	label  string
+	launch object
 }
 
 // BuildMarketplace is the builder of agent_marketplace.
-func BuildMarketplace(_ context.Context, request *action.Request) (*action.Result, error) {
+func BuildMarketplace(ctx context.Context, request *action.Request) (*action.Result, error) {
 	var spec marketplaceSpec
 	if err := request.Spec(&spec); err != nil {
 		return nil, err
@@ -63,9 +70,18 @@ func BuildMarketplace(_ context.Context, request *action.Request) (*action.Resul
 	if err := spec.check(); err != nil {
 		return nil, err
 	}
-	m := &marketplace{plugins: map[string]string{}, servers: map[string]string{}}
+	m := &marketplace{plugins: map[string]string{}, servers: map[string]codexServer{}}
 	for i, label := range spec.Plugins {
 		if err := m.add(label, request.Set(strconv.Itoa(i)), request.Findings); err != nil {
+			return nil, err
+		}
+	}
+	for _, external := range spec.External {
+		entry, err := external.entry()
+		if err != nil {
+			return nil, action.Blame(external.Label, err)
+		}
+		if err := m.list(external.Label, entry); err != nil {
 			return nil, err
 		}
 	}
@@ -74,8 +90,11 @@ func BuildMarketplace(_ context.Context, request *action.Request) (*action.Resul
 	if spec.Description != "" {
 		catalogue["description"] = spec.Description
 	}
-	encoded, err := jsonFiles(map[string]any{catalogueFile: catalogue})
+	encoded, err := jsonFiles(map[string]object{catalogueFile: catalogue})
 	if err != nil {
+		return nil, err
+	}
+	if err := skill.RefuseSecrets(ctx, encoded, nil, request.Findings); err != nil {
 		return nil, err
 	}
 	result := &action.Result{
@@ -95,47 +114,62 @@ func (spec marketplaceSpec) check() error {
 		return fmt.Errorf("Claude Code keeps the name %q for Anthropic's marketplaces; name the target for your team", spec.Name) //nolint:staticcheck // It starts with a name.
 	case strings.TrimSpace(spec.Owner) == "":
 		return errors.New("owner is blank; name the team that keeps the marketplace")
-	case len(spec.Plugins) == 0:
+	case len(spec.Plugins)+len(spec.External) == 0:
 		return errors.New("the marketplace is empty; list at least one agent_plugin in plugins")
 	}
 	return nil
 }
 
-func (m *marketplace) add(label string, output *action.FileSet, findings *finding.List) error {
-	files, err := output.Plan()
-	if err != nil {
-		return err
-	}
-	var entry listed
-	var config struct{ MCPServers map[string]any }
-	if err := errors.Join(readJSON(files, claudeManifest, &entry.identity), readJSON(files, claudeServers, &config)); err != nil {
-		return fmt.Errorf("%s: %w", label, err)
-	}
-	if first, taken := m.plugins[entry.Name]; taken {
+func (m *marketplace) list(label string, entry listed) error {
+	if first, taken := m.plugins[strings.ToLower(entry.Name)]; taken {
 		return fmt.Errorf("a plugin named %q comes from both %s and %s; set plugin_name on one", entry.Name, first, label)
 	}
-	for _, name := range slices.Sorted(maps.Keys(config.MCPServers)) {
-		if first, taken := m.servers[name]; taken {
-			findings.Add(finding.PluginServerTwice, "both %s and %s have a server named %q, so a Codex user of both gets only one; rename it, or keep it in one plugin",
-				first, label, name)
-		}
-		m.servers[name] = label
-	}
-	folder := pluginsFolder + "/" + entry.Name
-	entry.Source, m.plugins[entry.Name] = "./"+folder, label
+	m.plugins[strings.ToLower(entry.Name)] = label
 	m.entries = append(m.entries, entry)
-	return skill.CopyInto(&m.files, folder, files)
+	return nil
 }
 
-// readJSON leaves into alone if the file is absent.
-func readJSON(files *tree.Plan, file string, into any) error {
-	entry, found := files.Get(file)
-	if !found {
-		return nil
-	}
-	data, err := entry.Source.Read(maxManifestBytes)
+func (m *marketplace) add(label string, output *action.FileSet, findings *finding.List) error {
+	files, err := output.Place()
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(data, into)
+	built := folder{files: files, replaced: map[string]tree.Source{}}
+	manifest, err := built.readObject(claudeManifest)
+	if err := errors.Join(err, m.checkServers(label, &built, findings)); err != nil {
+		return fmt.Errorf("%s: %w", label, err)
+	}
+	name := textOf(manifest["name"])
+	place := pluginsFolder + "/" + name
+	if err := m.list(label, listed{Name: name, Version: textOf(manifest["version"]), Description: textOf(manifest["description"]), Source: "./" + place}); err != nil {
+		return err
+	}
+	return skill.CopyInto(&m.files, place, files)
+}
+
+// checkServers compares a plugin's servers with the others', since Codex has one list for all plugins.
+func (m *marketplace) checkServers(label string, built *folder, findings *finding.List) error {
+	manifest, err := built.readObject(codexManifest)
+	if err != nil {
+		return err
+	}
+	places := listOf(manifest[serversKey])
+	if places == nil {
+		places = []any{defaultServers}
+	}
+	servers, err := built.namedEntries(serversKey, places)
+	for name, entry := range inOrder(servers) {
+		const problem = "both %s and %s have a server named %q, so a Codex user of both gets only one; rename it, or keep it in one plugin"
+		launch := pick(objectOf(entry), []string{"url", "command", "args"})
+		switch first, taken := m.servers[name]; {
+		case !taken:
+			m.servers[name] = codexServer{label, launch}
+		case !reflect.DeepEqual(first.launch, launch):
+			findings.Add(finding.PluginServerClash, problem, first.label, label, name)
+		case objectOf(entry)["cwd"] != nil:
+			// Each runs from its own plugin's files, which may or may not be the same.
+			findings.Add(finding.PluginServerTwice, problem, first.label, label, name)
+		}
+	}
+	return err
 }
