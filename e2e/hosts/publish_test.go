@@ -21,7 +21,7 @@ func publishingScript(t *testing.T) string {
 	var workflow struct {
 		Jobs map[string]struct{ Steps []struct{ Run string } }
 	}
-	page := testkit.ReadFile(t, testkit.Path("docs/plugins.md"))
+	page := testkit.ReadFile(t, testkit.Path("docs/skills.md"))
 	require.NoError(t, yaml.Unmarshal([]byte(find("(?s)```yaml\n(.*?)```", page)), &workflow))
 	steps := workflow.Jobs["publish"].Steps
 	require.NotEmpty(t, steps)
