@@ -25,7 +25,8 @@ var (
 	pnpm8      = installer{"pnpm8", "node_modules/pnpm8/bin/pnpm.cjs", "pnpm-lock.yaml", []string{"install", "--ignore-scripts"}}
 	yarn       = installer{"yarn", "node_modules/yarn/bin/yarn.js", "yarn.lock", []string{"install", "--ignore-scripts", "--non-interactive"}}
 	bun        = installer{"bun", "bun", "bun.lock", []string{"install", "--ignore-scripts"}}
-	installers = []installer{pnpm, pnpm8, yarn, bun}
+	yarn4      = installer{"yarn4", "node_modules/berry/bin/yarn.js", "yarn.lock", []string{"install", "--no-immutable"}}
+	installers = []installer{pnpm, pnpm8, yarn, yarn4, bun}
 )
 
 // install locks a project and installs it, with this registry alone.
@@ -38,7 +39,15 @@ func (l *loopback) install(t *testing.T, with installer, dir string) {
 		cmd = in(dir, exec.Command(testkit.Program(t, "node"), cmd.Args...))
 	}
 	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "YARN_REGISTRY=" + l.URL, "pnpm_config_update_notifier=false", "pnpm_config_minimum_release_age=0",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "pnpm_config_update_notifier=false", "pnpm_config_minimum_release_age=0",
+	}
+	if with.name == yarn4.name {
+		// Without a lock of its own, Yarn 4 would take the folder for a part of a project above it.
+		testkit.WriteFiles(t, dir, files{"yarn.lock": ""})
+		cmd.Env = append(cmd.Env, "YARN_NPM_REGISTRY_SERVER="+l.URL, "YARN_UNSAFE_HTTP_WHITELIST=127.0.0.1", "YARN_NODE_LINKER=node-modules",
+			"YARN_ENABLE_SCRIPTS=0", "YARN_ENABLE_TELEMETRY=0", "YARN_NPM_MINIMAL_AGE_GATE=0")
+	} else {
+		cmd.Env = append(cmd.Env, "YARN_REGISTRY="+l.URL)
 	}
 	testkit.Run(t, cmd)
 }
@@ -71,7 +80,7 @@ var markPatchForPatchPackage = strings.NewReplacer(" a/", " a/node_modules/patch
 
 // monorepo has one of each kind of dependency that the installer knows. The server's x is 2, and that of the others 1.
 func monorepo(with installer, folder string) files {
-	x, sibling, settings, attributes := "2", "workspace:*", `"workspaces": ["packages/*"]`, `patches = ["mark.patch"]`
+	optional, x, sibling, settings, attributes := `"mac": "1"`, "2", "workspace:*", `"workspaces": ["packages/*"]`, `patches = ["mark.patch"]`
 	project := files{"mark.patch": markPatch}
 	switch with.name {
 	case "pnpm":
@@ -82,20 +91,24 @@ func monorepo(with installer, folder string) files {
 		project["pnpm-workspace.yaml"] = "packages: [packages/*]\n"
 	case "bun":
 		x, settings = "catalog:", `"workspaces": {"packages": ["packages/*"], "catalog": {"x": "2"}}, "patchedDependencies": {"patched@1.0.0": "mark.patch"}`
+	case "yarn4":
+		optional, x, attributes = "", "catalog:", attributes+`, package_json = "package.json"`
+		settings += `, "resolutions": {"patched@npm:1": "patch:patched@npm%3A1.0.0#~/mark.patch", "w/x": "1.0.0"}`
+		project[".yarnrc.yml"] = "catalog: {x: '2'}"
 	case "yarn":
 		sibling, settings = "1.0.0", settings+`, "scripts": {"postinstall": "patch-package"}`
 		project, attributes = files{"patches/patched+1.0.0.patch": markPatchForPatchPackage}, `patches = glob(["patches/*"]), package_json = "package.json"`
 	}
 	maps.Copy(project, files{
 		"package.json": `{"name": "root", "private": true, "dependencies": {"x": "1"}, ` + settings + `}`,
-		"packages/server/package.json": `{"name": "server", "version": "1.0.0", "optionalDependencies": {"mac": "1"}, "devDependencies": {"tool": "1"},
+		"packages/server/package.json": `{"name": "server", "version": "1.0.0", "optionalDependencies": {` + optional + `}, "devDependencies": {"tool": "1"},
 			"dependencies": {"x": "` + x + `", "y": "1", "w": "1", "old": "npm:x@1", "bundler": "1", "scripted": "1", "@s/z": "1",
 				"patched": "1", "host": "2", "plugin": "1", "old-app": "1", "@own/shared": "` + sibling + `"}}`,
 		"packages/server/index.js": treeScript, "packages/server/manifest.json": nodeManifest("index.js", ""),
 		"packages/shared/package.json": `{"name": "@own/shared", "version": "1.0.0", "dependencies": {"x": "1"}}`, "packages/shared/index.js": treeScript,
 		"packages/other/package.json": `{"name": "other", "version": "1.0.0", "dependencies": {"only-other": "1"}}`,
 		"BUILD": loadPackages + `npm_packages(name = "deps", lock = "` + with.lock + `", workspace = "server", ` + attributes + `,
-    workspace_srcs = glob(["packages/*/*.js", "packages/*/*.json"]))
+    workspace_srcs = glob(["packages/*/*.js", "packages/*/*.json", "*.yml"], allow_empty = True))
 mcpb_bundle(name = "b", srcs = glob(["packages/server/*.js", "packages/server/*.json"]), strip_prefix = "packages/server", packages = ":deps", default_excludes = True)`,
 	})
 	placed := files{}
@@ -136,7 +149,9 @@ func TestEachLockGivesWhatItsInstallerGivesInBothDrivers(t *testing.T) {
 			assert.Contains(t, resolvedTree(t, bundle), "patched@1.0.0-mended")
 			assert.Equal(t, resolvedTree(t, member), resolvedTree(t, bundle))
 			assert.Equal(t, evaluate(t, member, peersScript), evaluate(t, bundle, peersScript))
-			assert.DirExists(t, filepath.Join(bundle, "node_modules", "mac"))
+			if with.name != yarn4.name {
+				assert.DirExists(t, filepath.Join(bundle, "node_modules", "mac"))
+			}
 			assert.NoDirExists(t, filepath.Join(bundle, "node_modules", "tool"))
 			assert.NoDirExists(t, filepath.Join(bundle, "node_modules", "only-other"))
 
@@ -153,7 +168,7 @@ func TestEachLockGivesWhatItsInstallerGivesInBothDrivers(t *testing.T) {
 
 			edited := strings.Replace(testkit.ReadFile(t, member, "package.json"), `"w": "1"`, `"w": "2"`, 1)
 			testkit.WriteFiles(t, member, files{"package.json": edited})
-			refused(t, bare(ours(t, append(packing, "--dry-run")...), w.CacheDir), "run `"+strings.TrimSuffix(with.name, "8")+" install`")
+			refused(t, bare(ours(t, append(packing, "--dry-run")...), w.CacheDir), "run `"+strings.TrimRight(with.name, "48")+" install`")
 			w.Write(monorepo(with, with.name))
 		})
 	}
@@ -222,6 +237,32 @@ mcpb_bundle(name = "b", srcs = ["package.json", "index.js"], manifest = "manifes
 	refused(t, packing("pnpm/packages/server"), "has a patch for w, which is not what the lock was made for")
 	w.Write(files{"pnpm/mark.patch": strings.Replace(markPatch, "mended", "changed", 1)})
 	refused(t, packing("pnpm/packages/server"), "mark.patch has changed since the lock was made")
+}
+
+func TestYarn4sChecksumsPinTheTarballs(t *testing.T) {
+	t.Parallel()
+	folder, dir := publish(t, smallPackages), t.TempDir()
+	own := files{"package.json": `{"name": "odd", "version": "1.0.0"}`, "empty": "", "naïve/日本語.txt": "text", "./twice": "first", "twice": "second"}
+	testkit.WriteFiles(t, folder, files{"odd.tgz": tarball(t, own)})
+	registry := serve(t, folder)
+	testkit.WriteFiles(t, dir, files{"package.json": `{"dependencies": {"odd": "1"}}`, "index.js": "", "manifest.json": nodeManifest("index.js", "")})
+	registry.install(t, yarn4, dir)
+	bundle := filepath.Join(t.TempDir(), "a.mcpb")
+	packing := func() *exec.Cmd {
+		return bare(ours(t, "pack", dir, bundle, "--from-lock", "--registry", registry.URL), t.TempDir())
+	}
+	testkit.Run(t, packing())
+	requireSameFiles(t, contents(t, filepath.Join(dir, "node_modules", "odd")), contents(t, filepath.Join(unpacked(t, bundle), "node_modules", "odd")))
+
+	own["twice"] = "changed"
+	testkit.WriteFiles(t, folder, files{"odd.tgz": tarball(t, own)})
+	refused(t, packing(), "has the digest yarn4-")
+	testkit.WriteFiles(t, dir, files{"yarn.lock": strings.ReplaceAll(testkit.ReadFile(t, dir, "yarn.lock"), "cacheKey: 10c0", "cacheKey: 8")})
+	refused(t, packing(), "are of zips that Yarn compressed itself")
+
+	testkit.WriteFiles(t, dir, files{"package.json": `{"optionalDependencies": {"mac": "1"}}`})
+	registry.install(t, yarn4, dir)
+	refused(t, packing(), "mac@1.0.0 has no checksum")
 }
 
 func TestTheLockIsThatOfTheProjectsInstaller(t *testing.T) {

@@ -39,7 +39,7 @@ def _download(ctx, spec, npmrc, project, workspace_srcs):
 
 def _npm_packages_impl(ctx):
     # Some locks are read with the files that describe the members.
-    members = [file for file in ctx.files.workspace_srcs if file.basename in ["package.json", "pnpm-workspace.yaml"]]
+    members = [file for file in ctx.files.workspace_srcs if file.basename in ["package.json", "pnpm-workspace.yaml", ".yarnrc.yml"]]
     project = depset(ctx.files.package_json + ctx.files.patches + members).to_list()
     return _download(ctx, {"only": ctx.attr.only}, ctx.files.npmrc, project, ctx.files.workspace_srcs)
 

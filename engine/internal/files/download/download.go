@@ -9,7 +9,6 @@ package download
 import (
 	"context"
 	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -152,15 +151,15 @@ func (c *Client) Fetch(ctx context.Context, files []File) ([]string, error) {
 }
 
 func (c *Client) hashGiven(files []File) (map[Digest]string, error) {
-	algorithms := map[string]bool{}
+	kinds := map[string]Digest{}
 	for _, file := range files {
-		algorithms[file.Digest.algorithm] = true
+		kinds[file.Digest.algorithm] = file.Digest
 	}
 	given := map[Digest]string{}
-	for algorithm := range algorithms {
+	for _, kind := range kinds {
 		digests := make([]Digest, len(c.Given))
 		err := parallel.Try(len(c.Given), runtime.GOMAXPROCS(0), func(i int) (err error) {
-			digests[i], err = DigestOf(algorithm, tree.File(c.Given[i]))
+			digests[i], err = kind.likeOf(c.Given[i])
 			return err
 		})
 		if err != nil {
@@ -192,7 +191,10 @@ func (c *Client) download(ctx context.Context, file File) (string, error) {
 	staged, dest := filepath.Join(folder, partialPrefix+rand.Text()), filepath.Join(folder, file.Digest.String())
 	defer os.Remove(staged)
 	err = c.get(ctx, file.Addresses, "", func(address string, response *http.Response) error {
-		found, err := save(response.Body, staged, file.Digest.algorithm)
+		if err := save(response.Body, staged); err != nil {
+			return err
+		}
+		found, err := file.Digest.likeOf(staged)
 		if err != nil || found == file.Digest {
 			return err
 		} else if isMessage(staged) {
@@ -219,17 +221,16 @@ func isMessage(path string) bool {
 	return messageStart.Match(head)
 }
 
-func save(body io.Reader, path, algorithm string) (Digest, error) {
+func save(body io.Reader, path string) error {
 	file, err := os.Create(path)
 	if err != nil {
-		return Digest{}, final{err}
+		return final{err}
 	}
-	hash := hashes[algorithm]()
-	size, err := io.Copy(io.MultiWriter(file, hash), io.LimitReader(body, maxFileSize+1))
+	size, err := io.Copy(file, io.LimitReader(body, maxFileSize+1))
 	if size > maxFileSize {
 		err = final{errors.New("it is over the limit of 4 GiB")}
 	}
-	return Digest{algorithm, hex.EncodeToString(hash.Sum(nil))}, errors.Join(err, file.Close())
+	return errors.Join(err, file.Close())
 }
 
 // Page reads a document that no digest pins, such as an index's list of files. It

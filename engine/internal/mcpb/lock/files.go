@@ -77,6 +77,6 @@ func (in Inputs) Glob(pattern string) []string {
 // Patches lists the inputs that do not describe a project.
 func (in Inputs) Patches() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(in)), func(name string) bool {
-		return path.Base(name) == "package.json" || path.Base(name) == "pnpm-workspace.yaml"
+		return slices.Contains([]string{"package.json", "pnpm-workspace.yaml", ".yarnrc.yml"}, path.Base(name))
 	})
 }

@@ -80,7 +80,7 @@ func (l *Lock) readBun(content []byte) error {
 			keyOfMember[n] = key
 		}
 		if name := file.PatchedDependencies[n.name+"@"+n.version]; name != "" {
-			l.patchers[n] = func([]string) (lock.Patch, error) { return l.patch(name, "") }
+			l.patchers[n] = []patcher{func([]string) (lock.Patch, error) { return l.patch(name, "") }}
 		}
 	}
 	for folder, details := range file.Workspaces {

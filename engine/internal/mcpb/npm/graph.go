@@ -44,22 +44,27 @@ type Lock struct {
 	// places has the nodes by their folder, if the lock says where each is installed.
 	places map[string]*node
 	// patchers find the patches that the lock gives a node. Only those of a node that ships must exist.
-	patchers map[*node]func(given []string) (lock.Patch, error)
+	patchers map[*node][]patcher
 	// complete, which may be nil, adds what only the packages' tarballs say to the part of the graph below a project.
 	complete func(project *node, options Options) error
 	// stale lists the project's settings that have changed since it was locked.
 	stale []string
 }
 
+// patcher finds a patch, if need be among the given files.
+type patcher func(given []string) (lock.Patch, error)
+
 // node is a package, or a project of the workspace.
 type node struct {
 	name, version       string // The name is that in the registry, which for an alias is not that of the folder.
 	resolved, integrity string
+	berryChecksum       string // It stands for the integrity in a lock of Yarn 4.
 	local               string // The folder that it comes from, if it has no tarball.
 	inParentTarball     bool
 	hasInstallScript    bool
 	target
-	edges []edge
+	edges    []edge
+	original *node // The node of which this is a copy with other peers.
 
 	// A project has these too.
 	declared        []string // See lock.Set.
@@ -139,7 +144,7 @@ func Parse(content []byte, files lock.Files) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Lock{files: files, members: map[string]*node{}, patchers: map[*node]func([]string) (lock.Patch, error){}}
+	l := &Lock{files: files, members: map[string]*node{}, patchers: map[*node][]patcher{}}
 	switch head := content[:min(len(content), 4096)]; {
 	case bytes.Contains(content, []byte("\n>>>>>>> ")) && conflict.Match(content):
 		err = errors.New("it has the marks of a merge conflict; install once, which resolves them")
@@ -150,7 +155,7 @@ func Parse(content []byte, files lock.Files) (*Lock, error) {
 	case pnpmHeader.Match(head):
 		err = l.readPnpm(content)
 	case bytes.Contains(head, []byte("\n__metadata:")):
-		err = errors.New("it is a lock of Yarn 2 or later, whose checksums are of Yarn's own zips and not of the tarballs")
+		err = l.readBerry(content)
 	case bytes.Contains(head, []byte("# yarn lockfile v1")):
 		err = l.readYarn(string(content))
 	default:
@@ -203,10 +208,18 @@ func SplitSpec(spec string) (name, rest string) {
 // gitAddress also matches a host's tarball of a commit, which is source that an installer builds first.
 var gitAddress = regexp.MustCompile(`^(git|ssh:|bitbucket:)|\.git(#|$)|/tar\.gz/[0-9a-f]{40}$`)
 
+const noChecksum = "none"
+
 // digest takes the strongest hash of an "integrity".
 func (l *Lock) digest(n *node) (download.Digest, error) {
 	if gitAddress.MatchString(n.resolved) && (n.integrity == "" || l.installer != byNpm || strings.HasPrefix(n.resolved, "git")) {
 		return download.Digest{}, errors.New("comes from git, so no hash pins its files; publish it, or run `npm pack` in it and depend on that tarball")
+	}
+	if n.berryChecksum == noChecksum {
+		return download.Digest{}, errors.New("has no checksum, since Yarn 2 and later record none for a package that is for some platforms only, so nothing pins its files; " +
+			"lock with pnpm (`pnpm import` reads yarn.lock), or install with Yarn and pack that folder")
+	} else if n.berryChecksum != "" {
+		return berryChecksum.Parse(strings.TrimPrefix(n.berryChecksum, storedZips+"/"))
 	}
 	for _, algorithm := range download.Algorithms {
 		for hash := range strings.FieldsSeq(n.integrity) {
@@ -227,6 +240,7 @@ type packageJSON struct {
 	Name, Version string
 	dependencies
 	target
+	Resolutions                             resolutions
 	Scripts                                 map[string]string
 	Workspaces                              json.RawMessage
 	BundleDependencies, BundledDependencies any

@@ -171,7 +171,7 @@ func (r *pnpmReader) addPackage(key string) error {
 		n.version = "" // It is an address, which may hold a password.
 	}
 	if match := ownPatchHash.FindStringSubmatch(key); match != nil {
-		r.patchers[n] = func(given []string) (lock.Patch, error) { return r.findPatch(match[1], given) }
+		r.patchers[n] = []patcher{func(given []string) (lock.Patch, error) { return r.findPatch(match[1], given) }}
 	}
 	r.nodes[key] = n
 	r.packages = append(r.packages, n)

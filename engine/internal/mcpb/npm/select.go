@@ -71,7 +71,7 @@ func (l *Lock) Select(options Options) (*lock.Set, error) {
 // memberAdvice names the other cause of a missing dependency: Yarn's lock does not list the members.
 func (l *Lock) memberAdvice(user *node) string {
 	if _, isRule := l.files.(lock.Inputs); isRule && l.installer == byYarn && user.local != "" {
-		return ", or if it is a member of the workspace, add its files to `workspace_srcs`"
+		return ", or add to `workspace_srcs` the member's files, or the .yarnrc.yml that has its catalog"
 	}
 	return ""
 }
@@ -96,13 +96,16 @@ func (l *Lock) choosePatches(project *node, instances []*instance, set *lock.Set
 	}
 	done := map[*node]bool{}
 	for _, placed := range instances {
-		if find := l.patchers[placed.node]; find != nil && !done[placed.node] {
+		if done[placed.node] {
+			continue
+		}
+		done[placed.node] = true
+		for i, find := range l.patchers[placed.node] {
 			patch, err := find(given)
 			if err != nil {
 				return nil, fmt.Errorf("%s is patched, but %w", placed.node, err)
 			}
-			patches[placed.node] = slices.Insert(patches[placed.node], 0, patch)
-			done[placed.node] = true
+			patches[placed.node] = slices.Insert(patches[placed.node], i, patch)
 		}
 	}
 	return patches, nil

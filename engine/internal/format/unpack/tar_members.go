@@ -25,3 +25,14 @@ func TopFile(tarball, name string, limit int64) (content []byte, err error) {
 	}
 	return content, err
 }
+
+// EachInTarball visits every entry in the tarball's own order, with the path that Archives.Tarball gives it.
+func EachInTarball(tarball string, visit func(name string, header *tar.Header, content io.Reader) error) error {
+	return scanTar(tarball, func(_ int, header *tar.Header, content io.Reader) error {
+		name, err := memberPath(header.Name)
+		if err != nil {
+			return err
+		}
+		return visit(name, header, content)
+	})
+}
