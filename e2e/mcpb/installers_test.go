@@ -108,7 +108,7 @@ func monorepo(with installer, folder string) files {
 		"packages/shared/package.json": `{"name": "@own/shared", "version": "1.0.0", "dependencies": {"x": "1"}}`, "packages/shared/index.js": treeScript,
 		"packages/other/package.json": `{"name": "other", "version": "1.0.0", "dependencies": {"only-other": "1"}}`,
 		"BUILD": loadPackages + `npm_packages(name = "deps", lock = "` + with.lock + `", workspace = "server", ` + attributes + `,
-    workspace_srcs = glob(["packages/*/*.js", "packages/*/*.json", "*.yml"], allow_empty = True))
+    workspace_srcs = glob(["packages/*/*.js", "packages/*/*.json", ".yarnrc*"], allow_empty = True))
 mcpb_bundle(name = "b", srcs = glob(["packages/server/*.js", "packages/server/*.json"]), strip_prefix = "packages/server", packages = ":deps", default_excludes = True)`,
 	})
 	placed := files{}
@@ -254,6 +254,9 @@ func TestYarn4sChecksumsPinTheTarballs(t *testing.T) {
 	testkit.Run(t, packing())
 	requireSameFiles(t, contents(t, filepath.Join(dir, "node_modules", "odd")), contents(t, filepath.Join(unpacked(t, bundle), "node_modules", "odd")))
 
+	testkit.WriteFiles(t, dir, files{".yarnrc.yml": "npmRegistryServer: " + registry.URL})
+	testkit.Run(t, bare(ours(t, "pack", dir, "--from-lock", "--dry-run"), t.TempDir()))
+
 	own["twice"] = "changed"
 	testkit.WriteFiles(t, folder, files{"odd.tgz": tarball(t, own)})
 	refused(t, packing(), "has the digest yarn4-")
@@ -279,6 +282,8 @@ func TestTheLockIsThatOfTheProjectsInstaller(t *testing.T) {
 
 	testkit.WriteFiles(t, dir, files{"package.json": `{"dependencies": {"y": "1"}, "packageManager": "pnpm@12.0.0"}`, "package-lock.json": "{}"})
 	assert.Empty(t, report(t, bare(ours(t, packing...), cache)).Warnings)
+	testkit.WriteFiles(t, dir, files{"pnpm-workspace.yaml": "registries: {default: '" + registry.URL + "'}"})
+	testkit.Run(t, bare(ours(t, packing...), t.TempDir()))
 	for content, fault := range (files{
 		"#!/usr/bin/env bun\nbun-lockfile-format-v0\n\xff":  "--save-text-lockfile",
 		"lockfileVersion: 5.4\ndependencies:\n  y: 1.0.0\n": "only 6 and 9 are read",

@@ -32,6 +32,8 @@ type berryEntry struct {
 
 // berrySettings is what is needed of .yarnrc.yml.
 type berrySettings struct {
+	Registry   string                   `yaml:"npmRegistryServer"`
+	Scopes     map[string]berrySettings `yaml:"npmScopes"`
 	Catalog    map[string]string
 	Catalogs   map[string]map[string]string
 	Extensions map[string]berryEntry `yaml:"packageExtensions"`
@@ -156,7 +158,8 @@ func (r *berryReader) setSource(n *node, resolution string, checksums map[string
 		r.setSource(n, source, checksums)
 		r.addPatches(n, fragment, folder)
 	case protocol == "npm":
-		n.resolved = parameters.Get("__archiveUrl")
+		registry := cmp.Or(r.settings.Scopes[strings.TrimPrefix(n.scope(), "@")].Registry, r.settings.Registry)
+		n.resolved = cmp.Or(parameters.Get("__archiveUrl"), n.addressAt(registry))
 	case protocol == "file" && tarballName.MatchString(source):
 		n.resolved = "file:" + path.Join(folder, source)
 	case protocol == "file", protocol == "link", protocol == "portal":

@@ -112,7 +112,7 @@ func (l *Lock) bunNode(entry bunEntry) *node {
 	case bunVersion.MatchString(source):
 		n.version, n.resolved = source, entry.address
 		if entry.address != "" && !tarballName.MatchString(strings.Split(entry.address, "?")[0]) && !strings.Contains(entry.address, "/download/") {
-			n.resolved = strings.TrimRight(entry.address, "/") + n.usualPath()
+			n.resolved = n.addressAt(entry.address)
 		}
 	case !strings.Contains(source, "://") && tarballName.MatchString(source):
 		n.resolved = "file:" + strings.TrimPrefix(source, "file:")

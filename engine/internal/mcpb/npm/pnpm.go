@@ -70,9 +70,11 @@ func (p *pnpmPatch) UnmarshalYAML(decode func(any) error) error {
 
 // pnpmWorkspace is what is needed of pnpm-workspace.yaml.
 type pnpmWorkspace struct {
-	Catalog  map[string]string
-	Catalogs map[string]map[string]string
-	Patched  map[string]string `yaml:"patchedDependencies"`
+	Registry   string
+	Registries map[string]any // By scope, or "default".
+	Catalog    map[string]string
+	Catalogs   map[string]map[string]string
+	Patched    map[string]string `yaml:"patchedDependencies"`
 }
 
 // pnpmReader builds the graph of a pnpmLock.
@@ -163,6 +165,11 @@ func (r *pnpmReader) addPackage(key string) error {
 	n := &node{
 		name: cmp.Or(entry.Name, name), version: cmp.Or(entry.Version, version), target: entry.Target,
 		resolved: entry.Resolution.Tarball, integrity: entry.Resolution.Integrity, local: entry.Resolution.Directory,
+	}
+	for _, registry := range []any{r.workspace.Registries[n.scope()], r.workspace.Registries["default"], r.workspace.Registry} {
+		if address, isAddress := registry.(string); isAddress {
+			n.resolved = cmp.Or(n.resolved, n.addressAt(address))
+		}
 	}
 	if entry.Resolution.Type == "git" || entry.Resolution.GitHosted {
 		n.resolved = "git"

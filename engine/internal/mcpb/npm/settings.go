@@ -95,11 +95,23 @@ func (n *node) usualPath() string {
 	return "/" + n.name + "/-/" + path.Base(n.name) + "-" + n.version + ".tgz"
 }
 
+// addressAt is that of a package at the registry of a project's own settings, which may be empty.
+func (n *node) addressAt(registry string) string {
+	if registry == "" {
+		return ""
+	}
+	return strings.TrimRight(os.ExpandEnv(registry), "/") + n.usualPath()
+}
+
+func (n *node) scope() string {
+	scope, _, _ := strings.Cut(n.name, "/")
+	return scope
+}
+
 // addresses lists where a tarball may be. The user's registry comes first, since
 // many can reach nothing but their mirror, whoever wrote the lock.
 func (s *Settings) addresses(n *node) []string {
-	scope, _, _ := strings.Cut(n.name, "/")
-	registry := cmp.Or(s.values[scope+":registry"], s.values["registry"])
+	registry := cmp.Or(s.values[n.scope()+":registry"], s.values["registry"])
 	var addresses []string
 	if registry != "" && (n.resolved == "" || strings.HasSuffix(n.resolved, n.usualPath())) {
 		addresses = append(addresses, strings.TrimRight(registry, "/")+n.usualPath())
