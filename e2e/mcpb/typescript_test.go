@@ -55,7 +55,7 @@ func TestATypeScriptServerAnswersFromEachLockInBothDrivers(t *testing.T) {
 	answers := func(bundle string) {
 		assert.Equal(t, "3 books", callTool(t, unpacked(t, bundle), files{}, "count", files{"shelf": "top"}), bundle)
 	}
-	for _, with := range []installer{{name: "npm", lock: "package-lock.json"}, pnpm, yarn, bun} {
+	for _, with := range []installer{{name: "npm", lock: "package-lock.json"}, pnpm, yarn, yarn4, bun} {
 		w.Write(shelf(with.name, with.lock))
 		if with.name == "npm" {
 			registry.npm(w.Path("npm"), "install", "--package-lock-only")
