@@ -19,6 +19,8 @@ import (
 // Signs says how a format is recognised. Any one sign is enough.
 type Signs struct {
 	Magic []string // These are a file's first bytes.
+	// Bytes looks at the start of a file whose magic is not at its very beginning, or is too short to tell.
+	Bytes func([]byte) bool
 	// Declared has parts of media types, which an OpenDocument or Office file declares of itself.
 	Declared []string
 
@@ -53,18 +55,18 @@ func Whole(name string, data []byte) (sample *Sample, encoding string) {
 	return sample, file.Encoding
 }
 
-// Head decodes the start of a file, looks through gzip, and lets text have a few letters of Latin-1.
+// Head decodes the start of a file, looks through compression, and lets text have a few letters of Windows-1252.
 func Head(name string, data []byte) *Sample {
 	const length = 64 << 10
-	if unpack.IsGzip(data) {
-		name, data = strings.TrimSuffix(name, ".gz"), unpack.GunzipHead(data, length)
+	if compression := unpack.CompressionOf(data); compression != nil {
+		name, data = strings.TrimSuffix(name, compression.Extension), compression.Head(data, length)
 	}
 	file := text.Read(data[:min(len(data), length)])
 	isUnknown := file.Encoding == text.UTF8 && file.IsMended && isMostlyNotUTF8(data)
 	return &Sample{Name: name, Data: data, IsText: file.Encoding != "" && !isUnknown, Text: file.Text}
 }
 
-// isMostlyNotUTF8 tells an unknown encoding from a few Latin-1 letters.
+// isMostlyNotUTF8 tells an unknown encoding from a few letters of Windows-1252.
 func isMostlyNotUTF8(data []byte) bool {
 	invalid := 0
 	for rest := data; len(rest) > 0; {
@@ -79,7 +81,7 @@ func isMostlyNotUTF8(data []byte) bool {
 
 // Fits reports whether the sample shows one of the signs.
 func (s *Sample) Fits(signs Signs) bool {
-	if hasMagic(s.Data, signs) || slices.ContainsFunc(signs.Declared, s.declares) {
+	if hasMagic(s.Data, signs) || signs.Bytes != nil && signs.Bytes(s.Data) || slices.ContainsFunc(signs.Declared, s.declares) {
 		return true
 	}
 	return s.IsText && (slices.ContainsFunc(signs.Extensions, s.hasExtension) || slices.ContainsFunc(signs.Starts, s.StartsWith) ||

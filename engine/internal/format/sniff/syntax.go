@@ -25,7 +25,7 @@ const (
 	Binary  = "binary"
 )
 
-// Gzip is the only compression that is looked through.
+// Gzip is the only compression that Of looks through.
 const Gzip = "gzip"
 
 // The signs of the syntaxes.

@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -29,7 +30,7 @@ type File struct {
 	Encoding string // This is empty for a binary file, which has no Text.
 	HasMark  bool
 	// IsMended is set if the file is not all in its encoding. A stray byte of UTF-8 is then read as
-	// Latin-1, and half a character of UTF-16 as U+FFFD.
+	// Windows-1252, and half a character of UTF-16 as U+FFFD.
 	IsMended bool
 }
 
@@ -66,7 +67,7 @@ func Decode(data []byte) ([]byte, error) {
 	return []byte(file.Text), nil
 }
 
-// Mend takes each byte that is not UTF-8 for Latin-1.
+// Mend takes each byte that is not UTF-8 for Windows-1252, which is Latin-1 with the euro sign, curly quotes and the like.
 func Mend(text string) string {
 	if utf8.ValidString(text) {
 		return text
@@ -76,12 +77,20 @@ func Mend(text string) string {
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		if size == 1 {
-			r = rune(text[0])
+			r = fromWindows1252(text[0])
 		}
 		out.WriteRune(r)
 		text = text[size:]
 	}
 	return out.String()
+}
+
+// fromWindows1252 keeps apart the five bytes that have no letter, as browsers do.
+func fromWindows1252(b byte) rune {
+	if r := charmap.Windows1252.DecodeByte(b); r != utf8.RuneError {
+		return r
+	}
+	return rune(b)
 }
 
 // SoundEncoding reads a stream to its end without holding it. It names the encoding if Read would mend nothing.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -17,21 +18,7 @@ import (
 // Gunzip joins the members of a gzip file, after which NUL padding may follow.
 // Past limit bytes of content, the error is tree.ErrTooLarge.
 func Gunzip(data []byte, limit int) ([]byte, error) {
-	// The first pass keeps nothing, so that a file which inflates too far costs no memory.
-	size, err := gunzipTo(io.Discard, data, int64(limit))
-	if err != nil {
-		return nil, err
-	}
-	out := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err = gunzipTo(out, data, size)
-	return out.Bytes(), err
-}
-
-// GunzipHead gives about length bytes from the start of a gzip file's content, or as many as are sound.
-func GunzipHead(data []byte, length int) []byte {
-	var head bytes.Buffer
-	_, _ = gunzipTo(&head, data, int64(length))
-	return head.Bytes()
+	return compressions[0].Content(data, limit)
 }
 
 func gunzipTo(out io.Writer, data []byte, limit int64) (size int64, err error) {
@@ -51,22 +38,27 @@ func gunzipTo(out io.Writer, data []byte, limit int64) (size int64, err error) {
 	}
 }
 
-// OpenZip lists the files of a zip archive in the order of its directory. Their names are decoded by ZipName.
-func OpenZip(data []byte) ([]*zip.File, error) {
+// OpenZipWithFolders reads the directory of a zip archive. The names in it are decoded by ZipName.
+func OpenZipWithFolders(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	// Nothing is written under a member's name, so no name is a danger.
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, err
 	}
 	archive.RegisterDecompressor(zip.Deflate, func(stream io.Reader) io.ReadCloser { return flate.NewReader(bufio.NewReader(stream)) })
-	var files []*zip.File
 	for _, file := range archive.File {
-		if !strings.HasSuffix(file.Name, "/") {
-			file.Name = ZipName([]byte(file.Name))
-			files = append(files, file)
-		}
+		file.Name = ZipName([]byte(file.Name))
 	}
-	return files, nil
+	return archive, nil
+}
+
+// OpenZip lists the files of a zip archive in the order of its directory.
+func OpenZip(data []byte) ([]*zip.File, error) {
+	archive, err := OpenZipWithFolders(data)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(archive.File, func(file *zip.File) bool { return strings.HasSuffix(file.Name, "/") }), nil
 }
 
 // Unzip reads a member, and checks its size and checksum. The caller must first hold UncompressedSize64 to a limit.

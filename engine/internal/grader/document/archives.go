@@ -147,13 +147,3 @@ func isListSeparator(r rune) bool { return r == ' ' || r == ',' || r == ';' }
 func (a *archive) officeMetadata() []*Node {
 	return a.metadata(a.part(a.relationsOf("").one("core-properties")), "creator")
 }
-
-func (r *reading) zip(data []byte) []*Node {
-	a := r.open(data)
-	r.spend(len(a.members))
-	members := map[string]*Node{}
-	for name := range a.members {
-		members[name] = &Node{Kind: "member", Name: "/" + name, Value: a.digest(name)}
-	}
-	return named(members)
-}

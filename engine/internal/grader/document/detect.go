@@ -8,22 +8,35 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/ini"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
 
 // Detect names the formats to try on a file, the best first. If none reads it,
 // or there is none, it is compared by its bytes.
-func Detect(name string, data []byte, require []string) []string {
+func Detect(name string, data []byte, require []string) (names []string) {
+	for _, format := range table.detect(name, data, require) {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+func (rows formats) detect(name string, data []byte, require []string) formats {
 	sample := sniff.Head(name, data)
-	at := slices.IndexFunc(table, func(format Format) bool { return sample.Fits(format.signs) })
+	at := slices.IndexFunc(rows, func(format Format) bool { return sample.Fits(format.signs) })
+	row := func(name string) Format {
+		return rows[slices.IndexFunc(rows, func(format Format) bool { return format.Name == name })]
+	}
 	switch {
+	case at < 0 && !sample.IsText && unpack.CompressionOf(data) != nil:
+		return formats{row("compressed")}
 	case at < 0 && !sample.IsText:
 		return nil
-	case at < 0 || slices.Contains(require, table[at].asLinesFor):
-		return []string{"text"}
-	case table[at].isText:
-		return []string{table[at].Name, "text"}
+	case at < 0 || slices.Contains(require, rows[at].asLinesFor):
+		return formats{row("text")}
+	case rows[at].isText:
+		return formats{rows[at], row("text")}
 	}
-	return []string{table[at].Name}
+	return formats{rows[at]}
 }
 
 func extensionOf(s *sniff.Sample) string { return strings.ToLower(path.Ext(s.Name)) }

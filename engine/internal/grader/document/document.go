@@ -26,13 +26,17 @@ type Node struct {
 	// Format has the resolved formatting, one "property=value" to a line, sorted.
 	Format   string
 	Children []*Node
+	// Signal is what a Picture or a Sound was decoded to. Without one, only its digest can match.
+	Signal *Signal
 }
 
 // The types of value besides text.
 const (
 	Number   = "number"
 	Literal  = "literal"  // true, false, null, a date or an error code
-	Picture  = "picture"  // a digest of the pixels, a space, and the mean colours of small blocks in hex
+	Picture  = "picture"  // a digest of the pixels
+	Sound    = "sound"    // a digest of the samples
+	Stamp    = "stamp"    // an id or a time that a program makes up, which is free where the solution made it up too
 	Measures = "measures" // a text whose numbers an editor may round, such as a path
 	Object   = "object"
 	Array    = "array"

@@ -7,8 +7,9 @@ type Format struct {
 	Name string
 	// Ignores says what the reader leaves out.
 	Ignores string
-	// Partial is set if two files of other content may well read the same.
-	Partial bool
+	// KeepsBytes is set for pictures, PDFs and sounds, which nobody saves by accident. One that a task leaves alone
+	// must keep its very bytes, and so is not stored in the expectation.
+	KeepsBytes bool
 
 	signs  sniff.Signs
 	read   func(r *reading, data []byte) []*Node
@@ -17,14 +18,17 @@ type Format struct {
 	isText bool
 	// asLinesFor names what the reader cannot keep. A task that requires it has the file read as lines.
 	asLinesFor string
+	// showsPictures is set if Pictures has something to give.
+	showsPictures bool
 	// gzipIsFree is set if the application compresses or not as its settings say.
 	gzipIsFree bool
 }
 
+type formats []Format
+
 // limits has the limits that only some formats have.
 type limits struct {
 	elements int // This counts the elements of one XML file, but not those within the rows of a sheet.
-	pixels   int64
 }
 
 var xmlLimits = limits{elements: 1_000_000}
@@ -34,10 +38,16 @@ const (
 	freeInSheets = "the cursor, zoom, widths, save metadata, the place and size of pictures, and the place and look of charts"
 	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
 	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
+
+	freeInPictures = "compression, thumbnails, and the program and time of saving"
+	freeInSounds   = "padding, the encoder's name"
+	freeInArchives = "the order, times, owners and compression of members, and their permissions other than to execute"
+	freeInMail     = "the program, codings, the order of fields and recipients, and the date and id of a new message"
+	freeInCards    = "the program, times of saving, the order of entries and fields, and the id of a new entry"
 )
 
 // table has a row for each format. A file is of the first whose signs it shows.
-var table = []Format{
+var table = formats{
 	{
 		Name: "sqlite", read: (*reading).sqlite,
 		signs:   sniff.SQLiteSigns,
@@ -49,19 +59,64 @@ var table = []Format{
 		Ignores: "the types of values",
 	},
 	{
-		Name: "png", read: (*reading).png, limits: limits{pixels: 40_000_000},
-		signs:   sniff.Signs{Magic: []string{"\x89PNG\r\n\x1a\n"}},
-		Ignores: "metadata",
+		Name: "png", read: (*reading).png, limits: xmlLimits, KeepsBytes: true, showsPictures: true,
+		signs:   sniff.Signs{Magic: []string{pngMagic}},
+		Ignores: freeInPictures,
 	},
 	{
-		Name: "jpeg", read: (*reading).jpeg,
+		Name: "jpeg", read: (*reading).jpeg, limits: xmlLimits, KeepsBytes: true, showsPictures: true,
 		signs:   sniff.Signs{Magic: []string{"\xff\xd8\xff"}},
-		Partial: true, Ignores: "the picture: only its size is compared",
+		Ignores: freeInPictures,
 	},
 	{
-		Name: "pdf", read: (*reading).pdf,
+		Name: "gif", read: (*reading).gif, KeepsBytes: true, showsPictures: true,
+		signs:   sniff.Signs{Magic: []string{"GIF87a", "GIF89a"}},
+		Ignores: freeInPictures,
+	},
+	{
+		Name: "webp", read: (*reading).webp, limits: xmlLimits, KeepsBytes: true, showsPictures: true,
+		signs:   sniff.Signs{Bytes: isRIFF("WEBP")},
+		Ignores: freeInPictures,
+	},
+	{
+		Name: "tiff", read: (*reading).tiff, limits: xmlLimits, KeepsBytes: true, showsPictures: true,
+		signs:   sniff.Signs{Magic: []string{"II*\x00", "MM\x00*"}},
+		Ignores: freeInPictures,
+	},
+	{
+		Name: "bmp", read: (*reading).bmp, KeepsBytes: true, showsPictures: true,
+		signs:   sniff.Signs{Bytes: isBMP},
+		Ignores: freeInPictures,
+	},
+	{
+		Name: "xcf", read: (*reading).xcf, limits: xmlLimits, KeepsBytes: true, showsPictures: true,
+		signs:   sniff.Signs{Magic: []string{xcfMagic + "file", xcfMagic + "v0"}},
+		Ignores: "the selection, the active layer, and " + freeInPictures,
+	},
+	{
+		Name: "pdf", read: (*reading).pdf, KeepsBytes: true, showsPictures: true,
 		signs:   sniff.Signs{Magic: []string{"%PDF-"}},
-		Partial: true, Ignores: "what the pages show: only their number and size are compared",
+		Ignores: "save metadata, the tags of its structure, and drawings that no page shows",
+	},
+	{
+		Name: "wav", read: (*reading).wav, KeepsBytes: true,
+		signs:   sniff.Signs{Bytes: isRIFF("WAVE")},
+		Ignores: freeInSounds + ", and dither",
+	},
+	{
+		Name: "flac", read: (*reading).flac, KeepsBytes: true,
+		signs:   sniff.Signs{Magic: []string{"fLaC"}},
+		Ignores: freeInSounds + ", dither, and the level of compression",
+	},
+	{
+		Name: "ogg", read: (*reading).ogg, KeepsBytes: true,
+		signs:   sniff.Signs{Magic: []string{"OggS\x00"}},
+		Ignores: freeInSounds + ", and the numbers of streams",
+	},
+	{
+		Name: "mp3", read: (*reading).mp3, KeepsBytes: true,
+		signs:   sniff.Signs{Bytes: isMP3},
+		Ignores: freeInSounds + ", and the version of the tags",
 	},
 	{
 		Name: "ods", read: (*reading).ods, limits: xmlLimits,
@@ -96,7 +151,47 @@ var table = []Format{
 	{
 		Name: "zip", read: (*reading).zip,
 		signs:   sniff.ZipSigns,
-		Ignores: "the order, times and compression of members",
+		Ignores: freeInArchives,
+	},
+	{
+		Name: "tar", read: (*reading).tar,
+		signs:   sniff.Signs{Bytes: isTar},
+		Ignores: freeInArchives,
+	},
+	// A compressed file whose content fits no row is read this way.
+	{
+		Name: "compressed", read: (*reading).compressed,
+		Ignores: "the level and the time of compression",
+	},
+	{
+		Name: "yaml", read: (*reading).yaml, isText: true, asLinesFor: "comments",
+		signs:   sniff.Signs{Extensions: []string{".yaml", ".yml"}},
+		Ignores: "comments, spacing, quoting, anchors, and the order of keys",
+	},
+	{
+		Name: "toml", read: (*reading).toml, isText: true, asLinesFor: "comments",
+		signs:   sniff.Signs{Extensions: []string{".toml"}},
+		Ignores: "comments, spacing, quoting, and the order of keys",
+	},
+	{
+		Name: "mail", read: (*reading).mail, isText: true,
+		signs:   sniff.Signs{Extensions: []string{".eml"}},
+		Ignores: freeInMail,
+	},
+	{
+		Name: "mbox", read: (*reading).mbox, isText: true,
+		signs:   sniff.Signs{Extensions: []string{".mbox"}, Test: isMailbox},
+		Ignores: freeInMail,
+	},
+	{
+		Name: "icalendar", read: (*reading).cards, isText: true,
+		signs:   sniff.Signs{Extensions: []string{".ics"}, Starts: []string{"BEGIN:VCALENDAR"}},
+		Ignores: freeInCards,
+	},
+	{
+		Name: "vcard", read: (*reading).cards, isText: true,
+		signs:   sniff.Signs{Starts: []string{"BEGIN:VCARD", "BEGIN:vCard", "begin:vcard"}},
+		Ignores: freeInCards,
 	},
 	{
 		Name: "tsv", read: separatedBy('\t'), isText: true, asLinesFor: "quoting",

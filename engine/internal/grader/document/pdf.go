@@ -2,103 +2,256 @@ package document
 
 import (
 	"bytes"
-	"io"
-	"regexp"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/klippa-app/go-pdfium/enums"
+	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
 )
 
-// pdfObjects maps each object's number to its text, without its stream. A scan
-// finds them, since the page tree is all that is wanted, and a later one replaces an earlier.
-func (r *reading) pdfObjects(data []byte) map[string]string {
-	objects := map[string]string{}
-	start := regexp.MustCompile(`([0-9]{1,10})\s+[0-9]{1,5}\s+obj\b`)
-	for {
-		found := start.FindSubmatchIndex(data)
-		if found == nil {
-			return objects
-		}
-		r.spend(1)
-		number := string(data[found[2]:found[3]])
-		var body []byte
-		body, data, _ = bytes.Cut(data[found[1]:], []byte("endobj"))
-		head, stream, _ := bytes.Cut(body, []byte("stream"))
-		objects[number] = string(head)
-		if bytes.Contains(head, []byte("/ObjStm")) {
-			r.unpackObjects(string(head), bytes.TrimLeft(stream, "\r\n"), objects)
-		}
-	}
+const (
+	pdfRefusal = "it is not a PDF file, or is damaged"
+	// A page is drawn at 96 dpi, at which a changed digit of a scan shows, unless a side would then be too long.
+	pixelsPerPoint, longestPageSide = 96.0 / 72, 2000
+)
+
+// pdfFile is a PDF that PDFium has open.
+type pdfFile struct {
+	*reading
+	*pdfSession
+	document references.FPDF_DOCUMENT
 }
 
-func (r *reading) unpackObjects(head string, stream []byte, objects map[string]string) {
-	if strings.Contains(head, "/FlateDecode") {
-		inflater, err := zlib.NewReader(bytes.NewReader(stream))
-		if err == nil {
-			stream, err = io.ReadAll(io.LimitReader(inflater, MaxInflatedBytes+1))
-		}
-		if r.spendBytes(uint64(len(stream))); err != nil {
-			fail("it is encrypted, or is damaged")
-		}
+// answer takes the result of a call of PDFium.
+func answer[T any](result *T, err error) *T {
+	if errors.Is(err, pdferrors.ErrPassword) {
+		fail("it needs a password")
+	} else if err != nil || result == nil {
+		fail(pdfRefusal)
 	}
-	first := min(whole(pdfEntry(head, `/First\s+([0-9]+)`)), len(stream))
-	index, body := strings.Fields(string(stream[:first])), string(stream[first:])
-	r.spend(len(index))
-	for i := 0; i+1 < len(index); i += 2 {
-		end := len(body)
-		if i+3 < len(index) {
-			end = min(whole(index[i+3]), end)
-		}
-		objects[index[i]] = body[min(whole(index[i+1]), end):end]
-	}
+	return result
 }
 
-func pdfEntry(object, pattern string) string {
-	return pick(regexp.MustCompile(pattern).FindStringSubmatch(object), 1)
-}
-
-func (r *reading) pdf(data []byte) []*Node {
-	const damaged = "it is not a PDF file, or is damaged"
+func (r *reading) pdf(data []byte) (nodes []*Node) {
+	// PDFium would mend a file that is cut short, and show what is left.
 	if !bytes.HasPrefix(data, []byte("%PDF-")) || !bytes.Contains(data[max(len(data)-1024, 0):], []byte("%%EOF")) {
-		fail(damaged)
+		fail(pdfRefusal)
 	}
-	objects := r.pdfObjects(data)
-	// array reads an entry that is an array or refers to one.
-	array := func(object, name string) string {
-		return pdfEntry(object, name+`\s*\[([^\]]*)\]`) + pdfEntry(objects[pdfEntry(object, name+`\s+([0-9]+)\s+[0-9]+\s+R`)], `\[([^\]]*)\]`)
-	}
-	var pages []*Node
-	seen := map[string]bool{}
-	var visit func(number, box, rotation string, depth int)
-	visit = func(number, box, rotation string, depth int) {
-		checkDepth(depth)
-		object := objects[number]
-		if object == "" || seen[number] {
-			fail(damaged)
-		}
-		seen[number] = true
-		if own := array(object, "/MediaBox"); own != "" {
-			box = own
-		}
-		if own := pdfEntry(object, `/Rotate\s+-?([0-9]+)`); own != "" {
-			rotation = own
-		}
-		if strings.Contains(object, "/Kids") {
-			kids := strings.Fields(strings.ReplaceAll(array(object, "/Kids"), "R", " "))
-			for i := 0; i < len(kids); i += 2 {
-				visit(kids[i], box, rotation, depth+1)
+	before := *r
+	// A second try draws the first pages again, and a caller is shown each only once.
+	shown := 0
+	withPDFium(func(s *pdfSession) {
+		*r = before
+		if drawn := 0; before.show != nil {
+			r.show = func(page image.Image) {
+				if drawn++; drawn > shown {
+					shown = drawn
+					before.show(page)
+				}
 			}
-			return
 		}
-		corners := strings.Fields(box)
-		side := func(i int) string { return millimetres(amount(pick(corners, i+2)) - amount(pick(corners, i))) }
-		width, height := side(0), side(1)
-		if whole(rotation)%180 == 90 {
-			width, height = height, width
-		}
-		pages = append(pages, &Node{Kind: "page", Format: Properties{"page width": width, "page height": height}.Pack()})
+		p := &pdfFile{r, s, answer(s.OpenDocument(&requests.OpenDocument{File: &data})).Document}
+		nodes = append(p.pages(), p.parts()...)
+	})
+	return nodes
+}
+
+func (p *pdfFile) pages() (pages []*Node) {
+	count := answer(p.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: p.document})).PageCount
+	// All pages are counted first, so that a file which is too long is refused before any is drawn.
+	var sizes []image.Point
+	for i := range count {
+		p.spend(minPlacesOfAPage)
+		size := answer(p.FPDF_GetPageSizeByIndex(&requests.FPDF_GetPageSizeByIndex{Document: p.document, Index: i}))
+		scale := min(pixelsPerPoint, longestPageSide/max(size.Width, size.Height, 1))
+		// Programs round the size of a paper in their own ways, so the picture's sides are multiples of 8.
+		side := func(points float64) int { return 8 * max(int(math.Round(points*scale/8)), 1) }
+		sizes = append(sizes, image.Pt(side(size.Width), side(size.Height)))
+		p.spendPixels(sizes[i].X, sizes[i].Y)
+		pages = append(pages, &Node{Kind: "page", Format: Properties{"page width": millimetres(size.Width), "page height": millimetres(size.Height)}.Pack()})
 	}
-	root := pdfEntry(string(data[max(bytes.LastIndex(data, []byte("/Root")), 0):]), `/Root\s+([0-9]+)`)
-	visit(pdfEntry(objects[root], `/Pages\s+([0-9]+)`), "", "", 0)
+	p.expect(count)
+	for i, node := range pages {
+		page := requests.Page{ByIndex: &requests.PageByIndex{Document: p.document, Index: i}}
+		node.Children = append(p.lines(page), p.look(page, sizes[i]))
+		node.Children = append(node.Children, p.annotations(page)...)
+		// Most pages have no label, which the library reports as an error.
+		if label, err := p.FPDF_GetPageLabel(&requests.FPDF_GetPageLabel{Document: p.document, Page: i}); err == nil {
+			node.Children = append(node.Children, present(fact("label", unless(label.Label, strconv.Itoa(i+1))))...)
+		}
+		p.finishPage()
+	}
 	return pages
+}
+
+// lines gives all the text of a page, also what is covered, invisible or off the page.
+func (p *pdfFile) lines(page requests.Page) (lines []*Node) {
+	loaded := answer(p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})).TextPage
+	count := answer(p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded})).Count
+	p.spendBytes(uint64(count))
+	content := answer(p.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded, Count: count})).Text
+	answer(p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded}))
+	// PDFium has its own characters for a hyphen at the end of a line.
+	content = strings.NewReplacer("\ufffe", "-\n", "\x02", "-\n", "\x00", "").Replace(content)
+	for line := range strings.Lines(content) {
+		if line = strings.Join(strings.Fields(line), " "); line != "" {
+			p.spend(1)
+			lines = append(lines, &Node{Kind: Line, Value: line})
+		}
+	}
+	return lines
+}
+
+func (p *pdfFile) look(page requests.Page, size image.Point) *Node {
+	const white = 0xffffffff
+	bitmap := answer(p.FPDFBitmap_Create(&requests.FPDFBitmap_Create{Width: size.X, Height: size.Y, Alpha: 1})).Bitmap
+	answer(p.FPDFBitmap_FillRect(&requests.FPDFBitmap_FillRect{Bitmap: bitmap, Width: size.X, Height: size.Y, Color: white}))
+	answer(p.FPDF_RenderPageBitmap(&requests.FPDF_RenderPageBitmap{
+		Bitmap: bitmap, Page: page, SizeX: size.X, SizeY: size.Y, Flags: enums.FPDF_RENDER_FLAG_ANNOT | enums.FPDF_RENDER_FLAG_REVERSE_BYTE_ORDER,
+	}))
+	pixels := image.NewRGBA(image.Rectangle{Max: size})
+	copy(pixels.Pix, answer(p.FPDFBitmap_GetBuffer(&requests.FPDFBitmap_GetBuffer{Bitmap: bitmap})).Buffer)
+	answer(p.FPDFBitmap_Destroy(&requests.FPDFBitmap_Destroy{Bitmap: bitmap}))
+	return p.picture(pixels)
+}
+
+// annotations reads the comments, links and the like of a page, and the fields of its form.
+func (p *pdfFile) annotations(page requests.Page) (nodes []*Node) {
+	kinds := strings.Fields(`unknown note link text line square circle polygon polyline highlight underline squiggly strikeout stamp caret ink popup
+		attachment sound movie field screen mark trap watermark 3D media field redaction`)
+	hasFields := false
+	for i := range answer(p.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})).Count {
+		p.spend(20) // An annotation takes a dozen calls.
+		annotation := answer(p.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})).Annotation
+		kind := pick(kinds, int(answer(p.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: annotation})).Subtype))
+		hasFields = hasFields || kind == "field"
+		// A popup is only the window in which another annotation's text shows.
+		if kind != "popup" {
+			nodes = append(nodes, p.annotation(annotation, kind))
+		}
+		answer(p.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: annotation}))
+	}
+	if !hasFields {
+		return nodes
+	}
+	form := facts{}
+	for _, field := range answer(p.GetForm(&requests.GetForm{Page: page})).Fields {
+		name := "field " + field.Name
+		form.add(name, words(deref(field.Value), strings.Join(field.Values, ", "), when(deref(field.IsChecked), "checked")))
+		form.add(name+", kind", words(strconv.Itoa(int(field.Type)), when(field.Flags.ReadOnly, "read-only"), when(field.Flags.Required, "required")))
+		form.add(name+", choices", strings.Join(field.Options, "\n"))
+		form.add(name+", tip", field.ToolTip)
+	}
+	return append(nodes, form.nodes()...)
+}
+
+func deref[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}
+
+func (p *pdfFile) annotation(annotation references.FPDF_ANNOTATION, kind string) *Node {
+	entry := func(key string) string {
+		value := answer(p.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: annotation, Key: key})).Value
+		p.spendBytes(uint64(len(value)))
+		return withLF(value)
+	}
+	own := facts{}
+	// A tagged PDF repeats a link's text there.
+	own.add("text", when(kind != "link", entry("Contents")))
+	own.add("author", when(kind != "field" && p.requires("metadata"), entry("T")))
+	const hidden, notShown = 2, 32
+	own.add("hidden", flag(answer(p.FPDFAnnot_GetFlags(&requests.FPDFAnnot_GetFlags{Annotation: annotation})).Flags&(hidden|notShown) != 0))
+	switch kind {
+	case "link":
+		link := answer(p.FPDFAnnot_GetLink(&requests.FPDFAnnot_GetLink{Annotation: annotation})).Link
+		own.add("target", p.target(answer(p.FPDFLink_GetAction(&requests.FPDFLink_GetAction{Link: link})).Action,
+			answer(p.FPDFLink_GetDest(&requests.FPDFLink_GetDest{Document: p.document, Link: link})).Dest))
+	case "attachment":
+		file := answer(p.FPDFAnnot_GetFileAttachment(&requests.FPDFAnnot_GetFileAttachment{Document: p.document, Annotation: annotation})).Attachment
+		content := answer(p.FPDFAttachment_GetFile(&requests.FPDFAttachment_GetFile{Attachment: file})).Contents
+		p.spendBytes(uint64(len(content)))
+		own.addResidue("file", content)
+	}
+	node := &Node{Kind: "annotation", Value: kind, Children: own.nodes()}
+	// An annotation without a rectangle is an error to the library.
+	if box, err := p.FPDFAnnot_GetRect(&requests.FPDFAnnot_GetRect{Annotation: annotation}); err == nil {
+		left, top := float64(box.Rect.Left), float64(box.Rect.Top)
+		node.Children = append(node.Children, &Node{Kind: "part", Name: "box", Format: Properties{
+			"left": millimetres(left), "top": millimetres(top),
+			"width": millimetres(float64(box.Rect.Right) - left), "height": millimetres(top - float64(box.Rect.Bottom)),
+		}.Pack()})
+	}
+	return node
+}
+
+// target says where a link or a bookmark leads.
+func (p *pdfFile) target(action *references.FPDF_ACTION, place *references.FPDF_DEST) string {
+	var targets []string
+	if action != nil {
+		// The library fails on an action whose target is missing, as in a page that was taken out of its document.
+		if info, err := p.GetActionInfo(&requests.GetActionInfo{Document: p.document, Action: *action}); err == nil {
+			isScript := info.ActionInfo.Type == enums.FPDF_ACTION_ACTION_UNSUPPORTED
+			targets = append(targets, deref(info.ActionInfo.URIPath), deref(info.ActionInfo.FilePath), when(isScript, "a script or the like"))
+		}
+	}
+	if place != nil {
+		if page, err := p.FPDFDest_GetDestPageIndex(&requests.FPDFDest_GetDestPageIndex{Document: p.document, Dest: *place}); err == nil {
+			targets = append(targets, "page "+strconv.Itoa(page.Index+1))
+		}
+	}
+	return words(targets...)
+}
+
+// parts reads what belongs to the file and not to a page.
+func (p *pdfFile) parts() []*Node {
+	own := facts{}
+	tags := []string{"Title", "Subject", "Keywords"}
+	if p.requires("metadata") {
+		tags = append(tags, "Author")
+	}
+	for _, tag := range answer(p.GetMetaData(&requests.GetMetaData{Document: p.document, Tags: &tags})).Tags {
+		own.add(strings.ToLower(tag.Tag), tag.Value)
+	}
+	if answer(p.FPDF_GetSecurityHandlerRevision(&requests.FPDF_GetSecurityHandlerRevision{Document: p.document})).SecurityHandlerRevision >= 0 {
+		own.add("permissions", fmt.Sprintf("%#x", answer(p.FPDF_GetDocUserPermissions(&requests.FPDF_GetDocUserPermissions{Document: p.document})).DocUserPermissions))
+	}
+	own.add("signatures", unless(strconv.Itoa(answer(p.FPDF_GetSignatureCount(&requests.FPDF_GetSignatureCount{Document: p.document})).Count), "0"))
+	for _, script := range answer(p.GetJavaScriptActions(&requests.GetJavaScriptActions{Document: p.document})).JavaScriptActions {
+		own.add("script "+script.Name, script.Script)
+	}
+	nodes := append(own.nodes(), p.bookmarks(nil, 0)...)
+	attached := map[string]*Node{}
+	for i := range answer(p.FPDFDoc_GetAttachmentCount(&requests.FPDFDoc_GetAttachmentCount{Document: p.document})).AttachmentCount {
+		file := answer(p.FPDFDoc_GetAttachment(&requests.FPDFDoc_GetAttachment{Document: p.document, Index: i})).Attachment
+		name := answer(p.FPDFAttachment_GetName(&requests.FPDFAttachment_GetName{Attachment: file})).Name
+		content := answer(p.FPDFAttachment_GetFile(&requests.FPDFAttachment_GetFile{Attachment: file})).Contents
+		p.spendBytes(uint64(len(content)))
+		addUnique(attached, "attachment "+name, p.embedded(name, content))
+	}
+	return append(nodes, named(attached)...)
+}
+
+// bookmarks walks the outline itself, since the library's own walk does not end on one that has a cycle.
+func (p *pdfFile) bookmarks(parent *references.FPDF_BOOKMARK, depth int) (nodes []*Node) {
+	checkDepth(depth)
+	for at := answer(p.FPDFBookmark_GetFirstChild(&requests.FPDFBookmark_GetFirstChild{Document: p.document, Bookmark: parent})).Bookmark; at != nil; {
+		p.spend(20)
+		node := &Node{Kind: "bookmark", Value: answer(p.FPDFBookmark_GetTitle(&requests.FPDFBookmark_GetTitle{Bookmark: *at})).Title}
+		p.spendBytes(uint64(len(node.Value)))
+		target := p.target(answer(p.FPDFBookmark_GetAction(&requests.FPDFBookmark_GetAction{Bookmark: *at})).Action,
+			answer(p.FPDFBookmark_GetDest(&requests.FPDFBookmark_GetDest{Document: p.document, Bookmark: *at})).Dest)
+		node.Children = append(present(fact("target", target)), p.bookmarks(at, depth+1)...)
+		nodes = append(nodes, node)
+		at = answer(p.FPDFBookmark_GetNextSibling(&requests.FPDFBookmark_GetNextSibling{Document: p.document, Bookmark: *at})).Bookmark
+	}
+	return nodes
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -26,10 +27,11 @@ type Options struct {
 	Require []string
 	// MaxPlaces lowers that limit, so that a file which is far too large is refused early.
 	MaxPlaces int
-	// Size, if set, spares the decoding of a picture of another size.
-	Size string
 	// WAL is the content of the -wal file beside a database.
 	WAL []byte
+
+	// show, if it is set, is given each picture that is read.
+	show func(image.Image)
 }
 
 // Document is the meaning of a file.
@@ -44,19 +46,24 @@ type Document struct {
 type reading struct {
 	Options
 	Document
+	// rows is the table, which a reader cannot name itself because the table names the readers.
+	rows     formats
 	limits   limits
 	inflated int64
-	archive  *archive // It is nil for a file that is none.
+	// embedding counts the files that this one lies within.
+	embedding       int
+	isEmbeddingFull bool
+	archive         *archive // It is nil for a file that is none.
 }
 
-// unreadable is raised by fail and caught by Read. It spares each step of each
+// unreadable is raised by fail and caught by attempt. It spares each step of each
 // reader the passing on of an error that none of them could handle.
 type unreadable struct{ error }
 
 func fail(format string, args ...any) { panic(unreadable{fmt.Errorf(format, args...)}) }
 
-// Read reads a file as one of Formats. An error is the reason that it cannot be.
-func Read(format string, data []byte, options Options) (document *Document, err error) {
+// attempt runs a step of a reader that may refuse, and gives its reason.
+func attempt(step func()) (err error) {
 	defer func() {
 		switch raised := recover().(type) {
 		case nil:
@@ -66,17 +73,37 @@ func Read(format string, data []byte, options Options) (document *Document, err 
 			panic(raised)
 		}
 	}()
+	step()
+	return nil
+}
+
+// Read reads a file as one of Formats. An error is the reason that it cannot be.
+func Read(format string, data []byte, options Options) (*Document, error) {
 	row, isKnown := Formats[format]
 	if !isKnown {
 		return nil, fmt.Errorf("this grader has no reader for the format %q", format)
 	}
-	r := &reading{Options: options, limits: row.limits}
+	r := &reading{Options: options, rows: table}
 	r.MaxPlaces = min(cmp.Or(r.MaxPlaces, MaxPlaces), MaxPlaces)
-	r.Root = &Node{Kind: "document", Children: row.read(r, r.gunzip(data))}
-	if unpack.IsGzip(data) && !row.gzipIsFree {
-		r.Root.Children = append(r.Root.Children, fact("compression", "gzip"))
+	if err := attempt(func() { r.readAs(row, data) }); err != nil {
+		return nil, err
+	}
+	if !r.requires("encoding") {
+		compose(r.Root)
 	}
 	return &r.Document, nil
+}
+
+func (r *reading) readAs(format Format, data []byte) {
+	r.limits = format.limits
+	compression := unpack.CompressionOf(data)
+	if compression != nil {
+		data = r.decompress(compression, data)
+	}
+	r.Root = &Node{Kind: "document", Children: format.read(r, data)}
+	if compression != nil && (compression.Name != "gzip" || !format.gzipIsFree) {
+		r.Root.Children = append(r.Root.Children, fact("compression", compression.Name))
+	}
 }
 
 func (r *reading) requires(name string) bool { return slices.Contains(r.Require, name) }
@@ -94,15 +121,12 @@ func (r *reading) spendBytes(size uint64) {
 	}
 }
 
-func (r *reading) gunzip(data []byte) []byte {
-	if !unpack.IsGzip(data) {
-		return data
-	}
-	content, err := unpack.Gunzip(data, MaxInflatedBytes)
+func (r *reading) decompress(compression *unpack.Compression, data []byte) []byte {
+	content, err := compression.Content(data, MaxInflatedBytes)
 	if errors.Is(err, tree.ErrTooLarge) {
 		r.spendBytes(MaxInflatedBytes + 1)
 	} else if err != nil {
-		fail("its gzip stream is damaged")
+		fail("its %s stream is damaged", compression.Name)
 	}
 	r.spendBytes(uint64(len(content)))
 	return content

@@ -24,8 +24,8 @@ func (r *reading) text(data []byte) (string, []*Node) {
 	case file.Encoding != text.UTF8:
 		encoding = "UTF-16"
 	case file.IsMended:
-		encoding = "Latin-1"
-		r.Remarks = append(r.Remarks, "its bytes that are not UTF-8 are read as Latin-1")
+		encoding = "Windows-1252"
+		r.Remarks = append(r.Remarks, "its bytes that are not UTF-8 are read as Windows-1252")
 	case file.HasMark:
 		encoding = "UTF-8 with a byte order mark"
 	}
@@ -147,11 +147,7 @@ func (r *reading) json(data []byte) []*Node {
 	checkDepth(measures.Depth)
 	r.spend(measures.Commas)
 	value := jsonfile.Decode(text, func(literal string) any { return json.Number(literal) })
-	top := jsonNode("value", "value", value)
-	if top.Type != Object && top.Type != Array {
-		return append([]*Node{top}, facts...)
-	}
-	return slices.Concat(top.Children, []*Node{fact("type", top.Type)}, facts)
+	return append(topLevel(jsonNode("value", "value", value)), facts...)
 }
 
 func jsonNode(kind, name string, value any) *Node {

@@ -72,8 +72,8 @@ func show(n *document.Node) string {
 		return "nothing"
 	case n.Formula != "":
 		return "=" + n.Formula
-	case n.Type == document.Picture:
-		return "the picture " + n.Value[:min(len(n.Value), 15)]
+	case n.Type == document.Picture || n.Type == document.Sound:
+		return "the " + n.Type + " " + n.Value[:min(len(n.Value), 15)]
 	case len(n.Children) > 0 || n.Value == "" && n.Type != "":
 		return cmp.Or(n.Type, n.Kind) + " " + check.Quote(textOf(n, shownLength))
 	case n.Type != "":

@@ -27,7 +27,7 @@ func (x *Expectation) Assess(home *Home, limit int) (Assessment, error) {
 		return Assessment{Progress: 1}, nil
 	}
 	var best Assessment
-	listed := listingOf(home)
+	listed := listingOf(x.plan.respelled(home))
 	for i, outcome := range x.plan.outcomes {
 		t := &tally{limit: max(limit, 1)}
 		if err := x.plan.tallyHome(t, outcome, listed); err != nil {

@@ -92,7 +92,7 @@ func TestBombsAndDamageGetAVerdictWithAReason(t *testing.T) {
 		{"d/a.xml", `<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>`, "defines XML entities"},
 		{"d/a.xml", strings.Repeat("<a>", 1<<20), "nested deeper than the limit of 100 levels"},
 		{"d/a.db", database[:100] + strings.Repeat("\xff", len(database)-100), "not a SQLite database, or is damaged"},
-		{"d/a.png", string(vast), `saw "60000 x 60000 pixels"`},
+		{"d/a.png", string(vast), "60000 x 60000 pixels, which is more than the limit"},
 		{"d/a.png", picture.String()[:50], "not a PNG picture, or is damaged"},
 	} {
 		change := files{"d/a.png": picture.String()}

@@ -51,8 +51,8 @@ func sameValue(expected, actual *document.Node) bool {
 		return false
 	case expected.Value == actual.Value:
 		return true
-	case expected.Type == document.Picture:
-		return samePicture(expected.Value, actual.Value)
+	case expected.Type == document.Picture || expected.Type == document.Sound:
+		return sameSignal(expected, actual)
 	case expected.Type == document.Measures:
 		return numbersWithin(expected.Value, actual.Value, measureTolerance)
 	case expected.Type != document.Number:

@@ -124,7 +124,7 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		c.unlike(expected.Node, actual, at)
 		return
 	}
-	if c.isUndecided != nil && c.isUndecided(at) {
+	if c.isUndecided != nil && c.isUndecided(at) || isChanged && expected.Type == document.Stamp {
 		return
 	}
 	if sameValue(expected.Node, actual) || marks.varies() && expected.variation().MatchString(actual.Value) || slices.Contains(marks.Also[valueKey], actual.Value) ||

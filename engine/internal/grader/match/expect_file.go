@@ -19,7 +19,7 @@ type untouchedFile struct {
 	problem  error
 }
 
-// untouchedFile reads a document, so that saving it again is no change. Nobody saves a picture or a PDF by accident.
+// untouchedFile reads a document, so that saving it again is no change.
 func (h *Home) untouchedFile(name string, require []string) untouchedFile {
 	key := name + "\n" + strings.Join(require, "\n")
 	if known, ok := h.untouched[key]; ok {
@@ -27,7 +27,7 @@ func (h *Home) untouchedFile(name string, require []string) untouchedFile {
 	}
 	var u untouchedFile
 	data, err := h.content(name)
-	if formats := document.Detect(name, data, require); err != nil || len(formats) == 0 || formats[0] == "png" || document.Formats[formats[0]].Partial {
+	if formats := document.Detect(name, data, require); err != nil || len(formats) == 0 || document.Formats[formats[0]].KeepsBytes {
 		u.problem = err
 	} else if format, read, err := h.detect(name, require); err != nil {
 		u.problem = err
@@ -116,6 +116,8 @@ type editedFile struct {
 	Rules     []rule `json:"rules,omitempty"`
 	IsChanged bool   `json:"changed"`
 	Tree      string `json:"tree"` // This is the key of the root among the contents.
+	// HasSignals is set if the tree has pictures or sounds, of which the cache holds only the digests.
+	HasSignals bool `json:"signals,omitempty"`
 }
 
 func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error) {
@@ -130,7 +132,9 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 	cacheKey := strconv.Itoa(len(p.outcomes)) + "/" + name
 	if edited := p.cached[cacheKey]; edited != nil {
 		root, err := unpackTree(p.trees[edited.Tree])
-		edited.root = root
+		if edited.root = root; err == nil && edited.HasSignals {
+			p.decodeWhenNeeded(root, end, name, edited.Format)
+		}
 		return edited.asVersionOf(file), edited.IsChanged, err
 	}
 	format, read, err := end.detect(name, p.require)
@@ -144,7 +148,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 	if edited == nil {
 		return nil, false, err
 	}
-	if read.Places >= minCachedPlaces && !p.isGrading {
+	if read.Places >= minCachedPlaces && !p.isGrading && edited.noteSignals(read.Root) {
 		packed := packTree(edited.root)
 		edited.Tree = tree.SumOf([]byte(packed)).Hex()
 		p.trees[edited.Tree] = packed
@@ -197,9 +201,6 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 	if root.isTouched() {
 		edited.Ordinary = ordinaryLooksOf(cmp.Or(idle.Root, seed.Root))
 	}
-	if format == "png" {
-		edited.Size = read.Root.Children[0].Value
-	}
 	if err := p.applyFreedoms(name, edited); err != nil {
 		return nil, err
 	}
@@ -230,13 +231,7 @@ func (p *planner) markedRoot(name string, end, idle, seed *document.Node) *place
 		// Without a database, every key has its default.
 		idle, seed = cmp.Or(idle, document.OfDconf(nil)), cmp.Or(seed, document.OfDconf(nil))
 	}
-	root := mark(end, idle, seed)
-	for _, child := range root.children {
-		if digest, _, _ := strings.Cut(child.Value, " "); child.Type == document.Picture && p.requires("pixels") {
-			child.Node = &document.Node{Kind: child.Kind, Name: child.Name, Type: child.Type, Value: digest}
-		}
-	}
-	return root
+	return mark(end, idle, seed)
 }
 
 // opaqueFile handles a changed file that has no reader, or that its reader refuses for the given reason.

@@ -43,7 +43,7 @@ func (c *comparison) fixedParts(members []located) fixedParts {
 
 func (c *comparison) mayVary(p *place, at *address) bool {
 	marks := p.marked()
-	isLoose := p.Formula != "" || p.Type == document.Picture || p.Type == document.Measures || p.Kind == document.Blank
+	isLoose := p.Formula != "" || p.Signal != nil || p.Type == document.Stamp || p.Type == document.Measures || p.Kind == document.Blank
 	return isLoose || marks.varies() || marks.Also != nil || marks.Presence != "" || marks.Unordered != nil ||
 		c.isUndecided != nil && c.isUndecided(at) ||
 		c.rules != nil && c.isAllowed(at.String(), p.Value, p.Value, true)

@@ -189,7 +189,7 @@ func (h *Home) read(name, format string, options document.Options) (*document.Do
 		h.documents = map[string]reading{}
 	}
 	// A reading that was cut short says nothing to a caller with other limits.
-	if options.Size == "" && (err == nil || options.MaxPlaces == 0) {
+	if err == nil || options.MaxPlaces == 0 {
 		h.documents[key] = reading{read, err}
 	}
 	return read, err

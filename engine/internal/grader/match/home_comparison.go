@@ -20,7 +20,7 @@ func (x *Expectation) Compare(home *Home, limit int) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed := listingOf(home)
+	listed := listingOf(plan.respelled(home))
 	var closest []Difference
 	for i, outcome := range plan.outcomes {
 		found, err := plan.compareWith(outcome, listed, limit)
@@ -198,7 +198,7 @@ func (p *plan) actualRoot(file *expectedFile, expected *version, home *Home) (*d
 	if !home.has(file.name) {
 		return &document.Node{Kind: "document"}, nil
 	}
-	read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces, Size: expected.Size})
+	read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces})
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,6 @@ type expectedFile struct {
 type version struct {
 	Format    string `json:"format"`
 	MaxPlaces int    `json:"max_places"`
-	Size      string `json:"size,omitempty"` // This is a picture's.
 
 	Ordinary ordinaryLooks `json:"ordinary,omitempty"`
 	IDs      []idSpace     `json:"ids,omitempty"`
