@@ -218,8 +218,11 @@ func (p *pdfFile) parts() []*Node {
 	if p.requires("metadata") {
 		tags = append(tags, "Author")
 	}
-	for _, tag := range answer(p.GetMetaData(&requests.GetMetaData{Document: p.document, Tags: &tags})).Tags {
-		own.add(strings.ToLower(tag.Tag), tag.Value)
+	for _, tag := range tags {
+		// The library reports an error for a file that has no metadata.
+		if found, err := p.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: p.document, Tag: tag}); err == nil {
+			own.add(strings.ToLower(tag), found.Value)
+		}
 	}
 	if answer(p.FPDF_GetSecurityHandlerRevision(&requests.FPDF_GetSecurityHandlerRevision{Document: p.document})).SecurityHandlerRevision >= 0 {
 		own.add("permissions", fmt.Sprintf("%#x", answer(p.FPDF_GetDocUserPermissions(&requests.FPDF_GetDocUserPermissions{Document: p.document})).DocUserPermissions))

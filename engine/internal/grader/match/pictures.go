@@ -10,14 +10,17 @@ import (
 // quality 75 or scaling with another filter does. The first lies below what one changed digit of 10 pixels does.
 var (
 	// A spot is 6 by 6 pixels, weighted towards its middle. JPEG blurs the two chromas.
-	spotTolerances = [channels]int{16, 28, 28, 16}
+	spotTolerances = [channels]int{16, 28, 28, opacityTolerance}
 	// A block is 16 by 16 pixels, in which even a pale tint shows.
-	blockTolerances = [channels]int{10, 12, 12, 10}
+	blockTolerances = [channels]int{10, 12, 12, opacityTolerance}
 )
 
 const (
 	channels   = 4
 	blockCells = 16 / document.CellSize
+	// opacityTolerance is wide because a change of opacity alone also shows in the colours on white. What it adds is
+	// telling white from transparent. GIMP's Color to Alpha makes colours partly transparent and leaves them the same on white.
+	opacityTolerance = 100
 	// meanTolerance is for the mean of all spots, which shows a change of brightness or contrast.
 	meanTolerance = 2.5
 	// sharpnessTolerance is for the ratio of the energies of the edges, which shows a slight blur.
@@ -94,7 +97,7 @@ func sameSpots(a, b *document.Signal) bool {
 			totals[i%channels] += distance
 		}
 	}
-	return float64(slices.Max(totals[:])) <= meanTolerance*float64(weights*a.Width*height)
+	return float64(slices.Max(totals[:channels-1])) <= meanTolerance*float64(weights*a.Width*height)
 }
 
 func sameSharpness(a, b *document.Signal) bool {
