@@ -103,6 +103,14 @@ func TestHostsRunAFolderThatWasWrittenForCodex(t *testing.T) {
 	})
 }
 
+func TestClaudeCodeKeepsASkillAtTheTopOfAPlugin(t *testing.T) {
+	t.Parallel()
+	w := pluginWorkspace(t, map[string]string{"top/SKILL.md": skillText("first", "", ""), "more/second/SKILL.md": skillText("second", "", "")},
+		`skill_set(name = "more", srcs = glob(["src/more/**"]), strip_prefix = "src/more")
+agent_plugin(name = "p", srcs = glob(["src/top/**"]), strip_prefix = "src/top", skills = [":more"])`)
+	assert.Contains(t, newUser(t, claudeCode).run("--plugin-dir", w.Path("agentpack-bin/p"), "plugin", "details", "p"), "Skills (2)")
+}
+
 func TestHostsInstallAnExternalPluginAtItsCommit(t *testing.T) {
 	t.Parallel()
 	repository := t.TempDir()

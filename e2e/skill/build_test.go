@@ -90,7 +90,8 @@ func TestWindowsCheckoutBuildsTheSameBytes(t *testing.T) {
 func TestBazelBuildsTheSameAndRegisters(t *testing.T) {
 	t.Parallel()
 	u, w := newUser(t), testkit.NewWorkspace(t, nil).CopyExamples("skills", "plugins")
-	vendor := newPublisher(t, linksWithin).target("vendor", "t.tar.gz", `strip_prefix = "tools-1.0"`)
+	publisher := newPublisher(t, linksWithin)
+	vendor := publisher.target("vendor", "t.tar.gz", `strip_prefix = "tools-1.0"`)
 	w.Write(map[string]string{".bazelignore": "agentpack-bin\n", "third/BUILD": loadPinned + vendor + pinnedUsers})
 	writeFolder(t, w, "whole", claudeFolder, everyAttribute+`)
 external_plugin(name = "e", repository = "https://example.com/é.git", commit = "a" * 40)
@@ -108,6 +109,17 @@ agent_marketplace(name = "market", owner = "<Us>", plugins = [":t", ":e"]`)
 			assert.Equal(t, testkit.ReadFile(t, w.Path("agentpack-bin", target+suffix)), testkit.ReadFile(t, w.Path("bazel-bin", target+suffix)))
 		}
 	}
+
+	// Given the cache of downloads, another action on the archive needs no server.
+	downloads := t.TempDir()
+	again := func(prefix string) {
+		w.Write(map[string]string{"again/BUILD": loadPinned + publisher.target("v", "t.tar.gz", `strip_prefix = "tools-1.0/`+prefix+`"`)})
+		testkit.Run(t, bazel.Command("build", "//again:v", "--action_env=AGENTPACK_CACHE_DIR="+downloads, "--sandbox_writable_path="+downloads))
+	}
+	again("server")
+	publisher.server.Close()
+	again("home")
+	assert.FileExists(t, w.Path("bazel-bin/again/v/Documents/todo.txt"))
 
 	// Bazel needs the real home for its caches, so the target's command is saved and run apart.
 	register := func(target string) object {

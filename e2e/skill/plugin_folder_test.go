@@ -90,6 +90,7 @@ func TestAFolderForClaudeCodeIsKeptWholeAndTranslated(t *testing.T) {
 	assert.Empty(t, lacks["claude-code"])
 	assert.Equal(t, []any{
 		"the LSP server go", "the command commands/lend.md", "the server old: it has no transport of the type sse", "the subagent agents/clerk.md",
+		`the user's variable LEVEL, in place of which the server local gets "3"`,
 	}, lacks["codex"])
 	assert.Contains(t, lacks["gemini-cli"], "the hook SessionStart")
 }
@@ -149,6 +150,8 @@ func TestMistakesInAPluginsFolderAreRefused(t *testing.T) {
 		"bare":      {claudeManifest, manifest(`"commands": "here.py"`), notLoaded},
 		"author":    {claudeManifest, manifest(`"author": "Me"`), notLoaded},
 		"option":    {claudeManifest, manifest(`"userConfig": {"a": {"type": "string"}}`), notLoaded},
+		"default":   {claudeManifest, manifest(`"userConfig": {"a": {"type": "string", "title": "", "description": "", "sensitive": true, "default": "hunter2"}}`), "[plugin-secret-written]"},
+		"by-name":   {claudeManifest, manifest(`"commands": {"c": {"source": "./gone.md"}}`), missing},
 		"events":    {"hooks/hooks.json", `{"Stop": []}`, notLoaded},
 		"handlers":  {"hooks/hooks.json", `{"hooks": {"Stop": [{"type": "command", "command": "a"}]}}`, notLoaded},
 		"unknown":   {".mcp.json", `{"s": {"command": "a", "args": ["${user_config.gone}"]}}`, notLoaded},

@@ -21,7 +21,7 @@ var (
 		`(?:"?\s*[:=]\s*"([^"\n]+)"|=([^"\s&]+))`)
 	addressPassword = regexp.MustCompile(`://[^\s/:@"]+:([^\s/@"]+)@`)
 	// standIn matches a variable, its name, a switch, a path, or what a template has in a value's place.
-	standIn = regexp.MustCompile(`[$<{]|^(Bearer )?[A-Z]+(_[A-Z0-9]+)+$|^[./~]|(?i:^(true|false|none|[01])$|your|xxx|\.\.\.|\*\*\*)`)
+	standIn = regexp.MustCompile(`\$\{|^(Bearer )?[$<{]|^(Bearer )?[A-Z]+(_[A-Z0-9]+)+$|^[./~]|(?i:^(true|false|none|[01])$|your|xxx|\.\.\.|\*\*\*)`)
 )
 
 // isPrivate reports whether a file of a skill or a plugin is its developer's own. Tools write their
@@ -38,16 +38,19 @@ func isPrivate(file string) bool {
 	return atTop && mcpb.IsDeveloperSettings(file)
 }
 
+// IsStandIn reports whether what stands in a credential's place is empty, or plainly none.
+func IsStandIn(value string) bool { return value == "" || standIn.MatchString(value) }
+
 // WrittenCredential names the first setting whose value is a credential in plain text, or returns "".
 // It goes by the setting's name, since a password has no form by which a search could know it.
 func WrittenCredential(settings string) string {
 	for _, match := range namedCredential.FindAllStringSubmatch(settings, -1) {
-		if !standIn.MatchString(match[2] + match[3]) {
+		if !IsStandIn(match[2] + match[3]) {
 			return match[1]
 		}
 	}
 	for _, match := range addressPassword.FindAllStringSubmatch(settings, -1) {
-		if !standIn.MatchString(match[1]) {
+		if !IsStandIn(match[1]) {
 			return "the password of an address"
 		}
 	}

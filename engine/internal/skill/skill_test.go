@@ -161,6 +161,7 @@ func TestWhatIsKnownToBeLostIsAnError(t *testing.T) {
 func TestWrittenCredential(t *testing.T) {
 	for settings, want := range map[string]string{
 		`{"env": {"DB_PASSWORD": "hunter2"}}`:          "DB_PASSWORD",
+		`{"password": "pa$s{word"}`:                    "password",
 		`{"Authorization": "Bearer abc123"}`:           "Authorization",
 		`{"args": ["--api-key=abc123"]}`:               "--api-key",
 		`{"url": "https://example.com/?token=abc123"}`: "token",

@@ -63,7 +63,7 @@ var (
 	PluginPathMissing = refusal("plugin-path-missing",
 		"A manifest, hook, server, skill, command or subagent names a path of the plugin that is not in it. `allow_missing_links` allows single paths.")
 	PluginSecretWritten = refusal("plugin-secret-written",
-		"A server's entry would hold a credential: `server_config` sets a sensitive option, or a password, token or key is written out.")
+		"A server's entry would hold a credential: `server_config` or a default sets a sensitive option, or a password, token or key is written out.")
 	PluginCannotStart = refusal("plugin-cannot-start",
 		"A hook or a server runs a file that is not executable, or a bundle needs another program, arguments or variables on one of its systems.")
 	PluginSkillCut = refusal("plugin-skill-cut",

@@ -127,7 +127,7 @@ func (p *plugin) configure(s *server, m *manifest.Manifest, launch manifest.Laun
 // isSettledByDefault knows the defaults that Claude Code's options cannot carry: it joins a list
 // into one argument, and puts no folder into a default.
 func isSettledByDefault(option manifest.Option) bool {
-	return !option.Required && (len(listOf(option.Default)) > 1 || strings.Contains(fmt.Sprint(option.Default), manifest.Dirname))
+	return !option.Required && !option.Sensitive && (len(listOf(option.Default)) > 1 || strings.Contains(fmt.Sprint(option.Default), manifest.Dirname))
 }
 
 // askFor declares a bundle's option for Claude Code, and returns what stands for its value.

@@ -135,11 +135,11 @@ func (p *plugin) checkHandler(where string, handler object) {
 		return
 	}
 	command := codexVariable.ReplaceAllString(written, "${1}CLAUDE_$2")
+	p.checkVariables(where, object{"written": handler, "mended": command})
 	if p.source != p.codex {
-		// In a hook for Claude Code, a variable of such a name is the command's own.
+		// In a hook for Claude Code, a variable of such a name may be the command's own.
 		command = written
 	}
-	p.checkVariables(where, object{"written": handler, "mended": command})
 	if match := hookProgram.FindStringSubmatch(command); match != nil && handler["shell"] != "powershell" {
 		program := path.Clean(match[1] + match[2])
 		// A shell that is asked to run a file without "#!" reads it itself, but only if the file is
@@ -192,6 +192,13 @@ func (p *plugin) noteLackingHooks(forClaude, forCodex []hookSet) {
 			}
 			if !has(forCodex, event) || !slices.Contains(codexEvents, event) {
 				p.codex.lack("the hook %s", event)
+			}
+			for _, group := range listOf(groups) {
+				for _, handler := range listOf(objectOf(group)["hooks"]) {
+					if kind := textOf(objectOf(handler)["type"]); slices.Contains([]string{"prompt", "agent", "http"}, kind) {
+						p.codex.lack("the hook %s of the type %s", event, kind)
+					}
+				}
 			}
 			// Gemini CLI reads the default file, but gives a command no variable for the plugin's folder.
 			needsRoot := strings.Contains(strings.Join(textsIn(groups), " "), "PLUGIN_ROOT")

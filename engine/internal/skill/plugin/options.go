@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/skill"
 )
 
 const (
@@ -90,6 +93,9 @@ func (p *plugin) checkOptions() {
 		if !optionKey.MatchString(key) || !hasTitle || !hasDescription || !slices.Contains(optionTypes, textOf(option["type"])) {
 			p.refuse("the option "+key, "Claude Code refuses the plugin unless the key is of letters, digits and _, and it has a title, a description and one of the types %s",
 				strings.Join(optionTypes, ", "))
+		}
+		if option["sensitive"] == true && !skill.IsStandIn(textOf(option["default"])) {
+			p.findings.Add(finding.PluginSecretWritten, "the option %s is sensitive, and every user could read its default in the plugin; remove the default", key)
 		}
 	}
 }

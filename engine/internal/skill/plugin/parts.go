@@ -59,6 +59,9 @@ func (p *plugin) promptFiles(h *host, kind string) (files []string) {
 	for _, command := range inOrder(objectOf(h.manifest[kind])) {
 		if file := textOf(objectOf(command)["source"]); file != "" {
 			places = append(places, path.Clean(file))
+			if !p.has(file) {
+				p.reportMissing(h.file+": "+kind, "./", path.Clean(file))
+			}
 		}
 	}
 	for _, place := range places {

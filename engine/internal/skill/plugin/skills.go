@@ -151,7 +151,8 @@ func (p *plugin) showSkills(context.Context) error {
 	for _, h := range p.hosts() {
 		var set skill.Set
 		for _, placed := range p.skills {
-			meant := placed.isBuilt || !h.authored && p.finds(p.source, placed.folder)
+			// Claude Code finds a skill at the top only until an attribute adds a folder of skills.
+			meant := placed.isBuilt || placed.folder == "." || !h.authored && p.finds(p.source, placed.folder)
 			if meant && !p.finds(h, placed.folder) {
 				p.pointTo(h, placed.folder)
 			}

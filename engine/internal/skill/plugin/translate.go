@@ -37,7 +37,7 @@ func (p *plugin) translate(h *host, name string, entry object) (object, error) {
 		return nil, errors.New("it needs " + dataFolder + ", which only Claude Code gives a server")
 	}
 	if h == p.codex {
-		return forCodex(common)
+		return forCodex(h, name, common)
 	}
 	return forGemini(common)
 }
@@ -100,7 +100,7 @@ func (p *plugin) anchor(entry object, folder string) {
 }
 
 // forCodex has to do without variables: Codex expands none, and only passes one on under its own name.
-func forCodex(entry object) (object, error) {
+func forCodex(h *host, server string, entry object) (object, error) {
 	if kind := textOf(entry["type"]); kind != "" && kind != "http" && kind != "stdio" {
 		return nil, fmt.Errorf("it has no transport of the type %s", kind)
 	}
@@ -138,6 +138,7 @@ func forCodex(entry object) (object, error) {
 			return nil, fmt.Errorf("it needs ${%s}, and Codex passes a variable only as the whole value of one of that name in env, or of a header; "+
 				"have the server read it there, or set an option that is no secret in server_config", used.name)
 		}
+		h.lack("the user's variable %s, in place of which the server %s gets %q", used.name, server, used.otherwise)
 	}
 	return objectOf(mapText(entry, func(word string) string { return variable.ReplaceAllString(word, "$3") })), nil
 }
