@@ -134,7 +134,7 @@ func (c *Client) Fetch(ctx context.Context, files []File) ([]string, error) {
 		}
 	}
 	if len(missing) > 0 && c.settings.Offline {
-		return nil, fmt.Errorf("--offline forbids downloading %s, of which neither the cache nor the archives hold a copy with the lock's digest; "+
+		return nil, fmt.Errorf("--offline forbids downloading %s, of which neither the cache nor the archives hold a copy with the pinned digest; "+
 			"build once with the network, or add the files to the archives", text.List(names))
 	}
 	if len(missing) == 0 {
@@ -200,8 +200,8 @@ func (c *Client) download(ctx context.Context, file File) (string, error) {
 		} else if isMessage(staged) {
 			return final{fmt.Errorf("%s answered with a page, such as one for signing in, and not with the file; %s", response.Request.URL.Host, checkCredentials)}
 		}
-		return fatal{fmt.Errorf("%s from %s has the digest %s, but the lock says %s. It was neither used nor kept; "+
-			"find out who changed it before you update the lock", file.Name, Shown(address), found, file.Digest)}
+		return fatal{fmt.Errorf("%s from %s has the digest %s, but is pinned to %s. It was neither used nor kept; "+
+			"find out who changed it before you update the lock or the sha256", file.Name, Shown(address), found, file.Digest)}
 	})
 	switch _, isFatal := errors.AsType[fatal](err); {
 	case err == nil:
