@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentpack/rules_agentpack/internal/spell"
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
 	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 	"github.com/agentpack/rules_agentpack/starlark/internal/label"
 	"github.com/agentpack/rules_agentpack/starlark/internal/loading"
-	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
 )
 
 // match is a target that a pattern matched, or what went wrong in looking for some.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
@@ -30,15 +31,17 @@ func (p *proof) expectation(c check.Check) (*match.Expectation, match.Account, e
 		return nil, account, fmt.Errorf("%s fits no place of the solution: correct the address or the condition, or give `file` if the task does not change that file%s", f.Starlark(), example)
 	}
 	for _, f := range account.Unused {
-		p.findings.Add(finding.FreedomUnused, "%s names no place of the solution, so it only lets one appear there.", f.Starlark())
+		p.findings.Add(finding.FreedomUnused, "%s names no place of the solution, so it only lets one appear there.%s", f.Starlark(), sheetsHint(f, account))
 	}
 	p.noteUnreadFiles(account)
+	p.noteMisnamedFiles(account.Changed)
 	for _, edit := range account.Edits {
 		if edit.HoldsEarlierWork {
 			p.findings.Add(finding.SolutionHoldsEarlierWork, "The recorded %s also holds an earlier task's edit. Grading takes that out, but the file as it is scores 0, "+
 				"so it cannot serve as an oracle. Record with `rewind` between tasks.", edit.File)
 		}
-		p.noteStamps(edit)
+		p.noteStamps(c, edit)
+		p.noteErrorCells(edit)
 		if in.Idle == nil {
 			p.noteConversion(edit)
 		}
@@ -50,6 +53,22 @@ func (p *proof) expectation(c check.Check) (*match.Expectation, match.Account, e
 			"If that is no part of the task, leave it out of the solution, or add an `idle` case.", text.List(account.ChangedOwn))
 	}
 	return expectation, account, nil
+}
+
+// sheetsHint names the sheets, if an address has one.
+func sheetsHint(f check.Freedom, account match.Account) string {
+	var sheets []string
+	for _, edit := range account.Edits {
+		for _, part := range edit.After.Children {
+			if part.Kind == document.Sheet && strings.Contains(f.Address, "!") {
+				sheets = append(sheets, part.Name)
+			}
+		}
+	}
+	if sheets == nil {
+		return ""
+	}
+	return fmt.Sprintf(" The sheets are %q.", text.Unique(sheets))
 }
 
 // misfit finds a freedom that can have no effect. An unused free.at is not one, as it lets a place appear.

@@ -65,7 +65,7 @@ func TestMarksStandForDeletionsAndFolders(t *testing.T) {
 
 func TestMistakesInCasesAreExplained(t *testing.T) {
 	for message, cases := range map[string]files{
-		`the case "good" is not named right-*, wrong-*, alternative-*, repeat-* or idle`:                                 {"good/D/list.txt": "x"},
+		`the case "good" is not named right-*, wrong-*, alternative-*, repeat-* or idle`:                       {"good/D/list.txt": "x"},
 		"src/list.txt is in no case; each folder directly below `cases_strip_prefix`":                          {"list.txt": "x"},
 		`the case "wrong-a" puts src/wrong-a/list.txt at ~/list.txt, outside the app's paths`:                  {"wrong-a/list.txt": "x"},
 		`the case "wrong-a" deletes ~/D/b.json by src/wrong-a/D/b.json.deleted, and the seed has no such file`: {"wrong-a/D/b.json.deleted": ""},

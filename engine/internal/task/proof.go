@@ -217,10 +217,10 @@ func (p *proof) mustPass(e example) error {
 		if c.Kind != check.MatchesSolution || !slices.Contains(ids, c.ID) {
 			continue
 		}
-		if freedoms := loosening(p.inputs(c), p.rubric.Expectations[c.ID], e.Home); freedoms != nil {
+		if freedoms := p.loosening(c, e.Home); freedoms != nil {
 			failures += "\n  It passes with this in `free` of check.matches_solution:\n" + check.FreedomLines(freedoms)
 		}
-		failures += "\n  If it is another solution altogether, name it alternative-*."
+		failures += "\n  If it is another solution altogether, name it alternative-*. If it is the same work done again, and ids or times differ, name it repeat-*."
 	}
 	if slices.Contains(ids, check.OtherFilesID) {
 		failures += "\n  List the files that an agent may change or remove in `volatile`."

@@ -36,7 +36,7 @@ var (
 )
 
 // noteStamps warns of new values that look like the time of recording. It decides nothing: the author does.
-func (p *proof) noteStamps(edit match.Edit) {
+func (p *proof) noteStamps(c check.Check, edit match.Edit) {
 	var found []check.Freedom
 	for place := range edit.Written() {
 		if len(found) > maxStamps {
@@ -58,8 +58,12 @@ func (p *proof) noteStamps(edit match.Edit) {
 	if len(found) == 0 || len(found) > maxStamps {
 		return
 	}
-	p.findings.Add(finding.SolutionHoldsTime, "%s holds what looks like the time of recording, which no agent can repeat. "+
-		"If so, add this to `free` in check.matches_solution:\n%s\n ", edit.File, check.FreedomLines(found))
+	wayOut := "give the environment a `clock`, or add a `repeat-*` case that was made at another time."
+	isLong := slices.ContainsFunc(found, func(f check.Freedom) bool { return len(f.Matches) > maxAdvisedLength })
+	if !isLong && p.loosened(c, found) != nil {
+		wayOut += " Or add this to `free` in check.matches_solution:\n" + check.FreedomLines(found) + "\n "
+	}
+	p.findings.Add(finding.SolutionHoldsTime, "%s holds, at %s, what looks like the time of recording, which no agent can repeat. If so, %s", edit.File, found[0].Address, wayOut)
 }
 
 // isChosen reports whether the prompt has all the numbers of a date.

@@ -12,7 +12,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
+	"github.com/agentpack/rules_agentpack/internal/spell"
 )
 
 // Kind is a kind of Starlark file.

@@ -9,7 +9,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
+	"github.com/agentpack/rules_agentpack/internal/spell"
 )
 
 var methodNames = sync.OnceValue(func() map[string]bool {

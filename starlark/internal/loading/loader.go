@@ -11,9 +11,9 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/agentpack/rules_agentpack/internal/spell"
 	"github.com/agentpack/rules_agentpack/starlark/internal/folder"
 	"github.com/agentpack/rules_agentpack/starlark/internal/label"
-	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
 )
 
 // OutputFolder holds what the driver builds. It is never searched for packages or sources.

@@ -9,9 +9,9 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/agentpack/rules_agentpack/internal/spell"
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
 	"github.com/agentpack/rules_agentpack/starlark/internal/label"
-	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
 	"github.com/agentpack/rules_agentpack/starlark/internal/value"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/agentpack/rules_agentpack/internal/spell"
 	"github.com/agentpack/rules_agentpack/starlark/internal/dialect"
-	"github.com/agentpack/rules_agentpack/starlark/internal/spell"
 )
 
 // Provider is what provider() returns. Its instances are structs with it as their constructor.

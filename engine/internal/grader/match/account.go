@@ -44,6 +44,10 @@ type Edit struct {
 	// HoldsEarlierWork is set if the file also holds the edit of an earlier task of its recording.
 	HoldsEarlierWork bool
 
+	// Before is the document after a save with no edit, or nil if the file is new.
+	Before *document.Node
+	After  *document.Node
+
 	root  *place
 	rules []rule
 }

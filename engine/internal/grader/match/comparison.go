@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/formula"
 )
 
 // Difference is one way in which a home is not as it should be.
@@ -13,9 +14,8 @@ type Difference struct {
 	Expected, Saw string
 
 	// Values has the expected value and the actual one as they are, if both sides have one.
-	Values []string
-
-	property string // It is empty unless the difference is in one property of the place.
+	Values   []string
+	Property string // It is empty unless the difference is in one property of the place.
 }
 
 // Distance is the most by which a number in one of the two values differs from that in the other.
@@ -38,12 +38,15 @@ type terms struct {
 	ordinary ordinaryLooks
 	// isUndecided, if it is set, names places whose values are passed over while keys are being paired.
 	isUndecided func(*address) bool
-	// roots has the solution's document and the agent's, for what can only be judged as a whole. It is nil while a plan is made.
+	// roots has the solution's document and the agent's, for what can only be judged as a whole. It is nil while places are marked.
 	roots *roots
 }
 
 type roots struct {
 	expected, actual *document.Node
+
+	judge    *formula.Judge // It is made when the first formula differs.
+	verdicts map[judged]formula.Verdict
 }
 
 // comparison holds one document to its expectation.
@@ -120,8 +123,10 @@ func (c *comparison) content(expected *place, actual *document.Node, at *address
 		if actual.Formula != "" && !c.requires("results") {
 			return
 		}
-	} else if !c.mayCompute(expected, actual, at, isChanged) {
+	} else if verdict := c.otherFormula(expected, actual, at, isChanged); !verdict.IsSame {
 		c.unlike(expected.Node, actual, at)
+		return
+	} else if verdict.ReadsClock && !c.requires("results") {
 		return
 	}
 	if c.isUndecided != nil && c.isUndecided(at) || isChanged && expected.Type == document.Stamp {

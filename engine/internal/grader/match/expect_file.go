@@ -188,8 +188,8 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 		root.dropRestless()
 	}
 	p.noteLearned(name, root)
-	c := comparison{terms: terms{require: p.require}}
 	isChanged := !slices.ContainsFunc([]*document.Node{idle.Root, seed.Root}, func(before *document.Node) bool {
+		c := comparison{terms: terms{require: p.require, roots: &roots{expected: root.Node, actual: before}}}
 		return before != nil && c.matches(root, before, nil, false)
 	})
 	if !p.isClosed(name) {
@@ -206,7 +206,7 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 	}
 	p.freeNewKeys(name, edited)
 	p.noteReading(name, format, root, read, idle)
-	p.Edits = append(p.Edits, Edit{File: name, Home: end, HoldsEarlierWork: end.holdsEarlierWork(name), root: root, rules: edited.Rules})
+	p.Edits = append(p.Edits, Edit{File: name, Home: end, HoldsEarlierWork: end.holdsEarlierWork(name), Before: cmp.Or(idle.Root, seed.Root), After: read.Root, root: root, rules: edited.Rules})
 	return edited, nil
 }
 

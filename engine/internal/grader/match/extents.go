@@ -59,6 +59,6 @@ func (c *comparison) extent(name string, expected *place, actual *document.Node,
 		isRight = isRight && (got-*was)/(wanted-*was) >= shareOfResizing
 	}
 	if address := document.Below(at.String(), "size"); !isRight && !c.isAllowed(address, millimetres(wanted), millimetres(got), false) {
-		c.add(Difference{Address: address, Expected: "about " + millimetres(wanted), Saw: millimetres(got), property: "size"})
+		c.add(Difference{Address: address, Expected: "about " + millimetres(wanted), Saw: millimetres(got), Property: "size"})
 	}
 }

@@ -43,7 +43,7 @@ func (c *comparison) format(expected *place, actual *document.Node, at *address,
 		if address := document.Below(at.String(), name); !c.isAllowed(address, wanted[name], got[name], false) {
 			c.add(Difference{
 				Address: address, Expected: cmp.Or(wanted[name], "none"), Saw: cmp.Or(got[name], "none"),
-				Values: []string{wanted[name], got[name]}, property: name,
+				Values: []string{wanted[name], got[name]}, Property: name,
 			})
 		}
 	}

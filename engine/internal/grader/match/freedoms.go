@@ -205,3 +205,14 @@ func sortKey(members []*place, column string) (key func(*place) *document.Node, 
 	}
 	return key, column == "" || slices.ContainsFunc(members, func(member *place) bool { return key(member) != none })
 }
+
+// ColourOf names a colour that all the values are of, or is empty if there is none.
+func ColourOf(values []string) string {
+	for _, name := range slices.Sorted(maps.Keys(colours)) {
+		r := rule{Colour: colours[name]}
+		if !slices.ContainsFunc(values, func(value string) bool { return !r.accepts(value) }) {
+			return name
+		}
+	}
+	return ""
+}

@@ -34,7 +34,7 @@ func (c *comparison) legible(expected *place, actual *document.Node, at *address
 		isInSolution := slices.ContainsFunc(shown, func(other hiding) bool { return other.property == found.property })
 		address := document.Below(at.String(), found.property)
 		if !isInSolution && !c.isFree(at) && !c.isAllowed(address, found.value, found.value, false) {
-			c.add(Difference{Address: address, Expected: "text that can be read", Saw: found.value, property: found.property})
+			c.add(Difference{Address: address, Expected: "text that can be read", Saw: found.value, Property: found.property})
 			return
 		}
 	}

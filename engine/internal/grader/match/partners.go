@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
@@ -78,15 +79,27 @@ func movedRow(row *document.Node, from int, expected *document.Node, to int) *do
 	moved.Children = slices.Clone(row.Children)
 	for i, cell := range row.Children {
 		at := slices.IndexFunc(expected.Children, func(other *document.Node) bool { return other.Name == cell.Name })
-		if cell.Formula != "" && at >= 0 && isMovedFormula(cell.Formula, from, expected.Children[at].Formula, to) {
-			respelt := *cell
+		respelt := *cell
+		if at >= 0 && isMovedFormula(cell.Formula, from, expected.Children[at].Formula, to) {
 			respelt.Formula = expected.Children[at].Formula
-			moved.Children[i] = &respelt
+		} else {
+			respelt.Formula = movedFormula(cell.Formula, from, to)
 		}
+		moved.Children[i] = &respelt
 	}
 	return &moved
 }
 
+func movedFormula(formula string, from, to int) string {
+	return rowNumber().ReplaceAllStringFunc(formula, func(reference string) string {
+		if parts := rowNumber().FindStringSubmatch(reference); bound(parts[2], 0) == from {
+			return parts[1] + strconv.Itoa(to)
+		}
+		return reference
+	})
+}
+
+// isMovedFormula also allows for a fixed reference that happens to name the row's old place.
 func isMovedFormula(formula string, from int, expected string, to int) bool {
 	isMoved := func(own, other []string) bool {
 		row, otherRow := bound(own[2], 0), bound(other[2], 0)

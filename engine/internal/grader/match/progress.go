@@ -125,9 +125,9 @@ func (t tallying) own(p *place, actual *document.Node, at *address, isNew bool) 
 	changes, missed := p.ownChanges(isNew), map[string]bool{}
 	for _, d := range found {
 		switch {
-		case slices.Contains(p.marked().Set, d.property):
-			missed[d.property] = true
-		case isNew || p.marked().Changed && (d.property == "" || p.marked().Fresh != nil):
+		case slices.Contains(p.marked().Set, d.Property):
+			missed[d.Property] = true
+		case isNew || p.marked().Changed && (d.Property == "" || p.marked().Fresh != nil):
 			missed[""] = true
 		default:
 			t.harm(d)

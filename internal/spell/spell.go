@@ -14,7 +14,7 @@ func Hint(word string, candidates iter.Seq[string]) string {
 		if candidate == word || max(len(candidate)-len(word), len(word)-len(candidate)) > least {
 			continue
 		}
-		d := distance(strings.ToLower(word), strings.ToLower(candidate))
+		d := Distance(strings.ToLower(word), strings.ToLower(candidate))
 		if d < least || d == least && best != "" && candidate < best {
 			best, least = candidate, d
 		}
@@ -25,8 +25,8 @@ func Hint(word string, candidates iter.Seq[string]) string {
 	return fmt.Sprintf(" (did you mean %q?)", best)
 }
 
-// distance counts insertions, deletions, replacements and swaps of neighbours.
-func distance(a, b string) int {
+// Distance counts insertions, deletions, replacements and swaps of neighbours.
+func Distance(a, b string) int {
 	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
