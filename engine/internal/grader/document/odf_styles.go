@@ -2,7 +2,6 @@ package document
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
@@ -150,99 +149,7 @@ func odfParagraph(style Properties) Properties {
 	}
 }
 
-func (s *odfStyles) cellFormat(name string) string {
-	style := s.of("table-cell", cmp.Or(name, "Default"))
-	align := strings.NewReplacer("start", "left", "end", "right").Replace(style["paragraph text-align"])
-	borderColour := ""
-	for _, side := range sides {
-		borderColour = cmp.Or(borderColour, ink(hexColour(style["table-cell border-"+side])))
-	}
-	return odfCharacters(style).with(Properties{
-		"number format":  numberClass(odfNumberCode(s.others[style["data-style-name"]])),
-		"background":     hexColour(style["table-cell background-color"]),
-		"border":         border(odfLines(style, "table-cell")),
-		"border colour":  borderColour,
-		"unlocked":       flag(style["table-cell cell-protect"] == "none" || style["table-cell cell-protect"] == "formula-hidden"),
-		"shrink":         flag(isTrue(style["table-cell shrink-to-fit"])),
-		"align":          when(style["table-cell text-align-source"] != "value-type", align),
-		"vertical align": unless(style["table-cell vertical-align"], "automatic", "bottom"),
-		"wrap":           flag(style["table-cell wrap-option"] == "wrap"),
-		"rotation":       unless(style["table-cell rotation-angle"], "0"),
-		"indent":         points(length(style["paragraph margin-left"])),
-	}).Pack()
-}
-
-// odfNumberCode writes a number style as a format code of the same class.
-func odfNumberCode(style *markup.Element) string {
-	code := when(style.Name() == "percentage-style", "%")
-	for _, e := range style.All("*") {
-		switch places, has := e.Lookup("decimal-places"); {
-		case e.Name() == "number" && !has && style.Name() == "number-style":
-			return ""
-		case e.Name() == "number" || e.Name() == "scientific-number":
-			zeros := func(count string) string { return strings.Repeat("0", min(whole(count), 30)) }
-			code += when(isTrue(e.Get("grouping")), "#,") + "#" + zeros(e.Get("min-integer-digits")) + "." + zeros(places) +
-				strings.Repeat(",", strings.Count(e.Get("display-factor"), "000")) + when(e.Name() != "number", "E+0")
-		case e.Name() == "currency-symbol" || e.Name() == "text":
-			code += `"` + e.Text() + `"`
-		case e.Name() == "year":
-			code += "yy" + when(e.Get("style") == "long", "yy")
-		case e.Name() == "month":
-			code += "m" + when(isTrue(e.Get("textual")), "mm")
-		default:
-			code += map[string]string{"day": "d", "day-of-week": "ddd ", "hours": "h", "seconds": "s", "fraction": "?/?", "text-content": "@"}[e.Name()]
-		}
-	}
-	return code
-}
-
 // odfSettings indexes the settings directly below an element of settings.xml.
 func odfSettings(parent *markup.Element) map[string]*markup.Element {
 	return byAttribute(parent.All("config-item"), "name")
-}
-
-// odfRange spells such as $Stock.$A$1:$Stock.$B$6 as Stock.A1:B6.
-func odfRange(written string) string {
-	from, to, isRange := strings.Cut(reference(written), ":")
-	if !isRange || strings.Contains(to, " ") && strings.Contains(to, ":") {
-		return reference(written)
-	}
-	return from + ":" + to[strings.LastIndexByte(to, '.')+1:]
-}
-
-func (a *archive) odfChart(frame *markup.Element) *Node {
-	root := a.part(strings.Trim(frame.At("object").Get("href"), "./") + "/content.xml")
-	definition := root.At("body/chart/chart")
-	if definition == nil {
-		return &Node{Kind: "object", Value: words(strings.Fields(root.Content())...)}
-	}
-	plot := definition.At("plot-area")
-	styles := newODFStyles(nil, root.At("automatic-styles"))
-	look := styles.of("chart", plot.Get("style-name"))
-	side := definition.At("legend").Get("legend-position")
-	shown := Properties{"legend": when(definition.At("legend") != nil, cmp.Or(when(side == "start", "left"), unless(side, "end"), "right"))}
-	kind := strings.TrimPrefix(definition.Get("class"), "chart:")
-	if kind == "bar" && !isTrue(look["chart vertical"]) {
-		kind = "column"
-	}
-	kind = words(kind, when(isTrue(look["chart stacked"]), "stacked"), when(isTrue(look["chart percentage"]), "percentStacked"))
-	var series, axisTitles, axisLimits []string
-	for _, e := range plot.All("series") {
-		series = append(series, odfRange(e.Get("values-cell-range-address")))
-		shown["colour of series "+strconv.Itoa(len(series))] = hexColour(styles.of("chart", e.Get("style-name"))["graphic fill-color"])
-		shown["labels"] = cmp.Or(shown["labels"], unless(styles.over(look, "chart", e.Get("style-name"))["chart data-label-number"], "none"))
-		shown["trend line"] = cmp.Or(shown["trend line"], styles.of("chart", e.At("regression-curve").Get("style-name"))["chart regression-type"])
-	}
-	// Outside a workbook a chart has its values in a table of its own.
-	if strings.HasPrefix(pick(series, 0), "local-table") {
-		series = []string{contents(definition.At("table").Anywhere("p"), " ")}
-	}
-	for _, e := range plot.All("axis") {
-		title := contents(e.All("title/p"), " ")
-		axisTitles = append(axisTitles, when(title != "", e.Get("dimension")+": "+title))
-		scale := styles.of("chart", e.Get("style-name"))
-		axisLimits = append(axisLimits, axisLimit(e.Get("dimension"), scale["chart minimum"], scale["chart maximum"]))
-	}
-	categories := odfRange(plot.At("axis/categories").Get("cell-range-address"))
-	return chart([]string{kind}, series, categories, contents(definition.All("title/p"), " "), axisTitles, axisLimits, shown)
 }
