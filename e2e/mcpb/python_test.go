@@ -140,8 +140,8 @@ func TestAPackagedPythonProjectGoesFromItsLockToABundle(t *testing.T) {
 		assert.Contains(t, testkit.Run(t, local(append([]string{"init", "--from-lock"}, flags...)...)).Stdout, "with 1 tool")
 	}
 	testkit.Run(t, official(t, "validate", dir))
-	refused(t, local("pack", "--from-lock"), "among those that have every package: linux-x64 [")
-	packing := []string{"pack", ".", "a.mcpb", "--from-lock", "--platform=linux-x64", "--fail-on-warning", "--allow=extension-one-python"}
+	refused(t, local("pack", "--from-lock", "--platform=linux"), "among those that have every package: linux-x64 [")
+	packing := []string{"pack", ".", "a.mcpb", "--from-lock", "--fail-on-warning", "--allow=extension-one-python"}
 	testkit.Run(t, local(packing...))
 	installed := unpacked(t, filepath.Join(dir, "a.mcpb"))
 	assert.Equal(t, "1 words\nto: 1", callTool(t, installed, files{}, "count_words", files{"text": "To"}))

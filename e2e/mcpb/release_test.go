@@ -104,8 +104,7 @@ func TestInitWritesAManifestThatCheckHoldsTheServerTo(t *testing.T) {
 	testkit.WriteFiles(t, dir, files{"cli.js": promptServer, "package.json": `{"name": "@me/s", "version": "1.2.3", "description": "d", "license": "MIT",
 		"author": "Zoë <z@example.com> (https://example.com)", "bin": {"s": "./cli.js"}, "engines": {"node": ">=18"}, "dependencies": {"@modelcontextprotocol/sdk": "*"}}`})
 	registry.npm(dir, "install", "--package-lock-only")
-	refused(t, ours(t, "init", dir), "If its packages are not installed, add --from-lock")
-	testkit.Run(t, ours(t, "init", dir, "--from-lock", cache))
+	testkit.Run(t, ours(t, "init", dir, cache))
 	written := testkit.ReadFile(t, dir, "manifest.json")
 	assert.JSONEq(t, `{"manifest_version": "0.1", "name": "me-s", "version": "1.2.3", "description": "d", "license": "MIT",
 		"author": {"name": "Zoë", "email": "z@example.com"}, "compatibility": {"runtimes": {"node": ">=18"}},

@@ -16,6 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/zipwrite"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/ignore"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 	"github.com/agentpack/rules_agentpack/internal/parallel"
@@ -112,6 +113,9 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 	if b.Version != "" {
 		err = b.editManifest(manifest.Edit{Path: []string{"version"}, Value: b.Version})
 	}
+	if err == nil && b.Packages != nil && !b.commandLine {
+		err = b.keepChosenCPUs()
+	}
 	if err == nil && b.Packages != nil {
 		err = b.addLockedPackages(ctx, files)
 	}
@@ -146,6 +150,15 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 		b.findings.Add(b.survey())
 	}
 	return b.verdict()
+}
+
+// keepChosenCPUs narrows the packages of a rule to the CPUs that the manifest's Choices name, as a command does when it fetches them.
+func (b *bundle) keepChosenCPUs() error {
+	chosen, err := lock.ParsePlatforms(b.manifest.LockPlatforms(), lock.All)
+	if err == nil && b.manifest.Meta.Choices.Platforms != nil {
+		b.Packages.Platforms = lock.Among(b.Packages.Platforms, chosen)
+	}
+	return err
 }
 
 func (b *bundle) result(ctx context.Context) *action.Result {

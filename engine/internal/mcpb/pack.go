@@ -3,6 +3,7 @@ package mcpb
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -166,8 +167,9 @@ func manifestOf(folder string) ([]byte, error) {
 func fetchFor(ctx context.Context, folder string, m *manifest.Manifest, options PackOptions) (*packages.Fetched, error) {
 	wanted := *options.FromLock
 	if wanted.Platforms == nil {
-		wanted.Platforms = m.Platforms()
+		wanted.Platforms = m.LockPlatforms()
 	}
+	wanted.PythonVersion = cmp.Or(wanted.PythonVersion, m.Meta.Choices.PythonVersion)
 	fetched, err := packages.FetchForFolder(ctx, folder, m.Server.Type == "python" || m.Server.Type == "uv", wanted, options.Findings)
 	if err == nil && options.Findings.Failed() {
 		fetched.Close()

@@ -62,6 +62,9 @@ type Manifest struct {
 		ClaudeDesktop string `json:"claude_desktop"`
 	}
 	UserConfig map[string]Option `json:"user_config"`
+	Meta       struct {
+		Choices Choices `json:"io.github.agentpack"`
+	} `json:"_meta"`
 }
 
 // Option is a setting that the host asks its user for.

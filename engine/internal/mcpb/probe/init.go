@@ -1,120 +1,142 @@
 package probe
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/mcpb"
-	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
-	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/packages"
 )
 
 // InitOptions is what the project's own files may not say.
 type InitOptions struct {
 	Options
 	EntryPoint, ServerType, Author string
-	Args                           []string // For the server.
+	Args                           []string          // For the server.
+	Env                            map[string]string // Variables that the manifest sets.
+	// Secrets has the variables that a host asks its user for, each with a value for this one start.
+	Secrets map[string]string
 
-	Update bool // Keep the manifest that is there, but for its tools and prompts.
-	// Pack is how to pack the folder, if the server is to be started from that. Otherwise it starts where it is.
-	Pack *mcpb.PackOptions
+	Update    bool // Keep the manifest that is there, but for its tools and prompts.
+	NoStart   bool
+	NoCompile bool
+	// FromLock says which packages to start the server with. If it is nil, the server starts where it
+	// is, unless it has a lock and has not been installed.
+	FromLock *packages.Wanted
+	Progress func(line string)
+}
+
+// initializer is one run of Init.
+type initializer struct {
+	InitOptions
+	folder string
 }
 
 // Init writes a folder's manifest from its project and from what its server offers.
 // It runs the project's code, with the caller's rights.
 func Init(ctx context.Context, folder string, options InitOptions) (*Outcome, error) {
+	in := &initializer{options, folder}
 	file := filepath.Join(folder, manifest.FileName)
-	draft, err := tree.File(file).Read(manifest.MaxSize)
-	switch {
-	case err == nil && !options.Update:
-		return nil, fmt.Errorf("%s exists; renew its tools and prompts with --update, or remove it", file)
-	case errors.Is(err, fs.ErrNotExist) && !options.Update:
-		draft, err = draftManifest(folder, options)
-	}
+	m, err := in.draft(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	m, err := manifest.Parse(draft)
-	if err != nil {
-		return nil, err
+	outcome, edits := &Outcome{Tools: []string{}, Prompts: []string{}}, []manifest.Edit{
+		{Path: []string{"tools_generated"}, Value: true}, {Path: []string{"prompts_generated"}, Value: true},
 	}
-	outcome, err := startProject(ctx, folder, m, options)
-	if err != nil {
-		return nil, err
+	if !in.NoStart {
+		if outcome, err = in.start(ctx, m); err != nil {
+			return nil, err
+		}
+		edits = outcome.edits(m, in.Findings)
 	}
-	written, err := manifest.Apply(m.Text, outcome.edits(m, options.Findings)...)
-	if err == nil {
-		m, err = manifest.Parse(written)
-	}
-	if err != nil {
+	if m, err = edited(m, edits...); err != nil {
 		return nil, err
 	}
 	var findings manifest.Findings
 	m.Check(&findings)
-	if err := errors.Join(findings.Report(options.Findings), options.Findings.Err()); err != nil {
+	for name, value := range in.Secrets {
+		// A short value, such as x, may be there by chance.
+		if len(value) >= shortestSecret && bytes.Contains(m.Text, []byte(value)) {
+			findings.Faultf("the value of %s would be in the manifest, as in what the server says of a tool; take it out there, or add --no-start", name)
+		}
+	}
+	if err := errors.Join(findings.Report(in.Findings), in.Findings.Err()); err != nil {
 		return nil, err
 	}
-	outcome.Warnings = options.Findings.Warnings()
-	_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(written)}, file, disk.Options{Sync: true, Replace: options.Update})
+	outcome.Warnings = in.Findings.Warnings()
+	_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(m.Text)}, file, disk.Options{Sync: true, Replace: in.Update})
 	return outcome, err
 }
 
-func startProject(ctx context.Context, folder string, m *manifest.Manifest, options InitOptions) (*Outcome, error) {
-	if options.Pack != nil {
-		scratch, err := os.MkdirTemp("", "agentpack-mcpb-")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(scratch)
-		// The trial runs here alone, so what other platforms lack is left for `pack` to say.
-		options.Pack.FromLock.Platforms, options.Pack.Output, options.Pack.Store = []string{thisPlatform + "-" + thisCPU}, filepath.Join(scratch, "trial.mcpb"), true
-		if options.Pack.Manifest, err = manifest.Apply(m.Text, manifest.Edit{Path: []string{"compatibility", "platforms"}, Value: []string{thisPlatform}}); err != nil {
-			return nil, err
-		}
-		if options.Pack.Findings, err = options.Findings.For("", finding.Policy{Allow: []string{finding.CPUMissing.Name}}); err != nil {
-			return nil, err
-		}
-		if _, err := mcpb.Pack(ctx, folder, *options.Pack); err != nil {
-			return nil, err
-		}
-		bundle, err := mcpb.Open(options.Pack.Output, mcpb.DefaultMaxSize)
-		if err != nil {
-			return nil, err
-		}
-		defer bundle.Close()
-		_, outcome, err := start(ctx, bundle, options.Options)
-		return outcome, err
+const shortestSecret = 8
+
+// draft returns the manifest but for its tools and prompts, and settles whether the lock is used.
+func (in *initializer) draft(ctx context.Context, file string) (*manifest.Manifest, error) {
+	content, err := tree.File(file).Read(manifest.MaxSize)
+	switch {
+	case err == nil && !in.Update:
+		return nil, fmt.Errorf("%s exists; renew its tools and prompts with --update, or remove it", file)
+	case errors.Is(err, fs.ErrNotExist) && !in.Update:
+		content, err = draftManifest(in.folder, in.InitOptions)
 	}
-	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
-	launch, err := m.Expand(m.LaunchOn(thisPlatform), hostVariables(folder), options.UserConfig)
+	m, err := manifest.Parse(content)
 	if err != nil {
 		return nil, err
 	}
-	for _, own := range []string{".venv/bin/python", ".venv/Scripts/python.exe"} {
-		if own = filepath.Join(folder, own); manifest.IsPython(launch.Command) && disk.IsFile(own) {
-			launch.Command = own
-		}
+	if in.FromLock == nil && in.needsLock(m) {
+		in.FromLock = new(packages.Wanted)
 	}
-	outcome, err := ask(ctx, launch, options.Timeout)
-	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("%w\nIf its packages are not installed, add --from-lock; if it needs arguments, give them after --", err)
+	if in.FromLock == nil || in.Update || m.Server.Type != "node" && m.Server.Type != "python" {
+		return m, nil
 	}
-	return outcome, err
+	return in.promiseWhatIsServed(ctx, m)
+}
+
+// needsLock reports whether the project is as it was checked out: locked, but not installed or not built.
+func (in *initializer) needsLock(m *manifest.Manifest) bool {
+	lacks := func(name string) bool {
+		_, err := os.Stat(filepath.Join(in.folder, name))
+		return err != nil
+	}
+	switch m.Server.Type {
+	case "node":
+		return lacks(m.Server.EntryPoint) && !lacks("tsconfig.json") || lacks("node_modules") && packages.LockOf(in.folder, false) != ""
+	case "python":
+		return lacks(".venv") && packages.LockOf(in.folder, true) != ""
+	}
+	return false
+}
+
+func (in *initializer) start(ctx context.Context, m *manifest.Manifest) (*Outcome, error) {
+	in.UserConfig = maps.Clone(in.UserConfig)
+	for name, value := range in.Secrets {
+		in.UserConfig[optionKey(name)] = []string{value}
+	}
+	if in.FromLock != nil {
+		return in.startFromLock(ctx, m)
+	}
+	return in.startInPlace(ctx, m)
+}
+
+func edited(m *manifest.Manifest, edits ...manifest.Edit) (*manifest.Manifest, error) {
+	content, err := manifest.Apply(m.Text, edits...)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Parse(content)
 }
 
 // edits puts the server's tools and prompts into a manifest.
@@ -135,80 +157,4 @@ func (o *Outcome) edits(m *manifest.Manifest, findings *finding.List) []manifest
 		edits = append(edits, manifest.Edit{Path: []string{"prompts_generated"}, Value: true})
 	}
 	return edits
-}
-
-func readProject(folder, entryPoint string) (described *project.Project, runtime string, err error) {
-	for _, name := range project.FileNames {
-		runtime = map[string]string{".json": "node", ".toml": "python"}[path.Ext(name)]
-		content, err := os.ReadFile(filepath.Join(folder, name))
-		if errors.Is(err, fs.ErrNotExist) || runtime == "node" && path.Ext(entryPoint) == ".py" {
-			continue
-		} else if err == nil {
-			described, err = project.Parse(name, content)
-		}
-		return described, runtime, err
-	}
-	return new(project.Project), "", nil
-}
-
-func draftManifest(folder string, options InitOptions) ([]byte, error) {
-	p, runtime, err := readProject(folder, options.EntryPoint)
-	if err != nil {
-		return nil, err
-	}
-	starter, err := findStarter(folder, options.EntryPoint, p)
-	if err != nil {
-		return nil, err
-	}
-	if options.Author != "" {
-		p.Author, p.Email = options.Author, ""
-	} else if p.Author == "" {
-		return nil, errors.New("a manifest needs an author, and the project names none; give one with --author")
-	}
-	absolute, _ := filepath.Abs(folder)
-	name := cmp.Or(strings.ReplaceAll(strings.TrimPrefix(p.Name, "@"), "/", "-"), filepath.Base(absolute))
-	if p.Version == "" || p.Description == "" {
-		options.Findings.Add(finding.ManifestPlaceholder, "the project lacks a version or a description, for which the manifest has 0.1.0 or its name; edit that")
-	}
-	document := map[string]any{"name": name, "version": cmp.Or(p.Version, "0.1.0"), "description": cmp.Or(p.Description, name)}
-	for field, value := range map[string]string{
-		"author.name": p.Author, "author.email": p.Email, "license": p.License, "homepage": p.Homepage, "compatibility.runtimes." + runtime: p.Runtime,
-		"server.entry_point": starter.file, "server.type": options.ServerType,
-	} {
-		if value != "" {
-			manifest.SetField(document, field, value)
-		}
-	}
-	if strings.HasPrefix(p.Repository, "https://") {
-		document["repository"] = map[string]any{"type": "git", "url": p.Repository}
-	}
-	if p.Keywords != nil {
-		document["keywords"] = p.Keywords
-	}
-	if runtime == "node" && options.EntryPoint == "" {
-		manifest.SetField(document, "server.type", runtime) // A package's command need have no extension.
-	}
-	var arguments []any
-	for _, argument := range options.Args {
-		arguments = append(arguments, argument)
-	}
-	if arguments != nil {
-		manifest.SetField(document, "server.mcp_config.args", arguments)
-	}
-	if options.Pack != nil && options.Pack.FromLock.Platforms != nil {
-		platforms, err := lock.ParsePlatforms(options.Pack.FromLock.Platforms, lock.All)
-		if err != nil {
-			return nil, err
-		}
-		var systems []any
-		for _, platform := range platforms {
-			systems = append(systems, platform.System())
-		}
-		manifest.SetField(document, "compatibility.platforms", slices.Compact(systems))
-	}
-	composed, err := manifest.Compose(document, nil)
-	if err != nil {
-		return nil, err
-	}
-	return starter.apply(composed)
 }

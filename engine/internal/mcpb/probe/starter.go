@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/project"
+	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/typescript"
 )
 
 // starter is how a project's server starts.
@@ -39,14 +41,21 @@ func findStarter(folder, entryPoint string, p *project.Project) (starter, error)
 	for _, file := range p.Starters {
 		candidates = append(candidates, starter{file: path.Clean(file)})
 	}
-	if entryPoint != "" {
+	if path.Ext(entryPoint) == ".ts" {
+		return starter{}, fmt.Errorf("%s is TypeScript; give --entry-point the file that it is compiled to, such as dist/index.js", entryPoint)
+	} else if entryPoint != "" {
 		entryPoint = path.Clean(filepath.ToSlash(entryPoint))
 		candidates = append(slices.DeleteFunc(candidates, func(s starter) bool { return s.file != entryPoint }), starterOf(folder, entryPoint))
 	}
 	for _, candidate := range candidates {
-		if disk.IsFile(filepath.Join(folder, candidate.file)) {
+		emitter, _, _ := typescript.Find(typescript.Folder{Path: folder}, []string{candidate.file}) // Packing reports a failure.
+		if disk.IsFile(filepath.Join(folder, candidate.file)) || emitter != nil {
 			return candidate, nil
 		}
+	}
+	// Packing gets the packages that a tsconfig extends, and says why a file cannot be compiled.
+	if declared := cmp.Or(entryPoint, p.Main); declared != "" && disk.IsFile(filepath.Join(folder, "tsconfig.json")) {
+		return starter{file: path.Clean(declared)}, nil
 	}
 	return starter{}, fmt.Errorf("the file that starts the server is not found in %s; build the project first, or name the file with --entry-point", folder)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ type Project struct {
 	License, Homepage, Repository string
 	Keywords                      []string
 	Runtime                       string   // The range of Node's or Python's versions, as hosts read it.
+	Main                          string   // The likeliest of the files that a package.json names as a command or as its main one.
 	Starters                      []string // Files that may be the entry point, the likeliest first.
 	Requirements                  []string // Python's dependencies.
 	Dependencies                  []string // Node's for run time, as NAME@RANGE.
@@ -107,10 +109,12 @@ func parsePackage(content []byte) (*Project, error) {
 		}
 	}
 	commands, _ := file.Bin.(map[string]any)
-	for _, command := range append(slices.Sorted(maps.Keys(commands)), "") {
+	for _, command := range slices.Concat([]string{path.Base(file.Name)}, slices.Sorted(maps.Keys(commands))) {
 		p.Starters = append(p.Starters, field(file.Bin, command))
 	}
-	p.Starters = append(p.Starters, field(file.Main, ""), "server/index.js", "index.js", "server.js", "dist/index.js")
+	p.Starters = append(p.Starters, field(file.Main, ""))
+	p.Main = cmp.Or(p.Starters...)
+	p.Starters = append(p.Starters, "server/index.js", "index.js", "server.js", "dist/index.js", "build/index.js", "dist/server.js", "dist/main.js")
 	return p, nil
 }
 
