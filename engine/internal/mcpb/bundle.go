@@ -119,6 +119,9 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 	if err == nil && b.Packages != nil {
 		err = b.addLockedPackages(ctx, files)
 	}
+	if err == nil && b.Packages != nil && b.Packages.Python != "" {
+		err = b.addOwnMetadata(files)
+	}
 	if err == nil && b.compiler != nil {
 		files, err = b.addCompiled(ctx, files)
 	}

@@ -43,35 +43,14 @@ func compareFromLock(engine, official, workspace string, rounds int) {
 	handler, err := registry.New(".peers/tarballs")
 	measure.Check(err)
 	server := httptest.NewServer(handler)
-	npm := func(args ...string) measure.Sample {
-		return measure.Run(in("server"), append([]string{"npm", "--registry", server.URL, "--cache", in("npm-cache"),
-			"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}, args...)...)
-	}
-	ours := func(args ...string) measure.Sample {
-		return measure.Run(workspace, append([]string{engine, "--cache-dir", in("cache")}, args...)...)
-	}
+	npm, ours := npmWith(workspace, server.URL), engineWith(engine, workspace)
 	npm("install", "--omit-lockfile-registry-resolved=false")
 	ours("mcpb", "pack", "server", "ours.mcpb", "--from-lock", "--registry", server.URL)
 	server.Close()
 
-	contenders := []*contender{
-		{name: "`npm ci --offline`, then `mcpb pack`", run: func() measure.Sample {
-			installing, packing := npm("ci", "--offline", "--omit=dev"), measure.Run(workspace, official, "pack", "server", "official.mcpb")
-			return measure.Sample{Wall: installing.Wall + packing.Wall, CPU: installing.CPU + packing.CPU, PeakMiB: max(installing.PeakMiB, packing.PeakMiB)}
-		}},
-		{name: "`agentpack mcpb pack --from-lock`", run: func() measure.Sample {
-			measure.Check(os.Remove(in("ours.mcpb")))
-			return ours("mcpb", "pack", "server", "ours.mcpb", "--from-lock", "--offline")
-		}},
-		{name: "`agentpack build`", run: func() measure.Sample {
-			stores, err := filepath.Glob(in("cache/store-*"))
-			measure.Check(err)
-			for _, path := range append(stores, in("agentpack-bin")) {
-				measure.Check(os.RemoveAll(path))
-			}
-			return ours("build", "//:bundle", "--offline")
-		}},
-	}
+	contenders := append([]*contender{{name: "`npm ci --offline`, then `mcpb pack`", run: func() measure.Sample {
+		return total(npm("ci", "--offline", "--omit=dev"), measure.Run(workspace, official, "pack", "server", "official.mcpb"))
+	}}}, oursFromLock(engine, workspace, "//:bundle")...)
 	for range rounds {
 		for _, c := range contenders {
 			measure.Check(os.RemoveAll(in("server/node_modules")))
@@ -80,7 +59,54 @@ func compareFromLock(engine, official, workspace string, rounds int) {
 	}
 	requireSameMembers(in("ours.mcpb"), in("official.mcpb"))
 	measure.Run(workspace, "cmp", "ours.mcpb", "agentpack-bin/bundle.mcpb")
-	fmt.Printf("\n| From the lock to %d files | Time | CPU time | Speed | Peak memory |\n| --- | --- | --- | --- | --- |\n", len(members(in("ours.mcpb"))))
+	printFromLock(fmt.Sprintf("From the lock to %d files", len(members(in("ours.mcpb")))), contenders)
+}
+
+// npmWith runs npm in the workspace's server, with a cache of its own.
+func npmWith(workspace, registry string) func(args ...string) measure.Sample {
+	return func(args ...string) measure.Sample {
+		return measure.Run(filepath.Join(workspace, "server"), append([]string{"npm", "--registry", registry, "--cache", filepath.Join(workspace, "npm-cache"),
+			"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}, args...)...)
+	}
+}
+
+func engineWith(engine, workspace string) func(args ...string) measure.Sample {
+	return func(args ...string) measure.Sample {
+		return measure.Run(workspace, append([]string{engine, "--cache-dir", filepath.Join(workspace, "cache")}, args...)...)
+	}
+}
+
+// total is the cost of steps that run one after another.
+func total(steps ...measure.Sample) (sum measure.Sample) {
+	for _, step := range steps {
+		sum.Wall += step.Wall
+		sum.CPU += step.CPU
+		sum.PeakMiB = max(sum.PeakMiB, step.PeakMiB)
+	}
+	return sum
+}
+
+// oursFromLock gives both of our ways from a lock to the archive.
+func oursFromLock(engine, workspace, label string) []*contender {
+	ours := engineWith(engine, workspace)
+	return []*contender{
+		{name: "`agentpack mcpb pack --from-lock`", run: func() measure.Sample {
+			measure.Check(os.Remove(filepath.Join(workspace, "ours.mcpb")))
+			return ours("mcpb", "pack", "server", "ours.mcpb", "--from-lock", "--offline")
+		}},
+		{name: "`agentpack build`", run: func() measure.Sample {
+			stores, err := filepath.Glob(filepath.Join(workspace, "cache", "store-*"))
+			measure.Check(err)
+			for _, path := range append(stores, filepath.Join(workspace, "agentpack-bin")) {
+				measure.Check(os.RemoveAll(path))
+			}
+			return ours("build", label, "--offline")
+		}},
+	}
+}
+
+func printFromLock(title string, contenders []*contender) {
+	fmt.Printf("\n| %s | Time | CPU time | Speed | Peak memory |\n| --- | --- | --- | --- | --- |\n", title)
 	for _, c := range contenders {
 		typical := measure.Typical(c.samples)
 		fmt.Printf("| %s | %.3f s | %.3f s | %.1fx | %d MiB |\n", c.name, typical.Wall.Seconds(), typical.CPU.Seconds(),

@@ -157,6 +157,7 @@ func main() {
 
 	compare(engine, official, filepath.Join(scratch, "server"), 1, max(*runs, 1))
 	compareFromLock(engine, official, filepath.Join(scratch, "lock"), max(*runs, 1))
+	compareTypeScript(engine, official, filepath.Join(scratch, "typescript"), max(*runs, 1))
 	if *copies > 0 {
 		compare(engine, official, filepath.Join(scratch, "larger"), *copies, max(*runs+1, 2)/2)
 	}

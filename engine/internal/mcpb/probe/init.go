@@ -142,6 +142,10 @@ func edited(m *manifest.Manifest, edits ...manifest.Edit) (*manifest.Manifest, e
 // edits puts the server's tools and prompts into a manifest.
 func (o *Outcome) edits(m *manifest.Manifest, findings *finding.List) []manifest.Edit {
 	edits := []manifest.Edit{{Path: []string{"tools"}, Value: append([]tool{}, o.tools...)}}
+	if len(o.tools)+len(o.prompts) == 0 {
+		// Such a server offers its tools only once it has been configured.
+		edits = append(edits, manifest.Edit{Path: []string{"tools_generated"}, Value: true})
+	}
 	prompts := []prompt{}
 	for _, offered := range o.prompts {
 		if offered.failure == nil {

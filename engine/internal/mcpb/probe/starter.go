@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -38,7 +37,7 @@ func findStarter(folder, entryPoint string, p *project.Project) (starter, error)
 			candidates = append(candidates, starter{path.Join(root, module, "__init__.py"), root, code}, starter{path.Join(root, module+".py"), root, code})
 		}
 	}
-	for _, file := range p.Starters {
+	for _, file := range slices.Concat(p.Named, p.Starters) {
 		candidates = append(candidates, starter{file: path.Clean(file)})
 	}
 	if path.Ext(entryPoint) == ".ts" {
@@ -47,15 +46,14 @@ func findStarter(folder, entryPoint string, p *project.Project) (starter, error)
 		entryPoint = path.Clean(filepath.ToSlash(entryPoint))
 		candidates = append(slices.DeleteFunc(candidates, func(s starter) bool { return s.file != entryPoint }), starterOf(folder, entryPoint))
 	}
-	for _, candidate := range candidates {
+	isTypeScript := disk.IsFile(filepath.Join(folder, "tsconfig.json"))
+	for i, candidate := range candidates {
+		// The first file that the project names is meant even if it is not there. Packing compiles it, or says why not.
+		isNamed := i == 0 && isTypeScript && (entryPoint != "" || len(p.Named) > 0)
 		emitter, _, _ := typescript.Find(typescript.Folder{Path: folder}, []string{candidate.file}) // Packing reports a failure.
-		if disk.IsFile(filepath.Join(folder, candidate.file)) || emitter != nil {
+		if isNamed || emitter != nil || disk.IsFile(filepath.Join(folder, candidate.file)) {
 			return candidate, nil
 		}
-	}
-	// Packing gets the packages that a tsconfig extends, and says why a file cannot be compiled.
-	if declared := cmp.Or(entryPoint, p.Main); declared != "" && disk.IsFile(filepath.Join(folder, "tsconfig.json")) {
-		return starter{file: path.Clean(declared)}, nil
 	}
 	return starter{}, fmt.Errorf("the file that starts the server is not found in %s; build the project first, or name the file with --entry-point", folder)
 }

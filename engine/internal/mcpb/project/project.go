@@ -27,12 +27,15 @@ type Project struct {
 	License, Homepage, Repository string
 	Keywords                      []string
 	Runtime                       string   // The range of Node's or Python's versions, as hosts read it.
-	Main                          string   // The likeliest of the files that a package.json names as a command or as its main one.
-	Starters                      []string // Files that may be the entry point, the likeliest first.
+	Named                         []string // The files that a package.json gives as its commands and its main one, the likeliest first.
+	Starters                      []string // The usual names of an entry point.
 	Requirements                  []string // Python's dependencies.
 	Dependencies                  []string // Node's for run time, as NAME@RANGE.
 	Scripts                       []string // Python's commands as MODULE:FUNCTION, the likeliest first.
-	BuildFiles                    []string // The files that building a Python project reads, if uv builds it.
+
+	PythonVersion string   // The version as pyproject.toml spells it.
+	IsPackage     bool     // uv would build and install the Python project itself.
+	BuildFiles    []string // The files that building it reads.
 }
 
 // Parse reads a file, which is TOML if its name says so.
@@ -110,11 +113,10 @@ func parsePackage(content []byte) (*Project, error) {
 	}
 	commands, _ := file.Bin.(map[string]any)
 	for _, command := range slices.Concat([]string{path.Base(file.Name)}, slices.Sorted(maps.Keys(commands))) {
-		p.Starters = append(p.Starters, field(file.Bin, command))
+		p.Named = append(p.Named, field(file.Bin, command))
 	}
-	p.Starters = append(p.Starters, field(file.Main, ""))
-	p.Main = cmp.Or(p.Starters...)
-	p.Starters = append(p.Starters, "server/index.js", "index.js", "server.js", "dist/index.js", "build/index.js", "dist/server.js", "dist/main.js")
+	p.Named = slices.DeleteFunc(append(p.Named, field(file.Main, "")), func(name string) bool { return name == "" })
+	p.Starters = []string{"server/index.js", "index.js", "server.js", "dist/index.js", "build/index.js", "dist/server.js", "dist/main.js"}
 	return p, nil
 }
 
@@ -147,7 +149,7 @@ func parsePyproject(content []byte) (*Project, error) {
 		from = file.Tool.Poetry
 	}
 	p := &Project{
-		Name: from.Name, Version: semanticVersion(cmp.Or(from.Version, file.Project.Version, file.Tool.Poetry.Version)), Description: from.Description,
+		Name: from.Name, Description: from.Description,
 		License: field(from.License, "text"), Keywords: from.Keywords, Runtime: HostRange(from.RequiresPython),
 		Homepage: cmp.Or(from.URLs["Homepage"], from.URLs["homepage"]), Repository: cmp.Or(from.URLs["Repository"], from.URLs["repository"]),
 		Starters: []string{"server/main.py", "server.py", "main.py", "src/server.py"},
@@ -158,7 +160,13 @@ func parsePyproject(content []byte) (*Project, error) {
 			p.Scripts = append(p.Scripts, script)
 		}
 	}
-	if isPackage := file.Tool.UV.Package; isPackage == nil && file.BuildSystem != nil || isPackage != nil && *isPackage {
+	p.PythonVersion = cmp.Or(from.Version, file.Project.Version, file.Tool.Poetry.Version)
+	p.Version = semanticVersion(p.PythonVersion)
+	p.IsPackage = file.BuildSystem != nil
+	if file.Tool.UV.Package != nil {
+		p.IsPackage = *file.Tool.UV.Package
+	}
+	if p.IsPackage {
 		named := []string{field(from.Readme, "file"), file.Tool.Hatch.Version.Path}
 		if license, isTable := from.License.(map[string]any); isTable {
 			named = append(named, field(license, "file"))

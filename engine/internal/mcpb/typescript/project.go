@@ -80,6 +80,9 @@ func Find(files Files, scripts []string) (*Project, string, error) {
 // mayEmit reports whether some source would become the file, under one of the folders that may turn out to be the root.
 func (p *Project) mayEmit(script string) bool {
 	outDir, rootDir := p.config.text("outDir"), p.config.text("rootDir")
+	if rootDir == "" && p.config.isOn("composite") {
+		rootDir = path.Dir(p.config.name)
+	}
 	below, inside := cutFolder(script, cmp.Or(outDir, "."))
 	if outDir != "" && !isWithin(outDir, ".") || !inside {
 		return false
