@@ -166,10 +166,14 @@ func TestEachLockGivesWhatItsInstallerGivesInBothDrivers(t *testing.T) {
 			forLinux := report(t, bare(ours(t, append(packing, filepath.Join(t.TempDir(), "a.mcpb"))...), w.CacheDir))
 			assert.NotRegexp(t, "/mac/|/helper/", strings.Join(members(t, forLinux.Path), " "))
 
-			edited := strings.Replace(testkit.ReadFile(t, member, "package.json"), `"w": "1"`, `"w": "2"`, 1)
-			testkit.WriteFiles(t, member, files{"package.json": edited})
-			refused(t, bare(ours(t, append(packing, "--dry-run")...), w.CacheDir), "run `"+strings.TrimRight(with.name, "48")+" install`")
-			w.Write(monorepo(with, with.name))
+			for _, edit := range [][]string{{"server", `"w": "1"`, `"w": "2"`}, {"shared", `"dependencies"`, `"optionalDependencies": {"tool": "2"}, "dependencies"`}} {
+				name := with.name + "/packages/" + edit[0] + "/package.json"
+				locked := testkit.ReadFile(t, w.Path(name))
+				w.Write(files{name: strings.Replace(locked, edit[1], edit[2], 1)})
+				refused(t, bare(ours(t, append(packing, "--dry-run")...), w.CacheDir), "run `"+strings.TrimRight(with.name, "48")+" install`")
+				w.Write(files{name: locked})
+			}
+			testkit.WriteFiles(t, member, files{"manifest.json": nodeManifest("index.js", "")})
 		})
 	}
 	w.Write(poetryProject(registry.URL, peerPython(t), "poetry"))
@@ -237,6 +241,8 @@ mcpb_bundle(name = "b", srcs = ["package.json", "index.js"], manifest = "manifes
 	refused(t, packing("pnpm/packages/server"), "has a patch for w, which is not what the lock was made for")
 	w.Write(files{"pnpm/mark.patch": strings.Replace(markPatch, "mended", "changed", 1)})
 	refused(t, packing("pnpm/packages/server"), "mark.patch has changed since the lock was made")
+	w.Write(files{"pnpm/pnpm-lock.yaml": "lockfileVersion: 5.4"})
+	refused(t, packing("pnpm/packages/server"), "only 6 and 9 are read")
 }
 
 func TestYarn4sChecksumsPinTheTarballs(t *testing.T) {

@@ -75,6 +75,7 @@ func poetryProject(index, version, folder string) files {
 	return files{
 		folder + "/server.py": "", folder + "/manifest.json": pythonManifest(""), folder + "/.mcpbignore": "/*\n!/server.py\n!/lib\n!/lib/**",
 		folder + "/pyproject.toml": `[tool.poetry]
+name = "s"
 package-mode = false
 source = [{name = "the-team", url = "` + index + `/simple"}]
 extras = {fast = ["speed"]}

@@ -1,13 +1,16 @@
 package npm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/download"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/lock"
 )
 
@@ -35,9 +38,6 @@ func (l *Lock) Select(options Options) (*lock.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, change := range l.stale {
-		options.Findings.Add(finding.LockOutOfDate, "%s, which is not what the lock was made for; run `%s`", change, l.relock())
-	}
 	set := &lock.Set{Platforms: options.Platforms, Packages: []lock.Package{}, Relock: l.relock(), Project: project.name, Declared: project.declared}
 	needed := map[*node][]lock.Platform{}
 	for _, platform := range options.Platforms {
@@ -49,6 +49,7 @@ func (l *Lock) Select(options Options) (*lock.Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.reportStale(instances, options.Findings)
 	patches, err := l.choosePatches(project, instances[1:], set)
 	faults := []error{err}
 	for _, placed := range instances {
@@ -66,6 +67,34 @@ func (l *Lock) Select(options Options) (*lock.Set, error) {
 	}
 	slices.SortFunc(set.Packages, func(a, b lock.Package) int { return strings.Compare(a.Folder, b.Folder) })
 	return set, errors.Join(faults...)
+}
+
+// reportStale holds the lock to the package.json of each project that ships, where that is at hand.
+func (l *Lock) reportStale(instances []*instance, findings *finding.List) {
+	changes := slices.Clone(l.stale)
+	for _, placed := range instances {
+		if placed.declared == nil {
+			continue
+		}
+		described, _ := l.readPackageJSON(placed.local) // Without the file, nothing disagrees.
+		var changed []string
+		for _, e := range described.runtime() {
+			declaration := e.name + "@" + cmp.Or(described.OptionalDependencies[e.name], described.Dependencies[e.name])
+			isLocked := slices.Contains(placed.declared, declaration) || slices.Contains(placed.declared, e.name+lock.AnyVersion)
+			// Yarn's lock shows an edit only in that it has no entry for it. One that is required is a fault of its own.
+			lacksEntry := l.installer == byYarn && slices.ContainsFunc(placed.edges, func(own edge) bool { return own.name == e.name && own.need == optional && own.to == nil })
+			// For a package that is listed twice, installers differ in which list counts.
+			if !e.isPeer && described.DevDependencies[e.name] == "" && (!isLocked || lacksEntry) {
+				changed = append(changed, declaration)
+			}
+		}
+		if changed != nil {
+			changes = append(changes, path.Join(placed.local, "package.json")+" depends on "+text.List(changed))
+		}
+	}
+	for _, change := range changes {
+		findings.Add(finding.LockOutOfDate, "%s, which is not what the lock was made for; run `%s`", change, l.relock())
+	}
 }
 
 // memberAdvice names the other cause of a missing dependency: Yarn's lock does not list the members.

@@ -124,8 +124,15 @@ func listsMember(lockFile, member string) bool {
 	if filepath.Base(lockFile) == "uv.lock" {
 		return strings.Contains(string(content), `= "`+member+`" }`)
 	}
-	parsed, err := npm.Parse(content, lock.Folder(filepath.Dir(lockFile)))
-	return err == nil && parsed.HasMember(member)
+	project := lock.Folder(filepath.Dir(lockFile))
+	parsed, err := npm.Parse(content, project)
+	if err == nil {
+		return parsed.HasMember(member)
+	}
+	// A workspace's lock that is refused must not pass for no lock at all.
+	described, _ := lock.ReadText(project, "package.json")
+	isWorkspace := strings.Contains(string(described), `"workspaces"`) || project.Locate("pnpm-workspace.yaml") != ""
+	return isWorkspace && slices.Contains(npmLocks, filepath.Base(lockFile))
 }
 
 // pinPattern matches what pyenv and uv write for CPython, such as 3.12 or cpython-3.12.4-macos-aarch64-none.

@@ -76,7 +76,7 @@ func (l *poetryLock) needs(options *Options, set *lock.Set) (needs, error) {
 		if e.extras = extras; hasGroups {
 			return applicable(e, listed)
 		}
-		walk := poetryWalk{poetryLock: l, environment: e, chosen: map[string]*poetryPackage{}, seen: map[string]bool{}}
+		walk := poetryWalk{poetryLock: l, environment: e, project: NormalName(stringOf(project.poetry()["name"])), chosen: map[string]*poetryPackage{}, seen: map[string]bool{}}
 		err := walk.follow("the project", project.dependencies(), l.Extras, extras)
 		return walk.found, err
 	}, nil
@@ -119,9 +119,10 @@ func (p *poetryPackage) describe(files []poetryFile, index *Index) {
 type poetryWalk struct {
 	*poetryLock
 	environment
-	chosen map[string]*poetryPackage
-	seen   map[string]bool // A package with the extras that it was asked for.
-	found  []*distribution
+	project string // A plugin may depend on the project in turn.
+	chosen  map[string]*poetryPackage
+	seen    map[string]bool // A package with the extras that it was asked for.
+	found   []*distribution
 }
 
 // follow adds the dependencies that apply. An optional one needs an extra that lists it.
@@ -138,7 +139,7 @@ func (w *poetryWalk) follow(user string, dependencies []poetryDependency, offere
 	e.extras = extras
 	for _, d := range dependencies {
 		applies, err := d.applies(e)
-		if err == nil && applies && (!d.optional || slices.Contains(wanted, d.name)) {
+		if err == nil && applies && d.name != w.project && (!d.optional || slices.Contains(wanted, d.name)) {
 			err = w.add(user, d)
 		}
 		if err != nil {

@@ -132,3 +132,13 @@ func TestWhatALockNeedsAndWhatItCannotGive(t *testing.T) {
 		assert.Equal(t, strings.TrimSuffix(c.want, "."), strings.Join(words, " "))
 	}
 }
+
+func TestAPluginThatDependsOnItsPoetryProjectNeedsNoEntryForIt(t *testing.T) {
+	dir := t.TempDir()
+	testkit.WriteFiles(t, dir, map[string]string{"pyproject.toml": "[tool.poetry]\nname = 'The_Tool'\ndependencies = {plugin = '*'}"})
+	content := "[[package]]\nname = 'plugin'\nversion = '1'\nfiles = [{file = 'plugin-1-py3-none-any.whl', hash = 'sha256:" + strings.Repeat("a", 64) + "'}]\n" +
+		"dependencies = {the-tool = '>=1'}\n[metadata]\nlock-version = '2.0'"
+	set, err := Select(t.Context(), []byte(content), Options{Python: python312, Platforms: lock.All, Files: lock.Folder(dir), Findings: new(finding.List)})
+	require.NoError(t, err)
+	assert.Len(t, set.Packages, 1)
+}
