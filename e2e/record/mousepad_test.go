@@ -59,7 +59,7 @@ func TestFromAnInstalledApplicationToAGrade(t *testing.T) {
 
 	a.run(recordMousepad("--home", "start", "--headless", "--script", "record.sh")...)
 	recorded, checkpoints := a.recording()
-	assert.Equal(t, []string{"baseline", "seed", "add-milk", "near-add-milk", "stop", "exit"}, checkpoints)
+	assert.Equal(t, []string{"baseline", "seed", "add-milk", "near-add-milk", "repeat-add-milk", "stop", "exit"}, checkpoints)
 	assert.Equal(t, "agentpack-desktop", recorded.Provider.ID)
 	assert.Equal(t, "mousepad", recorded.Result.Application.Package.Name)
 	assert.Equal(t, "Mousepad", recorded.Result.Session.WindowMatch.Class)
@@ -72,6 +72,7 @@ func TestFromAnInstalledApplicationToAGrade(t *testing.T) {
 	imported := filesBelow(t, a.path("envs"))
 	assert.Equal(t, "eggs\nbread\nmilk\n", imported["mousepad/solutions/add-milk/"+todo])
 	assert.Equal(t, "eggs\nbread\nsilk\n", imported["mousepad/cases/add-milk/wrong-add-milk/"+todo])
+	assert.Equal(t, "eggs\nbread\nmilk\n", imported["mousepad/cases/add-milk/repeat-add-milk/"+todo])
 	assert.Contains(t, imported["mousepad/home/.config/Mousepad/last.conf"], "/home/user/Documents")
 	for name, content := range imported {
 		assert.NotContains(t, content, a.temp, name)

@@ -15,7 +15,7 @@ func TestAChangedFolderThatIsNotOwnedIsNamedWithItsCure(t *testing.T) {
 	const settings = ".config/xfce4/xfconf/xfce-perchannel-xml"
 	// xfconf saves a few seconds after a change.
 	a.write(map[string]string{"hidden.sh": "set -e\nawait-window\nawait-change ~/" + settings + "/thunar.xml xdotool key ctrl+h\ncheckpoint show-hidden\n"})
-	recording := []string{"capture", "record", "--executable", "thunar", "--home", "start", "--headless", "--script", "hidden.sh"}
+	recording := []string{"capture", "record", "--executable", "thunar", "--home", "start", "--headless", "--script", "hidden.sh", "--no-repeat"}
 
 	recorded := a.run(append(recording, "--output", "plain")...)
 	imported := a.run("capture", "import", "plain", "//plain", "--package", "thunar")

@@ -26,7 +26,8 @@ While it runs, type one command a line:
   stop              end the recording; so do Ctrl-D and closing the application
 
 A --script has checkpoint, rewind, await-window, await-no-window, await-change
-and await-idle on its PATH, and the recording ends with it.`,
+and await-idle on its PATH, and the recording ends with it. In a scratch home it
+runs twice, to show what differs from run to run.`,
 		Example: "  agentpack capture record --desktop-entry org.xfce.mousepad --home start --argument '~/Documents/todo.txt' --output recording",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -60,6 +61,7 @@ and await-idle on its PATH, and the recording ends with it.`,
 	flags.StringArrayVar(&options.Excludes, "exclude", nil, "leave `PATH` out of every checkpoint (repeatable)")
 	flags.StringVar(&options.PackageFile, "package-file", "", "the .deb `FILE` that the application was installed from")
 	addDesktopFlags(cmd, &options.Headless, &options.Script, &options.Duration)
+	flags.BoolVar(&options.NoRepeat, "no-repeat", false, "run the script only once")
 	flags.IntVar(&options.Entries, "max-entries", options.Entries, "walk at most `N` paths for a checkpoint")
 	flags.Int64Var(&options.FileBytes, "max-file-bytes", options.FileBytes, "keep no file larger than `N` bytes")
 	flags.Int64Var(&options.ContentBytes, "max-content-bytes", options.ContentBytes, "keep at most `N` bytes in all")

@@ -4,6 +4,7 @@ package finding
 var (
 	TimeLimitReached      = warning("time-limit-reached", "A recording or `task try` was ended by `--max-duration`.")
 	RecordingCutShort     = warning("recording-cut-short", "A recording was interrupted or its script failed, so the capture ends at the last checkpoint before that.")
+	RepeatFailed          = warning("repeat-failed", "A recording's script did not get to the end of a task when it was run again, so nothing shows what differs from run to run.")
 	WindowWithoutClass    = warning("window-without-class", "No window of the recorded application has a class, so nothing can tell when it is ready.")
 	WalkIncomplete        = warning("walk-incomplete", "A checkpoint did not see every file, so the capture may lack changes.")
 	ContentNotKept        = warning("content-not-kept", "A file was too large, unreadable or still being written, so the capture lacks its content.")

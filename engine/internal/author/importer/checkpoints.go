@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
-
-// unnamedTask is the task of a recording in which nobody named a checkpoint.
-const unnamedTask = "change"
 
 // recordedTask is a task by the indexes of its checkpoints.
 type recordedTask struct {
@@ -46,7 +44,7 @@ func (m *importing) findTasks() []*recordedTask {
 		}
 	}
 	if last := len(checkpoints) - 1; len(tasks) == 0 && last > m.seed {
-		tasks = []*recordedTask{{name: unnamedTask, end: last}}
+		tasks = []*recordedTask{{name: capture.UnnamedTask, end: last}}
 	}
 	var names []string
 	for _, recorded := range tasks {
@@ -57,7 +55,10 @@ func (m *importing) findTasks() []*recordedTask {
 	}
 	for _, index := range cases {
 		if role, owner := task.CaseOf(slug(checkpoints[index].Name), names); owner == "" {
-			m.warn("the checkpoint %q is left out: it reads as a near miss, but no task has the rest of its name", checkpoints[index].Name)
+			// A recorder repeats every checkpoint that may be a task, also one that is then taken as the seed.
+			if role != task.Repeat {
+				m.warn("the checkpoint %q is left out: it reads as a near miss, but no task has the rest of its name", checkpoints[index].Name)
+			}
 		} else {
 			recorded := tasks[slices.Index(names, owner)]
 			recorded.cases = append(recorded.cases, recordedCase{role, index})
@@ -69,7 +70,11 @@ func (m *importing) findTasks() []*recordedTask {
 // namesCheckpoint tells "right-align", a task, from "right-add-milk", a case of the task add-milk.
 func (m *importing) namesCheckpoint(name string) bool {
 	var others []string
-	for _, checkpoint := range m.capture.State.Checkpoints[m.seed+1:] {
+	checkpoints := m.capture.State.Checkpoints[m.seed+1:]
+	if task.RoleOf(name) == task.Repeat {
+		others, checkpoints = []string{capture.UnnamedTask}, m.capture.State.Checkpoints
+	}
+	for _, checkpoint := range checkpoints {
 		others = append(others, slug(checkpoint.Name))
 	}
 	_, owner := task.CaseOf(name, others)

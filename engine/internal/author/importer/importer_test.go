@@ -259,10 +259,10 @@ func TestEveryRoleOfCheckpointBecomesACase(t *testing.T) {
 	lost[old] = gone
 	recorded := newRecording(t, save("1", "eggs\n")).checkpoint("idle", save("2", "eggs\n")).anew("add-milk", save("3", "eggs\nmilk\n")).
 		anew("right-add-milk", save("4", "eggs\nmilk")).anew("alternative-add-milk", save("5", "milk\neggs\n")).anew("near-add-milk", lost).
-		anew("right-align", save("7", "  eggs\n")).save()
+		anew("right-align", save("7", "  eggs\n")).anew("repeat-add-milk", save("8", "eggs\nmilk\n")).anew("repeat-right-align", save("9", "  eggs\n")).save()
 	w := newWorkspace(t, nil)
 	imported := testkit.Run(t, w.Agentpack("capture", "import", recorded, "//envs:mousepad", "--fail-on-warning", "--prompt", "add-milk="+addMilk["add-milk"]))
-	assert.Contains(t, imported.Stderr, `ignored in add-milk, right-align: In Documents/todo.txt, "line 1" may hold anything`)
+	assert.Contains(t, imported.Stderr, `In Documents/todo.txt, these differ from one run to the next, and are free as far as they do: line 1.`)
 	assert.Regexp(t, `ignored in add-milk, right-align: .*"\.config/Mousepad/rc"`, imported.Stderr)
 	assert.Contains(t, w.buildFile(), `desktop_task(
     name = "add-milk",
@@ -274,10 +274,10 @@ func TestEveryRoleOfCheckpointBecomesACase(t *testing.T) {
 )
 `)
 	assert.ElementsMatch(t, []string{
-		"idle/" + todo, "right-add-milk/" + todo, "alternative-add-milk/" + todo, "wrong-add-milk/" + todo, "wrong-add-milk/" + old + ".deleted",
+		"idle/" + todo, "repeat-add-milk/" + todo, "right-add-milk/" + todo, "alternative-add-milk/" + todo, "wrong-add-milk/" + todo, "wrong-add-milk/" + old + ".deleted",
 	}, slices.Collect(maps.Keys(w.files("envs/mousepad/cases/add-milk"))))
 	testkit.Run(t, w.Agentpack("build", "//envs:mousepad", "--fail-on-warning"))
-	assert.Contains(t, testkit.Run(t, w.Agentpack("task", "grade", "agentpack-bin/envs/mousepad", "--cases", "envs/mousepad/cases/add-milk")).Stdout, "0 of 4 cases misjudged")
+	assert.Contains(t, testkit.Run(t, w.Agentpack("task", "grade", "agentpack-bin/envs/mousepad", "--cases", "envs/mousepad/cases/add-milk")).Stdout, "0 of 5 cases misjudged")
 }
 
 func TestEveryTaskThatCannotBeDraftedIsNamedWithItsCause(t *testing.T) {

@@ -60,6 +60,9 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 		return nil, nil
 	}
 	recorded.ignored = draft.Ignored
+	if err := m.dropVaryingKeys(recorded, draft); err != nil {
+		return nil, err
+	}
 	t, err := m.taskFiles(ctx, recorded, draft)
 	if err != nil {
 		return nil, err
@@ -78,6 +81,21 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 		m.warn("task %s: %s", recorded.name, note)
 	}
 	return rule, nil
+}
+
+// dropVaryingKeys takes the dconf keys that differ in a repeat out of the task. An imported case holds only files, and could not show that.
+func (m *importing) dropVaryingKeys(recorded *recordedTask, draft *task.Draft) error {
+	for _, c := range recorded.cases {
+		if c.role != task.Repeat {
+			continue
+		}
+		repeat, err := m.homeAt(c.index)
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(draft.Dconf, func(key, value string) bool { return repeat.Dconf[key] != value })
+	}
+	return nil
 }
 
 // withSidecars lists the files among a draft's changes, and what SQLite keeps beside each.
@@ -135,6 +153,8 @@ func (m *importing) caseFiles(ctx context.Context, recorded *recordedTask, draft
 			return nil, err
 		}
 		switch isEmpty := changed.Len()+len(deleted) == 0; {
+		// A repeat has its task's dconf keys, so it needs no file.
+		case c.role == task.Repeat && (!isEmpty || len(draft.Dconf) > 0):
 		case c.role != task.Idle && len(draft.Dconf) > 0:
 			m.warn("the case %q is left out: its task sets dconf keys, and an imported case holds only files; to prove it, build from the capture with desktop_capture", name)
 			continue

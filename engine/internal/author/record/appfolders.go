@@ -39,6 +39,10 @@ func guessApplicationFolders(home string, getenv func(string) string, written []
 			paths = append(paths, filepath.Join(bases[0], name+"rc"))
 		}
 	}
+	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "firefox") }) {
+		// The list of Firefox's profiles is in its maker's folder, and is read too briefly to be seen open.
+		paths = append(paths, filepath.Join(bases[0], "mozilla", "firefox"), filepath.Join(home, ".mozilla", "firefox"))
+	}
 	for _, base := range bases {
 		paths = append(paths, existing(base, names, strings.EqualFold)...)
 	}

@@ -7,11 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // history takes checkpoints, and collects them in the form that a capture stores.
@@ -49,17 +53,46 @@ func (h *history) take(ctx context.Context, name, trigger string, atMS int64, op
 	if err := h.retain(ctx, &checkpoint, now, wanted); err != nil {
 		return checkpoint, err
 	}
+	h.skipped = append(h.skipped, now.skipped...)
+	h.add(checkpoint, now, opened)
+	return checkpoint, nil
+}
+
+// add stores a checkpoint whose content is kept, with the facts of its changes.
+func (h *history) add(checkpoint capture.Checkpoint, now *walkResult, opened func(string) bool) {
 	for i := range checkpoint.Changes {
 		change := &checkpoint.Changes[i]
 		change.Before, change.After = h.last.nodes[change.Path].facts(), now.nodes[change.Path].facts()
 		change.InStateDirectory, change.OpenedByApplication = tree.WithinAny(change.Path, h.stored.StateDirectories), opened(change.Path)
 	}
-	h.last, h.skipped = now, append(h.skipped, now.skipped...)
+	h.last = now
 	if h.scratch != "" {
-		h.snapshots[name] = now
+		h.snapshots[checkpoint.Name] = now
 	}
 	h.stored.Checkpoints = append(h.stored.Checkpoints, checkpoint)
-	return checkpoint, nil
+}
+
+// takeBackEnding removes the checkpoints that ended a scratch recording, so that others can go before them.
+func (h *history) takeBackEnding() []capture.Checkpoint {
+	all := h.stored.Checkpoints
+	first := slices.IndexFunc(all, func(c capture.Checkpoint) bool { return c.Trigger == stop || c.Trigger == exit })
+	h.stored.Checkpoints, h.last = slices.Clone(all[:first]), h.snapshots[all[first-1].Name]
+	return all[first:]
+}
+
+// putBack stores those checkpoints again, as changes from what is now the last one.
+func (h *history) putBack(ending []capture.Checkpoint, atMS int64, opened func(string) bool) {
+	for _, checkpoint := range ending {
+		then := h.snapshots[checkpoint.Name]
+		checkpoint.AtMS, checkpoint.Retained = atMS, nil
+		checkpoint.Changes, checkpoint.UnconfirmedChanges = compare(h.last, then)
+		for _, change := range checkpoint.Changes {
+			if n := then.nodes[change.Path]; n != nil && n.sum != "" {
+				checkpoint.Retained = append(checkpoint.Retained, capture.Retained{Path: change.Path, SHA256: n.sum, Size: n.size})
+			}
+		}
+		h.add(checkpoint, then, opened)
+	}
 }
 
 // noteBaseline returns the paths whose starting content is kept.
@@ -141,6 +174,31 @@ func (h *history) rewind(name string) error {
 			if err := h.restore(path, then.nodes[path]); err != nil {
 				return err
 			}
+		}
+	}
+	return h.forgetRun(then)
+}
+
+// forgetRun takes from a restored home what says that the application was running, as is done for a seed.
+// The application would otherwise offer to recover from a crash, or say that a document is in use.
+func (h *history) forgetRun(restored *walkResult) error {
+	for _, path := range restored.paths() {
+		n := restored.nodes[path]
+		if !tree.Within(path, h.scratch) || !n.mode.IsRegular() {
+			continue
+		}
+		if snapshot.HasLockName(path) && match.IsHidden(strings.TrimPrefix(path, h.scratch)) {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
+			continue
+		}
+		content, note, err := app.WithoutRecovery(path, tree.File(path))
+		if err == nil && note != "" {
+			err = os.WriteFile(path, content, n.mode.Perm())
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -26,6 +26,7 @@ type Options struct {
 
 	Headless    bool
 	Script      string
+	NoRepeat    bool // This spares the script's second run.
 	PackageFile string
 	Limits
 
@@ -49,7 +50,7 @@ var DefaultLimits = Limits{Duration: time.Hour, Entries: 250_000, FileBytes: 64 
 
 // Event is a step of a recording that a person or a driver may wait for.
 type Event struct {
-	Kind    string `json:"event"` // window_open, checkpoint, rewound, refused
+	Kind    string `json:"event"` // window_open, checkpoint, rewound, repeating, refused
 	Message string `json:"message"`
 	Name    string `json:"name,omitempty"`
 	// Changed is the files that differ from the checkpoint before, home-relative where possible.

@@ -29,6 +29,9 @@ const (
 	exit      = "exit"
 )
 
+// byRequest is the trigger of a checkpoint that a person or a script asks for.
+const byRequest = "request"
+
 // screenshotFile is in the capture of a recording that failed.
 const screenshotFile = "failure.png"
 
@@ -46,14 +49,14 @@ type recorder struct {
 	screenshot []byte
 
 	rewoundTo string // since the last checkpoint
-	rewinds   map[string]any
+	rewinds   map[string]string
 }
 
 // Record runs the application until its use ends, and publishes the capture.
 // If ctx ends or the script fails after the window has opened, the checkpoints so
 // far are still published, and the summary is returned together with the error.
 func Record(ctx context.Context, options Options) (summary *Summary, err error) {
-	r := &recorder{Options: options, rewinds: map[string]any{}}
+	r := &recorder{Options: options, rewinds: map[string]string{}}
 	driver := x11.Driver{Commands: r.Commands, Output: r.ScriptOutput, Limit: r.Duration}
 	if r.Script != "" {
 		if driver.Script, err = x11.LoadScript(r.Script); err != nil {
@@ -92,6 +95,9 @@ func Record(ctx context.Context, options Options) (summary *Summary, err error) 
 		if err := r.checkpoint(context.WithoutCancel(ctx), exit, exit); err != nil {
 			return nil, err
 		}
+	}
+	if (end == x11.Stopped || end == x11.Exited) && driver.Script != nil && !r.RealHome && !r.NoRepeat {
+		cleanup = cmp.Or(cleanup, r.repeat(ctx, driver))
 	}
 	summary, err = r.publish(context.WithoutCancel(ctx), end, cleanup)
 	return summary, cmp.Or(errors.Join(failure, err), ctx.Err())
@@ -154,7 +160,7 @@ func (r *recorder) requestCheckpoint(ctx context.Context, name string) error {
 	case !utf8.ValidString(name):
 		return x11.Refusef("the name %q is not UTF-8", name)
 	}
-	return r.checkpoint(ctx, name, "request")
+	return r.checkpoint(ctx, name, byRequest)
 }
 
 func (r *recorder) checkpoint(ctx context.Context, name, trigger string) error {
@@ -199,14 +205,22 @@ func (r *recorder) rewind(ctx context.Context, name string) error {
 			name = baseline
 		}
 	}
+	if err := r.restart(ctx, name); err != nil {
+		return err
+	}
+	r.rewoundTo = name
+	r.Progress(Event{Kind: "rewound", Name: name, Message: "rewound to " + name})
+	return nil
+}
+
+// restart starts the application again on the home as it was at a checkpoint.
+func (r *recorder) restart(ctx context.Context, name string) error {
 	if err := r.history.checkRewind(name); err != nil {
 		return err
 	}
 	if err := r.desktop.Relaunch(ctx, func() error { return r.history.rewind(name) }); err != nil {
 		return err
 	}
-	r.rewoundTo = name
-	r.Progress(Event{Kind: "rewound", Name: name, Message: "rewound to " + name})
 	return r.desktop.AwaitIdle(ctx)
 }
 
@@ -260,9 +274,13 @@ func (r *recorder) parameters() map[string]any {
 	if r.DesktopEntry == "" {
 		launch = "executable"
 	}
+	rewinds := map[string]any{}
+	for name, parent := range r.rewinds {
+		rewinds[name] = parent
+	}
 	return map[string]any{
 		"launch": launch, "argument_count": len(r.Arguments), "state_path_count": len(r.StatePaths), "exclude_count": len(r.Excludes),
-		"package_file": r.PackageFile != "", capture.ScratchHomeParameter: !r.RealHome, capture.RewindsParameter: r.rewinds,
+		"package_file": r.PackageFile != "", capture.ScratchHomeParameter: !r.RealHome, capture.RewindsParameter: rewinds,
 	}
 }
 

@@ -32,13 +32,17 @@ func ownerOf(file, folder string) string {
 func DefaultPaths(files []string) []string {
 	owned := make([]string, len(files))
 	for i, file := range files {
-		folder := path.Dir(file)
-		for strings.HasPrefix(file, ".") && !IsSharedFolder(folder) && !IsSharedFolder(path.Dir(folder)) {
-			folder = path.Dir(folder)
-		}
-		owned[i] = ownerOf(file, folder)
+		owned[i] = ownerOf(file, defaultFolder(file))
 	}
 	return collapse(owned)
+}
+
+func defaultFolder(file string) string {
+	folder := path.Dir(file)
+	for strings.HasPrefix(file, ".") && !IsSharedFolder(folder) && !IsSharedFolder(path.Dir(folder)) {
+		folder = path.Dir(folder)
+	}
+	return folder
 }
 
 const sqliteMagic = "SQLite format 3\x00"

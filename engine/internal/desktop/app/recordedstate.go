@@ -18,6 +18,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
@@ -166,6 +167,9 @@ func (r *recordedState) ownPaths() {
 		folder := path.Dir(file.path)
 		if file.Role == capture.ApplicationState && file.StateDirectory != "" && !IsSharedFolder(file.StateDirectory) {
 			folder = file.StateDirectory
+		} else if file.Role == capture.ApplicationState && !file.Has(capture.Selected) && r.capture.ScratchHome() {
+			// No other program writes to a scratch home, so the folders above an open file, such as a maker's, are the application's too.
+			folder = defaultFolder(file.path)
 		}
 		if owner := ownerOf(file.path, folder); canOwn(owner) {
 			owned = append(owned, owner)
@@ -210,6 +214,8 @@ func (r *recordedState) filesAt(checkpoint int, skip func(homeFile, capture.Vers
 			reason = "in a folder that the desktop owns"
 		case r.capture.IsLock(file.File):
 			reason = lockReason
+		case match.IsCache(file.path):
+			reason = cacheReason
 		case version.SHA256 == "":
 			reason = unretainedReason + r.capture.WhyUnretained(file.Path)
 		case version.Size > MaxSeedFileBytes:

@@ -8,28 +8,47 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
-// libreOfficeSettings is the file of a LibreOffice profile that holds every changed setting.
-const libreOfficeSettings = "registrymodifications.xcu"
+// runningSign is what an application writes into its settings while it runs, and takes out when it quits.
+// If it finds the sign at a start, it offers to recover from a crash.
+type runningSign struct {
+	pattern           *regexp.Regexp
+	replacement, note string
+}
 
-// recoveryItem matches one entry of the list of open documents. LibreOffice writes
-// the list while it runs and clears it when it quits. If it finds the list at a
-// start, it shows Document Recovery in place of its main window.
-var recoveryItem = regexp.MustCompile(`(?s)<item oor:path="/org\.openoffice\.Office\.Recovery/RecoveryList[^"]*"(?:/>|>.*?</item>)\r?\n?`)
+// runningSigns is by the name of the file.
+var runningSigns = map[string]runningSign{
+	"registrymodifications.xcu": {
+		pattern: regexp.MustCompile(`(?s)<item oor:path="/org\.openoffice\.Office\.Recovery/RecoveryList[^"]*"(?:/>|>.*?</item>)\r?\n?`),
+		note:    "LibreOffice's list of documents to recover is cut from its settings, so that it does not start in Document Recovery.",
+	},
+	"Preferences": {
+		pattern: regexp.MustCompile(`"exit_type":"Crashed"`), replacement: `"exit_type":"Normal"`,
+		note: "Chromium's settings say that it was closed normally, so that it does not offer to restore pages.",
+	},
+}
 
-const recoveryNote = "LibreOffice's list of documents to recover is cut from its settings, so that it does not start in Document Recovery."
-
-// withoutRecoveryList returns the content of any file but LibreOffice's settings as it is.
-func (s *State) withoutRecoveryList(file tree.Entry) (tree.Source, error) {
-	if path.Base(file.Path) != libreOfficeSettings {
-		return file.Source, nil
+// WithoutRecovery gives a file's content without the signs of a running application, and a sentence that says so.
+// Both are empty if the file has no such sign.
+func WithoutRecovery(name string, source tree.Source) (content []byte, note string, err error) {
+	sign, isKnown := runningSigns[path.Base(name)]
+	if !isKnown {
+		return nil, "", nil
 	}
-	settings, err := file.Source.Read(MaxSeedFileBytes)
-	if err != nil || !recoveryItem.Match(settings) {
+	settings, err := source.Read(MaxSeedFileBytes)
+	if err != nil || !sign.pattern.Match(settings) {
+		return nil, "", err
+	}
+	return sign.pattern.ReplaceAllLiteral(settings, []byte(sign.replacement)), sign.note, nil
+}
+
+func (s *State) withoutRecovery(file tree.Entry) (tree.Source, error) {
+	content, note, err := WithoutRecovery(file.Path, file.Source)
+	if note == "" {
 		return file.Source, err
 	}
 	// The seed is not yet set while it is being shipped. Later checkpoints are cut too, but do not ship.
-	if s.Seed == nil && !slices.Contains(s.Limitations, recoveryNote) {
-		s.limit("%s", recoveryNote)
+	if s.Seed == nil && !slices.Contains(s.Limitations, note) {
+		s.limit("%s", note)
 	}
-	return tree.Bytes(recoveryItem.ReplaceAll(settings, nil)), nil
+	return tree.Bytes(content), nil
 }

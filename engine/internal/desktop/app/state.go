@@ -70,7 +70,7 @@ func (s *State) ship(ctx context.Context, files *tree.Plan, note func(path strin
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		source, err := s.withoutRecoveryList(entry)
+		source, err := s.withoutRecovery(entry)
 		if err != nil {
 			return nil, err
 		}
@@ -119,8 +119,8 @@ func (s *State) reportUnseeded() {
 	}
 	for _, reason := range reasons {
 		message := fmt.Sprintf("Not seeded (%s): %s.", reason, text.List(paths[reason]))
-		if reason == lockReason {
-			// Nobody wants a lock file in a seed, so leaving one out needs no warning.
+		if reason == lockReason || reason == cacheReason {
+			// Nobody wants a lock file or a cache in a seed, so leaving one out needs no warning.
 			s.limit("%s", message)
 		} else {
 			s.warn(finding.FileNotSeeded, "%s", message)
@@ -140,6 +140,7 @@ func (s *State) warn(kind *finding.Kind, format string, args ...any) {
 
 const (
 	lockReason    = "a lock file"
+	cacheReason   = "a cache or a report, which the application makes anew"
 	droppedReason = "agentenv drops this name"
 	trashReason   = "in the trash"
 	nameReason    = "the name holds a backslash or a line break, or is not UTF-8"

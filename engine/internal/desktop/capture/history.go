@@ -117,7 +117,9 @@ func versionOf(facts *Facts, checkpoint int) Version {
 // baselineCovers reports whether the baseline would have retained a file at path.
 func (c *Capture) baselineCovers(path string) bool {
 	state := &c.State
-	if !state.Checkpoints[0].complete() || state.Excluded == nil || !tree.WithinAny(path, state.ContentRoots) || tree.WithinAny(path, state.Excluded) {
+	// Every file of a scratch home is retained, also outside the content roots.
+	isKept := tree.WithinAny(path, state.ContentRoots) || c.ScratchHome() && tree.Within(path, c.Host.Home)
+	if !state.Checkpoints[0].complete() || state.Excluded == nil || !isKept || tree.WithinAny(path, state.Excluded) {
 		return false
 	}
 	return !slices.ContainsFunc(state.BaselineNonFiles, func(other NonFile) bool {

@@ -5,6 +5,9 @@ import "slices"
 // SeedCheckpoint is the name of the checkpoint that is the seed, unless the user chooses another.
 const SeedCheckpoint = "seed"
 
+// UnnamedTask is the task of a recording in which nobody named a checkpoint.
+const UnnamedTask = "change"
+
 // RewindsParameter maps the first checkpoint after each rewind of a recording
 // to the checkpoint that the home was put back to.
 const RewindsParameter = "rewinds"

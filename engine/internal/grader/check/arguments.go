@@ -58,7 +58,7 @@ var pathArgument = &argument{
 // Requirements names the freedoms that matches_solution grants unless `require` lists them.
 var Requirements = []string{
 	"formatting", "formulas", "absolute_references", "results", "widths", "view", "metadata",
-	"line_ends", "encoding", "quoting", "comments", "blank_lines", "pixels", "backups", "hidden_files", "ids",
+	"line_ends", "encoding", "quoting", "comments", "blank_lines", "pixels", "backups", "hidden_files", "ids", "history",
 }
 
 var requireArgument = &argument{

@@ -22,7 +22,9 @@ func Detect(name string, data []byte, require []string) (names []string) {
 
 func (rows formats) detect(name string, data []byte, require []string) formats {
 	sample := sniff.Head(name, data)
-	at := slices.IndexFunc(rows, func(format Format) bool { return sample.Fits(format.signs) })
+	at := slices.IndexFunc(rows, func(format Format) bool {
+		return sample.Fits(format.signs) && (format.isAt == nil || format.isAt(name))
+	})
 	row := func(name string) Format {
 		return rows[slices.IndexFunc(rows, func(format Format) bool { return format.Name == name })]
 	}

@@ -10,7 +10,12 @@ type Format struct {
 	// KeepsBytes is set for pictures, PDFs and sounds, which nobody saves by accident. One that a task leaves alone
 	// must keep its very bytes, and so is not stored in the expectation.
 	KeepsBytes bool
+	// KnowsNoise is set for a file of an application's own if the reader leaves out all that the application changes by itself.
+	// If a task changes such a file, the rest of it must stay. The rest of any other hidden file may hold anything.
+	KnowsNoise bool
 
+	// isAt, if it is set, must accept the file's path. The signs must fit too.
+	isAt   func(name string) bool
 	signs  sniff.Signs
 	read   func(r *reading, data []byte) []*Node
 	limits limits
@@ -39,6 +44,7 @@ const (
 	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
 	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
 
+	freeInBrowsers = "the order of keys, and the times, ids, counters and other records that the browser keeps among its settings"
 	freeInPictures = "compression, thumbnails, and the program and time of saving"
 	freeInSounds   = "padding, the encoder's name"
 	freeInArchives = "the order, times, owners and compression of members, and their permissions other than to execute"
@@ -48,6 +54,41 @@ const (
 
 // table has a row for each format. A file is of the first whose signs it shows.
 var table = formats{
+	{
+		Name: "firefox bookmarks", read: (*reading).firefoxBookmarks, KnowsNoise: true,
+		isAt: pathEnds(`places\.sqlite`), signs: sniff.SQLiteSigns,
+		Ignores: "the times and ids of bookmarks, and the history",
+	},
+	{
+		Name: "chromium bookmarks", read: (*reading).chromiumBookmarks, isText: true, KnowsNoise: true,
+		isAt: pathEnds(`(?:Account)?Bookmarks`), signs: sniff.Signs{Test: holds(`"bookmark_bar"`)},
+		Ignores: "the times and ids of bookmarks",
+	},
+	{
+		Name: "firefox settings", read: (*reading).mozillaSettings, isText: true, asLinesFor: "comments", KnowsNoise: true,
+		isAt: isFirefoxSettings, signs: anyText,
+		Ignores: freeInBrowsers,
+	},
+	{
+		Name: "mozilla settings", read: (*reading).mozillaSettings, isText: true, asLinesFor: "comments",
+		isAt: pathEnds(`prefs\.js|user\.js`), signs: anyText,
+		Ignores: freeInBrowsers,
+	},
+	{
+		Name: "chromium settings", read: (*reading).chromiumSettings, isText: true, KnowsNoise: true,
+		isAt: pathEnds(`(?:Default|Profile \d+)/Preferences|Local State`), signs: sniff.Signs{Test: isChromiumSettings},
+		Ignores: freeInBrowsers,
+	},
+	{
+		Name: "vlcrc", read: (*reading).vlcSettings, isText: true, asLinesFor: "comments", KnowsNoise: true,
+		isAt: pathEnds("vlcrc"), signs: anyText,
+		Ignores: "comments, the order of keys, and keys that have their defaults",
+	},
+	{
+		Name: "gimprc", read: (*reading).gimpSettings, isText: true, asLinesFor: "comments", KnowsNoise: true,
+		isAt: pathEnds("gimprc"), signs: anyText,
+		Ignores: "comments, spacing, the order of keys, and what dialogs remember",
+	},
 	{
 		Name: "sqlite", read: (*reading).sqlite,
 		signs:   sniff.SQLiteSigns,
@@ -237,6 +278,11 @@ var table = formats{
 	{
 		Name: "ini", read: (*reading).ini, isText: true, asLinesFor: "comments",
 		signs:   sniff.Signs{Test: isSettingsFile},
+		Ignores: "comments, spacing, and the order of keys",
+	},
+	{
+		Name: "settings", read: (*reading).plainSettings, isText: true, asLinesFor: "comments",
+		signs:   sniff.Signs{Test: isPlainSettings},
 		Ignores: "comments, spacing, and the order of keys",
 	},
 	{

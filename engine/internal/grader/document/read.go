@@ -40,6 +40,8 @@ type Document struct {
 	Places int
 	// Remarks are sentences about what the reader assumed.
 	Remarks []string
+	// Defaults has the values that a file of settings gives as the defaults of keys, by the names of their nodes.
+	Defaults map[string]string
 }
 
 // reading is the work on one file.

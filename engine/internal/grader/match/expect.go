@@ -67,7 +67,7 @@ func Expect(in Inputs) (*Expectation, Account, error) {
 		return nil, p.Account, err
 	}
 	if !p.requires("hidden_files") {
-		p.ignore("Hidden files and dconf keys may hold anything, except where the solution changes them.")
+		p.ignore("Hidden files and dconf keys may hold anything, except where the solution changes them. If it changes bookmarks, or the settings of a browser, VLC or GIMP, the rest of that file must stay.")
 	}
 	if !p.requires("backups") {
 		p.ignore("Locks and backups may appear beside the user's files.")
@@ -140,7 +140,8 @@ func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 		case !p.grades(name) || isUnknown:
 		// Nobody deletes a backup by accident.
 		case p.isByProduct(name, func(other string) bool { return p.Seed.has(other) || end.has(other) }) && (end.has(name) || !p.idle.has(name) || !isBackup(name)):
-			if !sameFile(p.Seed, end, name) {
+			// A database is read together with its log.
+			if !sameFile(p.Seed, end, name) && !strings.HasSuffix(name, walSuffix) {
 				byProducts = append(byProducts, name)
 			}
 		case p.isClosed(name):
@@ -152,11 +153,6 @@ func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 			own = append(own, name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(end.Unknown)) {
-		if p.freeFiles = append(p.freeFiles, globPattern(name)); p.isClosed(name) || !IsHidden(name) {
-			p.Ungraded = append(p.Ungraded, Problem{name, end.Unknown[name]})
-		}
-	}
 	if byProducts != nil {
 		p.ignore("The solution's %s count as locks or backups.", text.List(byProducts))
 	}
@@ -165,11 +161,10 @@ func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 		return nil, nil, err
 	}
 	changed = append(changed, p.addFolders(outcome, end)...)
-	if len(changed) > 0 && len(own) > 0 && p.Recorded {
-		p.ignore("The recording also changed the application's own %s. To grade one, add a check.matches_solution(path = ...) for it.", text.List(own))
-		return outcome, changed, nil
+	for _, name := range slices.Sorted(maps.Keys(end.Unknown)) {
+		p.noteUnknown(name, end.Unknown[name], len(changed) > 0)
 	}
-	changedOwn, err := p.addFiles(outcome, own, end)
+	changedOwn, err := p.addOwnFiles(outcome, p.withoutCaches(own), end, len(changed) > 0)
 	if len(changed) > 0 {
 		p.ChangedOwn = append(p.ChangedOwn, changedOwn...)
 	}

@@ -32,7 +32,7 @@ func (h *Home) untouchedFile(name string, require []string) untouchedFile {
 	} else if format, read, err := h.detect(name, require); err != nil {
 		u.problem = err
 	} else {
-		u.version = &version{Format: format, MaxPlaces: roomFor(read.Places), root: unmarked(read.Root)}
+		u.version = &version{Format: format, MaxPlaces: roomFor(read.Places), Defaults: read.Defaults, root: unmarked(read.Without(read.Defaults).Root)}
 	}
 	if h.untouched == nil {
 		h.untouched = map[string]untouchedFile{}
@@ -180,6 +180,8 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 	if err := cmp.Or(idleErr, seedErr); err != nil {
 		return nil, err
 	}
+	defaults := sharedDefaults(read, idle, seed)
+	read, idle, seed = read.Without(defaults), idle.Without(defaults), seed.Without(defaults)
 	root := p.markedRoot(name, read.Root, idle.Root, seed.Root)
 	if err := p.learnFromRepeats(name, format, root, end); err != nil {
 		return nil, err
@@ -187,17 +189,23 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 	if !p.isClosed(name) {
 		root.dropRestless()
 	}
+	knowsNoise := document.Formats[format].KnowsNoise
+	if knowsNoise {
+		root.allowIdleKeys(idle.Root, seed.Root)
+	}
 	p.noteLearned(name, root)
 	isChanged := !slices.ContainsFunc([]*document.Node{idle.Root, seed.Root}, func(before *document.Node) bool {
 		c := comparison{terms: terms{require: p.require, roots: &roots{expected: root.Node, actual: before}}}
 		return before != nil && c.matches(root, before, nil, false)
 	})
-	if !p.isClosed(name) {
-		if root = opened(root, cmp.Or(idle.Root, seed.Root)); root == nil || !isChanged {
-			return nil, nil
-		}
+	if !p.isClosed(name) && !knowsNoise {
+		root = opened(root, cmp.Or(idle.Root, seed.Root))
 	}
-	edited := &editedFile{version: version{Format: format, MaxPlaces: roomFor(read.Places), root: root}, IsChanged: isChanged}
+	if !p.isClosed(name) && (root == nil || !isChanged) {
+		p.ignore("%s may hold anything: read as %s, the solution's has no change of its own.", name, format)
+		return nil, nil
+	}
+	edited := &editedFile{version: version{Format: format, MaxPlaces: roomFor(read.Places), Defaults: defaults, root: root}, IsChanged: isChanged}
 	if root.isTouched() {
 		edited.Ordinary = ordinaryLooksOf(cmp.Or(idle.Root, seed.Root))
 	}

@@ -202,7 +202,7 @@ func (p *plan) actualRoot(file *expectedFile, expected *version, home *Home) (*d
 	if err != nil {
 		return nil, err
 	}
-	return read.Root, nil
+	return read.Without(expected.Defaults).Root, nil
 }
 
 // comparisonFor prepares a comparison, whose roots have the agent's document with the solution's keys.

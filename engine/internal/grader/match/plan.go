@@ -65,6 +65,8 @@ type version struct {
 
 	Ordinary ordinaryLooks `json:"ordinary,omitempty"`
 	IDs      []idSpace     `json:"ids,omitempty"`
+	// Defaults has the values that settings have when they are not written out.
+	Defaults map[string]string `json:"defaults,omitempty"`
 
 	root *place
 }
