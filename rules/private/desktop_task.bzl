@@ -42,6 +42,7 @@ def _desktop_task_impl(ctx):
             "end_checkpoint": attrs.end_checkpoint,
             "folders": attrs.folders,
             "label": label,
+            "metadata": attrs.metadata,
             "name": attrs.task_name or ctx.label.name,
             "near_checkpoints": attrs.near_checkpoints,
             "policy": findings_policy(ctx),
@@ -83,6 +84,7 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
         "end_checkpoint": attr.string(doc = "The recorded checkpoint at which the task is done. Without `solution`, the default is the one of the task's name if the task compares with it, and else the last."),
         "files": FILES_ATTR,
         "folders": attr.string_list(doc = "Folders below the home that the solution makes or keeps, although they are empty."),
+        "metadata": attr.string_dict(doc = "Facts about the task, such as `difficulty` or `category`, for the report and for Harbor."),
         "near_checkpoints": attr.string_list(doc = "Checkpoints that hold an almost correct edit. One named `near-<task>` counts without being listed."),
         "near_files": attr.label_keyed_string_dict(
             doc = "As `files`, for near misses: each path is `<near miss>/<path below the home>`.",

@@ -38,7 +38,7 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 		env: env, timeline: timeline, task: task, findings: findings, seed: timeline.seed,
 		rubric: grader.Rubric{Checks: task.Checks, Expectations: map[string]*match.Expectation{}, Scripts: task.Scripts},
 		report: Report{
-			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict,
+			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict, Family: task.Family, Metadata: task.Metadata,
 			FailingOnSeed: []string{}, FailingOnNear: []string{}, NearMisses: []NearMiss{}, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
 		},
 	}

@@ -18,6 +18,9 @@ import (
 // harness needs in order to ship the task.
 type Proved struct {
 	Name, Prompt string
+	// Family is the name of the task of which this one is a variant, or else empty.
+	Family   string
+	Metadata map[string]string
 	grader.Rubric
 	Solution Solution
 	Report   Report
@@ -64,6 +67,11 @@ type Report struct {
 	// Changed and Ignored say what matches_solution asks for, and what it leaves free.
 	Changed []string `json:"changed"`
 	Ignored []string `json:"ignored"`
+
+	// Family and Values are set for a variant.
+	Family   string            `json:"family,omitempty"`
+	Values   map[string]string `json:"values,omitempty"`
+	Metadata map[string]string `json:"metadata,omitempty"`
 }
 
 // NearMiss names an almost correct edit and the checks that reject it.
@@ -97,7 +105,7 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *findi
 		}
 		out.Tasks = append(out.Tasks, &Proved{
 			Name: task.Name, Prompt: task.Prompt, Rubric: p.rubric, Solution: p.end.solution(task.Deletes), Report: p.report, task: task,
-			Shipped: p.shipped(), Findings: own,
+			Shipped: p.shipped(), Findings: own, Family: task.Family, Metadata: task.Metadata,
 		})
 		out.Limitations = append(out.Limitations, p.limitations...)
 		if !namesApp(task.Prompt, env) {

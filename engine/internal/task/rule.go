@@ -29,6 +29,7 @@ type Spec struct {
 	Volatile        []string          `json:"volatile"`
 	Folders         []string          `json:"folders"`
 	Dconf           map[string]string `json:"dconf"`
+	Metadata        map[string]string `json:"metadata"`
 	Scripts         []string          `json:"scripts"`
 	Policy          finding.Policy    `json:"policy"`
 }
@@ -39,7 +40,7 @@ func FromRules(specs []Spec, request *action.Request) []*Task {
 	for i, spec := range specs {
 		tasks[i] = &Task{
 			Label: spec.Label, Policy: spec.Policy, Deletes: spec.Deletes, Folders: spec.Folders, Dconf: spec.Dconf, Strict: spec.Strict, Volatile: spec.Volatile,
-			EndCheckpoint: spec.EndCheckpoint, StartCheckpoint: spec.StartCheckpoint, NearCheckpoints: spec.NearCheckpoints,
+			EndCheckpoint: spec.EndCheckpoint, StartCheckpoint: spec.StartCheckpoint, NearCheckpoints: spec.NearCheckpoints, Metadata: spec.Metadata,
 		}
 		tasks[i].fault = tasks[i].fill(spec, request)
 	}

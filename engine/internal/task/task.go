@@ -27,6 +27,10 @@ type Task struct {
 	Checks       []check.Check
 	Scripts      map[string]string // The source of each Python check, by its label.
 
+	// Family is the name of the task of which this one is a variant, or else empty.
+	Family   string
+	Metadata map[string]string
+
 	Label  string // of its target, or else empty
 	File   string // the task file that it was read from, or else empty
 	Policy finding.Policy
