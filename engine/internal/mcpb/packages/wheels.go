@@ -111,8 +111,8 @@ func (f *Fetched) checkRequirements(wheels []python.Wheel, version python.Versio
 		lacking := map[string][]lock.Platform{}
 		for _, platform := range w.Platforms {
 			for _, name := range w.Requires(version, platform) {
-				// A package with no wheel has been reported as that.
-				if !python.Ships(wheels, name, platform) && !slices.ContainsFunc(f.Gaps, func(gap lock.Gap) bool { return gap.Platform == platform }) {
+				// A plugin may ask for the project itself. A package with no wheel has been reported as that.
+				if name != f.Project && !python.Ships(wheels, name, platform) && !slices.ContainsFunc(f.Gaps, func(gap lock.Gap) bool { return gap.Platform == platform }) {
 					lacking[name] = append(lacking[name], platform)
 				}
 			}

@@ -55,7 +55,8 @@ func (l *poetryLock) needs(options *Options, set *lock.Set) (needs, error) {
 	if err := cmp.Or(err, options.require(l.Metadata.PythonVersions)); err != nil {
 		return nil, err
 	}
-	if set.Relock = "poetry lock"; !slices.Contains(project.contentHashes(), l.Metadata.ContentHash) {
+	set.Project, set.Relock = NormalName(cmp.Or(stringOf(tableOf(project["project"])["name"]), stringOf(project.poetry()["name"]))), "poetry lock"
+	if !slices.Contains(project.contentHashes(), l.Metadata.ContentHash) {
 		options.Findings.Add(finding.LockOutOfDate, "the dependencies in pyproject.toml are not those that poetry.lock was made for; run `poetry lock`")
 	}
 	extras, known := normalNames(options.Extras), slices.Sorted(maps.Keys(l.Extras))
@@ -76,7 +77,7 @@ func (l *poetryLock) needs(options *Options, set *lock.Set) (needs, error) {
 		if e.extras = extras; hasGroups {
 			return applicable(e, listed)
 		}
-		walk := poetryWalk{poetryLock: l, environment: e, project: NormalName(stringOf(project.poetry()["name"])), chosen: map[string]*poetryPackage{}, seen: map[string]bool{}}
+		walk := poetryWalk{poetryLock: l, environment: e, project: set.Project, chosen: map[string]*poetryPackage{}, seen: map[string]bool{}}
 		err := walk.follow("the project", project.dependencies(), l.Extras, extras)
 		return walk.found, err
 	}, nil
