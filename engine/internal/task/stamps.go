@@ -42,7 +42,7 @@ func (p *proof) noteStamps(c check.Check, edit match.Edit) {
 		if len(found) > maxStamps {
 			break
 		}
-		if len(place.Value) < len("1/1/2020") || place.Type == document.Picture || !strings.Contains(place.Value, "20") && !strings.Contains(place.Value, "1") {
+		if len(place.Value) < len("1/1/2020") || place.Type == document.Picture || place.Type == document.Sound || place.Type == document.Stamp || !strings.Contains(place.Value, "20") && !strings.Contains(place.Value, "1") {
 			continue
 		}
 		stamp := moment().FindString(place.Value)

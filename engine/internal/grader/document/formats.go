@@ -146,7 +146,7 @@ var table = formats{
 	},
 	{
 		Name: "flac", read: (*reading).flac, KeepsBytes: true,
-		signs:   sniff.Signs{Magic: []string{"fLaC"}},
+		signs:   sniff.Signs{Bytes: isFLAC},
 		Ignores: freeInSounds + ", dither, and the level of compression",
 	},
 	{

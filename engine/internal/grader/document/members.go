@@ -21,29 +21,39 @@ const (
 	// its bytes, so that an archive of a thousand photos can be graded.
 	maxEmbeddedPlaces = 500_000
 	maxEmbedding      = 4
+	// minPlacesOfAStream is what a compressed member costs however small it is, since its decoder needs much memory.
+	minPlacesOfAStream = 200
 )
 
 // embedded reads a file within a file, such as a member or an attachment. The node has no name yet.
 func (r *reading) embedded(name string, content []byte) *Node {
 	r.spend(1)
+	if r.isEmbeddingFull || r.embedding == maxEmbedding {
+		return asBytes(content)
+	}
+	isCompressed := unpack.CompressionOf(content) != nil
+	if isCompressed {
+		r.spend(minPlacesOfAStream)
+	}
 	for _, format := range r.rows.detect(name, content, r.Require) {
-		if r.isEmbeddingFull || r.embedding == maxEmbedding {
+		inner := &reading{Options: Options{Require: r.Require, MaxPlaces: min(r.MaxPlaces, maxEmbeddedPlaces)}, rows: r.rows, embedding: r.embedding + 1}
+		inner.Places, inner.inflated = r.Places, r.inflated
+		err := attempt(func() { inner.readAs(format, content) })
+		// Work that cannot be counted is done only once, or an archive of damaged members could cost any amount of it.
+		if err != nil && (IsPastLimit(err) || isCompressed && !format.isText) {
+			r.isEmbeddingFull = true
+			r.Remarks = append(r.Remarks, fmt.Sprintf("%s and what follows it are compared by their bytes, as %v", name, err))
 			break
 		}
-		inner := &reading{Options: Options{Require: r.Require, MaxPlaces: min(r.MaxPlaces, maxEmbeddedPlaces)}, inflated: r.inflated, embedding: r.embedding + 1, rows: r.rows}
-		inner.Places = r.Places
-		err := attempt(func() { inner.readAs(format, content) })
-		// A failed try counts too, or an archive of damaged members could cost any amount of work.
-		if err == nil || !IsPastLimit(err) {
-			r.Places, r.inflated = inner.Places, inner.inflated
-		} else {
-			r.isEmbeddingFull = true
-			r.Remarks = append(r.Remarks, fmt.Sprintf("%s and what follows it are compared by their bytes, as there is too much to read", name))
-		}
+		r.Places, r.inflated, r.isEmbeddingFull = inner.Places, inner.inflated, inner.isEmbeddingFull
 		if err == nil {
 			return &Node{Kind: "file", Children: append(inner.Root.Children, fact("format", format.Name))}
 		}
 	}
+	return asBytes(content)
+}
+
+func asBytes(content []byte) *Node {
 	return &Node{Kind: "file", Children: []*Node{fact("bytes", digest(content))}}
 }
 

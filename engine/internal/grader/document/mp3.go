@@ -64,9 +64,7 @@ func isMP3(data []byte) bool {
 
 func (r *reading) mp3(data []byte) []*Node {
 	in, own := bigEndian(data), facts{}
-	if tags := in.take(id3Length(data)); len(tags) > 0 {
-		own.addOrKeep("tags", tags, func() { r.id3(tags, own) })
-	}
+	r.leadingID3(in, own)
 	const oldTagLength = 128
 	if end := len(in.rest) - oldTagLength; end >= 0 && bytes.HasPrefix(in.rest[end:], []byte("TAG")) {
 		oldID3(in.rest[end:], own)
@@ -90,9 +88,15 @@ func (r *reading) mp3(data []byte) []*Node {
 	return append(append(s.nodes(), fact("packets", digest(packets))), own.nodes()...)
 }
 
+func (r *reading) leadingID3(in *fields, own facts) {
+	if tags := in.take(id3Length(in.rest)); len(tags) > 0 {
+		own.addOrKeep("tags", tags, func() { r.id3(tags, own) })
+	}
+}
+
 func (r *reading) id3(content []byte, own facts) {
 	// The library takes quadratic time over frames of one name. Ordinary tags have a few dozen frames.
-	const maxFrames = 2000
+	const maxFrames = 4000
 	if countID3Frames(content) > maxFrames {
 		fail("its tags are too many to read")
 	}
@@ -118,10 +122,10 @@ func (r *reading) id3(content []byte, own facts) {
 	}
 }
 
-// countID3Frames is an upper bound: the length in a frame's header starts with two zeros unless the frame is large.
+// countID3Frames is an upper bound, since the length in a small frame's header starts with two zeros.
 func countID3Frames(content []byte) (count int) {
 	for i := 1; i+1 < len(content); i++ {
-		if before := content[i-1]; content[i] == 0 && content[i+1] == 0 && before != 0 {
+		if content[i-1] != 0 && content[i] == 0 && content[i+1] == 0 {
 			count++
 		}
 	}

@@ -19,6 +19,8 @@ const (
 	pdfRefusal = "it is not a PDF file, or is damaged"
 	// A page is drawn at 96 dpi, at which a changed digit of a scan shows, unless a side would then be too long.
 	pixelsPerPoint, longestPageSide = 96.0 / 72, 2000
+	// placesOfAnEntry is the cost of an annotation or a bookmark, each of which takes a dozen calls.
+	placesOfAnEntry = 100
 )
 
 // pdfFile is a PDF that PDFium has open.
@@ -127,7 +129,7 @@ func (p *pdfFile) annotations(page requests.Page) (nodes []*Node) {
 		attachment sound movie field screen mark trap watermark 3D media field redaction`)
 	hasFields := false
 	for i := range answer(p.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})).Count {
-		p.spend(20) // An annotation takes a dozen calls.
+		p.spend(placesOfAnEntry)
 		annotation := answer(p.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})).Annotation
 		kind := pick(kinds, int(answer(p.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: annotation})).Subtype))
 		hasFields = hasFields || kind == "field"
@@ -247,7 +249,7 @@ func (p *pdfFile) parts() []*Node {
 func (p *pdfFile) bookmarks(parent *references.FPDF_BOOKMARK, depth int) (nodes []*Node) {
 	checkDepth(depth)
 	for at := answer(p.FPDFBookmark_GetFirstChild(&requests.FPDFBookmark_GetFirstChild{Document: p.document, Bookmark: parent})).Bookmark; at != nil; {
-		p.spend(20)
+		p.spend(placesOfAnEntry)
 		node := &Node{Kind: "bookmark", Value: answer(p.FPDFBookmark_GetTitle(&requests.FPDFBookmark_GetTitle{Bookmark: *at})).Title}
 		p.spendBytes(uint64(len(node.Value)))
 		target := p.target(answer(p.FPDFBookmark_GetAction(&requests.FPDFBookmark_GetAction{Bookmark: *at})).Action,

@@ -31,7 +31,7 @@ func (m *pictureTags) still(c codec, data []byte) []*Node {
 	picture := decoded(c.refusal(), func() (image.Image, error) { return c.decode(bytes.NewReader(data)) })
 	// A picture that has these pixels already needs no copy.
 	pixels, isPlain := picture.(*image.RGBA)
-	if !isPlain || c.name != "PNG" {
+	if !isPlain || len(pixels.Pix) != 4*config.Width*config.Height {
 		pixels = pixelsOf(picture)
 	}
 	pixels = upright(pixels, m.orientation)

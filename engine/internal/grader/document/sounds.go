@@ -128,12 +128,19 @@ func (r *reading) pcm(coded []byte, width int, isFloat bool) *Node {
 	return soundOf(samples)
 }
 
+// isFLAC looks past the ID3 tag that some programs put in front.
+func isFLAC(data []byte) bool {
+	return bytes.HasPrefix(data[min(id3Length(data), len(data)):], []byte("fLaC"))
+}
+
 func (r *reading) flac(data []byte) []*Node {
 	const refusal = "it is not a FLAC file, or is damaged"
-	if !bytes.HasPrefix(data, []byte("fLaC")) {
+	if !isFLAC(data) {
 		fail(refusal)
 	}
-	in, own := bigEndian(data[4:]), facts{}
+	in, own := bigEndian(data), facts{}
+	r.leadingID3(in, own)
+	in.take(len("fLaC"))
 	s, bits := flacStream(in.from(4))
 	for isLast := false; !isLast; {
 		header := in.u32()
