@@ -284,7 +284,7 @@ EDITS = {
     "copy sheet": ([sheets("copyByName", "Orders", "Copy", 3)], [sheets("insertNewByName", "Copy", 3)]),
     "pivot": ([pivot()], [pivot(3), pivot(function="COUNT"), pivot(across=3), pivot(share=True)]),
     "new chart": (
-        [new_chart(), new_chart(x=20000)],
+        [new_chart(), new_chart(x=18000)],
         [new_chart("Bar"), new_chart(address="D1:E24"), new_chart(title="Amounts")],
     ),
     "chart title": ([chart(lambda c: put(c.Title, String="Totals"))], [chart(lambda c: put(c, HasMainTitle=False))]),

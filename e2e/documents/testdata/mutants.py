@@ -22,7 +22,7 @@ from homes import write_task
 Members = dict[str, bytes]
 Change = dict[str, object]
 
-EVERYTHING = ["widths", "view", "metadata", "results", "absolute_references", "blank_lines"]
+EVERYTHING = ["formatting", "widths", "view", "metadata", "results", "absolute_references", "blank_lines"]
 VARIANTS = {"plain": "", "strict": f"checks = [check.matches_solution(require = {json.dumps(EVERYTHING)})]"}
 OPPOSITES = {"true": "false", "false": "true", "0": "1", "1": "0", "TRUE": "FALSE", "FALSE": "TRUE"}
 

@@ -20,7 +20,9 @@ type archive struct {
 	opened map[string]*markup.Element
 	// descriptions has what stands for each member that is residue.
 	descriptions map[string]string
-	depth        int // of the members that are being described
+	// hasSheets says that a chart's references lead to cells of this document.
+	hasSheets bool
+	depth     int // of the members that are being described
 }
 
 func (r *reading) open(data []byte) *archive {

@@ -3,7 +3,6 @@ package document
 import (
 	"cmp"
 	"encoding/hex"
-	"fmt"
 	"math"
 	"strings"
 
@@ -81,66 +80,6 @@ func (t theme) fill(parent *markup.Element) (string, bool) {
 }
 
 func drawingText(e *markup.Element) string { return contents(e.Anywhere("t"), "") }
-
-func (a *archive) officeChart(part string) *Node {
-	root := a.part(part).At("chart")
-	var kinds, series, axisTitles, axisLimits []string
-	categories, look := "", Properties{"legend": when(root.At("legend") != nil, cmp.Or(root.At("legend/legendPos").Get("val"), "r"))}
-	look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[look["legend"]], look["legend"])
-	for _, plot := range root.All("plotArea/*") {
-		if strings.HasSuffix(plot.Name(), "Ax") {
-			// A scatter chart has two axes of values, and the first is across.
-			isAcross := plot.Name() != "valAx" || root.At("plotArea/scatterChart") != nil && plot == root.At("plotArea/valAx")
-			axis := cmp.Or(when(isAcross, "x"), "y")
-			axisTitles = append(axisTitles, when(plot.At("title") != nil, axis+": "+cmp.Or(titleText(plot), "Axis Title")))
-			axisLimits = append(axisLimits, axisLimit(axis, plot.At("scaling/min").Get("val"), plot.At("scaling/max").Get("val")))
-		}
-		if !strings.HasSuffix(plot.Name(), "Chart") {
-			continue
-		}
-		kind := strings.TrimSuffix(plot.Name(), "Chart")
-		if plot.At("barDir").Get("val") == "col" {
-			kind = strings.Replace(kind, "bar", "column", 1)
-		}
-		kinds = append(kinds, words(kind, unless(plot.At("grouping").Get("val"), "clustered", "standard")))
-		for _, one := range plot.All("ser") {
-			series = append(series, chartData(cmp.Or(one.At("val"), one.At("yVal")), part))
-			// A colour of the theme is left to the application, as is none.
-			look[fmt.Sprintf("colour of series %d", len(series))] = cmp.Or(hexColour(one.At("spPr/solidFill/srgbClr").Get("val")), AsStyled)
-			labels := cmp.Or(one.At("dLbls"), plot.At("dLbls"))
-			look["labels"] = cmp.Or(look["labels"], words(when(isTrue(labels.At("showVal").Get("val")), "value"), when(isTrue(labels.At("showPercent").Get("val")), "percentage")))
-			look["trend line"] = cmp.Or(look["trend line"], one.At("trendline/trendlineType").Get("val"))
-			categories = cmp.Or(categories, chartData(cmp.Or(one.At("cat"), one.At("xVal")), part))
-		}
-	}
-	return chart(kinds, series, categories, chartTitle(root), axisTitles, axisLimits, look)
-}
-
-// titleText is a title that was typed, or taken from a cell.
-func titleText(parent *markup.Element) string {
-	return cmp.Or(drawingText(parent.At("title")), contents(parent.At("title").Anywhere("v"), " "))
-}
-
-// chartTitle includes the title that Office shows when none was typed, since LibreOffice writes that one out.
-func chartTitle(root *markup.Element) string {
-	hasTitle, automatic := root.At("title") != nil, ""
-	if series := root.All("plotArea/*/ser"); len(series) == 1 && (hasTitle || !isTrue(cmp.Or(root.At("autoTitleDeleted").Get("val"), "1"))) {
-		automatic = contents(series[0].At("tx").Anywhere("v"), " ")
-	}
-	return cmp.Or(titleText(root), automatic, when(hasTitle, "Chart Title"))
-}
-
-// chartData is a range in a workbook. Elsewhere a chart has no sheet to refer to, and its values count.
-func chartData(e *markup.Element, part string) string {
-	if formula := e.First("f").Content(); formula != "" && strings.HasPrefix(part, "xl/") {
-		return reference(formula)
-	}
-	var values []string
-	for _, point := range e.Anywhere("v") {
-		values = append(values, strings.TrimSuffix(point.Content(), ".0"))
-	}
-	return strings.Join(values, " ")
-}
 
 // cropped says whether any margin of a picture is cut off.
 func cropped(margins *markup.Element) (result string) {

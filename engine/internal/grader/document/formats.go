@@ -40,7 +40,7 @@ var xmlLimits = limits{elements: 1_000_000}
 
 const (
 	freeInText   = "line ends, the encoding, and blank lines at the end"
-	freeInSheets = "the cursor, zoom, widths, save metadata, the place and size of pictures, and the place and look of charts"
+	freeInSheets = "the cursor, zoom, fitted widths, save metadata, unused styles, and the font and number format of empty cells"
 	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
 	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
 
@@ -258,7 +258,7 @@ var table = formats{
 	{
 		Name: "gnumeric", read: (*reading).gnumeric, isText: true, limits: xmlLimits, gzipIsFree: true,
 		signs:   sniff.Signs{Test: hasRoot("<gnm:Workbook")},
-		Ignores: "formatting within a cell's text, " + freeInSheets,
+		Ignores: freeInSheets,
 	},
 	{
 		Name: "abiword", read: (*reading).abiword, isText: true, limits: xmlLimits,

@@ -2,19 +2,22 @@ package document
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 type odsReader struct {
 	*odfReader
-	formats     map[string]string // by the name of a cell style
+	cellStyles  map[string]*cellStyle
+	lineStyles  map[[2]string]Properties // the residue of the styles of rows and columns
 	sheets      map[string]*sheet
 	order       []string
-	validations map[string]string // by name
+	validations map[string]rule // by name
 
 	// These belong to the sheet that is being read.
 	sheet        *sheet
@@ -24,15 +27,16 @@ type odsReader struct {
 	spans        map[*markup.Element][2]int // the numbers that each row or column stands for
 }
 
-const maxColumns = 16384
-
 func (r *reading) ods(data []byte) []*Node {
-	o := &odsReader{odfReader: r.openODF(data), formats: map[string]string{}, sheets: map[string]*sheet{}}
+	o := &odsReader{
+		odfReader: r.openODF(data), cellStyles: map[string]*cellStyle{}, lineStyles: map[[2]string]Properties{},
+		sheets: map[string]*sheet{}, validations: map[string]rule{},
+	}
+	o.hasSheets = true
 	o.startSheet()
-	o.validations = map[string]string{}
 	root := o.required("content.xml",
-		markup.Visitor{Name: "automatic-styles", Visit: o.useStyles, Keep: true},
-		markup.Visitor{Name: "content-validation", Visit: func(e *markup.Element) { o.validations[e.Get("name")] = o.odsFormula(e.Get("condition")) }},
+		markup.Visitor{Name: "automatic-styles", Visit: func(e *markup.Element) { o.useStyles(e.Take()) }, Keep: true},
+		markup.Visitor{Name: "content-validation", Visit: o.validation},
 		markup.Visitor{Name: "table-column", Visit: o.column},
 		markup.Visitor{Name: "table-row", Visit: o.row},
 		markup.Visitor{Name: "table", Visit: o.endSheet},
@@ -45,9 +49,7 @@ func (r *reading) ods(data []byte) []*Node {
 		o.pivot(e)
 	}
 	for _, e := range body.All("database-ranges/*") {
-		if name, cells := o.locate(e.Get("target-range-address")); o.sheets[name] != nil && isTrue(e.Get("display-filter-buttons")) {
-			o.sheets[name].note("filter", cells)
-		}
+		o.databaseRange(e)
 	}
 	view := o.part("settings.xml").First("config-item-map-entry")
 	for _, e := range view.All("config-item-map-named/*") {
@@ -59,16 +61,46 @@ func (r *reading) ods(data []byte) []*Node {
 	for _, name := range o.order {
 		sheets = append(sheets, o.sheets[name].node(name))
 	}
-	names := Properties{}
-	for _, e := range body.All("named-expressions/*") {
-		names[e.Get("name")] = o.nameDefinition(e)
+	// Styles count through what uses them.
+	for _, tag := range []string{"styles", "automatic-styles", "master-styles"} {
+		o.common.At(tag).Take()
 	}
 	active := fact("active sheet", when(r.requires("view"), odfSettings(view)["ActiveTable"].Content()))
-	return workbook(sheets, names, append(o.odfMetadata(), active)...)
+	return workbook(sheets, o.names(body), append(o.odfMetadata(), active, o.rest(odsTable()))...)
 }
 
-func (o *odsReader) nameDefinition(e *markup.Element) string {
-	return odfRange(e.Get("cell-range-address")) + o.odsFormula(e.Get("expression"))
+func (o *odsReader) left(elements ...*markup.Element) Properties {
+	return o.residue(odsTable(), nil, elements...)
+}
+
+var relativeReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.[A-Z]{1,3}\$?[0-9]|\.\$[A-Z]{1,3}[0-9]`) })
+
+// baseOf names the cell from which a definition's relative references count, if it has any.
+func baseOf(definition, cell string) string {
+	return when(relativeReference().MatchString(definition), "from "+reference(cell))
+}
+
+func (o *odsReader) names(parent *markup.Element) map[string]*Node {
+	names := map[string]*Node{}
+	for _, e := range parent.All("named-expressions/*") {
+		name, area, expression := e.Get("name"), e.Get("cell-range-address"), e.Get("expression")
+		base := Properties{"counts": baseOf(area+expression, e.Get("base-cell-address"))}
+		names[name] = definedName(name, odfRange(area)+o.odsFormula(expression), base.with(o.left(e)))
+	}
+	return names
+}
+
+func (o *odsReader) validation(e *markup.Element) {
+	name, condition := e.Get("name"), e.Get("condition")
+	message := func(e *markup.Element) string {
+		return when(isTrue(e.Take().Get("display")), words(e.Get("message-type"), e.Get("title"), contents(e.All("p"), " ")))
+	}
+	format := Properties{
+		"allows blank": flag(isTrue(e.Get("allow-empty-cell")) && condition != ""),
+		"prompt":       message(e.At("help-message")), "refusal": message(e.At("error-message")),
+	}
+	definition := words(o.odsFormula(condition), baseOf(condition, e.Get("base-cell-address")))
+	o.validations[name] = rule{"validation", definition, format.with(o.left(e)).Pack()}
 }
 
 func (o *odsReader) startSheet() {
@@ -77,96 +109,222 @@ func (o *odsReader) startSheet() {
 
 func repeats(e *markup.Element, name string) int { return max(whole(e.Get(name)), 1) }
 
-func (o *odsReader) column(e *markup.Element) {
-	count := min(repeats(e, "number-columns-repeated"), maxColumns-o.columns)
-	o.columnStyles = append(o.columnStyles, slices.Repeat([]string{e.Get("default-cell-style-name")}, count)...)
-	if e.Get("visibility") == "collapse" {
-		o.sheet.hiddenColumns = append(o.sheet.hiddenColumns, [2]int{o.columns + 1, o.columns + count})
+// noteLineResidue is for a row or a column, once all else of it is read.
+func (o *odsReader) noteLineResidue(e *markup.Element, label func() string) {
+	key := [2]string{e.Name(), e.Get("style-name")}
+	if o.lineStyles[key] == nil {
+		o.lineStyles[key] = o.styleResidue(o.styles, key[0], key[1], readOfCellStyles())
 	}
-	style := o.styles.of("table-column", e.Get("style-name"))
-	if style["table-column break-before"] == "page" {
-		o.sheet.note("page break before column "+ColumnName(o.columns+1), "true")
+	if len(o.lineStyles[key]) > 0 || !e.IsConsumed() {
+		o.sheet.noteWith("settings of "+label(), "", o.lineStyles[key].with(o.left(e)))
 	}
-	for i := 1; count <= longRun && i <= count; i++ {
-		o.sheet.noteSize("width of "+ColumnName(o.columns+i), length(style["table-column column-width"]))
-	}
-	o.spans[e] = [2]int{o.columns + 1, o.columns + count}
-	o.columns += count
 }
 
-func (o *odsReader) format(style string) string {
-	format, known := o.formats[style]
-	if !known {
-		format = o.styles.cellFormat(style)
-		o.formats[style] = format
+func (o *odsReader) column(e *markup.Element) {
+	s, count := o.sheet, min(repeats(e, "number-columns-repeated"), maxColumns-o.columns)
+	first, last := o.columns+1, o.columns+count
+	o.columnStyles = append(o.columnStyles, slices.Repeat([]string{e.Get("default-cell-style-name")}, count)...)
+	style := o.styles.of("table-column", e.Get("style-name"))
+	width := length(style["table-column column-width"])
+	if unless(e.Get("visibility"), "visible") != "" {
+		s.hiddenColumns = append(s.hiddenColumns, [2]int{first, last})
+	} else {
+		s.widths.set(first, last, width)
 	}
-	return format
+	if style["table-column break-before"] == "page" {
+		s.note("page break before column "+ColumnName(first), "true")
+	}
+	for at := first; count <= longRun && at <= last; at++ {
+		s.noteSize("width of "+ColumnName(at), width)
+	}
+	if count > longRun {
+		s.noteUsualSize("width of other columns", width)
+	}
+	o.noteLineResidue(e, func() string { return "column " + ColumnName(first) })
+	o.spans[e], o.columns = [2]int{first, last}, last
+}
+
+func (o *odsReader) cellStyle(name string) *cellStyle {
+	if o.cellStyles[name] == nil {
+		o.cellStyles[name] = o.odsCellStyle(o.styles, name)
+	}
+	return o.cellStyles[name]
 }
 
 func (o *odsReader) row(row *markup.Element) {
 	s, first, height := o.sheet, o.rows+1, repeats(row, "number-rows-repeated")
 	o.rows += height
-	if unless(row.Get("visibility"), "visible") != "" {
-		s.hiddenRows = append(s.hiddenRows, [2]int{first, o.rows})
-	}
 	o.spans[row] = [2]int{first, o.rows}
-	style := o.styles.of("table-row", row.Get("style-name"))
-	if style["table-row break-before"] == "page" {
-		s.note("page break before row "+strconv.Itoa(first), "true")
-	}
-	if style["table-row use-optimal-row-height"] == "false" {
-		s.noteSize("height of row "+strconv.Itoa(first), length(style["table-row row-height"]))
-	}
+	s.plainFormat = o.cellStyle("").format
+	o.rowSettings(row, first)
 	var cells []*Node
-	column := 1
+	column, rowStyle := 1, row.Get("default-cell-style-name")
 	for _, e := range row.Children() {
+		if !strings.HasSuffix(e.Name(), "table-cell") {
+			continue
+		}
 		width := max(min(repeats(e, "number-columns-repeated"), maxColumns+1-column), 0)
-		cell := o.cell(e)
-		isBlank := cell.Value == "" && cell.Formula == ""
-		for at := column; at < column+width && (!isBlank || width <= longRun && height <= longRun); at++ {
-			placed, styleName := cell, cmp.Or(e.Get("style-name"), row.Get("default-cell-style-name"), pick(o.columnStyles, at-1))
-			placed.Name, placed.Format = ColumnName(at), o.format(styleName)
-			if !isBlank {
-				if cell.Type == "" && e.At("p/span") != nil {
-					placed.Format = o.withRuns(placed.Format, o.cellRuns(e, styleName))
-				}
-				cells = append(cells, &placed)
-				continue
+		cell, ownStyle := o.cell(e), cmp.Or(e.Get("style-name"), rowStyle)
+		o.cellExtras(e, column, first, width, height)
+		residue := o.cellResidue(e)
+		if cell.Value == "" && cell.Formula == "" {
+			o.blanks(ownStyle, column, column+width-1, first)
+			if residue != nil {
+				s.noteWith("settings of "+ColumnName(column)+strconv.Itoa(first), "", residue)
 			}
-			for number := first; number <= o.rows; number++ {
-				s.setBlank(placed.Name+strconv.Itoa(number), placed.Format)
+		} else {
+			s.spend(width - 1)
+			for at := column; at < column+width; at++ {
+				cells = append(cells, o.placed(cell, e, at, cmp.Or(ownStyle, pick(o.columnStyles, at-1)), residue))
 			}
 		}
-		o.cellExtras(e, column, first, width, height)
 		column += width
 	}
 	s.setRows(first, height, cells)
+	o.noteLineResidue(row, func() string { return "row " + strconv.Itoa(first) })
+}
+
+func (o *odsReader) rowSettings(row *markup.Element, first int) {
+	s, style := o.sheet, o.styles.of("table-row", row.Get("style-name"))
+	height := length(style["table-row row-height"])
+	if unless(row.Get("visibility"), "visible") != "" {
+		s.hiddenRows = append(s.hiddenRows, [2]int{first, o.rows})
+	} else {
+		s.heights.set(first, o.rows, height)
+	}
+	if style["table-row break-before"] == "page" {
+		s.note("page break before row "+strconv.Itoa(first), "true")
+	}
+	if style["table-row use-optimal-row-height"] != "false" {
+		return
+	}
+	for at := first; o.rows-first < longRun && at <= o.rows; at++ {
+		s.noteSize("height of row "+strconv.Itoa(at), height)
+	}
+	if o.rows-first >= longRun {
+		s.noteUsualSize("height of other rows", height)
+	}
+}
+
+// placed is a copy of a cell for one of the columns that it stands for.
+func (o *odsReader) placed(cell Node, e *markup.Element, column int, styleName string, residue Properties) *Node {
+	cell.Name, cell.Format = ColumnName(column), o.cellStyle(styleName).of(&cell)
+	if cell.Type == "" && e.At("p/span") != nil {
+		cell.Format = o.withRuns(cell.Format, o.cellRuns(e, styleName))
+	}
+	addFormat(&cell, residue)
+	if across := e.Peek("number-matrix-columns-spanned"); across != "" {
+		asArray(&cell, whole(across), repeats(e, "number-matrix-rows-spanned"))
+	}
+	return &cell
+}
+
+// blanks notes the empty cells from one column to another, in the rows that are being read.
+func (o *odsReader) blanks(ownStyle string, left, right, top int) {
+	s := o.sheet
+	formatAt := func(column int) string { return o.cellStyle(cmp.Or(ownStyle, pick(o.columnStyles, column-1))).format }
+	switch {
+	case o.rows-top >= longRun:
+		for column := left; column <= min(right, lastBandColumn); column++ {
+			s.setBand(s.columnBands, column, column, formatAt(column))
+		}
+	case right-left >= longRun:
+		// Without a style of their own, these have that of their columns.
+		if ownStyle != "" {
+			s.setBand(s.rowBands, top, o.rows, formatAt(left))
+		}
+	default:
+		for column := left; column <= right; column++ {
+			for row := top; row <= o.rows && s.blankFormat(formatAt(column)) != ""; row++ {
+				s.setBlank(ColumnName(column)+strconv.Itoa(row), formatAt(column))
+			}
+		}
+	}
 }
 
 func (o *odsReader) cell(e *markup.Element) Node {
 	cell := Node{Kind: Cell, Formula: o.odsFormula(e.Get("formula"))}
-	switch kind := e.Get("value-type"); kind {
+	kind := e.Get("value-type")
+	e.Get("calcext:value-type")
+	switch kind {
 	case "float", "percentage", "currency":
 		cell.Type, cell.Value = Number, e.Get("value")
 	case "date", "time", "boolean":
 		cell.Type, cell.Value = Literal, strings.TrimSuffix(e.Get(kind+"-value"), "T00:00:00")
 	default:
-		var lines []string
-		for _, p := range e.All("p") {
-			lines = append(lines, odfPlainText(p))
+		cell.Value = odsText(e.All("p"))
+		if stated := e.Get("string-value"); cell.Formula == "" {
+			cell.Value = cmp.Or(stated, cell.Value)
 		}
-		cell.Value = strings.Join(lines, "\n")
+		return cell
+	}
+	// The text of such a cell is only how its value was last shown.
+	for _, child := range e.Children() {
+		if child.Name() == "p" {
+			child.Take()
+		}
 	}
 	return cell
 }
 
-func (o *odsReader) cellRuns(e *markup.Element, styleName string) []run {
-	var parts paragraphParts
-	for _, p := range e.All("p") {
-		o.inline(p, o.styles.of("table-cell", cmp.Or(styleName, "Default")), nil, &parts)
-		parts.add("\n", nil)
+// odsFields are the fields of a header, whose text an application works out afresh.
+var odsFields = []string{"page-number", "page-count", "date", "time", "file-name", "sheet-name", "title"}
+
+func odsText(paragraphs []*markup.Element) string {
+	if len(paragraphs) == 1 && len(paragraphs[0].Children()) == 0 {
+		return paragraphs[0].Text()
 	}
-	return parts.runs
+	var out strings.Builder
+	var write func(e *markup.Element)
+	write = func(e *markup.Element) {
+		if slices.Contains(odsFields, e.Name()) {
+			out.WriteString("{" + e.Take().Name() + "}")
+			return
+		} else if spacing := odfSpacing(e); spacing != "" {
+			out.WriteString(spacing)
+			e.Know()
+		}
+		out.WriteString(e.Text())
+		for _, child := range e.Children() {
+			write(child)
+			out.WriteString(child.Tail())
+		}
+	}
+	for i, p := range paragraphs {
+		out.WriteString(when(i > 0, "\n"))
+		write(p)
+	}
+	return out.String()
+}
+
+func (o *odsReader) cellRuns(e *markup.Element, styleName string) (runs []run) {
+	base := o.styles.of("table-cell", cmp.Or(styleName, "Default"))
+	plain := odfCharacters(base)
+	for _, p := range e.All("p") {
+		runs = append(runs, run{p.Text(), plain})
+		for _, child := range p.Children() {
+			own := odfCharacters(o.styles.over(base, "text", child.Get("style-name")))
+			runs = append(runs, run{odsText([]*markup.Element{child}), own}, run{child.Tail(), plain})
+		}
+		runs = append(runs, run{"\n", plain})
+	}
+	return runs
+}
+
+func (o *odsReader) cellResidue(e *markup.Element) Properties {
+	if e.Take().IsConsumed() {
+		return nil
+	}
+	e.Get("number-matrix-columns-spanned")
+	e.Get("number-matrix-rows-spanned")
+	found := Properties{}
+	for _, span := range e.Anywhere("span") {
+		found = found.with(o.styleResidue(o.styles, "text", span.Get("style-name"), readOfCellStyles()))
+	}
+	if found = found.with(o.left(e)); len(found) == 0 {
+		return nil
+	}
+	return found
 }
 
 func (o *odsReader) cellExtras(e *markup.Element, column, row, width, height int) {
@@ -175,31 +333,23 @@ func (o *odsReader) cellExtras(e *markup.Element, column, row, width, height int
 		o.sheet.merged = append(o.sheet.merged, name(1, 1)+":"+name(across, down))
 	}
 	if validation := e.Get("content-validation-name"); validation != "" {
-		o.sheet.noteRule("validation", o.validations[validation], column, row, column+width-1, row+height-1)
+		o.sheet.noteRule(o.validations[validation], column, row, column+width-1, row+height-1)
 	}
 	for _, child := range e.Children() {
 		switch child.Name() {
 		case "annotation":
-			o.sheet.note("comment on "+name(1, 1), contents(child.All("p"), "\n"))
+			o.sheet.note("comment on "+name(1, 1), odsText(child.Take().All("p")))
+			o.sheet.note("shown comment on "+name(1, 1), flag(isTrue(child.Get("display"))))
 		case "p":
-			if link := child.At("a"); link != nil {
+			for _, link := range child.Anywhere("a") {
 				o.sheet.note("link on "+name(1, 1), link.Get("href"))
 			}
 		default:
-			o.object(child)
+			if strings.Contains(child.Namespace(), ":drawing:") {
+				o.object(child, gridPoint{column: column, row: row})
+			}
 		}
 	}
-}
-
-func (o *odsReader) object(e *markup.Element) {
-	object := &Node{Kind: "shape", Value: words(e.Name(), contents(e.Anywhere("p"), " "))}
-	if e.At("object") != nil {
-		object = o.odfChart(e)
-	} else if picture := e.At("image"); picture != nil {
-		object = o.sheet.picture(o.digest(picture.Get("href")), length(e.Get("width")), length(e.Get("height")))
-	}
-	o.spend(1)
-	o.sheet.objects = append(o.sheet.objects, object)
 }
 
 // odsFormula spells of:=SUM([.A1:.A5];2) as SUM(A1:A5,2).
@@ -214,101 +364,4 @@ func (o *odsReader) odsFormula(written string) string {
 		}
 	}
 	return o.formula(strings.Join(pieces, `"`))
-}
-
-func (o *odsReader) endSheet(e *markup.Element) {
-	s, style := o.sheet, o.styles.of("table", e.Get("style-name"))
-	for _, shape := range e.All("shapes/*") {
-		o.object(shape)
-	}
-	for _, format := range e.All("conditional-formats/*") {
-		_, cells := o.locate(format.Get("calcext:target-range-address"))
-		for _, rule := range format.Children() {
-			look := ""
-			if name := rule.Get("calcext:apply-style-name"); name != "" {
-				all := Unpack(o.format(strings.ReplaceAll(name, " ", "_20_")))
-				look = oneLine(Properties{"bold": all["bold"], "italic": all["italic"], "colour": all["colour"], "background": all["background"]}.Pack())
-			}
-			s.note("conditional format on "+cells, words(rule.Name(), o.odsFormula(rule.Get("calcext:value")), look))
-		}
-	}
-	for _, name := range e.All("named-expressions/*") {
-		s.note("name "+name.Get("name"), o.nameDefinition(name))
-	}
-	s.groupedRows, s.groupedColumns = o.spansIn(e, "table-row-group", "table-row"), o.spansIn(e, "table-column-group", "table-column")
-	s.note("rows on every page", ranges(o.spansIn(e, "table-header-rows", "table-row"), strconv.Itoa))
-	s.note("columns on every page", ranges(o.spansIn(e, "table-header-columns", "table-column"), ColumnName))
-	s.note("hidden", flag(style["table display"] == "false"))
-	s.note("protected", flag(isTrue(e.Get("protected"))))
-	s.note("tab colour", hexColour(style["table tab-color"]))
-	s.note("print range", odfRange(e.Get("print-ranges")))
-	o.printing(style["master-page-name"])
-	o.spend(1)
-	o.sheets[e.Get("name")], o.order = s, append(o.order, e.Get("name"))
-	o.startSheet()
-}
-
-func (o *odsReader) spansIn(table *markup.Element, groupTag, tag string) (spans [][2]int) {
-	for _, group := range table.All(groupTag) {
-		for _, e := range group.Anywhere(tag) {
-			spans = append(spans, o.spans[e])
-		}
-	}
-	return spans
-}
-
-func (o *odsReader) printing(master string) {
-	layout := o.pageLayout(master)
-	o.sheet.note("orientation", when(layout.Get("print-orientation") == "landscape", "landscape"))
-	o.sheet.notePaper(odfPaper(layout))
-	pages := layout.Get("scale-to-pages")
-	o.sheet.noteScale(amount(layout.Get("scale-to")), whole(cmp.Or(layout.Get("scale-to-X"), pages)), whole(cmp.Or(layout.Get("scale-to-Y"), pages)))
-	for _, tag := range []string{"header", "footer"} {
-		if e := o.masterPage(master).At(tag); e.Get("display") != "false" {
-			o.sheet.note(tag, plainText(o.blocks(e, odfContext{})))
-		}
-	}
-}
-
-// locate parts a range into the name of its sheet and its cells.
-func (o *odsReader) locate(written string) (name, cells string) {
-	plain := odfRange(written)
-	from, _, _ := strings.Cut(plain, ":")
-	at := strings.LastIndexByte(from, '.')
-	return plain[:max(at, 0)], plain[at+1:]
-}
-
-func (o *odsReader) pivot(e *markup.Element) {
-	name, cells := o.locate(e.Get("target-range-address"))
-	s := o.sheets[name]
-	if s == nil {
-		return
-	}
-	fields := map[string][]string{}
-	for _, field := range e.All("data-pilot-field") {
-		if role := field.Get("orientation"); !isTrue(field.Get("is-data-layout-field")) {
-			shownAs := unless(field.At("data-pilot-field-reference").Get("type"), "none")
-			fields[role] = append(fields[role], words(when(role == "data", field.Get("function")), field.Get("source-field-name"), shownAs))
-		}
-	}
-	from, to, _ := strings.Cut(cells, ":")
-	s.clear(from, cmp.Or(to, from))
-	s.objects = append(s.objects, pivot(odfRange(e.At("source-cell-range").Get("cell-range-address")), from, fields))
-}
-
-func (s *sheet) odsView(settings map[string]*markup.Element) {
-	number := func(name string) int { return whole(settings[name].Content()) }
-	frozen := func(direction string) int {
-		const frozenMode = 2
-		if number(direction+"SplitMode") == frozenMode {
-			return number(direction + "SplitPosition")
-		}
-		return 0
-	}
-	s.note("frozen at", frozenAt(frozen("Horizontal"), frozen("Vertical")))
-	s.note("grid lines", when(settings["ShowGrid"].Content() == "false", "hidden"))
-	if s.requires("view") {
-		s.note("zoom", settings["ZoomValue"].Content())
-		s.note("cursor", ColumnName(number("CursorPositionX")+1)+strconv.Itoa(number("CursorPositionY")+1))
-	}
 }

@@ -37,6 +37,8 @@ const (
 	maxResidueValue = 200
 	// maxDescribedBytes is the size past which an unread part counts by its bytes, even if it is XML.
 	maxDescribedBytes = 2 << 20
+	// nothing describes a part that is noise or has nothing in it, and so equals no part at all.
+	nothing = "nothing"
 )
 
 // residue gives what is left of the elements, and takes them. It may be asked again for the same element.
@@ -172,9 +174,11 @@ func (a *archive) partResidue(table *noise, part string) Properties {
 	found := gathered{}
 	found.addAll(a.residue(table, related, a.opened[part]))
 	for _, r := range related {
-		if !r.element.IsTaken() && !a.isOpened(r.target) && !table.parts[r.kind] {
+		if table.parts[r.kind] && !a.isOpened(r.target) {
+			a.descriptions[r.target] = nothing
+		} else if !r.element.IsTaken() && !a.isOpened(r.target) {
 			r.element.Take()
-			found.add(partProperty(r.kind), a.describeTarget(table, r))
+			found.add(partProperty(r.kind), a.describe(table, r.target))
 		}
 	}
 	return found.properties()
@@ -199,7 +203,7 @@ func (a *archive) rest(table *noise) *Node {
 				continue
 			}
 			isReached[r.target] = true
-			isNoise := table.parts[r.kind] || isNoise && !a.isOpened(r.target)
+			isNoise := table.parts[r.kind] || !a.isOpened(r.target) && (isNoise || a.descriptions[r.target] == nothing)
 			if !isNoise && !a.isOpened(r.target) {
 				found.add(partProperty(r.kind), a.describe(table, r.target))
 			}
@@ -246,7 +250,6 @@ func (a *archive) describe(table *noise, name string) string {
 	content, related := a.content(name), a.relationsOf(name)
 	found := gathered{}
 	if root := a.wellFormed(content); root != nil {
-		found.add("root", root.Name())
 		found.addAll(a.residue(table, related, root))
 	} else {
 		found.add("bytes", digest([]byte(content)))
@@ -257,7 +260,10 @@ func (a *archive) describe(table *noise, name string) string {
 		}
 	}
 	a.depth--
-	a.descriptions[name] = shortened(oneLine(found.properties().Pack()))
+	a.descriptions[name] = nothing
+	if len(found) > 0 {
+		a.descriptions[name] = shortened(oneLine(found.properties().Pack()))
+	}
 	return a.descriptions[name]
 }
 
@@ -276,7 +282,11 @@ func (a *archive) wellFormed(content string) *markup.Element {
 // gathered collects residue from things that are in no order, such as parts.
 type gathered map[string][]string
 
-func (g gathered) add(name, value string) { g[name] = append(g[name], value) }
+func (g gathered) add(name, value string) {
+	if value != nothing {
+		g[name] = append(g[name], value)
+	}
+}
 
 func (g gathered) addAll(properties Properties) {
 	for name, value := range properties {

@@ -40,20 +40,45 @@ func cellPosition(reference string) (column, row int) {
 	return ColumnNumber(pick(parts, 1)), whole(pick(parts, 2))
 }
 
+const (
+	maxColumns = 16384
+	// lastBandColumn ends what reaches to the sheet's edge, which lies elsewhere in each application.
+	lastBandColumn = 256
+	// shutPoints is the size below which a row or a column shows nothing.
+	shutPoints = 6
+)
+
+// corners reads a range such as B2:C9, or a single cell.
+func corners(area string) (left, top, right, bottom int) {
+	start, _, _ := strings.Cut(area, ":")
+	left, top = cellPosition(start)
+	right, bottom = cellPosition(area)
+	return left, top, right, bottom
+}
+
 // sheet collects what the readers of workbooks find.
 type sheet struct {
 	*reading
 	rows                        []*Node
 	parts                       map[string]*Node
+	residue                     Properties
 	merged                      []string
 	hiddenRows, hiddenColumns   [][2]int
 	groupedRows, groupedColumns [][2]int
-	ruled                       map[[2]string]map[int][][2]int // rows by column, for each kind and definition of a rule
-	objects                     []*Node                        // charts, pivots and pictures, which are numbered in the order of their definitions
+	rowBands, columnBands       map[string][][2]int       // by the format of their empty cells
+	ruled                       map[rule]map[int][][2]int // rows by column
+	objects                     []*Node                   // charts, pivots and pictures, which are numbered in the order of their definitions
+	nested                      map[string][][2]int       // the rows or columns of the groups within groups
+	widths, heights             ruler
+	plainFormat                 string // of a cell that nobody has formatted
+	blankFormats                map[string]string
 }
 
 func (r *reading) newSheet() *sheet {
-	return &sheet{reading: r, parts: map[string]*Node{}, ruled: map[[2]string]map[int][][2]int{}}
+	return &sheet{
+		reading: r, parts: map[string]*Node{}, ruled: map[rule]map[int][][2]int{}, blankFormats: map[string]string{},
+		nested: map[string][][2]int{}, rowBands: map[string][][2]int{}, columnBands: map[string][][2]int{},
+	}
 }
 
 var emptyRow = &Node{Kind: Row}
@@ -74,30 +99,84 @@ func (s *sheet) setRows(first, count int, cells []*Node) {
 	}
 }
 
-// setBlank notes an empty cell, of whose format only what can be seen counts.
-func (s *sheet) setBlank(name, format string) {
-	if strings.Contains(format, "background=") || strings.Contains(format, "border=") {
+// blankLooks are the properties that show on an empty cell, or say whether it may be filled.
+var blankLooks = []string{"background", "pattern", "border", "border style", "border colour", "unlocked"}
+
+// blankFormat keeps what counts of an empty cell's format.
+func (s *sheet) blankFormat(format string) string {
+	if s.requires("formatting") {
+		return when(format != s.plainFormat, format)
+	}
+	kept, isKnown := s.blankFormats[format]
+	if !isKnown {
 		all := Unpack(format)
+		maps.DeleteFunc(all, func(name, _ string) bool {
+			return !slices.Contains(blankLooks, name) && !strings.HasPrefix(name, "<fill") && !strings.Contains(name, "diagonal")
+		})
+		kept = all.Pack()
+		s.blankFormats[format] = kept
+	}
+	return kept
+}
+
+func (s *sheet) setBlank(name, format string) {
+	if format = s.blankFormat(format); format != "" {
 		s.spend(1)
-		s.parts[name] = &Node{Kind: Blank, Name: name, Format: Properties{"background": all["background"], "border": all["border"]}.Pack()}
+		s.parts[name] = &Node{Kind: Blank, Name: name, Format: format}
+	}
+}
+
+// setBand notes the format of the empty cells of whole rows or columns.
+func (s *sheet) setBand(bands map[string][][2]int, first, last int, format string) {
+	if format = s.blankFormat(format); format != "" && first <= last {
+		s.spend(1)
+		bands[format] = append(bands[format], [2]int{first, last})
+	}
+}
+
+// bandPrefix starts the name of a Blank that stands for the empty cells of whole rows or columns.
+const bandPrefix = "empty cells of "
+
+// IsBand reports whether a node stands for the empty cells of whole rows or columns.
+func IsBand(n *Node) bool { return n.Kind == Blank && strings.HasPrefix(n.Name, bandPrefix) }
+
+func (s *sheet) noteBands(kind string, bands map[string][][2]int, label func(int) string) {
+	for _, format := range slices.Sorted(maps.Keys(bands)) {
+		for span := range strings.FieldsSeq(ranges(bands[format], label)) {
+			name := bandPrefix + kind + " " + span
+			s.parts[name] = &Node{Kind: Blank, Name: name, Format: format}
+		}
 	}
 }
 
 // note adds a named part. A second one of that name is joined to the first.
-func (s *sheet) note(name, value string) {
-	if value != "" {
-		s.spend(1)
-		if earlier := s.parts[name]; earlier != nil {
-			value = earlier.Value + "; " + value
-		}
-		s.parts[name] = fact(name, value)
+func (s *sheet) note(name, value string) { s.noteWith(name, value, nil) }
+
+// noteWith is note for a part that has properties.
+func (s *sheet) noteWith(name, value string, format Properties) {
+	packed := format.Pack()
+	if value+packed == "" {
+		return
+	}
+	s.spend(1)
+	if earlier := s.parts[name]; earlier != nil {
+		earlier.Value += "; " + words(value, oneLine(packed))
+		s.spendBytes(uint64(len(earlier.Value)))
+	} else {
+		s.parts[name] = &Node{Kind: "part", Name: name, Value: value, Format: packed}
 	}
 }
 
-// noteRule adds an area to those that a validation or the like applies to. Applications cut those up in different ways.
-func (s *sheet) noteRule(kind, definition string, left, top, right, bottom int) {
-	key := [2]string{kind, definition}
-	for column := left; definition != "" && column <= min(right, left+longRun); column++ {
+// rule is a validation or the like, without the cells that it applies to.
+type rule struct{ kind, definition, format string }
+
+// noteRule adds an area to those of a rule. Applications cut those up in different ways.
+func (s *sheet) noteRule(key rule, left, top, right, bottom int) {
+	for column := left; key.definition+key.format != "" && column <= min(right, maxColumns); column++ {
+		// Of a very wide area, the first columns and the last stand for all.
+		if column > left+longRun {
+			column = min(right, maxColumns)
+		}
 		s.spend(1)
 		if s.ruled[key] == nil {
 			s.ruled[key] = map[int][][2]int{}
@@ -107,12 +186,17 @@ func (s *sheet) noteRule(kind, definition string, left, top, right, bottom int) 
 }
 
 func (s *sheet) noteRules() {
-	for _, key := range slices.SortedFunc(maps.Keys(s.ruled), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+	inOrder := func(a, b rule) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.definition, b.definition), cmp.Compare(a.format, b.format))
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(s.ruled), inOrder) {
 		var areas []string
 		for _, column := range slices.Sorted(maps.Keys(s.ruled[key])) {
 			areas = append(areas, ranges(s.ruled[key][column], func(row int) string { return ColumnName(column) + strconv.Itoa(row) }))
 		}
-		s.note(key[0]+" on "+words(areas...), key[1])
+		name := key.kind + " on " + words(areas...)
+		s.noteWith(name, key.definition, Unpack(key.format))
+		s.parts[name].Kind = "rule"
 	}
 }
 
@@ -121,35 +205,28 @@ func (s *sheet) noteScale(scale float64, across, down int) {
 	s.note("print scale", cmp.Or(when(across+down > 0, fmt.Sprintf("%d by %d pages", across, down)), percent(scale)))
 }
 
-// picture counts a size as it does a column's width, since a picture may stretch with its cells.
-func (s *sheet) picture(digest string, width, height float64) *Node {
-	size := Properties{"width": millimetres(width), "height": millimetres(height)}
-	return &Node{Kind: "picture", Value: digest, Format: when(s.requires("widths"), size.Pack())}
-}
-
-func (s *sheet) notePaper(format Properties) {
-	s.parts["paper"] = &Node{Kind: "part", Name: "paper", Format: format.Pack()}
-}
-
 // noteSize notes a column's width or a row's height. As a plain part it must match closely.
 func (s *sheet) noteSize(name string, inPoints float64) {
 	s.spend(1)
 	s.parts[name] = &Node{Kind: cmp.Or(when(s.requires("widths"), "part"), Extent), Name: name, Format: "size=" + millimetres(inPoints)}
 }
 
-// clear drops the cells of a range. A pivot's output is compared by its definition alone.
-func (s *sheet) clear(from, to string) {
-	left, top := cellPosition(from)
-	right, bottom := cellPosition(to)
-	for i := max(top, 1) - 1; i < min(bottom, len(s.rows)); i++ {
-		s.rows[i] = &Node{Kind: Row, Children: slices.DeleteFunc(slices.Clone(s.rows[i].Children), func(cell *Node) bool {
-			return left <= ColumnNumber(cell.Name) && ColumnNumber(cell.Name) <= right
-		})}
+// group notes rows or columns that are in a number of groups, one within the other.
+func (s *sheet) group(grouped *[][2]int, kind string, first, last, level int) {
+	if level > 0 {
+		*grouped = append(*grouped, [2]int{first, last})
 	}
-	maps.DeleteFunc(s.parts, func(name string, part *Node) bool {
-		column, row := cellPosition(name)
-		return part.Kind == Blank && left <= column && column <= right && top <= row && row <= bottom
-	})
+	if level > 1 {
+		name := fmt.Sprintf("%s at level %d", kind, level)
+		s.nested[name] = append(s.nested[name], [2]int{first, last})
+	}
+}
+
+// noteUsualSize is for the size of the rows or columns that have none of their own, which counts only if it shuts them.
+func (s *sheet) noteUsualSize(name string, inPoints float64) {
+	if 0 < inPoints && inPoints < shutPoints {
+		s.parts[name] = fact(name, "shut")
+	}
 }
 
 func (s *sheet) node(name string) *Node {
@@ -159,7 +236,12 @@ func (s *sheet) node(name string) *Node {
 	s.note("hidden columns", ranges(s.hiddenColumns, ColumnName))
 	s.note("grouped rows", ranges(s.groupedRows, strconv.Itoa))
 	s.note("grouped columns", ranges(s.groupedColumns, ColumnName))
+	for name, spans := range s.nested {
+		s.note("grouped "+name, ranges(spans, strconv.Itoa))
+	}
 	s.noteRules()
+	s.noteBands("rows", s.rowBands, strconv.Itoa)
+	s.noteBands("columns", s.columnBands, ColumnName)
 	slices.SortStableFunc(s.objects, func(a, b *Node) int { return strings.Compare(a.Value, b.Value) })
 	counts := map[string]int{}
 	for _, object := range s.objects {
@@ -170,7 +252,7 @@ func (s *sheet) node(name string) *Node {
 	for len(s.rows) > 0 && len(s.rows[len(s.rows)-1].Children) == 0 {
 		s.rows = s.rows[:len(s.rows)-1]
 	}
-	return &Node{Kind: Sheet, Name: name, Children: append(s.rows, named(s.parts)...)}
+	return &Node{Kind: Sheet, Name: name, Format: s.residue.Pack(), Children: append(s.rows, named(s.parts)...)}
 }
 
 // ranges writes spans in order, and joins those that touch.
@@ -178,11 +260,12 @@ func ranges(spans [][2]int, name func(int) string) string {
 	slices.SortFunc(spans, func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
 	var written []string
 	for i := 0; i < len(spans); i++ {
-		first := spans[i][0]
-		for i+1 < len(spans) && spans[i+1][0] == spans[i][1]+1 {
+		first, last := spans[i][0], spans[i][1]
+		for i+1 < len(spans) && spans[i+1][0] <= last+1 {
 			i++
+			last = max(last, spans[i][1])
 		}
-		written = append(written, name(first)+":"+name(spans[i][1]))
+		written = append(written, name(first)+":"+name(last))
 	}
 	return strings.Join(written, " ")
 }
@@ -192,16 +275,31 @@ func frozenAt(columns, rows int) string {
 }
 
 // workbook puts the order of the sheets, and the named ranges, beside the sheets.
-func workbook(sheets []*Node, names Properties, others ...*Node) []*Node {
+func workbook(sheets []*Node, names map[string]*Node, others ...*Node) []*Node {
 	var order []string
 	for _, s := range sheets {
 		order = append(order, s.Name)
 	}
-	parts := map[string]*Node{}
-	for name, value := range names {
-		parts[name] = fact("name "+name, value)
+	return present(slices.Concat(sheets, []*Node{fact("sheets", strings.Join(order, ", "))}, named(names), others)...)
+}
+
+// definedName is a named range or expression.
+func definedName(name, value string, residue Properties) *Node {
+	return &Node{Kind: "part", Name: "name " + name, Value: value, Format: residue.Pack()}
+}
+
+// asArray marks the first cell of an array formula, which fills a number of columns and rows.
+func asArray(cell *Node, columns, rows int) {
+	cell.Formula = "{=" + cell.Formula + "}"
+	if columns > 1 || rows > 1 {
+		addFormat(cell, Properties{"array": fmt.Sprintf("%d x %d", columns, rows)})
 	}
-	return present(slices.Concat(sheets, []*Node{fact("sheets", strings.Join(order, ", "))}, named(parts), others)...)
+}
+
+func addFormat(n *Node, more Properties) {
+	if len(more) > 0 {
+		n.Format = Unpack(n.Format).with(more).Pack()
+	}
 }
 
 // formula leaves out the spaces, the case and the anchors, except within strings.
@@ -229,9 +327,12 @@ func reference(written string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(written, "$", ""), "'", "")
 }
 
-var formulaToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"[^"]*"|'[^']*'|(\$?)([A-Z]{1,3})(\$?)([0-9]{1,7})([\w.(!]*)|[\w.]+`)
+// sharedToken finds strings, names in quotes or brackets, whole columns, whole rows, and then cells and other words.
+var sharedToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"[^"]*"|'[^']*'|\[[^\]]*\]|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}\b[(!]?|\$?[0-9]+:\$?[0-9]+\b|[\pL\w.$]+[(!]?`)
 })
+
+var referenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(\$?)([A-Z]{1,3}))?(?:(\$?)([0-9]{1,7}))?$`) })
 
 // sharedFormula is one that other cells take over, with its references moved.
 type sharedFormula struct {
@@ -240,95 +341,22 @@ type sharedFormula struct {
 }
 
 func (f sharedFormula) at(column, row int) string {
-	return formulaToken().ReplaceAllStringFunc(f.text, func(token string) string {
-		parts := formulaToken().FindStringSubmatch(token)
-		if pick(parts, 2) == "" || parts[5] != "" {
-			return token
+	return sharedToken().ReplaceAllStringFunc(f.text, func(token string) string {
+		ends := strings.Split(token, ":")
+		for i, end := range ends {
+			parts := referenceEnd().FindStringSubmatch(end)
+			if parts == nil || len(ends) == 1 && (parts[2] == "" || parts[4] == "") {
+				return token
+			}
+			letters, number := parts[2], parts[4]
+			if parts[1] == "" && letters != "" {
+				letters = ColumnName(ColumnNumber(letters) + column - f.column)
+			}
+			if parts[3] == "" && number != "" {
+				number = strconv.Itoa(whole(number) + row - f.row)
+			}
+			ends[i] = parts[1] + letters + parts[3] + number
 		}
-		letters, number := parts[2], whole(parts[4])
-		if parts[1] == "" {
-			letters = ColumnName(ColumnNumber(letters) + column - f.column)
-		}
-		if parts[3] == "" {
-			number += row - f.row
-		}
-		return parts[1] + letters + parts[3] + strconv.Itoa(number)
+		return strings.Join(ends, ":")
 	})
-}
-
-var numberCode = sync.OnceValue(func() (patterns struct{ decoration, dateField, separator, literal, letters, digits *regexp.Regexp }) {
-	patterns.decoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^hms\]][^\]]*\]|am/pm`)
-	patterns.dateField = regexp.MustCompile(`y+|m+|d+`)
-	patterns.separator = regexp.MustCompile(`[ymd]["\\]?([-./])`)
-	patterns.literal = regexp.MustCompile(`"[^"]*"|\\.`)
-	patterns.letters = regexp.MustCompile(`[a-z]+`)
-	patterns.digits = regexp.MustCompile(`([0#,]*[0#])(?:\.([0#]*))?(,*)`)
-	return patterns
-})
-
-// numberClass says what a number format shows. Applications respell its code when they save.
-func numberClass(code string) string {
-	code = strings.ToLower(code)
-	plain, _, _ := strings.Cut(numberCode().decoration.ReplaceAllString(code, ""), ";")
-	switch {
-	case plain == "" || strings.Contains(plain, "general"):
-		return ""
-	case plain == "@":
-		return "text"
-	case strings.ContainsAny(plain, "ymdhs"):
-		date, time := plain, ""
-		if at := strings.IndexAny(plain, "hs"); at >= 0 {
-			date, time = when(strings.ContainsAny(plain[:at], "yd"), plain[:at]), "time"
-		}
-		var fields []string
-		for _, field := range numberCode().dateField.FindAllString(date, -1) {
-			fields = append(fields, field[:1]+when(len(field) > 2 && field[0] != 'y', " by name")+when(field == "yy", "y"))
-		}
-		separator := cmp.Or(pick(numberCode().separator.FindStringSubmatch(code), 1), " ")
-		return words(when(fields != nil, "date "+strings.Join(fields, separator)), time)
-	case strings.Contains(plain, "/"):
-		return "fraction"
-	}
-	class := "number"
-	if strings.Contains(plain, "%") {
-		class = "percent"
-	} else if strings.Contains(plain, "e+") {
-		class = "scientific"
-	}
-	for _, sign := range []string{"$", "€", "£", "¥"} {
-		if strings.Contains(strings.ReplaceAll(code, "[$", ""), sign) {
-			class = "currency " + sign
-		}
-	}
-	digits := numberCode().digits.FindStringSubmatch(plain)
-	zeros, thousands := strings.Count(pick(digits, 1), "0"), len(pick(digits, 3))
-	positive, _, _ := strings.Cut(code, ";")
-	unit := strings.Join(numberCode().letters.FindAllString(strings.Join(numberCode().literal.FindAllString(positive, -1), ""), -1), "")
-	return fmt.Sprintf("%s, %d decimals", class, len(pick(digits, 2))) + when(strings.Contains(pick(digits, 1), ","), ", grouped") +
-		when(zeros > 1, fmt.Sprintf(", %d digits", zeros)) + when(thousands > 0, fmt.Sprintf(", in units of 1e%d", 3*thousands)) + when(unit != "", ", with "+unit)
-}
-
-// chart is a chart's definition. Each series is the range of its values, and each axis title or limit starts with its axis.
-func chart(kinds, series []string, categories, title string, axisTitles, axisLimits []string, look Properties) *Node {
-	slices.Sort(axisTitles)
-	slices.Sort(axisLimits)
-	return &Node{
-		Kind: "chart", Value: strings.Join(kinds, " and ") + " of " + strings.Join(series, ", "),
-		Format:   look.Pack(),
-		Children: present(fact("categories", categories), fact("title", title), fact("axis titles", words(axisTitles...)), fact("axis limits", words(axisLimits...))),
-	}
-}
-
-// pivot is a pivot table's definition. fields maps "row", "column", "page" and "data" to the names of their fields.
-func pivot(source, corner string, fields map[string][]string) *Node {
-	n := &Node{Kind: "pivot", Value: source, Format: Properties{"place": corner}.Pack()}
-	for _, role := range []string{"row", "column", "page", "data"} {
-		n.Children = append(n.Children, present(fact(role+" fields", strings.Join(fields[role], ", ")))...)
-	}
-	return n
-}
-
-// axisLimit is empty for an axis whose ends the application chooses.
-func axisLimit(axis, least, most string) string {
-	return when(least+most != "", axis+": "+words(when(least != "", "from "+strings.TrimSuffix(least, ".0")), when(most != "", "to "+strings.TrimSuffix(most, ".0"))))
 }

@@ -6,155 +6,319 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
+	"unicode/utf16"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 type xlsxReader struct {
 	*archive
-	styles  xlsxStyles
+	styles  *xlsxStyles
 	strings []string
-	runs    map[int][]run // of the shared strings that have formatting of their own
+	rich    map[int]richText // of the shared strings that have more than a text
+	is1904  bool
+}
+
+// richText is what a string has besides its characters.
+type richText struct {
+	runs    []run
+	residue Properties
 }
 
 func (r *reading) xlsx(data []byte) []*Node {
-	x := &xlsxReader{archive: r.open(data), runs: map[int][]run{}}
+	x := &xlsxReader{archive: r.open(data), rich: map[int]richText{}}
+	x.hasSheets = true
 	main := x.relationsOf("").one("officeDocument")
 	book, related := x.required(main), x.relationsOf(main)
 	if book.Name() != "workbook" {
 		fail("it lacks a part that its format needs")
 	}
-	x.styles = readXLSXStyles(x.part(related.one("styles")), readTheme(x.part(related.one("theme"))))
+	x.is1904 = isTrue(book.At("workbookPr").Get("date1904"))
+	x.styles = r.readXLSXStyles(x.part(related.one("styles")), readTheme(x.part(related.one("theme"))))
 	if part := related.one("sharedStrings"); x.members[part] != nil {
 		x.required(part, markup.Visitor{Name: "si", Visit: x.addString})
 	}
 	var sheets []*Node
 	for _, entry := range book.All("sheets/sheet") {
-		s := x.sheet(related.byID(entry.Get("r:id")))
-		s.note("hidden", flag(unless(entry.Get("state"), "visible") != ""))
-		sheets = append(sheets, s.node(entry.Get("name")))
+		s, name := x.sheet(related.byID(entry.Get("r:id"))), entry.Get("name")
+		s.note("hidden", flag(unless(entry.Peek("state"), "visible") != ""))
+		s.residue = s.residue.with(x.left(entry))
+		sheets = append(sheets, s.node(name))
 	}
-	names := Properties{}
+	names := map[string]*Node{}
 	for _, e := range book.All("definedNames/definedName") {
-		if name := e.Get("name"); name != "_xlnm._FilterDatabase" {
-			names[words(name, e.Get("localSheetId"))] = reference(e.Content())
+		// The range of a filter is read from its sheet.
+		if name := e.Take().Get("name"); name != "_xlnm._FilterDatabase" {
+			name = words(name, e.Get("localSheetId"))
+			names[name] = definedName(name, reference(e.Content()), x.left(e))
 		}
 	}
 	active := fact("active sheet", when(r.requires("view"), strconv.Itoa(whole(book.At("bookViews/workbookView").Get("activeTab"))+1)))
-	return workbook(sheets, names, append(x.officeMetadata(), active)...)
+	return workbook(sheets, names, append(x.officeMetadata(), active, x.rest(xlsxTable()))...)
+}
+
+// left is the residue of elements that refer to no other part.
+func (x *xlsxReader) left(elements ...*markup.Element) Properties {
+	return x.residue(xlsxTable(), nil, elements...)
 }
 
 func (x *xlsxReader) addString(e *markup.Element) {
-	if runs := x.styles.runs(e); runs != nil {
-		x.spend(len(runs))
-		x.runs[len(x.strings)] = runs
+	text, rich := x.richText(e)
+	if rich.runs != nil || rich.residue != nil {
+		x.spend(len(rich.runs))
+		x.rich[len(x.strings)] = rich
 	}
-	x.strings = append(x.strings, xlsxText(e))
+	x.strings = append(x.strings, text)
 }
 
-var xlsxEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x00[0-9A-Fa-f]{2}_`) })
+func (x *xlsxReader) richText(e *markup.Element) (string, richText) {
+	text := xlsxText(e)
+	if e.IsConsumed() {
+		return text, richText{}
+	}
+	rich := richText{runs: x.styles.runs(e), residue: Properties{}}
+	for name, value := range x.left(e) {
+		// A text is the same in the table of strings and in a cell.
+		rich.residue["<text"+strings.TrimPrefix(name, "<"+e.Name())] = value
+	}
+	return text, rich
+}
+
+var xlsxEscapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`) })
+
+// withoutEscapes reads such as _x2013_, which stands for a unit of UTF-16.
+func withoutEscapes(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return withLF(xlsxEscapes().ReplaceAllStringFunc(text, func(escapes string) string {
+		var units []uint16
+		for ; escapes != ""; escapes = escapes[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(escapes[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
+	}))
+}
 
 // xlsxText leaves out the phonetic hints beside a text.
 func xlsxText(e *markup.Element) string {
-	text := e.At("t").Content() + contents(e.All("r/t"), "")
-	if !strings.Contains(text, "_x00") {
-		return text
-	}
-	return withLF(xlsxEscape().ReplaceAllStringFunc(text, func(escape string) string {
-		code, _ := strconv.ParseUint(escape[2:6], 16, 8)
-		return string(rune(code))
-	}))
+	plain := e.At("t")
+	plain.Get("space")
+	return withoutEscapes(plain.Text() + contents(e.All("r/t"), ""))
 }
 
 func (x *xlsxReader) sheet(part string) *sheet {
 	s := x.newSheet()
+	s.plainFormat = x.styles.cell(0).format
 	shared := map[string]sharedFormula{}
 	number := 0
 	root := x.required(part, markup.Visitor{Name: "row", Visit: func(row *markup.Element) {
-		// A drawing's anchor has an element of this name too, with nothing but text.
-		if len(row.Attributes())+len(row.Children()) > 0 || row.Text() == "" {
-			number = cmp.Or(whole(row.Get("r")), number+1)
-			x.row(s, row, number, shared)
+		// A control's anchor has an element of this name too, with nothing but text.
+		if len(row.Attributes())+len(row.Children()) == 0 && row.Text() != "" {
+			s.note("rows of controls", row.Text())
+			return
 		}
+		number = cmp.Or(whole(row.Get("r")), number+1)
+		x.row(s, row, number, shared)
 	}})
 	related := x.relationsOf(part)
+	x.columns(s, root)
 	x.layout(s, root)
 	s.xlsxPrinting(root)
-	x.rules(s, root)
+	x.conditionalFormats(s, root)
+	x.validations(s, root)
 	x.attachments(s, root, related)
-	for _, part := range related.ofKind("pivotTable") {
-		x.pivot(s, part)
-	}
+	s.residue = s.residue.with(x.partResidue(xlsxTable(), part))
 	return s
 }
 
 func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[string]sharedFormula) {
-	if isTrue(row.Get("hidden")) {
-		s.hiddenRows = append(s.hiddenRows, [2]int{number, number})
-	}
-	if whole(row.Get("outlineLevel")) > 0 {
-		s.groupedRows = append(s.groupedRows, [2]int{number, number})
-	}
-	if isTrue(row.Get("customHeight")) {
-		s.noteSize("height of row "+strconv.Itoa(number), amount(row.Get("ht")))
-	}
+	x.rowSettings(s, row, number)
 	// One allocation holds all the cells of a row.
 	nodes := make([]Node, len(row.Children()))
 	cells := make([]*Node, 0, len(nodes))
 	var blanks []*Node
 	letters := ""
 	for i, c := range row.Children() {
+		if c.Name() != "c" {
+			continue
+		}
 		letters = columnLetters(c.Get("r"), letters)
 		cell := &nodes[i]
-		cell.Kind, cell.Name, cell.Format = Cell, letters, pick(x.styles.cells, whole(c.Get("s")))
-		var runs []run
-		for _, e := range c.Children() {
-			switch e.Name() {
-			case "v":
-				cell.Value = e.Text()
-			case "is":
-				cell.Value, runs = xlsxText(e), x.styles.runs(e)
-			case "f":
-				text := e.Text()
-				if id, isShared := e.Lookup("si"); isShared && text != "" {
-					shared[id] = sharedFormula{text, ColumnNumber(letters), number}
-				} else if isShared {
-					text = shared[id].at(ColumnNumber(letters), number)
-				}
-				cell.Formula = x.formula(text)
-			}
-		}
-		switch kind := c.Get("t"); {
-		case cell.Value == "":
-		case kind == "s":
-			index := whole(cell.Value)
-			cell.Value, runs = pick(x.strings, index), x.runs[index]
-		case kind == "" || kind == "n":
-			cell.Type = Number
-		case kind == "b":
-			cell.Type, cell.Value = Literal, strconv.FormatBool(isTrue(cell.Value))
-		case kind == "e" || kind == "d":
-			cell.Type = Literal
-		}
-		// LibreOffice writes a logical constant as a call.
-		if cell.Formula == "TRUE()" || cell.Formula == "FALSE()" {
-			cell.Type, cell.Value, cell.Formula = Literal, strconv.FormatBool(cell.Formula == "TRUE()"), ""
-		}
-		if runs != nil && cell.Value != "" {
-			cell.Format = x.withRuns(cell.Format, runs)
-		}
+		cell.Kind, cell.Name = Cell, letters
+		x.cell(cell, c, number, shared)
 		if cell.Value != "" || cell.Formula != "" {
 			cells = append(cells, cell)
 		} else {
 			blanks = append(blanks, cell)
 		}
-	}
-	s.setRows(number, 1, cells)
-	if len(blanks) <= longRun {
-		for _, blank := range blanks {
-			s.setBlank(blank.Name+strconv.Itoa(number), blank.Format)
+		if !c.Take().IsConsumed() {
+			s.addCellResidue(cell, number, x.left(c))
 		}
 	}
+	s.setRows(number, 1, cells)
+	s.setBlanks(blanks, number)
+	if !row.IsConsumed() {
+		s.noteWith("settings of row "+strconv.Itoa(number), "", x.left(row))
+	}
+}
+
+// addCellResidue gives the residue of an empty cell a part of its own, since little of such a cell's format counts.
+func (s *sheet) addCellResidue(cell *Node, row int, residue Properties) {
+	if cell.Value != "" || cell.Formula != "" {
+		addFormat(cell, residue)
+	} else {
+		s.noteWith("settings of "+cell.Name+strconv.Itoa(row), "", residue)
+	}
+}
+
+// setBlanks takes a long run of like cells for the formatting of their whole row.
+func (s *sheet) setBlanks(blanks []*Node, row int) {
+	for len(blanks) > 0 {
+		length := 1
+		for length < len(blanks) && blanks[length].Format == blanks[0].Format {
+			length++
+		}
+		if length > longRun {
+			s.setBand(s.rowBands, row, row, blanks[0].Format)
+		} else if s.blankFormat(blanks[0].Format) != "" {
+			for _, blank := range blanks[:length] {
+				s.setBlank(blank.Name+strconv.Itoa(row), blank.Format)
+			}
+		}
+		blanks = blanks[length:]
+	}
+}
+
+func (x *xlsxReader) rowSettings(s *sheet, row *markup.Element, number int) {
+	if len(row.Attributes()) <= 1 && row.Peek("r") != "" {
+		return
+	}
+	height := amount(row.Get("ht"))
+	if isTrue(row.Get("hidden")) {
+		s.hiddenRows = append(s.hiddenRows, [2]int{number, number})
+		s.heights.set(number, number, 0)
+	} else if height > 0 {
+		s.heights.set(number, number, height)
+	}
+	s.group(&s.groupedRows, "rows", number, number, whole(row.Get("outlineLevel")))
+	if isTrue(row.Get("customHeight")) {
+		s.noteSize("height of row "+strconv.Itoa(number), height)
+	} else if height < shutPoints {
+		s.noteUsualSize("height of row "+strconv.Itoa(number), height)
+	}
+	if style := row.Get("s"); isTrue(row.Get("customFormat")) {
+		s.setBand(s.rowBands, number, number, x.styles.cell(whole(style)).format)
+	}
+	// These are noise. Most rows have them, and to consume them here spares each row a search for residue.
+	row.Get("collapsed")
+	row.Get("spans")
+	row.Get("dyDescent")
+}
+
+func (x *xlsxReader) cell(cell *Node, c *markup.Element, row int, shared map[string]sharedFormula) {
+	var rich richText
+	var arrayRange string
+	for _, e := range c.Children() {
+		switch e.Name() {
+		case "v":
+			cell.Value = e.Know().Text()
+		case "is":
+			cell.Value, rich = x.richText(e.Take())
+		case "f":
+			cell.Formula, arrayRange = x.cellFormula(e.Know(), ColumnNumber(cell.Name), row, shared)
+		}
+	}
+	style := x.styles.cell(whole(c.Get("s")))
+	switch kind := c.Get("t"); {
+	case cell.Value == "" || kind == "inlineStr":
+	case kind == "s":
+		index := whole(cell.Value)
+		cell.Value, rich = pick(x.strings, index), x.rich[index]
+	case kind == "" || kind == "n":
+		cell.Type = Number
+		if x.is1904 && style.isDate {
+			cell.Value = from1904(cell.Value)
+		}
+	case kind == "str":
+		cell.Value = withoutEscapes(cell.Value)
+	case kind == "b":
+		cell.Type, cell.Value = Literal, strconv.FormatBool(isTrue(cell.Value))
+	case kind == "d":
+		cell.Type, cell.Value = serialOf(cell.Value)
+	default:
+		cell.Type = Literal
+	}
+	// LibreOffice writes a logical constant as a call.
+	if cell.Formula == "TRUE()" || cell.Formula == "FALSE()" {
+		cell.Type, cell.Value, cell.Formula = Literal, strconv.FormatBool(cell.Formula == "TRUE()"), ""
+	}
+	cell.Format = style.of(cell)
+	if rich.runs != nil && cell.Value != "" {
+		cell.Format = x.withRuns(cell.Format, rich.runs)
+	}
+	addFormat(cell, rich.residue)
+	if arrayRange != "" {
+		left, top, right, bottom := corners(arrayRange)
+		asArray(cell, right-left+1, bottom-top+1)
+	}
+}
+
+// cellFormula also gives the range that an array formula fills.
+func (x *xlsxReader) cellFormula(e *markup.Element, column, row int, shared map[string]sharedFormula) (formula, arrayRange string) {
+	text := e.Text()
+	if len(e.Attributes()) == 0 {
+		return x.formula(text), ""
+	}
+	e.Get("aca")
+	switch e.Peek("t") {
+	case "array":
+		e.Get("t")
+		arrayRange = cmp.Or(e.Get("ref"), "A1")
+	case "shared":
+		e.Get("t")
+		e.Get("ref")
+		if id := e.Get("si"); text != "" {
+			shared[id] = sharedFormula{text, column, row}
+		} else {
+			x.spendBytes(uint64(len(shared[id].text)))
+			text = shared[id].at(column, row)
+		}
+	}
+	return x.formula(text), arrayRange
+}
+
+// from1904 counts a date's days from 1900, as most workbooks do.
+func from1904(serial string) string {
+	const daysBetween = 1462
+	days, err := strconv.ParseFloat(serial, 64)
+	if err != nil {
+		return serial
+	}
+	return strconv.FormatFloat(days+daysBetween, 'f', -1, 64)
+}
+
+// serialOf turns an ISO date or time into the number that stands for it in other files.
+func serialOf(iso string) (valueType, value string) {
+	const secondsPerDay, daysBefore1970, firstOfMarch1900 = 86400, 25569, 61
+	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly, "2006-01-02T15:04", time.TimeOnly, "T15:04:05"} {
+		moment, err := time.Parse(layout, strings.TrimSuffix(iso, "Z"))
+		if err != nil {
+			continue
+		}
+		midnight := time.Date(moment.Year(), moment.Month(), moment.Day(), 0, 0, 0, 0, time.UTC)
+		days := midnight.Unix()/secondsPerDay + daysBefore1970
+		if days <= 0 {
+			days = 0
+		} else if days < firstOfMarch1900 {
+			// Spreadsheets count a 29 February 1900, which never was.
+			days--
+		}
+		return Number, strconv.FormatFloat(float64(days)+moment.Sub(midnight).Seconds()/secondsPerDay, 'f', -1, 64)
+	}
+	return Literal, iso
 }
 
 // columnLetters reads a reference such as C151. A cell without one follows the cell before it.
@@ -169,137 +333,4 @@ func columnLetters(reference, before string) string {
 		fail("it has a cell without a column")
 	}
 	return reference
-}
-
-func (x *xlsxReader) layout(s *sheet, root *markup.Element) {
-	for _, e := range root.All("cols/col") {
-		first, last := whole(e.Get("min")), whole(e.Get("max"))
-		if isTrue(e.Get("hidden")) {
-			s.hiddenColumns = append(s.hiddenColumns, [2]int{first, last})
-		}
-		if whole(e.Get("outlineLevel")) > 0 {
-			s.groupedColumns = append(s.groupedColumns, [2]int{first, last})
-		}
-		for column := first; isTrue(e.Get("customWidth")) && last-first < longRun && column <= last; column++ {
-			const pointsPerCharacter = 5.25
-			s.noteSize("width of "+ColumnName(column), amount(e.Get("width"))*pointsPerCharacter)
-		}
-	}
-	for _, e := range root.All("mergeCells/mergeCell") {
-		s.merged = append(s.merged, e.Get("ref"))
-	}
-	view := root.At("sheetViews/sheetView")
-	if pane := view.At("pane"); strings.HasPrefix(pane.Get("state"), "frozen") {
-		s.note("frozen at", frozenAt(whole(pane.Get("xSplit")), whole(pane.Get("ySplit"))))
-	}
-	if x.requires("view") {
-		s.note("zoom", cmp.Or(view.Get("zoomScale"), "100"))
-		s.note("cursor", cmp.Or(pick(view.All("selection"), len(view.All("selection"))-1).Get("activeCell"), "A1"))
-	}
-	s.note("grid lines", when(!isTrue(cmp.Or(view.Get("showGridLines"), "1")), "hidden"))
-	s.note("filter", root.At("autoFilter").Get("ref"))
-	s.note("protected", flag(isTrue(root.At("sheetProtection").Get("sheet"))))
-	s.note("tab colour", x.styles.colour(root.At("sheetPr/tabColor")))
-}
-
-// headerLook finds the codes for fonts in a header, and a last section that is empty.
-var headerLook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&"[^"]*"|&[0-9]+|&K.{6}|&[BIU]|(?:&[LCR])+$`) })
-
-var paperSizes = map[string]string{"1": "Letter", "5": "Legal", "8": "A3", "9": "A4", "11": "A5"}
-
-func (s *sheet) xlsxPrinting(root *markup.Element) {
-	setup := root.At("pageSetup")
-	s.note("orientation", when(setup.Get("orientation") == "landscape", "landscape"))
-	if isTrue(root.At("sheetPr/pageSetUpPr").Get("fitToPage")) {
-		s.noteScale(0, whole(cmp.Or(setup.Get("fitToWidth"), "1")), whole(cmp.Or(setup.Get("fitToHeight"), "1")))
-	} else {
-		s.noteScale(amount(setup.Get("scale")), 0, 0)
-	}
-	s.note("header", headerLook().ReplaceAllString(root.At("headerFooter/oddHeader").Content(), ""))
-	s.note("footer", headerLook().ReplaceAllString(root.At("headerFooter/oddFooter").Content(), ""))
-	for _, e := range root.All("rowBreaks/brk") {
-		s.note("page break before row "+strconv.Itoa(whole(e.Get("id"))+1), "true")
-	}
-	for _, e := range root.All("colBreaks/brk") {
-		s.note("page break before column "+ColumnName(whole(e.Get("id"))+1), "true")
-	}
-	const pointsPerInch = 72
-	paper := Properties{"size": cmp.Or(paperSizes[setup.Get("paperSize")], setup.Get("paperSize"), AsStyled)}
-	for _, side := range sides {
-		inches, has := root.At("pageMargins").Lookup(side)
-		paper["margin "+side] = cmp.Or(when(!has, AsStyled), millimetres(amount(inches)*pointsPerInch))
-	}
-	s.notePaper(paper)
-}
-
-func (x *xlsxReader) rules(s *sheet, root *markup.Element) {
-	for _, e := range root.All("conditionalFormatting") {
-		for _, rule := range e.All("cfRule") {
-			look := ""
-			if id, has := rule.Lookup("dxfId"); has {
-				look = pick(x.styles.conditional, whole(id))
-			}
-			kind := rule.Get("type")
-			s.note("conditional format on "+e.Get("sqref"), words(kind, when(kind == "cellIs", rule.Get("operator")), x.formula(contents(rule.All("formula"), ",")), look))
-		}
-	}
-	for _, e := range root.All("dataValidations/dataValidation") {
-		kind, operator := unless(e.Get("type"), "none"), cmp.Or(e.Get("operator"), "between")
-		compares := kind != "list" && kind != "custom"
-		second := when(compares && strings.HasSuffix(operator, "etween"), e.At("formula2").Content())
-		definition := when(kind != "", words(kind, when(compares, operator), x.formula(e.At("formula1").Content()), x.formula(second)))
-		for _, area := range strings.Fields(e.Get("sqref")) {
-			start, _, _ := strings.Cut(area, ":")
-			left, top := cellPosition(start)
-			right, bottom := cellPosition(area)
-			s.noteRule("validation", definition, left, top, right, bottom)
-		}
-	}
-}
-
-func (x *xlsxReader) attachments(s *sheet, root *markup.Element, related relations) {
-	for _, e := range root.All("hyperlinks/hyperlink") {
-		s.note("link on "+e.Get("ref"), words(related.byID(e.Get("r:id")), e.Get("location")))
-	}
-	for _, e := range x.part(related.one("comments")).All("commentList/comment") {
-		s.note("comment on "+e.Get("ref"), xlsxText(e.At("text")))
-	}
-	for _, part := range related.ofKind("table") {
-		s.note("table on "+x.part(part).Get("ref"), x.part(part).Get("displayName"))
-	}
-	part := related.one("drawing")
-	drawing, drawn := x.part(part), x.relationsOf(part)
-	for _, e := range drawing.Anywhere("chart") {
-		s.objects = append(s.objects, x.officeChart(drawn.byID(e.Get("r:id"))))
-	}
-	for _, anchor := range drawing.All("*") {
-		size := cmp.Or(anchor.At("ext"), anchor.At("*/spPr/xfrm/ext"))
-		for _, e := range anchor.Anywhere("blip") {
-			s.objects = append(s.objects, s.picture(x.digest(drawn.byID(e.Get("r:embed"))), amount(size.Get("cx"))/emuPerPoint, amount(size.Get("cy"))/emuPerPoint))
-		}
-	}
-	for _, e := range drawing.Anywhere("sp") {
-		s.objects = append(s.objects, &Node{Kind: "shape", Value: words(e.At("spPr/prstGeom").Get("prst"), drawingText(e))})
-	}
-}
-
-func (x *xlsxReader) pivot(s *sheet, part string) {
-	table, cache := x.part(part), x.part(x.relationsOf(part).one("pivotCacheDefinition"))
-	names := cache.All("cacheFields/cacheField")
-	fields := map[string][]string{}
-	for _, place := range [][3]string{{"row", "rowFields/field", "x"}, {"column", "colFields/field", "x"}, {"page", "pageFields/pageField", "fld"}, {"data", "dataFields/dataField", "fld"}} {
-		for _, e := range table.All(place[1]) {
-			// The field -2 stands for the data fields' own heading.
-			if index := e.Get(place[2]); !strings.HasPrefix(index, "-") {
-				// That a field is shown as a share, LibreOffice 7.4 saves only as its number format.
-				shownAs := cmp.Or(unless(e.Get("showDataAs"), "normal"), when(strings.HasPrefix(x.styles.numberFormat(e), "percent"), "percent"))
-				name := words(when(place[0] == "data", cmp.Or(e.Get("subtotal"), "sum")), pick(names, whole(index)).Get("name"), shownAs)
-				fields[place[0]] = append(fields[place[0]], name)
-			}
-		}
-	}
-	from, to, _ := strings.Cut(table.At("location").Get("ref"), ":")
-	s.clear(from, cmp.Or(to, from))
-	source := cache.First("worksheetSource")
-	s.objects = append(s.objects, pivot(words(source.Get("sheet"), source.Get("ref"), source.Get("name")), from, fields))
 }

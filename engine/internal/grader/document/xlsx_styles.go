@@ -3,24 +3,32 @@ package document
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
-// xlsxStyles has the resolved formats of a workbook, by their indexes.
+// xlsxStyles resolves the formats of a workbook as they are asked for. One that nothing uses means nothing.
 type xlsxStyles struct {
-	theme              theme
-	codes              map[string]*markup.Element // of number formats, by their ids
-	cells, conditional []string
+	*reading
+	theme                            theme
+	palette                          []string
+	codes                            map[string]*markup.Element // of number formats, by their ids
+	fonts, fills, borders, xfs, dxfs []*markup.Element
+	cells                            []*cellStyle
+	conditionals                     map[int]string
 }
 
-// builtInCodes has a code of the right class for each built-in number format.
+// builtInCodes has the number formats that a file need not define, as in the United States.
 var builtInCodes = map[string]string{
-	"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "5": "$#,##0", "6": "$#,##0", "7": "$#,##0.00", "8": "$#,##0.00",
-	"9": "0%", "10": "0.00%", "11": "0.00E+00", "12": "?/?", "13": "?/?", "14": "m/d/yyyy", "15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy",
-	"18": "h:mm", "19": "h:mm", "20": "h:mm", "21": "h:mm", "22": "m/d/yyyy h:mm", "37": "#,##0", "38": "#,##0", "39": "#,##0.00", "40": "#,##0.00",
-	"41": "#,##0", "42": "$#,##0", "43": "#,##0.00", "44": "$#,##0.00", "45": "mm:ss", "46": "h:mm", "47": "mm:ss", "48": "0.0E+0", "49": "@",
+	"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00",
+	"5": "$#,##0;($#,##0)", "6": "$#,##0;[Red]($#,##0)", "7": "$#,##0.00;($#,##0.00)", "8": "$#,##0.00;[Red]($#,##0.00)",
+	"9": "0%", "10": "0.00%", "11": "0.00E+00", "12": "# ?/?", "13": "# ??/??", "14": "m/d/yyyy", "15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy",
+	"18": "h:mm AM/PM", "19": "h:mm:ss AM/PM", "20": "h:mm", "21": "h:mm:ss", "22": "m/d/yyyy h:mm",
+	"37": "#,##0;(#,##0)", "38": "#,##0;[Red](#,##0)", "39": "#,##0.00;(#,##0.00)", "40": "#,##0.00;[Red](#,##0.00)",
+	"41": `#,##0;(#,##0);"-"`, "42": `$#,##0;$(#,##0);$"-"`, "43": `#,##0.00;(#,##0.00);"-"??`, "44": `$#,##0.00;$(#,##0.00);$"-"??`,
+	"45": "mm:ss", "46": "[h]:mm:ss", "47": "mm:ss.0", "48": "##0.0E+0", "49": "@",
 }
 
 // indexedColours is the default palette from index 8 on. Indexes 0 to 7 repeat its start.
@@ -31,39 +39,79 @@ var indexedColours = strings.Fields(`000000 ffffff ff0000 00ff00 0000ff ffff00 f
 
 var themeIndexes = strings.Fields("lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink")
 
-func readXLSXStyles(root *markup.Element, theme theme) xlsxStyles {
-	s := xlsxStyles{theme: theme, codes: byAttribute(root.All("numFmts/numFmt"), "numFmtId")}
-	fonts, fills, borders := root.All("fonts/font"), root.All("fills/fill"), root.All("borders/border")
-	for _, xf := range root.All("cellXfs/xf") {
-		placing := xf.At("alignment")
-		var drawn []string
-		frame, borderColour := pick(borders, whole(xf.Get("borderId"))), ""
-		for _, side := range sides {
-			line := unless(frame.At(side).Get("style"), "none")
-			borderColour = cmp.Or(borderColour, when(line != "", ink(s.colour(frame.At(side+"/color")))))
-			drawn = append(drawn, when(line != "", when(line == "thick" || strings.HasPrefix(line, "medium"), "thick ")+side))
-		}
-		fill := pick(fills, whole(xf.Get("fillId"))).At("patternFill")
-		s.cells = append(s.cells, s.font(pick(fonts, whole(xf.Get("fontId")))).with(Properties{
-			"number format":  s.numberFormat(xf),
-			"background":     when(unless(fill.Get("patternType"), "none") != "", s.colour(fill.At("fgColor"))),
-			"border":         words(drawn...),
-			"border colour":  borderColour,
-			"unlocked":       flag(!isTrue(cmp.Or(xf.At("protection").Get("locked"), "1"))),
-			"shrink":         flag(isTrue(placing.Get("shrinkToFit"))),
-			"align":          unless(placing.Get("horizontal"), "general"),
-			"vertical align": unless(placing.Get("vertical"), "bottom"),
-			"wrap":           flag(isTrue(placing.Get("wrapText"))),
-			"rotation":       unless(placing.Get("textRotation"), "0"),
-			"indent":         unless(placing.Get("indent"), "0"),
-		}).Pack())
+func (r *reading) readXLSXStyles(root *markup.Element, theme theme) *xlsxStyles {
+	list := func(tag string) []*markup.Element { return root.At(tag).Take().Children() }
+	s := &xlsxStyles{
+		reading: r, theme: theme, codes: byAttribute(list("numFmts"), "numFmtId"), conditionals: map[int]string{},
+		fonts: list("fonts"), fills: list("fills"), borders: list("borders"), xfs: list("cellXfs"), dxfs: list("dxfs"),
 	}
-	for _, dxf := range root.All("dxfs/dxf") {
-		font := s.font(dxf.At("font"))
-		look := Properties{"bold": font["bold"], "italic": font["italic"], "colour": font["colour"], "background": s.colour(dxf.At("fill/patternFill/bgColor"))}
-		s.conditional = append(s.conditional, oneLine(look.Pack()))
+	// The last is for a cell whose style is not there.
+	s.cells = make([]*cellStyle, len(s.xfs)+1)
+	s.palette = slices.Concat(indexedColours[:8], indexedColours)
+	for i, e := range root.At("colors/indexedColors").Take().Children() {
+		if i < len(s.palette) {
+			s.palette[i] = e.Get("rgb")
+		}
 	}
 	return s
+}
+
+func (s *xlsxStyles) cell(index int) *cellStyle {
+	index = min(index, len(s.xfs))
+	if s.cells[index] == nil {
+		s.cells[index] = s.resolve(pick(s.xfs, index))
+	}
+	return s.cells[index]
+}
+
+func (s *xlsxStyles) resolve(xf *markup.Element) *cellStyle {
+	s.spend(1)
+	font, fill, frame := pick(s.fonts, whole(xf.Get("fontId"))), pick(s.fills, whole(xf.Get("fillId"))), pick(s.borders, whole(xf.Get("borderId")))
+	placing, code := xf.At("alignment"), s.code(xf)
+	look := s.font(font).with(s.border(frame), s.fill(fill.At("patternFill")), Properties{
+		"unlocked":       flag(!isTrue(cmp.Or(xf.At("protection").Get("locked"), "1"))),
+		"shrink":         flag(isTrue(placing.Get("shrinkToFit"))),
+		"align":          unless(placing.Get("horizontal"), "general"),
+		"vertical align": unless(placing.Get("vertical"), "bottom"),
+		"wrap":           flag(isTrue(placing.Get("wrapText"))),
+		"rotation":       unless(placing.Get("textRotation"), "0"),
+		"indent":         unless(placing.Get("indent"), "0"),
+	})
+	return newCellStyle(look.with(s.residue(xlsxTable(), nil, xf, font, fill, frame)), code, "")
+}
+
+func (s *xlsxStyles) fill(fill *markup.Element) Properties {
+	kind, front, back := unless(fill.Get("patternType"), "none"), s.colour(fill.At("fgColor")), s.colour(fill.At("bgColor"))
+	return Properties{"background": when(kind != "", front), "pattern": when(unless(kind, "solid") != "", words(kind, back))}
+}
+
+func (s *xlsxStyles) border(frame *markup.Element) Properties {
+	var lines [4]cellLine
+	for i, side := range sides {
+		style := unless(frame.At(side).Get("style"), "none")
+		isThick := style == "thick" || strings.HasPrefix(style, "medium")
+		lines[i] = cellLine{style != "", isThick, unless(style, "thin"), s.colour(frame.At(side + "/color"))}
+	}
+	return cellBorder(lines)
+}
+
+// conditional is the look that a conditional format gives, as one line.
+func (s *xlsxStyles) conditional(index int) string {
+	if _, isKnown := s.conditionals[index]; !isKnown {
+		dxf := pick(s.dxfs, index)
+		fill, code := dxf.At("fill/patternFill"), dxf.At("numFmt").Take().Get("formatCode")
+		look := s.font(dxf.At("font")).with(s.border(dxf.At("border")), Properties{
+			"background": s.colour(fill.At("bgColor")), NumberCode: plainCode(sectionsOf(strings.ToLower(code))),
+			// A conditional format cannot change these, though LibreOffice writes them.
+			"font": "", "size": "",
+		})
+		if unless(fill.Peek("patternType"), "solid", "none") == "" {
+			fill.Take()
+		}
+		s.conditionals[index] = oneLine(look.with(s.residue(xlsxTable(), nil, dxf)).Pack())
+	}
+	s.spendBytes(uint64(len(s.conditionals[index])))
+	return s.conditionals[index]
 }
 
 // isSwitchedOn reads an element such as <b/>, which is on unless its value says otherwise.
@@ -73,38 +121,37 @@ func isSwitchedOn(e *markup.Element) bool {
 
 func switchKind(e *markup.Element) string { return when(e != nil, lineKind(cmp.Or(e.Get("val"), "1"))) }
 
-func (s xlsxStyles) numberFormat(e *markup.Element) string {
-	id := e.Get("numFmtId")
-	return numberClass(cmp.Or(s.codes[id].Get("formatCode"), builtInCodes[id]))
+// code is the number format of an element. Of one that depends on the locale, only the number is known.
+func (s *xlsxStyles) code(e *markup.Element) string {
+	id := unless(e.Get("numFmtId"), "0")
+	return cmp.Or(s.codes[id].Get("formatCode"), builtInCodes[id], when(id != "", `General" of the locale, `+id+`"`))
 }
 
-func (s xlsxStyles) font(font *markup.Element) Properties {
+func (s *xlsxStyles) font(font *markup.Element) Properties {
+	underline := font.At("u")
 	return Properties{
 		"bold": flag(isSwitchedOn(font.At("b"))), "italic": flag(isSwitchedOn(font.At("i"))),
-		"underline": switchKind(font.At("u")), "strike": flag(isSwitchedOn(font.At("strike"))),
+		"underline": switchKind(underline), "underline style": when(strings.HasSuffix(underline.Get("val"), "Accounting"), "accounting"), "strike": flag(isSwitchedOn(font.At("strike"))),
 		"font": cmp.Or(font.At("name").Get("val"), font.At("rFont").Get("val")), "size": points(amount(font.At("sz").Get("val"))), "colour": ink(s.colour(font.At("color"))),
 		"position": unless(font.At("vertAlign").Get("val"), "baseline"),
 	}
 }
 
-func (s xlsxStyles) colour(e *markup.Element) string {
-	colour := hexColour(e.Get("rgb"))
-	if index := e.Get("theme"); index != "" && colour == "" {
-		colour = s.theme.colours[pick(themeIndexes, whole(index))]
-	} else if index := whole(e.Get("indexed")); e.Get("indexed") != "" && colour == "" {
-		if index >= 8 {
-			index -= 8
-		}
-		colour = hexColour(pick(indexedColours, index))
+func (s *xlsxStyles) colour(e *markup.Element) string {
+	colour, inTheme, inPalette := hexColour(e.Get("rgb")), e.Get("theme"), e.Get("indexed")
+	if colour == "" && inTheme != "" {
+		colour = s.theme.colours[pick(themeIndexes, whole(inTheme))]
+	} else if colour == "" && inPalette != "" {
+		colour = hexColour(pick(s.palette, whole(inPalette)))
 	}
 	tint := amount(e.Get("tint"))
 	return relit(colour, 1-max(tint, -tint), max(tint, 0))
 }
 
 // runs is nil for a text that is all in its cell's format.
-func (s xlsxStyles) runs(text *markup.Element) (runs []run) {
+func (s *xlsxStyles) runs(text *markup.Element) (runs []run) {
 	for _, e := range text.All("r") {
-		piece := run{text: e.At("t").Content()}
+		piece := run{text: withoutEscapes(e.At("t").Content())}
 		if own := e.At("rPr"); own != nil {
 			piece.format = s.font(own)
 			// A piece that names no font or size has the cell's.

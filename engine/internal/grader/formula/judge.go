@@ -54,7 +54,8 @@ type Agree func(expected, actual *document.Node) bool
 // Compare judges the agent's cell, which has a formula, against the solution's, which may have a constant.
 func (j *Judge) Compare(sheet string, row int, expected, actual *document.Node, agree Agree) Verdict {
 	at := Cell{slices.Index(j.book.names, asInFormula(sheet)), document.ColumnNumber(expected.Name), row}
-	if at.sheet < 0 {
+	// The same words mean something else outside an array formula, though the result that was stored may stay.
+	if at.sheet < 0 || expected.Formula == "{="+actual.Formula+"}" {
 		return Verdict{}
 	}
 	wanted, got := j.book.parse(expected.Formula, at.sheet), j.book.parse(actual.Formula, at.sheet)

@@ -51,6 +51,7 @@ func TestAnotherFormulaMustBeTheSameFunction(t *testing.T) {
 		"114=SUM(D2:D4)":                   {"114=SUMPRODUCT(B2:B4,C2:C4) 114=SUMPRODUCT(B2:B4*C2:C4)", "114=D2+D3 114=SUMPRODUCT(B2:B3*C2:C3)"},
 		`12=SUMIF(A2:A4,"apple",B2:B4)`:    {`12=SUMIFS(B2:B4,A2:A4,"apple") 12=SUMPRODUCT((A2:A4="apple")*B2:B4)`, "12=B2+B4"},
 		"6=IFERROR(B2/C2,0)":               {"6=IF(C2=0,0,B2/C2)", "6=B2/C2"},
+		"114={=SUM(B2:B4*C2:C4)}":          {"114=SUMPRODUCT(B2:B4,C2:C4)", "114=SUM(B2:B4*C2:C4)"},
 		"6=B2/C2":                          {"6=IFERROR(B2/C2,0)", "6=B2/2"},
 		`big=IF(B3>20,"big","small")`:      {`big=IF(B3<=20,"small","big")`, `big=IF(B3>=20,"big","small") big=IF(B3>25,"big","small")`},
 		"0.2=VLOOKUP(A3,TAXRATES!A:B,2,0)": {"0.2=INDEX(TAXRATES!B1:B2,MATCH(A3,TAXRATES!A1:A2,0))", "0.2=TAXRATES!B2"},

@@ -57,7 +57,7 @@ func (c *comparison) keeps(expected *place, actual *document.Node, name, wanted,
 	}
 	// Ranges of characters cannot be compared between different texts.
 	isShifted := text != "" && text != actual.Value && strings.Contains(wanted+got, " at ")
-	if isShifted || slices.Contains(marks.VaryingProperties, name) {
+	if isShifted || slices.Contains(marks.VaryingProperties, name) || c.keepsOnSheet(expected, actual, name, isNew) {
 		return true
 	}
 	isLook := c.isLook(expected.Node, name)
@@ -155,7 +155,7 @@ type ordinaryLooks map[string]document.Properties
 var deliberate = []string{"bold", "italic", "underline", "strike", "highlight", "background", "border", "align"}
 
 // startingLooks are what office programs and their libraries give the text of a new document.
-var startingLooks = pattern(`^(?:font=(?:Aptos|Calibri|Cambria|Carlito|Liberation|Sans$).*|size=1[0-2]pt|(?:line spacing|space after)=.*)$`)
+var startingLooks = pattern(`^(?:font=(?:Aptos|Calibri|Cambria|Carlito|Liberation|Sans$).*|size=1[0-2]pt|(?:line spacing|space after)=.*|ticks=none)$`)
 
 func (o ordinaryLooks) has(kind, name, value string) bool {
 	if looks, isKnown := o[kind]; isKnown {

@@ -16,7 +16,10 @@ func mark(end, idle, seed *document.Node) *place {
 	} else if idle == nil && seed == nil {
 		added := unmarked(end)
 		// A background on an empty cell is formatting and no content.
-		if end.Kind == document.Blank {
+		if document.IsBand(end) {
+			// Where the solution formats a whole row, it is enough to format the cells that hold something.
+			added.mark().Presence = Optional
+		} else if end.Kind == document.Blank {
 			added.mark().Changed = true
 		} else {
 			added.mark().New = true

@@ -1,0 +1,262 @@
+package document
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
+)
+
+// officeChartReader reads a chart of xlsx, docx or pptx.
+type officeChartReader struct {
+	*archive
+	chartParts
+	theme   theme
+	related relations
+	text    Properties        // This is the look of text that the whole chart sets.
+	axes    map[string]string // "x", "secondary y" and so on, by their ids
+
+	hasNumericCategories bool
+}
+
+func (a *archive) officeChart(part string) *Node {
+	if a.members[part] == nil {
+		return &Node{Kind: "chart", Value: "missing"}
+	}
+	// The part is parsed afresh, since what a first reading has taken would be missing from a second.
+	space := a.required(part)
+	main := a.relationsOf("").one("officeDocument")
+	c := &officeChartReader{archive: a, related: a.relationsOf(part), axes: map[string]string{}}
+	c.theme = readTheme(a.part(a.relationsOf(main).one("theme")))
+	c.text = c.theme.lettering(nil, space.At("txPr"))
+	root := space.At("chart")
+	area, legend := root.At("plotArea"), root.At("legend")
+	c.look = Properties{}
+	for _, plot := range area.Children() {
+		if strings.HasSuffix(plot.Name(), "Chart") {
+			c.plot(plot)
+		}
+	}
+	for _, axis := range area.Children() {
+		if name := c.axes[axis.At("axId").Peek("val")]; name != "" && strings.HasSuffix(axis.Name(), "Ax") {
+			c.axis(name, axis)
+		}
+	}
+	if title := chartTitle(root); title != "" {
+		c.add("title", title, c.piece("title", root.At("title")))
+	}
+	if legend != nil {
+		side := cmp.Or(legend.At("legendPos").Get("val"), "r")
+		c.look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[side], side)
+		c.look = c.look.with(prefixed("legend", c.piece("legend", legend)))
+	}
+	c.look = c.look.with(prefixed("plot area", c.surface("area", area)), c.surface("area", space), Properties{
+		"empty cells as":     unless(root.At("dispBlanksAs").Get("val"), "gap"),
+		"plots hidden cells": flag(!isTrue(cmp.Or(root.At("plotVisOnly").Get("val"), "1")) && a.hasSheets),
+	})
+	c.look = c.look.with(a.partResidue(chartTable(), part))
+	return c.node()
+}
+
+func (c *officeChartReader) left(e *markup.Element) Properties {
+	return c.residue(chartTable(), c.related, e)
+}
+
+// surface is the fill and the outline of a piece, without what an application would choose for that kind of piece.
+func (c *officeChartReader) surface(kind string, e *markup.Element) Properties {
+	return withoutAutomatic(kind, c.theme.surface(e.At("spPr")))
+}
+
+// piece is all that is left to read of a piece with text.
+func (c *officeChartReader) piece(kind string, e *markup.Element) Properties {
+	text := c.theme.lettering(c.text, e.At("txPr"), e.At("tx/rich"))
+	text["font"] = unless(text["font"], c.theme.minor)
+	if inherited := c.text["size"]; kind == "title" && inherited != "" && text["size"] == inherited && e.First("rPr").Peek("sz") == "" {
+		const titleScale = 1.2
+		text["size"] = points(amount(inherited) * titleScale)
+	}
+	return c.surface(kind, e).with(withoutAutomatic(kind, text), c.left(e))
+}
+
+func (c *officeChartReader) plot(plot *markup.Element) {
+	kind := strings.TrimSuffix(plot.Name(), "Chart")
+	if plot.At("barDir").Get("val") == "col" {
+		kind = strings.Replace(kind, "bar", "column", 1)
+	}
+	grouping := unless(plot.At("grouping").Get("val"), "clustered", "standard")
+	c.kinds = append(c.kinds, words(kind, grouping))
+	ids := plot.All("axId")
+	isSecondary := len(c.axes) > 0 && c.axes[pick(ids, 1).Get("val")] != "y"
+	for i, name := range []string{"x", "y", "z"} {
+		if id := pick(ids, i).Get("val"); id != "" && c.axes[id] == "" {
+			c.axes[id] = when(isSecondary, "secondary ") + name
+		}
+	}
+	isRound := strings.Contains(strings.ToLower(kind), "pie") || kind == "doughnut"
+	series := plot.All("ser")
+	slices.SortStableFunc(series, func(a, b *markup.Element) int {
+		return whole(a.At("order").Get("val")) - whole(b.At("order").Get("val"))
+	})
+	// These are the labels of the series that have none of their own.
+	labels := plot.At("dLbls").Take()
+	for _, one := range series {
+		look := c.seriesLook(one, kind, isRound).with(c.labels(cmp.Or(one.At("dLbls"), labels)))
+		look["axis"] = when(isSecondary && !isRound, "secondary")
+		c.addSeries(one, look)
+	}
+	if lines := plot.At("hiLowLines"); lines != nil {
+		c.look["high-low lines"] = flag(lines.Take().At("spPr/ln/noFill") == nil)
+	}
+	overlap := plot.At("overlap").Get("val")
+	c.look = c.look.with(prefixed(kind, Properties{
+		"gap": unless(strings.TrimSuffix(plot.At("gapWidth").Get("val"), "%"), "150"), "overlap": unless(strings.TrimSuffix(overlap, "%"), cmp.Or(when(grouping != "", "100"), "0")),
+	}), c.left(plot))
+}
+
+func (c *officeChartReader) addSeries(one *markup.Element, look Properties) {
+	c.spend(1)
+	c.series = append(c.series, c.data(cmp.Or(one.At("val"), one.At("yVal"))))
+	categories := c.data(cmp.Or(one.At("cat"), one.At("xVal")))
+	c.hasNumericCategories = c.hasNumericCategories || one.At("cat/numRef") != nil || one.At("cat/numLit") != nil
+	c.categories = cmp.Or(c.categories, categories)
+	look["name"], look["categories"], look["bubble sizes"] = c.data(one.At("tx")), unless(categories, c.categories), c.data(one.At("bubbleSize"))
+	for i, trend := range one.All("trendline") {
+		name := words("trend line", when(i > 0, strconv.Itoa(i+1)))
+		look[name] = trend.At("trendlineType").Get("val")
+		look = look.with(prefixed(name, c.surface("trend", trend).with(c.left(trend))))
+	}
+	c.add("series "+strconv.Itoa(len(c.series)), "plotted", look.with(c.left(one)))
+}
+
+func (c *officeChartReader) seriesLook(one *markup.Element, kind string, isRound bool) Properties {
+	isLine := kind == "line" || kind == "scatter" || kind == "radar" || kind == "stock"
+	coloured := func(e *markup.Element, index int) Properties {
+		look := c.surface(cmp.Or(when(isLine, "curve"), "bar"), e)
+		for _, name := range []string{"fill", "line"} {
+			look[name] = when(!c.theme.isAutomatic(look[name], index), look[name])
+		}
+		look["fill"] = when(!isLine || kind == "radar" || e.Name() == "marker", look["fill"])
+		return look
+	}
+	index := whole(one.At("idx").Get("val"))
+	look := coloured(one, index)
+	if marker := one.At("marker").Take(); isLine {
+		symbol, size := marker.At("symbol").Get("val"), marker.At("size").Get("val")
+		if look["marker"] = unless(symbol, "auto"); symbol != "none" {
+			look = look.with(prefixed("marker", coloured(marker, index).with(Properties{"size": unless(size, "5")}, c.left(marker))))
+		}
+	}
+	look["smooth"] = flag(isSwitchedOn(one.At("smooth")))
+	for _, point := range one.All("dPt") {
+		number := whole(point.At("idx").Get("val"))
+		own := coloured(point, map[bool]int{true: number, false: index}[isRound])
+		look = look.with(prefixed("point "+strconv.Itoa(number+1), own.with(c.left(point))))
+	}
+	return look
+}
+
+var labelContents = [][2]string{
+	{"showVal", "value"}, {"showPercent", "percentage"}, {"showCatName", "category"}, {"showSerName", "series"}, {"showBubbleSize", "size"}, {"showLegendKey", "key"},
+}
+
+// labels leaves out the look of labels that show nothing.
+func (c *officeChartReader) labels(e *markup.Element) Properties {
+	shown := func(e *markup.Element) (contents string) {
+		for _, content := range labelContents {
+			contents = words(contents, when(isSwitchedOn(e.At(content[0])), content[1]))
+		}
+		return when(!isSwitchedOn(e.At("delete")), contents)
+	}
+	lookOf := func(name string, e *markup.Element) Properties {
+		if shown(e.Take()) == "" {
+			return nil
+		}
+		own := Properties{"numbers": chartNumbers(e), "position": e.At("dLblPos").Get("val"), "text": paragraphsOf(e.At("tx"))}
+		return prefixed(name, own.with(c.piece("labels", e)))
+	}
+	look := Properties{"labels": shown(e)}
+	for _, own := range e.All("dLbl") {
+		name := "label " + strconv.Itoa(whole(own.At("idx").Get("val"))+1)
+		look[name] = when(shown(own) != look["labels"], cmp.Or(shown(own), "none"))
+		for property, value := range lookOf(name, own) {
+			look[property] = value
+		}
+	}
+	return look.with(lookOf("labels", e))
+}
+
+// chartNumbers is the number format of an axis or of labels, unless they follow their cells.
+func chartNumbers(e *markup.Element) string {
+	format := e.At("numFmt")
+	code := plainCode(sectionsOf(strings.ToLower(format.Get("formatCode"))))
+	return when(!isTrue(format.Get("sourceLinked")), code)
+}
+
+func (c *officeChartReader) axis(name string, axis *markup.Element) {
+	scaling, isHidden := axis.At("scaling"), isSwitchedOn(axis.At("delete"))
+	c.addLimits(name, scaling.At("min").Get("val"), scaling.At("max").Get("val"))
+	look := Properties{"step": plainValue(axis.At("majorUnit").Get("val")), "dates": flag(axis.Name() == "dateAx")}
+	if title := axis.At("title"); title != nil {
+		c.axisTitles = append(c.axisTitles, name+": "+cmp.Or(titleText(axis), "Axis Title"))
+		look = look.with(prefixed("title", c.piece("axis title", title)))
+	}
+	for tag, property := range map[string]string{"majorGridlines": "grid", "minorGridlines": "minor grid"} {
+		grid := axis.At(tag)
+		look = look.with(prefixed(property, c.surface("axis", grid).with(c.left(grid))), Properties{property: flag(grid != nil)})
+	}
+	shown := Properties{
+		"numbers": chartNumbers(axis), "labels": unless(axis.At("tickLblPos").Get("val"), "nextTo"),
+		"ticks": unless(axis.At("majorTickMark").Get("val"), "out"), "minor ticks": unless(axis.At("minorTickMark").Get("val"), "none"),
+	}
+	// LibreOffice gives an axis of texts a format for dates, which shows nothing there.
+	shown["numbers"] = when(axis.Name() != "catAx" || c.hasNumericCategories, shown["numbers"])
+	isReversed := scaling.At("orientation").Get("val") == "maxMin"
+	// LibreOffice turns a radar chart's circle round with every save.
+	isReversed = isReversed && (name != "x" || !slices.Contains(c.kinds, "radar"))
+	isLogarithmic := scaling.At("logBase").Peek("val") != ""
+	if isHidden {
+		axis.At("spPr").Take()
+		axis.At("txPr").Take()
+		look = look.with(c.left(axis))
+	} else {
+		look = look.with(shown, c.piece("axis", axis))
+	}
+	// An application may rewrite an axis of categories as one of dates, and the residue must not hang on that.
+	plain := Properties{}
+	for property, value := range look {
+		plain[strings.Replace(property, "<"+axis.Name(), "<axis", 1)] = value
+	}
+	c.addAxis(name, isHidden, isReversed, isLogarithmic, plain)
+}
+
+// titleText is a title that was typed, or taken from a cell.
+func titleText(parent *markup.Element) string {
+	title := parent.At("title")
+	return cmp.Or(paragraphsOf(title), contents(title.At("tx/strRef").Take().Anywhere("v"), " "))
+}
+
+// chartTitle includes the title that Office shows when none was typed, since LibreOffice writes that one out.
+func chartTitle(root *markup.Element) string {
+	hasTitle, isDeleted, automatic := root.At("title") != nil, isTrue(cmp.Or(root.At("autoTitleDeleted").Get("val"), "1")), ""
+	if series := root.All("plotArea/*/ser"); len(series) == 1 && (hasTitle || !isDeleted) {
+		automatic = contents(series[0].At("tx").Anywhere("v"), " ")
+	}
+	return cmp.Or(titleText(root), automatic, when(hasTitle, "Chart Title"))
+}
+
+// data is a range of the workbook. A chart that has no sheet to refer to, as a pivot's, counts by its own values.
+func (c *officeChartReader) data(e *markup.Element) string {
+	if formula := e.Take().First("f").Content(); c.hasSheets && strings.Contains(formula, "!") {
+		return reference(strings.Trim(formula, "()"))
+	}
+	values := []string{e.At("v").Text()}
+	next := 0
+	for _, point := range e.Anywhere("pt") {
+		index := whole(point.Get("idx"))
+		values = append(values, when(index != next, "#"+strconv.Itoa(index+1)), plainValue(point.At("v").Text()))
+		next = index + 1
+	}
+	return words(values...)
+}

@@ -1,0 +1,169 @@
+package document
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
+)
+
+func (x *xlsxReader) attachments(s *sheet, root *markup.Element, related relations) {
+	for _, e := range root.All("hyperlinks/hyperlink") {
+		s.noteWith("link on "+e.Get("ref"), words(related.byID(e.Get("r:id")), e.Get("location")), x.left(e))
+	}
+	for _, e := range x.part(related.one("comments")).All("commentList/comment") {
+		s.noteWith("comment on "+e.Get("ref"), xlsxText(e.At("text")), x.left(e))
+	}
+	x.commentBoxes(s, related.byID(root.At("legacyDrawing").Get("r:id")))
+	for _, e := range root.All("tableParts/tablePart") {
+		part := related.byID(e.Get("r:id"))
+		table := x.part(part)
+		s.noteWith("table on "+table.Get("ref"), table.Get("displayName"), x.partResidue(xlsxTable(), part))
+	}
+	if part := related.byID(root.At("drawing").Get("r:id")); x.part(part) != nil {
+		drawn := x.relationsOf(part)
+		for _, anchor := range x.part(part).Children() {
+			if strings.HasSuffix(anchor.Name(), "Anchor") {
+				x.object(s, anchor, drawn)
+			}
+		}
+		s.residue = s.residue.with(x.partResidue(xlsxTable(), part))
+	}
+	for _, part := range related.ofKind("pivotTable") {
+		x.pivot(s, part)
+	}
+}
+
+// commentBoxes reads the drawing that has the boxes of comments, and the controls of old forms.
+func (x *xlsxReader) commentBoxes(s *sheet, part string) {
+	if x.members[part] == nil {
+		return
+	}
+	// Excel writes HTML's <br> into these, which makes them malformed.
+	root := x.wellFormed(x.content(part))
+	if root == nil {
+		s.note("controls", x.digest(part))
+		return
+	}
+	x.opened[part] = root
+	for _, shape := range root.All("shape") {
+		if data := shape.At("ClientData"); data.Peek("ObjectType") == "Note" {
+			cell := ColumnName(whole(data.At("Column").Text())+1) + strconv.Itoa(whole(data.At("Row").Text())+1)
+			s.note("shown comment on "+cell, flag(strings.Contains(shape.Take().Get("style"), "visibility:visible")))
+		}
+	}
+	s.residue = s.residue.with(x.partResidue(xlsxTable(), part))
+}
+
+// coordinate reads a length of DrawingML, which is in EMU or has a unit, and gives it in points.
+func coordinate(written string) float64 {
+	return cmp.Or(length(strings.Replace(written, "pi", "pc", 1)), amount(written)/emuPerPoint)
+}
+
+func anchorPoint(e *markup.Element) gridPoint {
+	if e == nil {
+		return gridPoint{}
+	}
+	text := func(tag string) string { return strings.TrimSpace(e.At(tag).Text()) }
+	return gridPoint{whole(text("col")) + 1, whole(text("row")) + 1, coordinate(text("colOff")), coordinate(text("rowOff"))}
+}
+
+// believed prefers the measure that a drawing states to the one worked out from its anchor, if the two roughly agree.
+// The width of a column depends on a font, so the second is only an estimate, but it is the anchor that applications obey.
+func believed(stated, estimated float64) float64 {
+	const slack = 0.3
+	if stated > 0 && math.Abs(stated-estimated) <= slack*stated {
+		return stated
+	}
+	return estimated
+}
+
+func (x *xlsxReader) object(s *sheet, anchor *markup.Element, drawn relations) {
+	from, to := anchorPoint(anchor.At("from")), anchorPoint(anchor.At("to"))
+	frame := cmp.Or(anchor.At("*/spPr/xfrm"), anchor.At("*/grpSpPr/xfrm"), anchor.At("graphicFrame/xfrm"))
+	offset, size := frame.At("off").Take(), frame.At("ext").Take()
+	at := s.boxBetween(from, to)
+	if own := anchor.At("ext"); own != nil {
+		at.width, at.height = coordinate(own.Get("cx")), coordinate(own.Get("cy"))
+	} else {
+		at.width, at.height = believed(coordinate(size.Get("cx")), at.width), believed(coordinate(size.Get("cy")), at.height)
+	}
+	if own := anchor.At("pos"); own != nil {
+		at.x, at.y = coordinate(own.Get("x")), coordinate(own.Get("y"))
+	} else if anchor.Get("editAs") == "absolute" {
+		at.x, at.y = believed(coordinate(offset.Get("x")), at.x), believed(coordinate(offset.Get("y")), at.y)
+	}
+	object, look := &Node{Kind: "shape"}, Properties{}
+	if chart := anchor.At("graphicFrame/graphic/graphicData/chart"); chart != nil {
+		object = x.officeChart(drawn.byID(chart.Get("r:id")))
+	} else if fill := anchor.At("pic/blipFill"); fill.At("blip").Peek("r:embed") != "" {
+		object = &Node{Kind: "picture", Value: x.digest(drawn.byID(fill.At("blip").Get("r:embed")))}
+		look["crop"] = cropOf(fill.At("srcRect"))
+	} else {
+		object.Value = words(anchor.At("*/spPr/prstGeom").Get("prst"), paragraphsOf(anchor))
+	}
+	look = look.with(x.styles.theme.surface(anchor.At("*/spPr")))
+	if object.Kind == "shape" {
+		look = look.with(withoutAutomatic("shape", x.styles.theme.lettering(nil, anchor.At("sp/txBody"))))
+		look["fill"] = unless(look["fill"], "#ffffff")
+	} else if object.Kind == "picture" {
+		look["fill"], look["line"] = unless(look["fill"], "none"), unless(look["line"], "none")
+	}
+	look["description"] = anchor.At("*/*/cNvPr").Get("descr")
+	// The residue is named from the thing itself, since an application may save it with another kind of anchor.
+	for _, e := range anchor.Children() {
+		look = look.with(x.residue(xlsxTable(), drawn, e))
+	}
+	s.placeObject(object, at, from, to, look.with(x.left(anchor)))
+}
+
+// cropOf gives the share that is cut off each side of a picture.
+func cropOf(margins *markup.Element) string {
+	var cuts []string
+	for _, side := range sides {
+		written := margins.Get(side[:1])
+		share := amount(written)
+		if !strings.HasSuffix(written, "%") {
+			share /= 1000
+		}
+		cuts = append(cuts, when(math.Abs(share) >= 0.5, fmt.Sprintf("%s %.0f%%", side, share)))
+	}
+	return words(cuts...)
+}
+
+func (x *xlsxReader) pivot(s *sheet, part string) {
+	cachePart := x.relationsOf(part).one("pivotCacheDefinition")
+	table, cache := x.part(part), x.part(cachePart)
+	cached := cache.All("cacheFields/cacheField")
+	fields := map[string][]string{}
+	for _, place := range [][3]string{{"row", "rowFields/field", "x"}, {"column", "colFields/field", "x"}, {"page", "pageFields/pageField", "fld"}, {"data", "dataFields/dataField", "fld"}} {
+		for _, e := range table.All(place[1]) {
+			// The field -2 stands for the data fields' own heading.
+			if index := e.Get(place[2]); !strings.HasPrefix(index, "-") {
+				// That a field is shown as a share, LibreOffice 7.4 saves only as its number format.
+				shownAs := cmp.Or(unless(e.Get("showDataAs"), "normal"), when(strings.Contains(x.styles.code(e), "%"), "percent"))
+				name := words(when(place[0] == "data", cmp.Or(e.Get("subtotal"), "sum")), pick(cached, whole(index)).Get("name"), shownAs)
+				fields[place[0]] = append(fields[place[0]], name)
+			}
+		}
+	}
+	var hidden []string
+	for i, field := range table.All("pivotFields/pivotField") {
+		items := pick(cached, i).All("sharedItems/*")
+		x.spend(len(items))
+		for _, item := range field.All("items/item") {
+			if index := item.Get("x"); isTrue(item.Get("h")) {
+				hidden = append(hidden, pick(cached, i).Get("name")+": "+pick(items, whole(index)).Get("v"))
+			}
+		}
+	}
+	slices.Sort(hidden)
+	source, area := cache.First("worksheetSource"), table.At("location").Get("ref")
+	definition := words(source.Get("sheet"), source.Get("ref"), source.Get("name"))
+	residue := x.partResidue(xlsxTable(), part).with(x.partResidue(xlsxTable(), cachePart), Properties{"hidden": strings.Join(hidden, ", ")})
+	s.pivot(definition, area, fields, residue)
+}
