@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
@@ -22,7 +23,7 @@ import (
 )
 
 func taskGradeCommand(term *terminal) *cobra.Command {
-	var name, home, cases string
+	var name, home, cases, answer string
 	cmd := &cobra.Command{
 		Use:   "grade BUNDLE_OR_DATASET [--task NAME] (--home PATH | --cases DIR)",
 		Short: "Score a home, or a folder of cases, against a task of a built bundle or dataset",
@@ -49,7 +50,7 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 				built.Owned = bundle.Paths
 				return gradeAll(snapshot.Home{Files: bundle.Seed, Folders: bundle.Folders})
 			}
-			grade, err := catalog.Grade(cmd.Context(), built, home)
+			grade, err := catalog.Grade(cmd.Context(), built, home, check.AsReply(answer))
 			if err != nil {
 				return err
 			}
@@ -59,6 +60,8 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 	cmd.Flags().StringVar(&name, "task", "", "grade the task `NAME`, or ENV/NAME (default: the only one)")
 	cmd.Flags().StringVar(&home, "home", "", "`PATH` is a folder that stands for the home, or the home.tar of a Harbor trial")
 	cmd.Flags().StringVar(&cases, "cases", "", "each folder in `DIR` is laid over the seed; if one is named seed, each is a whole home")
+	cmd.Flags().StringVar(&answer, "answer", "", "grade `TEXT` as the agent's answer, or as its whole reply")
+	cmd.MarkFlagsMutuallyExclusive("answer", "cases")
 	cmd.MarkFlagsOneRequired("home", "cases")
 	cmd.MarkFlagsMutuallyExclusive("home", "cases")
 	return cmd
@@ -76,6 +79,11 @@ func printGrade(term *terminal, grade grader.Grade) error {
 			} else {
 				term.linef("%-9s  %s  %sexpected %s; saw %s", c.Verdict, c.ID, subject, c.Expected, c.Saw)
 			}
+		}
+		if len(grade.Damage) > 0 {
+			term.linef("damage at %d place%s, the first at %s", len(grade.Damage), text.Plural(len(grade.Damage)), grade.Damage[0])
+		} else if grade.Score == 0 && grade.Progress > 0 {
+			term.linef("progress %.2f", grade.Progress)
 		}
 		term.linef("%s scores %d: %d of %d checks pass", grade.Task, grade.Score, passed, len(grade.Checks))
 	})
@@ -124,7 +132,12 @@ func gradeCases(ctx context.Context, term *terminal, built *grader.Task, seed sn
 				return err
 			}
 		}
-		grade, err := built.GradeFolder(ctx, home)
+		// Cases are about the home, so all in which something was done have the right answer.
+		reply := built.RightReply()
+		if entry.Name() == "seed" || task.RoleOf(entry.Name()) == task.Idle {
+			reply = ""
+		}
+		grade, err := built.GradeFolder(ctx, home, reply)
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,7 @@ func taskTryCommand(term *terminal) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&options.Task, "task", "", "do the task `NAME` (default: the only one)")
+	cmd.Flags().StringVar(&options.Answer, "answer", "", "grade `TEXT` as your answer (default: the script's last line that starts with ANSWER:)")
 	addDesktopFlags(cmd, &options.Headless, &options.Script, &options.Limit)
 	return cmd
 }

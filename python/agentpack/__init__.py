@@ -7,6 +7,6 @@ The package is a client of the agentpack engine, which is installed with it and 
 """
 
 from agentpack._engine import GraderError, engine_path
-from agentpack._grader import Check, Grade, Grader
+from agentpack._grader import Check, Difference, Grade, Grader
 
-__all__ = ["Check", "Grade", "Grader", "GraderError", "engine_path"]
+__all__ = ["Check", "Difference", "Grade", "Grader", "GraderError", "engine_path"]

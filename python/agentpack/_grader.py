@@ -11,6 +11,20 @@ from agentpack._engine import Engine, GraderError
 
 
 @dataclass(frozen=True)
+class Difference:
+    """A place at which a home is not as it should be."""
+
+    file: str
+    address: str
+    expected: str
+    saw: str
+
+
+def _differences(rows: list[dict[str, str]]) -> tuple[Difference, ...]:
+    return tuple(Difference(row["file"], row["address"], row["expected"], row["saw"]) for row in rows)
+
+
+@dataclass(frozen=True)
 class Check:
     """The outcome of one check. Only "pass" earns the reward."""
 
@@ -19,6 +33,7 @@ class Check:
     verdict: Literal["pass", "fail", "undecided"]
     expected: str
     saw: str
+    differences: tuple[Difference, ...]
 
 
 @dataclass(frozen=True)
@@ -27,7 +42,10 @@ class Grade:
 
     task: str
     reward: float
-    """It is 1.0 if every check passes, and else 0.0."""
+    """It is 1.0 if every check passes, and else 0.0, or the progress in a dataset that gives partial credit."""
+    progress: float
+    """This is the share of the solution's changes that were made, and is 0.0 if there is any damage."""
+    damage: tuple[Difference, ...]
     grader: str
     """This is the digest of the code that gave the verdict."""
     checks: tuple[Check, ...]
@@ -55,16 +73,28 @@ class Grader:
         self._start()
         self.tasks = tuple(self._engine.greeting.get("tasks", []))
 
-    def grade(self, task: str, home: str | os.PathLike[str]) -> Grade:
+    def grade(self, task: str, home: str | os.PathLike[str], *, reply: str = "", answer: str = "") -> Grade:
         """Grade a folder that stands for the home, or the archive that a Harbor trial collected.
 
         The task is "ENV/TASK", or "TASK" if only one environment has it. Whatever the agent left in the
         home gives a Grade. An unknown task, or a path that is plainly no home, raises GraderError.
+        For a question, give the agent's last message as `reply`, or only what it answered as `answer`.
         """
         request = {"task": task, "home": urllib.parse.quote(os.fsencode(_absolute(home)))}
+        request.update(reply=reply, answer=answer)
         grade = self._running_engine().ask(request)["grade"]
-        checks = (Check(row["id"], row["file"], row["verdict"], row["expected"], row["saw"]) for row in grade["checks"])
-        return Grade(task=grade["task"], reward=float(grade["score"]), grader=grade["grader"], checks=tuple(checks))
+        checks = (
+            Check(c["id"], c["file"], c["verdict"], c["expected"], c["saw"], _differences(c.get("differences", [])))
+            for c in grade["checks"]
+        )
+        return Grade(
+            task=grade["task"],
+            reward=float(grade["reward"]),
+            progress=float(grade["progress"]),
+            damage=_differences(grade["damage"]),
+            grader=grade["grader"],
+            checks=tuple(checks),
+        )
 
     def close(self) -> None:
         """End the engine's process. Leaving a `with` block does so, and so does dropping the Grader."""

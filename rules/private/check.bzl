@@ -28,6 +28,23 @@ def _matches_solution(path = None, *, free = [], require = [], id = None):
     fields = {"free": [getattr(member, "fields", member) for member in free], "id": id, "kind": "matches_solution", "path": path, "require": require}
     return json.encode({name: value for name, value in fields.items() if value != None})
 
+def _answer(equals = None, *, one_of = None, number = None, tolerance = None, matches = None, id = None):
+    """Passes if the reply's last line that starts with `ANSWER:` meets one condition. With no solution, the home must stay as it was.
+
+    Args:
+      equals: A text or a number. Case, spacing, quotes and a full stop do not count, and `36.0` is `36`.
+      one_of: A list of such answers.
+      number: A number.
+      tolerance: How far from `number` the answer may be.
+      matches: A regular expression for the whole answer.
+      id: The check's name in results.
+
+    Returns:
+      A member of `checks`.
+    """
+    fields = {"equals": equals, "id": id, "kind": "answer", "matches": matches, "number": number, "one_of": one_of, "tolerance": tolerance}
+    return json.encode({name: value for name, value in fields.items() if value != None})
+
 def _python(file, *, id = None):
     """Passes if a Python function accepts the home. The build cannot prove this check; a `desktop_test` does.
 
@@ -230,6 +247,7 @@ def _row_count(file, *, table, where = None, equals = None, at_least = None, at_
     return _check("row_count", file, table = table, where = where, equals = equals, at_least = at_least, at_most = at_most, id = id)
 
 check = struct(
+    answer = _answer,
     file_absent = _file_absent,
     file_present = _file_present,
     line_count = _line_count,

@@ -41,6 +41,7 @@ def _desktop_task_impl(ctx):
             "deletes": attrs.deletes,
             "end_checkpoint": attrs.end_checkpoint,
             "folders": attrs.folders,
+            "infeasible": attrs.infeasible,
             "label": label,
             "metadata": attrs.metadata,
             "name": attrs.task_name or ctx.label.name,
@@ -84,6 +85,7 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
         "end_checkpoint": attr.string(doc = "The recorded checkpoint at which the task is done. Without `solution`, the default is the one of the task's name if the task compares with it, and else the last."),
         "files": FILES_ATTR,
         "folders": attr.string_list(doc = "Folders below the home that the solution makes or keeps, although they are empty."),
+        "infeasible": attr.bool(doc = "The task cannot be done. The reply must end with `ANSWER: infeasible`, and the home stay as it was. Every prompt of the environment then offers that answer."),
         "metadata": attr.string_dict(doc = "Facts about the task, such as `difficulty` or `category`, for the report and for Harbor."),
         "near_checkpoints": attr.string_list(doc = "Checkpoints that hold an almost correct edit. One named `near-<task>` counts without being listed."),
         "near_files": attr.label_keyed_string_dict(

@@ -16,13 +16,13 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 )
 
-// GradeFolder grades a folder that is known to stand for the home.
-func (t *Task) GradeFolder(ctx context.Context, folder string) (Grade, error) {
+// GradeFolder grades a folder that is known to stand for the home, with the agent's reply, which may be empty.
+func (t *Task) GradeFolder(ctx context.Context, folder, reply string) (Grade, error) {
 	home, err := match.ReadHome(folder, t.Owned)
 	if err != nil {
 		return Grade{}, err
 	}
-	return t.Grade(ctx, Attempt{Home: home, Folder: folder})
+	return t.Grade(ctx, Attempt{Home: home, Folder: folder, Reply: reply})
 }
 
 // unfitHome is a home that cannot be copied whole. It earns a 0, and is no fault of the grader.

@@ -18,12 +18,20 @@ type Attempt struct {
 	Home *match.Home
 	// Folder is where the home is on this machine. It is empty for an archive or another computer's home.
 	Folder string
+	// Reply is the agent's last message, or empty.
+	Reply string
 }
 
 // Grade is the outcome of a task on one attempt.
 type Grade struct {
 	Task  string `json:"task"`
 	Score int    `json:"score"` // 1 if every check passes, else 0
+	// Reward is the score, or the progress if the task gives partial credit.
+	Reward float64 `json:"reward"`
+	// Progress is the share of the solution's changes that were made. It is 0 if there is any Damage.
+	Progress float64 `json:"progress"`
+	// Damage lists the places that the task does not change, and that the agent has harmed.
+	Damage []match.Difference `json:"damage"`
 	// Grader is the digest of the code that decided: the grader's source, or a verify.py that grades by itself.
 	Grader string       `json:"grader"`
 	Checks []CheckGrade `json:"checks"`
@@ -36,9 +44,11 @@ type CheckGrade struct {
 	Verdict  check.Verdict `json:"verdict"`
 	Expected string        `json:"expected"`
 	Saw      string        `json:"saw"`
+	// Differences lists up to MaxDifferences places at which the home is not as the solution leaves it.
+	Differences []match.Difference `json:"differences,omitempty"`
 
-	// Differing names the first files that are not as the solution leaves them.
-	Differing []string `json:"-"`
+	progress float64
+	damage   []match.Difference
 }
 
 // Sentence says what the check expected and saw.
@@ -49,21 +59,19 @@ func (c CheckGrade) Sentence() string {
 // Grade decides every check. Each door grades through this function.
 func (t *Task) Grade(ctx context.Context, attempt Attempt) (Grade, error) {
 	if t.Version == selfGradingFormat {
-		return t.gradeByOwnScript(ctx, attempt)
+		grade, err := t.gradeByOwnScript(ctx, attempt)
+		return t.finish(grade), err
 	}
-	grade := Grade{Task: t.Name, Score: 1, Grader: match.Source}
+	grade := Grade{Task: t.Name, Grader: match.Source}
 	views := viewCache{home: attempt.Home}
 	for _, c := range t.Checks {
-		result, err := t.decide(ctx, c, &views)
+		result, err := t.decide(ctx, c, &views, attempt.Reply)
 		if err != nil {
 			return Grade{}, fmt.Errorf("check %q: %w", c.ID, err)
 		}
-		if result.Verdict != check.Pass {
-			grade.Score = 0
-		}
 		grade.Checks = append(grade.Checks, result)
 	}
-	return grade, nil
+	return t.finish(grade), nil
 }
 
 // Zero is the grade of a home that the agent left in a state in which no check can be decided.
@@ -72,10 +80,10 @@ func (t *Task) Zero(saw string) Grade {
 	for _, c := range t.Checks {
 		grade.Checks = append(grade.Checks, undecided(c, saw))
 	}
-	return grade
+	return t.finish(grade)
 }
 
-func (t *Task) decide(ctx context.Context, c check.Check, views *viewCache) (CheckGrade, error) {
+func (t *Task) decide(ctx context.Context, c check.Check, views *viewCache, reply string) (CheckGrade, error) {
 	if c.Kind == check.Python {
 		return t.runPythonCheck(ctx, c, views.home)
 	}
@@ -87,7 +95,7 @@ func (t *Task) decide(ctx context.Context, c check.Check, views *viewCache) (Che
 			}
 		}
 	}
-	return t.Decide(c, views.home, views.entry)
+	return t.Decide(c, Attempt{Home: views.home, Reply: reply}, views.entry)
 }
 
 func undecided(c check.Check, saw string) CheckGrade {
@@ -96,29 +104,33 @@ func undecided(c check.Check, saw string) CheckGrade {
 
 // Decide answers one check, and leaves a Python check undecided. viewOf gives the view
 // that a listed check reads, or nil if there is no file. The error is that of a damaged artifact.
-func (r Rubric) Decide(c check.Check, home *match.Home, viewOf func(check.Check) *view.Entry) (CheckGrade, error) {
+func (r Rubric) Decide(c check.Check, attempt Attempt, viewOf func(check.Check) *view.Entry) (CheckGrade, error) {
 	grade := undecided(c, "a check that only the verifier can decide")
-	if c.IsListed() {
-		result := c.Decide(viewOf(c))
+	decided := func(result check.Result) (CheckGrade, error) {
 		grade.Verdict, grade.Saw = result.Verdict, result.Saw()
 		return grade, nil
+	}
+	if c.IsListed() {
+		return decided(c.Decide(viewOf(c)))
+	} else if c.Kind == check.Answer {
+		return decided(c.DecideReply(attempt.Reply))
 	}
 	expectation := r.Expectations[c.ID]
 	if expectation == nil {
 		return grade, nil
 	}
-	found, err := expectation.Compare(home, match.MaxShown+1)
+	assessed, err := expectation.Assess(attempt.Home, MaxDifferences)
 	if errors.Is(err, match.ErrDamaged) {
 		return grade, err
 	} else if err != nil {
 		grade.Saw = "a file that cannot be read (" + cause(err) + ")"
 		return grade, nil
 	}
-	grade.Verdict, grade.Saw = check.Pass, match.Summary(found)
-	for _, difference := range found {
+	grade.Verdict, grade.Saw = check.Pass, match.Summary(assessed.Differences)
+	if len(assessed.Differences) > 0 {
 		grade.Verdict = check.Fail
-		grade.Differing = append(grade.Differing, difference.File)
 	}
+	grade.Differences, grade.progress, grade.damage = assessed.Differences, assessed.Progress, assessed.Damage
 	return grade, nil
 }
 

@@ -28,7 +28,7 @@ func assertVerdicts(t *testing.T, name, content string, lines ...string) string 
 	}
 	folder := t.TempDir()
 	testkit.WriteFiles(t, folder, map[string]string{"D/" + name: content})
-	grade, err := (&grader.Task{Owned: []string{"D"}, Rubric: rubric}).GradeFolder(t.Context(), folder)
+	grade, err := (&grader.Task{Owned: []string{"D"}, Rubric: rubric}).GradeFolder(t.Context(), folder, "")
 	require.NoError(t, err)
 	for i, line := range lines {
 		assert.Equal(t, strings.Fields(line)[0], string(grade.Checks[i].Verdict), "%s saw %s", line, grade.Checks[i].Saw)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
@@ -36,6 +37,7 @@ type Rubric struct {
 	Checks       []check.Check                 `json:"checks"`
 	Expectations map[string]*match.Expectation `json:"expectations,omitempty"` // by the id of a matches_solution
 	Scripts      map[string]string             `json:"scripts,omitempty"`      // by the label of a Python check
+	Guards       []string                      `json:"guards,omitempty"`       // These are the ids of the checks that the seed passes.
 }
 
 // Task is the data of a verify.py. Several goroutines may grade with it at once.
@@ -45,6 +47,8 @@ type Task struct {
 	Name          string   `json:"name"`
 	Owned         []string `json:"owned"`
 	SettleSeconds int      `json:"settle_seconds"`
+	// Reward is ByProgress, or empty for a reward of 0 or 1.
+	Reward string `json:"reward,omitempty"`
 	// Seeds lists the folders and tar files in which to look for a seed that the task does not hold itself.
 	// A relative path starts at the script's folder.
 	Seeds []string `json:"seeds,omitempty"`
@@ -106,4 +110,17 @@ func versionOf(data []byte) int {
 		return 0
 	}
 	return head.Version
+}
+
+// RightReply is the oracle's reply, which is empty if no check asks for an answer.
+func (r Rubric) RightReply() string {
+	if at := slices.IndexFunc(r.Checks, check.Check.AsksForAnswer); at >= 0 {
+		return check.AnswerPrefix + r.Checks[at].RightAnswer() + "\n"
+	}
+	return ""
+}
+
+// ReadsReply reports whether any check is about the agent's reply.
+func (r Rubric) ReadsReply() bool {
+	return slices.ContainsFunc(r.Checks, func(c check.Check) bool { return c.Kind == check.Answer })
 }

@@ -64,12 +64,12 @@ func (p *proof) noteOpenness(listed []check.Check) {
 
 // uncheckedEdits finds the documents that the solution changes in meaning, and that may stay as they were.
 func (p *proof) uncheckedEdits() (messages []string) {
-	if p.task.has(check.Python) {
+	if p.task.has(check.Python) || p.task.isQuestion() {
 		return nil
 	}
 	for _, file := range p.end.changed {
 		isSeen := slices.ContainsFunc(p.task.Checks, func(c check.Check) bool {
-			return c.IsListed() && c.File == file && slices.Contains(p.report.FailingOnSeed, c.ID) || !c.IsListed() && (c.File == "" || tree.Within(file, c.File))
+			return c.IsListed() && c.File == file && slices.Contains(p.report.FailingOnSeed, c.ID) || c.Kind == check.MatchesSolution && (c.File == "" || tree.Within(file, c.File))
 		})
 		if isSeen || p.task.isVolatile(file) || match.IsHidden(file) {
 			continue

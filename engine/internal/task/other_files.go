@@ -29,7 +29,7 @@ func (t *Task) isVolatile(file string) bool {
 
 // keepOtherFiles adds the check that holds the user's other files to the seed, for a task whose own checks do not.
 func (p *proof) keepOtherFiles() error {
-	if !p.task.hasOwnChecks() || p.task.comparesWholeHome() {
+	if !p.task.hasOwnChecks() || p.task.comparesWholeHome() || p.task.isQuestion() {
 		return nil
 	}
 	if p.kept = p.otherFiles(); len(p.kept) == 0 {
@@ -74,7 +74,9 @@ func (p *proof) statesOf(roles ...Role) []*state {
 
 // names reports whether a check answers for a file.
 func (p *proof) names(c check.Check, file string) bool {
-	if c.Kind != check.Python {
+	if c.Kind == check.Answer {
+		return false
+	} else if c.Kind != check.Python {
 		return tree.Within(file, c.File)
 	}
 	// A solution says what the task changes. Without one, the names in the script's strings are all there is to go by.
@@ -85,7 +87,7 @@ func (p *proof) names(c check.Check, file string) bool {
 	return strings.Contains(source, `"`+strings.ReplaceAll(path.Base(file), `'`, `"`)+`"`)
 }
 
-// lacksSolution reports whether the task has no end state, which only Python checks can do without.
+// lacksSolution reports whether the task has no end state, which only Python checks and questions can do without.
 func (p *proof) lacksSolution() bool {
 	return !p.task.hasSolution() && p.report.EndCheckpoint == nil
 }

@@ -26,7 +26,10 @@ type proof struct {
 
 	seed, end *state
 	examples  []example
-	kept      []string // These are the files and folders that the check of other files holds to the seed.
+	decided   map[decision]grader.CheckGrade
+	// offersRefusal is set if some task of the environment is infeasible.
+	offersRefusal bool
+	kept          []string // These are the files and folders that the check of other files holds to the seed.
 
 	rubric      grader.Rubric
 	report      Report
@@ -35,7 +38,7 @@ type proof struct {
 
 func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *finding.List) *proof {
 	return &proof{
-		env: env, timeline: timeline, task: task, findings: findings, seed: timeline.seed,
+		env: env, timeline: timeline, task: task, findings: findings, seed: timeline.seed, decided: map[decision]grader.CheckGrade{},
 		rubric: grader.Rubric{Checks: task.Checks, Expectations: map[string]*match.Expectation{}, Scripts: task.Scripts},
 		report: Report{
 			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict, Family: task.Family, Metadata: task.Metadata,
@@ -45,7 +48,10 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 }
 
 func (p *proof) run() error {
-	for _, step := range []func() error{p.checkReach, p.findStates, p.checkCopyLimits, p.checkFormats, p.expect, p.keepOtherFiles, p.passOnEnd, p.failOnSeed, p.tryExamples, p.audit} {
+	for _, step := range []func() error{
+		p.checkReach, p.findStates, p.checkCopyLimits, p.checkFormats, p.holdHomeOfQuestion, p.expect, p.keepOtherFiles, p.forbidGivingUp,
+		p.passOnEnd, p.failOnSeed, p.tryExamples, p.proveProgress, p.audit,
+	} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -114,8 +120,8 @@ func (p *proof) inputs(c check.Check) match.Inputs {
 }
 
 func (p *proof) expect() error {
-	for _, c := range p.task.Checks {
-		if c.Kind != check.MatchesSolution {
+	for _, c := range p.rubric.Checks {
+		if c.Kind != check.MatchesSolution || c.ID == check.OtherFilesID {
 			continue
 		}
 		expectation, account, err := p.expectation(c)
@@ -151,14 +157,29 @@ func nothingChanged(in match.Inputs, account match.Account, name string) string 
 		strings.Join(account.Ignored, "\n  ")
 }
 
+type decision struct {
+	check string
+	state *state
+}
+
+// decide grades each check once on each state.
+func (p *proof) decide(c check.Check, s *state) grader.CheckGrade {
+	grade, isKnown := p.decided[decision{c.ID, s}]
+	if !isKnown {
+		// An expectation that was just made cannot be damaged.
+		grade, _ = p.rubric.Decide(c, grader.Attempt{Home: s.Home, Reply: p.replyWith(s)}, s.entry)
+		p.decided[decision{c.ID, s}] = grade
+	}
+	return grade
+}
+
 // judge lists the ids of the checks that have one of these verdicts on a state, and explains each.
 func (p *proof) judge(s *state, verdicts ...check.Verdict) (ids []string, explanation string) {
 	for _, c := range p.rubric.Checks {
 		if c.Kind == check.Python {
 			continue
 		}
-		// An expectation that was just made cannot be damaged.
-		if grade, _ := p.rubric.Decide(c, s.Home, s.entry); slices.Contains(verdicts, grade.Verdict) {
+		if grade := p.decide(c, s); slices.Contains(verdicts, grade.Verdict) {
 			ids = append(ids, c.ID)
 			explanation += fmt.Sprintf("\n  check %q (%s)%s: expected %s; saw %s", c.ID, grade.Verdict, strings.TrimSuffix(" on "+c.File, " on "), grade.Expected, grade.Saw)
 		}

@@ -84,6 +84,7 @@ type NearMiss struct {
 func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *finding.List) (*Proofs, error) {
 	out := new(Proofs)
 	timeline := newTimeline(env, tasks)
+	offersRefusal := slices.ContainsFunc(tasks, func(t *Task) bool { return t.Infeasible })
 	var faults []error
 	for i, task := range tasks {
 		if err := ctx.Err(); err != nil {
@@ -91,6 +92,7 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *findi
 		}
 		own, err := findings.For(task.origin(), task.Policy)
 		p := newProof(env, timeline, task, own)
+		p.offersRefusal = offersRefusal
 		switch first := slices.Index(timeline.taskNames, task.Name); {
 		case task.fault != nil:
 			err = task.fault
@@ -104,7 +106,7 @@ func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *findi
 			continue
 		}
 		out.Tasks = append(out.Tasks, &Proved{
-			Name: task.Name, Prompt: task.Prompt, Rubric: p.rubric, Solution: p.end.solution(task.Deletes), Report: p.report, task: task,
+			Name: task.Name, Prompt: task.fullPrompt(offersRefusal), Rubric: p.rubric, Solution: p.end.solution(task.Deletes), Report: p.report, task: task,
 			Shipped: p.shipped(), Findings: own, Family: task.Family, Metadata: task.Metadata,
 		})
 		out.Limitations = append(out.Limitations, p.limitations...)

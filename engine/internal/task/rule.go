@@ -25,6 +25,7 @@ type Spec struct {
 	EndCheckpoint   string            `json:"end_checkpoint"`
 	StartCheckpoint string            `json:"start_checkpoint"`
 	NearCheckpoints []string          `json:"near_checkpoints"`
+	Infeasible      bool              `json:"infeasible"`
 	Strict          bool              `json:"strict"`
 	Volatile        []string          `json:"volatile"`
 	Folders         []string          `json:"folders"`
@@ -39,7 +40,7 @@ func FromRules(specs []Spec, request *action.Request) []*Task {
 	tasks := make([]*Task, len(specs))
 	for i, spec := range specs {
 		tasks[i] = &Task{
-			Label: spec.Label, Policy: spec.Policy, Deletes: spec.Deletes, Folders: spec.Folders, Dconf: spec.Dconf, Strict: spec.Strict, Volatile: spec.Volatile,
+			Label: spec.Label, Policy: spec.Policy, Deletes: spec.Deletes, Folders: spec.Folders, Dconf: spec.Dconf, Infeasible: spec.Infeasible, Strict: spec.Strict, Volatile: spec.Volatile,
 			EndCheckpoint: spec.EndCheckpoint, StartCheckpoint: spec.StartCheckpoint, NearCheckpoints: spec.NearCheckpoints, Metadata: spec.Metadata,
 		}
 		tasks[i].fault = tasks[i].fill(spec, request)

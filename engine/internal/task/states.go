@@ -73,7 +73,7 @@ func (p *proof) endState() (*state, error) {
 		return nil, err
 	}
 	needsNone := len(p.timeline.checkpoints) == 0 && t.has(check.Python) && !t.has(check.MatchesSolution) && !slices.ContainsFunc(t.Checks, check.Check.IsListed)
-	if t.hasSolution() || needsNone {
+	if t.hasSolution() || needsNone || t.isQuestion() && t.EndCheckpoint == "" {
 		return change.layOver(p.seed, p.env)
 	}
 	start, end, err := p.timeline.span(t)

@@ -48,8 +48,9 @@ type Task struct {
 	NearMisses      *tree.Plan // the same, and all are wrong
 	NearCheckpoints []string
 
-	Strict   bool
-	Volatile tree.Patterns
+	Infeasible bool // The right reply says that it cannot be done.
+	Strict     bool
+	Volatile   tree.Patterns
 
 	// fault is what is wrong with the target. It waits for the proof, so that all broken tasks are reported together.
 	fault error
@@ -68,15 +69,17 @@ func (t *Task) read(source tree.Source) error {
 		return err
 	}
 	var file struct {
-		Name     string           `json:"name"`
-		Prompt   string           `json:"prompt"`
-		Checks   []map[string]any `json:"checks"`
-		Volatile []string         `json:"volatile"`
+		Name       string           `json:"name"`
+		Prompt     string           `json:"prompt"`
+		Checks     []map[string]any `json:"checks"`
+		Volatile   []string         `json:"volatile"`
+		Infeasible bool             `json:"infeasible"`
 	}
 	if err := text.ParseJSON(data, &file); err != nil {
 		return fmt.Errorf("%w; a task file is an object with `name`, `prompt` and `checks`", err)
 	}
 	t.Volatile = slices.Concat(t.Volatile, file.Volatile)
+	t.Infeasible = t.Infeasible || file.Infeasible
 	return t.define(file.Name, file.Prompt, file.Checks)
 }
 
@@ -104,7 +107,7 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.ID, err)
 		}
-		if c.ID == check.OtherFilesID {
+		if c.ID == check.OtherFilesID || c.ID == check.NotGivenUpID {
 			return fmt.Errorf("check %d has the id %q, which belongs to a check that the build adds; give it another `id`", i+1, c.ID)
 		}
 		if first, taken := positions[c.ID]; taken {
@@ -115,6 +118,11 @@ func (t *Task) define(name, prompt string, checks []map[string]any) error {
 		}
 		positions[c.ID] = i + 1
 		t.Checks = append(t.Checks, c)
+	}
+	if t.Infeasible {
+		if err := t.makeInfeasible(); err != nil {
+			return err
+		}
 	}
 	if len(t.Volatile) > 0 && !t.hasOwnChecks() {
 		return errors.New("`volatile` is for listed checks and check.python; use check.matches_solution(free = [...]) with free.files or free.at")

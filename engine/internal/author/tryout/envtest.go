@@ -188,7 +188,7 @@ func (t *envTest) expectUntouched(ctx context.Context, when string) error {
 	}
 	return t.withCopyOfHome(ctx, func(home string) error {
 		for _, name := range t.tasks() {
-			if grade, err := t.verifiers[name].GradeFolder(ctx, home); err != nil {
+			if grade, err := t.verifiers[name].GradeFolder(ctx, home, ""); err != nil {
 				return err
 			} else if grade.Score != 0 {
 				return fmt.Errorf("%s, the task %q scores 1 although nobody has done it: the application makes the checked change by itself", when, name)
@@ -200,8 +200,9 @@ func (t *envTest) expectUntouched(ctx context.Context, when string) error {
 
 func (t *envTest) testScript(ctx context.Context, script TaskScript, loaded *x11.Script, when string) error {
 	limit := time.Duration(t.bundle.Timeouts.Agent) * time.Second
+	var said text.Tail // A script answers a question by printing the line that an agent would.
 	end, err := t.desktop.Run(ctx, x11.Driver{
-		Script: loaded, Output: t.ScriptOutput, Limit: limit,
+		Script: loaded, Output: io.MultiWriter(t.ScriptOutput, &said), Limit: limit,
 		// A script that was written for a recording works too. Only its end is graded.
 		Checkpoint: func(string) error { return nil },
 		Rewind:     func(string) error { return t.startAfresh(ctx) },
@@ -215,7 +216,8 @@ func (t *envTest) testScript(ctx context.Context, script TaskScript, loaded *x11
 	case end == x11.TimeLimit:
 		return fmt.Errorf("%s, %s ran for longer than the `agent_timeout` of %s", when, name, limit)
 	}
-	grade, err := t.settle(ctx, script.Task)
+	reply, _ := said.Text()
+	grade, err := t.settle(ctx, script.Task, reply)
 	if err != nil {
 		return err
 	} else if grade.Score != 1 {
@@ -230,11 +232,11 @@ func (t *envTest) settleTime() time.Duration {
 }
 
 // settle grades until the score is 1, or the application has had its time to save.
-func (t *envTest) settle(ctx context.Context, name string) (grade grader.Grade, err error) {
+func (t *envTest) settle(ctx context.Context, name, reply string) (grade grader.Grade, err error) {
 	for deadline := time.Now().Add(t.settleTime()); ; {
 		last := time.Now().After(deadline)
 		err = t.withCopyOfHome(ctx, func(home string) (err error) {
-			grade, err = t.verifiers[name].GradeFolder(ctx, home)
+			grade, err = t.verifiers[name].GradeFolder(ctx, home, reply)
 			return err
 		})
 		if err != nil || grade.Score == 1 || last {

@@ -17,7 +17,9 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 )
 
 // Options is what `task try` was asked.
@@ -25,6 +27,7 @@ type Options struct {
 	Bundle, Task string
 	Headless     bool
 	Script       string
+	Answer       string
 	Limit        time.Duration
 
 	ScriptOutput io.Writer
@@ -37,6 +40,8 @@ type Options struct {
 type trial struct {
 	computer
 	task *agentenv.Task
+	// said is what stands for an agent's reply: the script's output, and then the answer that was given.
+	said text.Tail
 }
 
 // Try runs the installed application on a copy of the seed, and grades what it saved.
@@ -71,6 +76,7 @@ func Try(ctx context.Context, options Options) (grade grader.Grade, err error) {
 	if end == x11.TimeLimit {
 		options.Findings.Add(finding.TimeLimitReached, "The limit of %s has passed; --max-duration raises it.", options.Limit)
 	}
+	_, _ = io.WriteString(&t.said, "\n"+check.AsReply(options.Answer))
 	// An application that still runs is not asked to quit first, as the verifier does not ask either.
 	return t.grade(ctx)
 }
@@ -79,7 +85,7 @@ func Try(ctx context.Context, options Options) (grade grader.Grade, err error) {
 // the score so far, and a rewind returns to the seed.
 func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 	return x11.Driver{
-		Output: options.ScriptOutput, Limit: options.Limit, UntilWindowsClose: true,
+		Output: io.MultiWriter(options.ScriptOutput, &t.said), Limit: options.Limit, UntilWindowsClose: true,
 		Checkpoint: func(name string) error {
 			grade, err := t.grade(ctx)
 			if err == nil {
@@ -93,7 +99,8 @@ func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 
 func (t *trial) grade(ctx context.Context) (grade grader.Grade, err error) {
 	err = t.withCopyOfHome(ctx, func(home string) error {
-		grade, err = t.task.GradeFolder(ctx, home)
+		reply, _ := t.said.Text()
+		grade, err = t.task.GradeFolder(ctx, home, reply)
 		return err
 	})
 	return grade, err

@@ -55,7 +55,7 @@ func TestAStoredBundleStillOpensAndGrades(t *testing.T) {
 	for list, score := range map[string]int{"eggs\nbread\n": 0, "eggs\nbread\nmilk\n": 1} {
 		home := t.TempDir()
 		testkit.WriteFiles(t, home, map[string]string{"Documents/todo.txt": list})
-		grade, err := built.GradeFolder(t.Context(), home)
+		grade, err := built.GradeFolder(t.Context(), home, "")
 		require.NoError(t, err)
 		require.Equal(t, score, grade.Score, list)
 	}

@@ -35,7 +35,7 @@ func (m *member) refuseFailingOracles(ctx context.Context) error {
 		}
 		graded := &grader.Task{Version: grader.Format, Rubric: t.Rubric}
 		graded.Checks = slices.DeleteFunc(slices.Clone(t.Checks), func(c check.Check) bool { return c.Kind == check.Python })
-		grade, err := graded.Grade(ctx, grader.Attempt{Home: home})
+		grade, err := graded.Grade(ctx, grader.Attempt{Home: home, Reply: t.RightReply()})
 		if err != nil {
 			return t.Blame(err)
 		}

@@ -15,11 +15,11 @@ import (
 
 // Grade grades the home that a user names: a folder, or the archive that a Harbor
 // trial collected. It refuses a folder that is plainly no home.
-func Grade(ctx context.Context, t *grader.Task, home string) (grader.Grade, error) {
+func Grade(ctx context.Context, t *grader.Task, home, reply string) (grader.Grade, error) {
 	if info, err := os.Stat(home); err == nil && info.Mode().IsRegular() {
-		return GradeArchive(ctx, t, home)
+		return GradeArchive(ctx, t, home, reply)
 	}
-	grade, err := t.GradeFolder(ctx, home)
+	grade, err := t.GradeFolder(ctx, home, reply)
 	if err == nil && grade.Score == 0 {
 		err = checkIsHome(home, t.Owned)
 	}
@@ -27,7 +27,7 @@ func Grade(ctx context.Context, t *grader.Task, home string) (grader.Grade, erro
 }
 
 // GradeArchive grades the archive that a Harbor trial collected.
-func GradeArchive(ctx context.Context, t *grader.Task, path string) (grader.Grade, error) {
+func GradeArchive(ctx context.Context, t *grader.Task, path, reply string) (grader.Grade, error) {
 	archive, err := collected.Open(path)
 	if errors.Is(err, collected.ErrBeyondLimits) {
 		return t.Zero("that " + err.Error()), nil
@@ -35,7 +35,7 @@ func GradeArchive(ctx context.Context, t *grader.Task, path string) (grader.Grad
 		return grader.Grade{}, err
 	}
 	defer archive.Close()
-	return t.Grade(ctx, grader.Attempt{Home: archive.Home})
+	return t.Grade(ctx, grader.Attempt{Home: archive.Home, Reply: reply})
 }
 
 // signsOfAHome are in most homes, even one from which an agent has deleted all that the application owns.

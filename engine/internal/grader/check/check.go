@@ -66,6 +66,8 @@ type Check struct {
 	Free    []Freedom
 	Require []string
 
+	Wanted Wanted // of an answer
+
 	Script string // This is the label of a Python check's file.
 }
 

@@ -15,6 +15,7 @@ type Kind string
 const (
 	MatchesSolution Kind = "matches_solution"
 	Python          Kind = "python"
+	Answer          Kind = "answer"
 
 	FilePresent  Kind = "file_present"
 	FileAbsent   Kind = "file_absent"
@@ -70,6 +71,7 @@ var kinds = map[Kind]kind{
 		arguments: []*argument{scriptArgument},
 		expected:  func(c Check) string { return "that " + c.Script + " accepts the home" },
 	},
+	Answer: {arguments: []*argument{answerArgument}, expected: Check.wantedAnswer},
 	FilePresent: {
 		arguments: []*argument{fileArgument}, withoutFile: fails,
 		expected: func(Check) string { return "the file" },

@@ -26,8 +26,8 @@ var commands = []struct {
 	run       func(ctx context.Context, arguments []string, std streams) error
 }{
 	{"id", nil, printID},
-	{"grade", []string{"VERIFY_PY", "HOME", "text|json"}, gradeHome},
-	{"remote", []string{"VERIFY_PY"}, gradeRemoteHome},
+	{"grade", []string{"VERIFY_PY", "HOME", "text|json", "ANSWER"}, gradeHome},
+	{"remote", []string{"VERIFY_PY", "AGENT_LOGS_DIR"}, gradeRemoteHome},
 	{"collect", []string{"APP_JSON", "HOME", "ARCHIVE"}, collectHome},
 	{"harbor", []string{"VERIFY_PY", "ARCHIVE", "LOGS_DIR"}, gradeTrial},
 	{"serve", []string{"BUNDLE_OR_DATASET"}, serve},

@@ -7,6 +7,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 )
 
 // gradeHome is `verify.py --home`.
@@ -16,7 +17,7 @@ func gradeHome(ctx context.Context, arguments []string, std streams) error {
 	if err != nil {
 		return err
 	}
-	grade, err := catalog.Grade(ctx, t, home)
+	grade, err := catalog.Grade(ctx, t, home, check.AsReply(arguments[3]))
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,9 @@ func gradeTrial(ctx context.Context, arguments []string, std streams) error {
 	if _, err := os.Stat(archive); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s did not arrive from the agent's container; see the collect hook in trial.log", archive)
 	}
-	grade, err := gradeInTime(ctx, t, archive, collected.MaxGradingSeconds*time.Second)
+	// Harbor puts the agent's logs beside the verifier's, as far as a task asks for them.
+	reply := catalog.ReplyIn(filepath.Join(logs, "..", "agent"))
+	grade, err := gradeInTime(ctx, t, archive, reply, collected.MaxGradingSeconds*time.Second)
 	if err != nil {
 		return err
 	}
@@ -59,12 +61,12 @@ func gradeTrial(ctx context.Context, arguments []string, std streams) error {
 	if err := os.WriteFile(filepath.Join(logs, "verdicts.json"), verdicts, 0o644); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(logs, "reward.json"), fmt.Appendf(nil, "{\"reward\": %d}\n", grade.Score), 0o644)
+	return os.WriteFile(filepath.Join(logs, "reward.json"), fmt.Appendf(nil, "{\"reward\": %g}\n", grade.Reward), 0o644)
 }
 
 // gradeInTime gives 0 to a home that takes too long, as Harbor's own timeout would
 // leave the trial out of the mean. Whatever still runs then ends with the process.
-func gradeInTime(ctx context.Context, t *grader.Task, archive string, limit time.Duration) (grader.Grade, error) {
+func gradeInTime(ctx context.Context, t *grader.Task, archive, reply string, limit time.Duration) (grader.Grade, error) {
 	type outcome struct {
 		grade grader.Grade
 		err   error
@@ -72,7 +74,7 @@ func gradeInTime(ctx context.Context, t *grader.Task, archive string, limit time
 	tooSlow := t.Zero(fmt.Sprintf("that grading took longer than the limit of %g s", limit.Seconds()))
 	done := make(chan outcome, 1)
 	go func() {
-		grade, err := catalog.GradeArchive(ctx, t, archive)
+		grade, err := catalog.GradeArchive(ctx, t, archive, reply)
 		done <- outcome{grade, err}
 	}()
 	select {

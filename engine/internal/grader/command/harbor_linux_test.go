@@ -18,7 +18,7 @@ func TestAHomeThatTakesTooLongScoresZero(t *testing.T) {
 	archive := filepath.Join(t.TempDir(), "home.tar")
 	require.NoError(t, syscall.Mkfifo(archive, 0o600))
 	task := &grader.Task{Version: grader.Format, Rubric: grader.Rubric{Checks: []check.Check{{Kind: check.MatchesSolution}}}}
-	grade, err := gradeInTime(t.Context(), task, archive, time.Millisecond)
+	grade, err := gradeInTime(t.Context(), task, archive, "", time.Millisecond)
 	require.NoError(t, err)
 	assert.Zero(t, grade.Score)
 	assert.Contains(t, grade.Checks[0].Saw, "longer than the limit")

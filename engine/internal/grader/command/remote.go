@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
@@ -29,7 +30,7 @@ func gradeRemoteHome(ctx context.Context, arguments []string, std streams) error
 	if err := r.in.Decode(&r.listing); err != nil {
 		return fmt.Errorf("the listing of the home cannot be read: %w", err)
 	}
-	grade, err := t.Grade(ctx, grader.Attempt{Home: r.home()})
+	grade, err := t.Grade(ctx, grader.Attempt{Home: r.home(), Reply: catalog.ReplyIn(arguments[1])})
 	if err := errors.Join(err, r.broken); err != nil {
 		return err
 	}
@@ -115,8 +116,9 @@ func (r *remote) ask(what, encoded string) (string, error) {
 func (r *remote) watched(grade grader.Grade) []string {
 	named := map[string]bool{}
 	for _, c := range grade.Checks {
-		for _, name := range append(c.Differing, c.File) {
-			named[name] = true
+		named[c.File] = true
+		for _, difference := range c.Differences {
+			named[difference.File] = true
 		}
 	}
 	watched := append([]string{}, r.asked...)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,14 +14,18 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
 )
 
 // request asks for one grade. The home's path is percent-encoded, since it need not be UTF-8.
 type request struct {
-	ID   int    `json:"id"`
-	Task string `json:"task"`
-	Home string `json:"home"`
+	ID    int    `json:"id"`
+	Task  string `json:"task"`
+	Home  string `json:"home"`
+	Reply string `json:"reply"`
+	// Answer stands for a reply that gives it.
+	Answer string `json:"answer"`
 }
 
 // reply answers the request of its ID. The first reply has the ID 0, and describes the artifact.
@@ -96,7 +101,7 @@ func (s *server) grade(ctx context.Context, r request) (grade grader.Grade, err 
 	if err != nil {
 		return grade, err
 	}
-	return catalog.Grade(ctx, t, decodedName(r.Home))
+	return catalog.Grade(ctx, t, decodedName(r.Home), cmp.Or(check.AsReply(r.Answer), r.Reply))
 }
 
 func (s *server) send(r reply) {

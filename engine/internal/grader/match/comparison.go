@@ -10,12 +10,14 @@ import (
 
 // Difference is one way in which a home is not as it should be.
 type Difference struct {
-	File, Address string
-	Expected, Saw string
+	File     string `json:"file"`
+	Address  string `json:"address"`
+	Expected string `json:"expected"`
+	Saw      string `json:"saw"`
 
 	// Values has the expected value and the actual one as they are, if both sides have one.
-	Values   []string
-	Property string // It is empty unless the difference is in one property of the place.
+	Values   []string `json:"-"`
+	Property string   `json:"-"` // It is empty unless the difference is in one property of the place.
 }
 
 // Distance is the most by which a number in one of the two values differs from that in the other.

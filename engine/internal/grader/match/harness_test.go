@@ -106,7 +106,7 @@ func (s scenario) home(t *testing.T, change files) string {
 func grade(t *testing.T, script, folder string) grader.Grade {
 	shipped, err := grader.ReadTask(script)
 	require.NoError(t, err)
-	result, err := shipped.GradeFolder(t.Context(), folder)
+	result, err := shipped.GradeFolder(t.Context(), folder, "")
 	require.NoError(t, err)
 	return result
 }

@@ -54,3 +54,17 @@ func (l *Layout) addFolder(name string, presence Presence) {
 		l.Deleted = append(l.Deleted, name)
 	}
 }
+
+// SomeUntouchedFile names a file that the task's own solution leaves alone and that must stay, or is empty if there is none.
+func (x *Expectation) SomeUntouchedFile() string {
+	plan, err := x.planned()
+	if err != nil {
+		return ""
+	}
+	for _, file := range plan.outcomes[0].files {
+		if !file.isChanged && file.presence == Required && !IsHidden(file.name) {
+			return file.name
+		}
+	}
+	return ""
+}

@@ -21,7 +21,7 @@ func gradeWithPython(t *testing.T, body string) (grader.Grade, error) {
 	content, _ := source.Memory()
 	read, err := grader.ReadTask(saved(t, string(content)))
 	require.NoError(t, err)
-	return read.GradeFolder(t.Context(), t.TempDir())
+	return read.GradeFolder(t.Context(), t.TempDir(), "")
 }
 
 func TestHoweverAPythonCheckEndsThereIsAVerdict(t *testing.T) {

@@ -89,7 +89,7 @@ class RemoteHome:
         return {name: self.entries.get(name, {}).get("stamp") for name in self.watched}
 
     def grade(self) -> Json:
-        command = [self.engine, "grader", "remote", __file__]
+        command = [self.engine, "grader", "remote", __file__, str(self.copies)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=engine_environment()) as run:
             assert run.stdin and run.stdout
             answer: Json = self.entries
@@ -178,7 +178,14 @@ def settle(home: RemoteHome) -> Outcome:
         time.sleep(POLL_S)
 
 
-async def verify(mcp_url: str, env_url: str | None = None) -> list[Json]:
+def last_reply(run: Any) -> str:
+    """Read agentenv's record of the run, which raises if it has lost the conversation."""
+    if run is None:
+        raise NoGrade("this task grades the agent's reply, and this agentenv shows none to a verifier; upgrade it")
+    return str(next((turn.reply.text for turn in reversed(run.turns) if turn.reply), ""))
+
+
+async def verify(mcp_url: str, env_url: str | None = None, run: Any = None) -> list[Json]:
     """agentenv's entry point. Releases that pass no env_url serve the card beside /mcp."""
     import asyncio
 
@@ -200,6 +207,8 @@ async def verify(mcp_url: str, env_url: str | None = None) -> list[Json]:
             raise Unreachable(f"{TASK['env']} did not answer the call {operation!r}: {error!r}") from error
 
     with tempfile.TemporaryDirectory() as folder:
+        if any(check["kind"] == "answer" for check in TASK["checks"]):
+            Path(folder, "final_answer.txt").write_bytes(last_reply(run).encode(errors="replace"))
         outcome = await asyncio.to_thread(settle, RemoteHome(engine, Path(folder), call))
     return [
         {
@@ -241,6 +250,7 @@ def main() -> int:
 
     parser = argparse.ArgumentParser(description="Grade a home folder. The status is 0 for full marks, and else 1.")
     parser.add_argument("--home", type=Path, required=True, metavar="DIR", help="the folder that stands for the home")
+    parser.add_argument("--answer", default="", metavar="TEXT", help="the agent's answer, or its whole reply")
     parser.add_argument("--json", action="store_true", help="print the verdicts as JSON")
     parser.add_argument("--python-check", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -253,7 +263,7 @@ def main() -> int:
     except NoGrade as error:
         print(f"verify.py: {error}", file=sys.stderr)
         return 2
-    return subprocess.call(command, env=engine_environment())
+    return subprocess.call([*command, arguments.answer], env=engine_environment())
 
 
 if __name__ == "__main__":
