@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
@@ -37,8 +39,16 @@ func (r *recorder) repeat(ctx context.Context, driver x11.Driver) error {
 		return nil
 	}
 	r.Progress(Event{Kind: "repeating", Message: "running the script again, to learn what differs from run to run"})
+	// The script is ended midway, and what it prints then would look like a fault.
+	output, err := os.CreateTemp(r.stage, "*.log")
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	driver.Output = output
 	ending := r.history.takeBackEnding()
 	if err := again.run(ctx, driver); len(again.pending) > 0 {
+		_ = tree.File(output.Name()).Copy(r.ScriptOutput)
 		r.warn(finding.RepeatFailed, "The script's second run did not repeat %s, so an id or a time in the solution may be demanded of the agent: %v.", text.List(again.pending), err)
 	}
 	r.rewinds[ending[0].Name] = again.parents[ending[0].Name]

@@ -103,20 +103,20 @@ var chromiumNoise = []settingsRow{
 	{
 		keys: `profile/exit_type profile/were_old_ profile/info_cache/ profile/profiles_order was/ browser/first_run_ browser/has_seen_ chrome_labs_activation_
 			hardware_acceleration_mode_previous default_apps_install_state extensions/alerts/ extensions/install extensions/commands/
-			extensions/settings/*/manifest/ extensions/settings/*/service_worker extensions/settings/*/*events extensions/settings/*/running`,
+			extensions/settings/*/manifest/ extensions/settings/*/path extensions/settings/*/service_worker extensions/settings/*/*events extensions/settings/*/running`,
 		reason: "Chromium works these out from the machine, its extensions or other settings.",
 	},
 	{
 		keys: `browser/window_placement browser/app_window_placement/ browser/clear_data/ devtools/ side_panel/id_to_width bookmark_editor/ selectfile/ savefile/
-			printing/print_preview_sticky_settings download_bubble/partial_view_impressions vertical_tabs/*collapsed_ tab_search/`,
+			printing/print_preview_sticky_settings download_bubble/partial_view_impressions vertical_tabs/*collapsed_`,
 		reason: "A window, a dialog or a panel remembers how it was left.",
 	},
 }
 
 // chromiumSettings are chosen by the user, although a row above would take them for noise.
 const chromiumSettings = `extensions/theme/ profile/content_settings/exceptions/*_with_options/*/setting/ profile/content_settings/exceptions/*_chooser_data/*/setting/
-	translate_blocked_languages translate_allowlists ntp/shortcust_visible ntp/custom_background user_experience_metrics/reporting_enabled
-	browser/hovercard/ performance_tuning/high_efficiency_mode/`
+	translate_blocked_languages translate_allowlists translate_site_blocklist ntp/shortcust_visible ntp/custom_background user_experience_metrics/reporting_enabled
+	optimization_guide/*_setting_state browser/hovercard/ performance_tuning/high_efficiency_mode/`
 
 var vlcNoise = []settingsRow{
 	{
