@@ -28,6 +28,7 @@ var examples = []example{
 	{"apps/gnumeric", "gnumeric", "gnumeric", false},
 	{"apps/abiword", "abiword", "abiword", false},
 	{"apps/cherrytree", "cherrytree", "cherrytree", false},
+	{"apps/terminal", "terminal", "xterm", true},
 	{"envs", "mousepad", "mousepad", true},
 }
 
