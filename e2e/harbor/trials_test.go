@@ -54,6 +54,7 @@ func runHarbor(t *testing.T, dataset string, plays any, options ...string) job {
 		}
 		require.NoError(t, json.Unmarshal([]byte(testkit.ReadFile(t, path)), &result))
 		folder := filepath.Dir(path)
+		result.Task = strings.Replace(strings.TrimPrefix(result.Task, "local/"), "--", "/", 1)
 		for _, name := range []string{"trial.log", "agent/oracle.txt", "agent/shell.txt", "verifier/test-stdout.txt"} {
 			log, _ := os.ReadFile(filepath.Join(folder, name))
 			done.logs += fmt.Sprintf("== %s: %s\n%s", result.Task, name, log)
@@ -163,6 +164,7 @@ func TestTrials(t *testing.T) {
 		t.Run("on prebuilt images late work counts, and a shell reaches neither the answer nor the reward", checkShell)
 	})
 	jobs.Go(func() { t.Run("the oracle replays every kind of change, private ones too", checkOracle) })
+	jobs.Go(func() { t.Run("answers and partial credit", checkAnswersAndProgress) })
 	jobs.Go(func() { t.Run("odd homes get a reward", checkOddHomes) })
 
 	t.Run("the agent cannot become root by what E2B adds to an image", func(t *testing.T) {

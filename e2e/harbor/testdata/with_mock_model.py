@@ -1,6 +1,7 @@
 """Runs a command while a mock of Anthropic's Messages API listens on loopback.
 
 $PLAYS maps a part of a prompt to the inputs of the computer tool that the model gives for it, one in each turn.
+A last input of the form {"say": TEXT} is its closing message.
 """
 
 import json
@@ -20,8 +21,9 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     turn = sum(message["role"] == "assistant" for message in request["messages"])
     reply = {"id": f"msg_{turn}", "type": "message", "role": "assistant", "model": request["model"]}
     reply["usage"] = {"input_tokens": 1, "output_tokens": 1}
-    if turn >= len(actions):
-        return reply | {"stop_reason": "end_turn", "content": [{"type": "text", "text": "Done."}]}
+    if turn >= len(actions) or "say" in actions[turn]:
+        text = actions[turn]["say"] if turn < len(actions) else "Done."
+        return reply | {"stop_reason": "end_turn", "content": [{"type": "text", "text": text}]}
     use = {"type": "tool_use", "id": f"toolu_{turn}", "name": "computer", "input": actions[turn]}
     return reply | {"stop_reason": "tool_use", "content": [use]}
 

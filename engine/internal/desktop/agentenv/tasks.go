@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
@@ -74,7 +75,7 @@ func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 	if len(encoded) > maxTaskFileSize {
 		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxTaskFileSize>>20)
 	}
-	script, err := b.env.Verifier(t)
+	script, err := b.env.Verifier(t, environment.Shipping{})
 	add(stepsPath(t.Name), tree.Bytes(encoded))
 	add(verifierPath(t.Name), script)
 	return err

@@ -89,11 +89,20 @@ func (e *Environment) Manifest() app.Manifest {
 	return manifest
 }
 
+// Shipping says what differs between the artifacts that hold a verifier.
+type Shipping struct {
+	// Seeds says where the artifact has the seed, if the grader can read it there. A large one is then left out of the script.
+	Seeds      []string
+	ByProgress bool // The reward is the progress, and not the score.
+}
+
 // Verifier is the one-file script that grades a task. It holds the answer, so it must never be where the agent can read it.
-// If the artifact has the seed where the grader can read it, seeds says where, and a large one is left out of the script.
-func (e *Environment) Verifier(t *task.Proved, seeds ...string) (tree.Source, error) {
-	data := grader.Task{Env: e.Name, Name: t.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Seeds: seeds, Rubric: t.Rubric}
-	if len(seeds) > 0 {
+func (e *Environment) Verifier(t *task.Proved, shipping Shipping) (tree.Source, error) {
+	data := grader.Task{Env: e.Name, Name: t.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Seeds: shipping.Seeds, Rubric: t.Rubric}
+	if shipping.ByProgress {
+		data.Reward = grader.ByProgress
+	}
+	if len(shipping.Seeds) > 0 {
 		seed, err := e.sharedSeed()
 		if err != nil {
 			return tree.Source{}, err

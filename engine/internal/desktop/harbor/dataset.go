@@ -27,6 +27,8 @@ import (
 // spec is the attributes of harbor_dataset.
 type spec struct {
 	imageSpec
+	publishingSpec
+	Reward          string            `json:"reward"`
 	Envs            []envSpec         `json:"envs"`
 	HasPrivateInput bool              `json:"private"`
 	NetworkMode     string            `json:"network_mode"`
@@ -51,6 +53,7 @@ type member struct {
 type dataset struct {
 	spec
 	members  []*member
+	splits   []*split
 	packages *packages
 	private  bool
 }
@@ -63,6 +66,9 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 		return nil, err
 	}
 	if err := d.complete(); err != nil {
+		return nil, err
+	}
+	if d.splits, err = d.check(); err != nil {
 		return nil, err
 	}
 	if d.packages, err = openPackages(request.Set(LockSet), d.PackageMirrors, request.Label); err != nil {
@@ -90,7 +96,7 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 			return nil, err
 		}
 	}
-	return d.plan()
+	return d.plan(request.Findings)
 }
 
 func isPinned(image string) bool { return strings.Contains(image, "@") }
@@ -140,7 +146,7 @@ func requestOf(request *action.Request, prefix, label string, policy finding.Pol
 	return own, err
 }
 
-func (d *dataset) plan() (*action.Result, error) {
+func (d *dataset) plan(findings *finding.List) (*action.Result, error) {
 	files := new(tree.Plan)
 	for _, m := range d.members {
 		var err error
@@ -161,6 +167,9 @@ func (d *dataset) plan() (*action.Result, error) {
 		if err := d.addPrebuilt(files); err != nil {
 			return nil, err
 		}
+	}
+	if err := d.addManifests(files, findings); err != nil {
+		return nil, err
 	}
 	report := d.report()
 	result := &action.Result{Artifact: tree.Artifact{Folder: files}, Private: d.private, NextStep: d.nextStep(report), Report: func() any { return report }}

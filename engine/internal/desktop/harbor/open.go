@@ -16,8 +16,11 @@ import (
 func WithSeed(script, env string, use func(snapshot.Home) error) error {
 	taskFolder := filepath.Dir(filepath.Dir(script))
 	folder := filepath.Join(taskFolder, "environment", "app")
-	if _, err := os.Stat(folder); err != nil {
-		folder = filepath.Join(filepath.Dir(taskFolder), imagesFolder, env, "app")
+	// Prebuilt images lie beside the tasks, or beside their splits.
+	for _, dataset := range []string{"..", "../.."} {
+		if _, err := os.Stat(folder); err != nil {
+			folder = filepath.Join(taskFolder, dataset, imagesFolder, env, "app")
+		}
 	}
 	var manifest struct{ Folders []string }
 	data, err := os.ReadFile(filepath.Join(folder, app.ManifestFile))

@@ -2,6 +2,7 @@ package harbor
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +29,8 @@ type Report struct {
 	Pinned       []string    `json:"pinned"`
 	NotPinned    []string    `json:"not_pinned"`
 	Limitations  []string    `json:"limitations"`
+	// Splits lists the folders of the tasks in each split, if the dataset has any.
+	Splits map[string][]string `json:"splits,omitempty"`
 }
 
 // EnvReport says what the dataset holds of one environment.
@@ -52,7 +55,12 @@ type EnvReport struct {
 func (d *dataset) report() *Report {
 	r := &Report{
 		BaseImage: d.BaseImage, GoImage: d.GoImage, Grader: source.Digest().String(), NetworkMode: d.networkMode(), Private: d.private,
-		Pinned: []string{"The seeds, prompts and solutions, and the source of the grader and its libraries"}, NotPinned: []string{},
+		Pinned: []string{"The seeds, prompts and solutions, and the source of the grader and its libraries"}, NotPinned: []string{}, Splits: map[string][]string{},
+	}
+	for _, s := range d.splits {
+		if s.name != "" && len(s.digests) > 0 {
+			r.Splits[s.name] = slices.Sorted(maps.Keys(s.digests))
+		}
 	}
 	note := func(pinned bool, what string) {
 		if pinned {
@@ -145,8 +153,12 @@ func readme(r *Report) string {
 	if r.Environments[0].Image != "" {
 		push = "sh " + pushScript + "\n"
 	}
+	folder := "."
+	if len(r.Splits) > 0 {
+		folder = slices.Max(slices.Collect(maps.Keys(r.Splits)))
+	}
 	page.WriteString("# Desktop tasks for Harbor\n\nrules_agentpack built this dataset for Harbor 0.26. To run it from this folder:\n\n" +
-		"```sh\n" + push + "harbor run -p . -a computer-1 -m PROVIDER/MODEL -o ../jobs\n```\n\n" +
+		"```sh\n" + push + "harbor run -p " + folder + " -a computer-1 -m PROVIDER/MODEL -o ../jobs\n```\n\n" +
 		"The folders `tests` and `solution` of each task hold its answer. Neither reaches the agent's container, unless the agent is `oracle`.\n")
 	list("## Pinned by this dataset's digest", r.Pinned)
 	list("## Not pinned", r.NotPinned)

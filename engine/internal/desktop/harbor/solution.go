@@ -17,6 +17,7 @@ type change struct {
 	Deleted []string          `json:"deleted"`
 	Folders []string          `json:"folders"`
 	Dconf   map[string]string `json:"dconf"`
+	Reply   string            `json:"reply,omitempty"`
 }
 
 func solutionOf(t *task.Proved) (folder, error) {
@@ -24,7 +25,7 @@ func solutionOf(t *task.Proved) (folder, error) {
 	files.addEmbedded("", "solve.sh")
 	c := change{
 		Files: map[string]string{}, Deleted: append([]string{}, t.Solution.Deleted...),
-		Folders: append([]string{}, t.Solution.Folders...), Dconf: map[string]string{},
+		Folders: append([]string{}, t.Solution.Folders...), Dconf: map[string]string{}, Reply: t.RightReply(),
 	}
 	maps.Copy(c.Dconf, t.Solution.Dconf)
 	for i, entry := range t.Solution.Files {

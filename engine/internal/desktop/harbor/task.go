@@ -1,14 +1,16 @@
 package harbor
 
 import (
-	"errors"
+	"maps"
 	"strings"
 	"sync"
 	"text/template"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/collected"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
@@ -17,11 +19,13 @@ import (
 func folderName(env, task string) string { return env + "--" + task }
 
 func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
-	context := "../environment"
+	into, context := d.splitOf(m, t), "../environment"
 	if m.image.reference != "" {
-		context = "../../" + imagesFolder + m.Name
+		context = strings.Repeat("../", 2+strings.Count(into.folder(), "/")) + imagesFolder + m.Name
 	}
-	script, err := m.Verifier(t, "/opt/agentpack/"+app.SeedFolder, context+"/app/seed.tar")
+	script, err := m.Verifier(t, environment.Shipping{
+		Seeds: []string{"/opt/agentpack/" + app.SeedFolder, context + "/app/seed.tar"}, ByProgress: d.Reward == grader.ByProgress,
+	})
 	if err != nil {
 		return err
 	}
@@ -35,14 +39,25 @@ func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
 	}
 	top := folder{"task.toml": config, "instruction.md": tree.Text(t.Prompt + "\n"), "tests/verify.py": script}
 	top.addEmbedded("tests/", "test.sh")
-	name := folderName(m.Name, t.Name) + "/"
-	return errors.Join(top.addTo(plan, name), m.image.taskContext().addTo(plan, name+"environment/"), solution.addTo(plan, name+"solution/"))
+	for prefix, part := range map[string]folder{"environment/": m.image.taskContext(), "solution/": solution} {
+		for name, content := range part {
+			top[prefix+name] = content
+		}
+	}
+	name := folderName(m.Name, t.Name)
+	if into.digests[name], err = harborDigest(top); err != nil {
+		return err
+	}
+	return top.addTo(plan, into.folder()+name+"/")
 }
 
 // taskConfig is what image/task.toml.tmpl is filled with.
 type taskConfig struct {
 	Name, NetworkMode string
 	Image             string // It is empty unless the image is prebuilt.
+	ReadsReply        bool
+	Metadata          map[string]string
+	Resources
 
 	AgentSeconds, StartSeconds, CollectSeconds, GradeSeconds int
 }
@@ -59,9 +74,15 @@ const (
 )
 
 func (d *dataset) taskTOML(m *member, t *task.Proved) (tree.Source, error) {
+	metadata := map[string]string{"environment": m.Name}
+	if t.Family != "" {
+		metadata["family"] = t.Family
+	}
+	maps.Copy(metadata, t.Metadata)
 	var config strings.Builder
 	err := taskTemplate().Execute(&config, taskConfig{
-		Name: m.Name + "/" + t.Name, NetworkMode: d.networkMode(), Image: m.image.reference,
+		Name: d.Organization + "/" + folderName(m.Name, t.Name), NetworkMode: d.networkMode(), Image: m.image.reference,
+		ReadsReply: t.ReadsReply(), Metadata: metadata, Resources: d.Resources,
 		AgentSeconds:   m.Timeouts.Agent,
 		StartSeconds:   m.Timeouts.Ready + marginSeconds,
 		CollectSeconds: 3*m.Timeouts.Settle + packSeconds,

@@ -44,8 +44,8 @@ func Open(artifact string) (*Catalog, error) {
 		return c, nil
 	}
 	c.IsDataset = true
-	// The folder is one task, or else has a folder for each.
-	for _, pattern := range []string{"tests/verify.py", "*/tests/verify.py"} {
+	// The folder is one task, or has a folder for each, or has splits that do.
+	for _, pattern := range []string{"tests/verify.py", "*/tests/verify.py", "*/*/tests/verify.py"} {
 		for _, script := range glob(pattern) {
 			onDisk := filepath.Join(folder, script)
 			if env, task, isOurs := strings.Cut(filepath.Base(filepath.Dir(filepath.Dir(onDisk))), "--"); isOurs {

@@ -125,6 +125,8 @@ def apply(solution: Path) -> None:
         target.chmod(mode)
     if change["dconf"]:
         agentpack_runtime.write_dconf(change["dconf"])
+    if "reply" in change:
+        Path("/logs/agent/final_answer.txt").write_text(change["reply"], encoding="utf-8")
 
 
 if __name__ == "__main__":
