@@ -208,7 +208,7 @@ def pdf(rng):
         parts[0].write_bytes(write(pages[:1]))
         parts[1].write_bytes(write(pages[1:3]))
         subprocess.run(["pdfunite", *parts], check=True)
-        rights = {"joined": parts[2].read_bytes(), "titled": write(pages[:3], title="Report")}
+        rights = {"joined": parts[2].read_bytes(), "produced": write(pages[:3], producer="Other")}
     turned, at = pages[:3], rng.randrange(3)
     turned[at] = turned[at].rotate(90, expand=True)
     wrongs = {"short": write(pages[:2]), "turned": write(turned), "smaller": write(pages[:3], resolution=144)}

@@ -137,7 +137,7 @@ var table = formats{
 	{
 		Name: "pdf", read: (*reading).pdf, KeepsBytes: true, showsPictures: true,
 		signs:   sniff.Signs{Magic: []string{"%PDF-"}},
-		Ignores: "save metadata, the tags of its structure, and drawings that no page shows",
+		Ignores: "save metadata, the tags of its structure, and shapes that no page shows",
 	},
 	{
 		Name: "wav", read: (*reading).wav, KeepsBytes: true,

@@ -63,7 +63,11 @@ func (r *reading) picture(pixels *image.RGBA) *Node {
 	if r.show != nil {
 		r.show(pixelsOf(pixels))
 	}
-	n := &Node{Kind: "part", Name: "picture", Type: Picture, Value: digest(pixels.Pix)}
+	return r.pixelsNode("picture", pixels)
+}
+
+func (r *reading) pixelsNode(name string, pixels *image.RGBA) *Node {
+	n := &Node{Kind: "part", Name: name, Type: Picture, Value: digest(pixels.Pix)}
 	if !r.requires("pixels") {
 		n.Signal = cellsOf(pixels)
 	}

@@ -155,3 +155,14 @@ func TestAccentsAndWindows1252(t *testing.T) {
 		},
 	})
 }
+
+func TestRangesOfFormattingFollowComposedAccents(t *testing.T) {
+	text := func(word string) string {
+		return `<abiword><section><p>` + word + ` <c props="font-weight:bold">bar</c> baz</p></section></abiword>`
+	}
+	run(t, map[string]scenario{"bold": {
+		seed: files{"d/a.abw": text("caf\u00e9")}, solution: files{"d/b.txt": "b"},
+		right: []files{{"d/b.txt": "b", "d/a.abw": text("cafe\u0301")}},
+		wrong: map[string]files{"bold": {"d/b.txt": "b", "d/a.abw": strings.Replace(text("cafe\u0301"), "r</c>", "</c>r", 1)}},
+	}})
+}
