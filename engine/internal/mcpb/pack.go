@@ -96,6 +96,10 @@ func Pack(ctx context.Context, folder string, options PackOptions) (*Packed, err
 	if err := b.planFolder(ctx, options.Manifest, folder, output); err != nil {
 		return nil, err
 	}
+	const manyFiles = 4000 // Fewer are packed within a moment.
+	if len(b.entries) >= manyFiles {
+		options.Progress(fmt.Sprintf("packing %d files", len(b.entries)))
+	}
 	result := b.result(ctx)
 	var listing tree.Listing
 	if dryRun {

@@ -136,7 +136,8 @@ func (s *spec) inline(ctx context.Context, files planned, output *Output) ([]str
 	}
 	for _, entry := range files.plan.Entries() {
 		name, inside := cutFolder(entry.Path, files.folder)
-		if _, taken := output.Files.Get(name); inside && !taken && !isWithin(name, output.outDir) {
+		isNeeded := !isWithin(name, output.outDir) || name == "package.json" || packageFolder(name) != ""
+		if _, taken := output.Files.Get(name); inside && !taken && isNeeded {
 			if err := output.Files.Add(name, entry.Source, entry.Origin); err != nil {
 				return nil, err
 			}

@@ -21,7 +21,7 @@ func (c *compilation) carry(name, destination string) {
 func (c *compilation) carryFiles(units []*unit) error {
 	var named []string
 	for _, u := range units {
-		named = append(named, namedPaths(u)...)
+		named = append(named, namedPaths(u.name, u.code)...)
 	}
 	// A folder of sources is taken to hold only what the code needs. The project's own folder holds much else.
 	isSourceFolder := !isWithin(".", c.rootDir)
@@ -50,13 +50,13 @@ var (
 )
 
 // namedPaths lists the files and folders that a script may find from its own place.
-func namedPaths(u *unit) (names []string) {
-	if !ownPlace.MatchString(u.code) {
+func namedPaths(file, code string) (names []string) {
+	if !ownPlace.MatchString(code) {
 		return nil
 	}
-	for _, run := range stringRun.FindAllString(strings.ReplaceAll(u.code, "'", `"`), -1) {
-		name := path.Join(path.Dir(u.name), path.Join(pathPieces.FindAllString(run, -1)...))
-		if !isWithin(u.name, name) {
+	for _, run := range stringRun.FindAllString(strings.ReplaceAll(code, "'", `"`), -1) {
+		name := path.Join(path.Dir(file), path.Join(pathPieces.FindAllString(run, -1)...))
+		if !isWithin(file, name) {
 			names = append(names, name)
 		}
 	}

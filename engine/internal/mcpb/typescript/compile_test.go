@@ -205,3 +205,11 @@ func TestOneFileRunsWithOnlyThePackagesThatNeedTheirFolder(t *testing.T) {
 		assert.NotContains(t, string(inlined.Code), "agentpack-typescript-")
 	}
 }
+
+func TestAServerWithAWorkerIsNotMadeOneFile(t *testing.T) {
+	plan := new(tree.Plan)
+	require.NoError(t, plan.Add("dist/a.mjs", tree.Text(`new Worker(new URL("./worker.mjs", import.meta.url))`), ""))
+	require.NoError(t, plan.Add("dist/worker.mjs", tree.Text(`import "p"`), ""))
+	_, err := Inline(t.Context(), plan, SingleFile{EntryPoint: "dist/a.mjs"})
+	assert.ErrorContains(t, err, "names dist/worker.mjs by its path")
+}

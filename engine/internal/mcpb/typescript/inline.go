@@ -50,6 +50,7 @@ type inliner struct {
 	mutex  sync.Mutex
 	needed map[string]bool // The packages that the last build found to need their own folder.
 	loaded map[string]bool
+	named  []string // The paths that the project's own code may open from its place.
 }
 
 // Inline makes one file of an entry point and all that it imports. files has the JavaScript,
@@ -175,6 +176,9 @@ func (in *inliner) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	isBound := path.Ext(name) != ".json" && (path.Ext(name) == ".node" || needsFolder.Match(content))
 	in.mutex.Lock()
 	in.loaded[name] = true
+	if folder == "" {
+		in.named = append(in.named, namedPaths(name, string(content))...)
+	}
 	if folder != "" && !in.kept[folder] && (isBound || exists(planned{in.files, folder}, "binding.gyp")) {
 		in.needed[folder] = true
 	}
@@ -200,6 +204,12 @@ var licensePattern = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 func (in *inliner) finish(result api.BuildResult) (*Inlined, error) {
 	if err := faultsOf(result.Errors); err != nil {
 		return nil, fmt.Errorf("%w\nIf a package is at fault, name it as external, which leaves it outside the file", err)
+	}
+	slices.Sort(in.named)
+	for _, name := range in.named {
+		if _, isThere := in.files.Get(name); isThere && isJavaScript(name) && !in.loaded[name] {
+			return nil, fmt.Errorf("the server names %s by its path, as for a worker, and that script would lose what it imports; do not make one file of this server", name)
+		}
 	}
 	inlined := &Inlined{Code: result.OutputFiles[0].Contents, Kept: slices.Sorted(maps.Keys(in.kept))}
 	packages := map[string]bool{}
