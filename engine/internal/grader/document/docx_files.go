@@ -2,7 +2,6 @@ package document
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -10,185 +9,219 @@ import (
 )
 
 type docxReader struct {
-	*archive
+	drawer
 	docxStyles
-	related    relations // of the part that is being read
-	notes      map[string]map[string]*markup.Element
-	fields     []*docxField // those that have begun and not ended
-	tableStyle string       // of the table that is being read
+	lists     docxLists
+	body      *markup.Element
+	notes     map[string]docxNotes // by the tag that refers to one
+	bookmarks map[string]string
+	// resolvedComments has the ids of the last paragraphs of the comments that are done with.
+	resolvedComments map[string]bool
+
+	fields []*docxField
+	cell   docxCellStyle // of the cell that is being read
+	inNote bool
 }
 
-// docxField is a field that is spelt out over several runs.
-type docxField struct {
-	instruction string
-	inResult    bool
-}
-
-// recomputed is what stands for the result of a field that an application works out afresh, or else is empty.
-func recomputed(instruction string) string {
-	name := strings.ToUpper(pick(strings.Fields(instruction), 0))
-	return when(slices.Contains([]string{"PAGE", "NUMPAGES", "DATE", "TIME", "SAVEDATE", "FILENAME", "NUMWORDS", "PAGEREF"}, name), "{"+name+"}")
+// docxNotes is the footnotes, the endnotes or the comments.
+type docxNotes struct {
+	part string
+	byID map[string]*markup.Element
 }
 
 func (r *reading) docx(data []byte) []*Node {
-	d := &docxReader{archive: r.open(data), notes: map[string]map[string]*markup.Element{}}
-	main := d.relationsOf("").one("officeDocument")
-	root, related := d.required(main), d.relationsOf(main)
-	body := root.At("body")
-	if body == nil {
+	a := r.open(data)
+	main := a.relationsOf("").one("officeDocument")
+	root, related := a.required(main), a.relationsOf(main)
+	d := &docxReader{drawer: a.drawerOf(docxNoise(), main, related.one("theme")), body: root.At("body")}
+	if d.body == nil {
 		fail("it lacks a part that its format needs")
 	}
-	d.docxStyles = readDOCXStyles(d.part(related.one("styles")), d.part(related.one("numbering")), readTheme(d.part(related.one("theme"))))
+	d.docxStyles = readDOCXStyles(a.part(related.one("styles")))
+	d.lists = a.readDOCXLists(related.one("numbering"))
+	d.readNotes(related)
+	settings := cascade{}
+	d.overlay(settings, a.part(related.one("settings")))
+	d.hyphenates = docxSwitch(settings, "autoHyphenation") != ""
+
+	nodes := append(d.blocks(d.body), fact("page colour", unless(hexColour(root.At("background").Get("color")), "#ffffff")))
+	nodes = append(nodes, d.sections(docxSwitch(settings, "evenAndOddHeaders") != "")...)
+	nodes = append(nodes, fact("zoom", when(r.requires("view"), settings["zoom percent"])))
+	nodes = append(present(nodes...), a.officeMetadata()...)
+	return append(nodes, a.rest(d.noise).add(settings.residue(d.noise, "settings").prefixed("settings")))
+}
+
+func (d *docxReader) readNotes(related relations) {
+	d.notes, d.resolvedComments = map[string]docxNotes{}, map[string]bool{}
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
-		d.notes[kind+"Reference"] = byAttribute(d.part(related.one(kind+"s")).All(kind), "id")
-	}
-	d.related = related
-	nodes := append(d.blocks(body), fact("page colour", unless(hexColour(root.At("background").Get("color")), "#ffffff")))
-	hasEvenPages := isSwitchedOn(d.part(related.one("settings")).At("evenAndOddHeaders"))
-	for i, section := range body.Anywhere("sectPr") {
-		suffix := when(i > 0, " "+strconv.Itoa(i+1))
-		nodes = append(nodes, docxPage("page"+suffix, section))
-		isUsed := map[string]bool{"default": true, "first": isSwitchedOn(section.At("titlePg")), "even": hasEvenPages}
-		for _, tag := range []string{"header", "footer"} {
-			references := byAttribute(section.All(tag+"Reference"), "type")
-			for _, kind := range []string{"default", "first", "even"} {
-				if part := related.byID(references[kind].Get("r:id")); isUsed[kind] {
-					d.related = d.relationsOf(part)
-					nodes = append(nodes, container(words(unless(kind, "default"), tag)+suffix, d.blocks(d.part(part))))
-				}
+		part := related.one(kind + "s")
+		notes := d.part(part).All(kind)
+		d.notes[kind+"Reference"] = docxNotes{part, byAttribute(notes, "id")}
+		for _, note := range notes {
+			// The line above the notes is kept as a note of its own, which each application writes in its own way.
+			if unless(note.Get("type"), "normal") != "" {
+				note.Take()
 			}
 		}
 	}
-	if r.requires("view") {
-		nodes = append(nodes, fact("zoom", d.part(related.one("settings")).At("zoom").Get("percent")))
+	for _, e := range d.part(related.one("commentsExtended")).All("commentEx") {
+		d.resolvedComments[e.Get("paraId")] = isTrue(e.Get("done"))
 	}
-	return append(present(nodes...), d.officeMetadata()...)
 }
 
-func docxPage(name string, section *markup.Element) *Node {
-	size := func(tag, attribute string) string {
-		return millimetres(amount(section.At(tag).Get(attribute)) / twipsPerPoint)
-	}
-	format := Properties{"page width": size("pgSz", "w"), "page height": size("pgSz", "h"), "columns": unless(section.At("cols").Get("num"), "1")}
-	format["border"] = flag(unless(section.At("pgBorders/top").Get("val"), "nil", "none") != "")
-	format["line numbers"] = flag(whole(section.At("lnNumType").Get("countBy")) > 0)
-	format["own first page"] = flag(isSwitchedOn(section.At("titlePg")))
-	for _, side := range sides {
-		format["margin "+side] = size("pgMar", side)
-	}
-	return &Node{Kind: "part", Name: name, Format: format.Pack()}
-}
-
-func (d *docxReader) blocks(parent *markup.Element) []*Node {
-	nodes := d.allBlocks(parent)
-	// A page break at the end of a paragraph is how LibreOffice writes one before the next.
-	for i := 1; i < len(nodes); i++ {
-		if text, endsPage := strings.CutSuffix(nodes[i-1].Value, "\f"); endsPage {
-			nodes[i-1].Value, nodes[i].Format = text, Unpack(nodes[i].Format).with(Properties{"page break": "before"}).Pack()
-		}
-	}
-	return d.withoutBlankPageEnds(nodes)
-}
-
-func (d *docxReader) allBlocks(parent *markup.Element) (nodes []*Node) {
-	for _, e := range parent.All("*") {
-		switch e.Name() {
-		case "p":
-			format, characters := d.paragraphFormat(e.At("pPr"), d.tableStyle)
-			var parts paragraphParts
-			d.inline(e, characters, &parts)
-			nodes = append(nodes, d.paragraph(parts, format))
-		case "tbl":
-			nodes = append(nodes, d.table(e))
-		case "sdt", "sdtContent", "customXml", "ins":
-			nodes = append(nodes, d.allBlocks(e)...)
-		}
-	}
+// story reads text that stands apart from its surroundings, such as a header, a note or a text box.
+func (d *docxReader) story(e *markup.Element, related relations) []*Node {
+	outerRelated, outerFields, outerCell := d.related, d.fields, d.cell
+	d.related, d.fields, d.cell = related, nil, docxCellStyle{}
+	nodes := d.blocks(e)
+	d.related, d.fields, d.cell = outerRelated, outerFields, outerCell
 	return nodes
 }
 
-func (d *docxReader) inline(parent *markup.Element, format Properties, parts *paragraphParts) {
+func (d *docxReader) blocks(parent *markup.Element) []*Node {
+	var nodes []*Node
+	for _, e := range docxContent(parent) {
+		switch e.Name() {
+		case "p":
+			nodes = append(nodes, d.textParagraph(e))
+		case "tbl":
+			nodes = append(nodes, d.table(e))
+		case "bookmarkStart":
+			// A bookmark between paragraphs stays as residue, unless it is made up.
+			if isMadeUp(e.Peek("name")) {
+				e.Take()
+			}
+		}
+	}
+	// A page break at the end of a paragraph is how LibreOffice writes one before the next.
+	for i := 1; i < len(nodes); i++ {
+		if text, endsPage := strings.CutSuffix(nodes[i-1].Value, "\f"); endsPage {
+			nodes[i-1].Value = text
+			nodes[i].add(Properties{"page break": "before"})
+		}
+	}
+	return d.withoutBlankParagraphs(nodes)
+}
+
+// docxContent lists the children of an element, with those of content controls and other wrappers in their places.
+// The wrappers' own settings are left as the element's residue.
+func docxContent(parent *markup.Element) (content []*markup.Element) {
 	for _, e := range parent.Children() {
 		switch e.Name() {
+		case "sdt":
+			content = append(content, docxContent(e.Know().At("sdtContent"))...)
+		case "customXml", "smartTag":
+			content = append(content, docxContent(e.Know())...)
+		case "AlternateContent":
+			content = append(content, docxContent(e.Know().At("Choice"))...)
+		default:
+			content = append(content, e)
+		}
+	}
+	return content
+}
+
+func (d *docxReader) textParagraph(e *markup.Element) *Node {
+	style := d.paragraphStyle(e.At("pPr"))
+	format := style.format
+	if number := d.lists.startsAt(style.list); number != "" {
+		format = format.with(Properties{"list starts at": number})
+	}
+	var parts paragraphParts
+	d.inline(e, style, nil, &parts)
+	parts.unread = d.residue(d.noise, d.related, e)
+	return d.paragraph(parts, format)
+}
+
+var docxTracking = map[string]string{"ins": "inserted", "moveTo": "inserted", "del": "deleted", "moveFrom": "deleted"}
+
+// inline reads what is within a paragraph. extra is what the elements around parent give its runs.
+func (d *docxReader) inline(parent *markup.Element, style *docxParagraphStyle, extra Properties, parts *paragraphParts) {
+	for _, e := range docxContent(parent) {
+		switch e.Name() {
 		case "r":
-			d.run(e, d.runFormat(format, e.At("rPr")), parts)
+			d.run(e.Know(), d.runFormat(style, e.At("rPr")), extra, parts)
 		case "hyperlink":
-			// An application makes up the anchors of a table of contents.
-			anchor := when(!strings.HasPrefix(e.Get("anchor"), "_"), e.Get("anchor"))
-			d.inline(e, format.with(Properties{"link": words(d.related.byID(e.Get("r:id")), anchor)}), parts)
+			link := words(d.related.byID(e.Get("r:id")), d.bookmarkTarget(e.Get("anchor")))
+			d.inline(e.Know(), style, extra.with(Properties{"link": link}), parts)
 		case "fldSimple":
-			if text := recomputed(e.Get("instr")); text != "" {
-				parts.add(text, d.runFormat(format, e.At("r/rPr")))
-			} else {
-				d.inline(e, format, parts)
-			}
-		case "ins", "moveTo":
-			d.inline(e, format.with(Properties{"tracked": "inserted"}), parts)
-		case "del", "moveFrom":
-			d.inline(e, format.with(Properties{"tracked": "deleted"}), parts)
+			field := &docxField{isLocked: isTrue(e.Get("fldLock"))}
+			field.instruction.WriteString(e.Get("instr"))
+			outer := d.fields
+			d.beginResult(field, d.runFormat(style, e.At("r/rPr")).with(extra), parts)
+			d.fields = append(outer[:len(outer):len(outer)], field)
+			d.inline(e, style, extra, parts)
+			d.fields = outer
+		case "ins", "moveTo", "del", "moveFrom":
+			d.inline(e.Know(), style, extra.with(Properties{"tracked": docxTracking[e.Name()]}), parts)
+		case "dir", "bdo":
+			d.inline(e.Know(), style, extra.with(Properties{"direction": e.Get("val")}), parts)
 		case "bookmarkStart":
-			if name := e.Get("name"); !strings.HasPrefix(name, "_") {
+			if name := e.Get("name"); !isMadeUp(name) {
 				parts.objects = append(parts.objects, &Node{Kind: "bookmark", Value: name})
 			}
 		case "oMath", "oMathPara":
-			parts.objects = append(parts.objects, &Node{Kind: "equation", Value: drawingText(e)})
-		case "sdt", "sdtContent", "smartTag", "customXml":
-			d.inline(e, format, parts)
+			parts.objects = append(parts.objects, d.equation(e))
 		}
 	}
 }
 
-func (d *docxReader) run(run *markup.Element, format Properties, parts *paragraphParts) {
-	for _, e := range run.Children() {
-		field := pick(d.fields, len(d.fields)-1)
-		switch kind := e.Get("fldCharType"); {
-		case kind == "begin":
-			d.fields = append(d.fields, new(docxField))
-		case kind != "" && field != nil:
-			if !field.inResult {
-				parts.add(recomputed(field.instruction), format)
-			}
-			if field.inResult = true; kind == "end" {
-				d.fields = d.fields[:len(d.fields)-1]
-			}
-		case e.Name() == "instrText" && field != nil:
-			field.instruction += e.Text()
-		case field != nil && recomputed(field.instruction) != "":
-		case e.Name() == "t" || e.Name() == "delText":
-			parts.add(e.Text(), format)
-		case e.Name() == "br" && e.Get("type") == "page":
-			parts.add("\f", format)
-		case d.notes[e.Name()] != nil:
-			var lines []string
-			for _, p := range d.notes[e.Name()][e.Get("id")].Anywhere("p") {
-				lines = append(lines, drawingText(p))
-			}
-			d.spend(1 + len(lines))
-			parts.objects = append(parts.objects, &Node{Kind: strings.TrimSuffix(e.Name(), "Reference"), Value: strings.Trim(strings.Join(lines, "\n"), Spaces)})
-		case e.Name() == "drawing" || e.Name() == "pict" || e.Name() == "object" || e.Name() == "AlternateContent":
-			parts.objects = append(parts.objects, d.drawing(cmp.Or(e.At("Choice"), e)))
-		default:
-			parts.add(map[string]string{"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": "\ufffd"}[e.Name()], format)
+func (d *drawer) equation(e *markup.Element) *Node {
+	if formulas := e.All("oMath"); len(formulas) == 1 {
+		e = formulas[0]
+	}
+	return &Node{Kind: "equation", Value: drawingText(e), Format: d.residue(equationNoise(), d.related, e).Pack()}
+}
+
+var docxSpecialCharacters = map[string]string{"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "\u2011", "softHyphen": "\u00ad", "pgNum": "{PAGE}"}
+
+func (d *docxReader) run(run *markup.Element, format, extra Properties, parts *paragraphParts) {
+	link, isRecomputed := d.withinFields()
+	if link != "" {
+		extra = extra.with(Properties{"link": link})
+	}
+	if extra != nil {
+		format = format.with(extra)
+	}
+	for _, e := range docxContent(run) {
+		switch name, field := e.Name(), pick(d.fields, len(d.fields)-1); {
+		case name == "fldChar":
+			d.fieldCharacter(e, format, parts)
+			_, isRecomputed = d.withinFields()
+		case (name == "instrText" || name == "delInstrText") && field != nil:
+			field.instruction.WriteString(e.Know().Text())
+		case name == "t" || name == "delText":
+			parts.add(when(!isRecomputed, e.Know().Text()), format)
+		case name == "br":
+			parts.add(cmp.Or(map[string]string{"page": "\f", "column": "\v"}[e.Know().Get("type")], "\n"), format)
+		case name == "sym":
+			code, _ := strconv.ParseUint(e.Get("char"), 16, 21)
+			parts.add(string(rune(code)), format.with(Properties{"font": e.Get("font"), accentedScript + "font": ""}))
+		case d.notes[name].byID != nil:
+			parts.objects = append(parts.objects, d.note(e))
+		case name == "drawing" || name == "pict" || name == "object":
+			parts.objects = append(parts.objects, d.drawing(e).add(extra).add(Properties{"hidden": format["hidden"]}))
+		case docxSpecialCharacters[name] != "":
+			parts.add(docxSpecialCharacters[e.Know().Name()], format)
 		}
 	}
 }
 
-func (d *docxReader) drawing(e *markup.Element) *Node {
+func (d *docxReader) note(reference *markup.Element) *Node {
 	d.spend(1)
-	if chart := e.First("chart"); chart != nil {
-		return d.officeChart(d.related.byID(chart.Get("r:id")))
+	notes, kind := d.notes[reference.Name()], strings.TrimSuffix(reference.Name(), "Reference")
+	e, related := notes.byID[reference.Get("id")], d.relationsOf(notes.part)
+	// A note within a note could refer to itself.
+	if d.inNote {
+		return &Node{Kind: kind, Value: drawingText(e)}
 	}
-	extent := e.First("extent")
-	format := Properties{"width": millimetres(amount(extent.Get("cx")) / emuPerPoint), "height": millimetres(amount(extent.Get("cy")) / emuPerPoint)}
-	for _, setting := range e.First("anchor").All("*") {
-		if kind, isWrap := strings.CutPrefix(setting.Name(), "wrap"); isWrap {
-			format["wrap"] = strings.ToLower(kind)
-		}
+	d.inNote = true
+	paragraphs := d.story(e, related)
+	d.inNote = false
+	n := &Node{Kind: kind, Children: withoutLeadingSpace(paragraphs)}
+	if kind == "comment" {
+		last := pick(e.All("p"), len(e.All("p"))-1)
+		n = remark(kind, paragraphs).add(Properties{"resolved": flag(d.resolvedComments[last.Get("paraId")]), "author": when(d.requires("metadata"), e.Get("author"))})
 	}
-	format["description"], format["cropped"] = e.First("docPr").Get("descr"), cropped(e.First("srcRect"))
-	if id := cmp.Or(e.First("blip").Get("r:embed"), e.First("imagedata").Get("r:id")); id != "" {
-		return &Node{Kind: "picture", Value: d.digest(d.related.byID(id)), Format: format.Pack()}
-	}
-	format["height"] = when(e.First("spAutoFit") == nil, format["height"])
-	return &Node{Kind: "shape", Value: e.First("prstGeom").Get("prst"), Format: format.Pack(), Children: d.blocks(e.First("txbxContent"))}
+	return n.add(d.residue(d.noise, related, e))
 }

@@ -9,72 +9,160 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
+// docxTable is what the cells of a table share.
+type docxTable struct {
+	styleID  string
+	styles   []*markup.Element
+	settings cascade // those of <tblPr> that pass to the cells
+	look     tableLook
+	widths   []float64
+	// slivers are the columns of no width that rounding leaves in the grid. Cells that span them are not merged.
+	slivers []int
+}
+
 func (d *docxReader) table(e *markup.Element) *Node {
+	t := &docxTable{styleID: e.At("tblPr/tblStyle").Get("val"), settings: cascade{}}
+	t.styles = d.chain(t.styleID)
+	for _, layer := range append(slices.Clone(t.styles), e) {
+		d.overlay(t.settings, layer.At("tblPr"))
+	}
+	t.look = docxTableLook(t.settings)
 	var widths []string
-	var slivers []int // Rounding leaves columns of no width in the grid, and cells that span them are not merged.
 	for i, column := range e.All("tblGrid/gridCol") {
-		if width := amount(column.Get("w")) / twipsPerPoint; 0 < width && width < 1 {
-			slivers = append(slivers, i)
+		width := inPoints(column.Get("w"), twipsPerPoint)
+		if t.widths = append(t.widths, width); 0 < width && width < 1 {
+			t.slivers = append(t.slivers, i)
 		} else {
 			widths = append(widths, millimetres(width))
 		}
 	}
-	defer func(outer string) { d.tableStyle = outer }(d.tableStyle)
-	d.tableStyle = e.At("tblPr/tblStyle").Get("val")
-	styled, tableLines := Properties{}, []*markup.Element{e.At("tblPr/tblBorders")}
-	for _, style := range slices.Backward(d.chain(d.tableStyle)) {
-		tableLines = append(tableLines, style.At("tblPr/tblBorders"))
-		styled["background"] = cmp.Or(styled["background"], when(style.First("shd") != nil, AsStyled))
-		styled["border"] = cmp.Or(styled["border"], when(style.First("tcBorders") != nil, AsStyled))
-	}
-	written := e.All("tr")
-	rows := make([][]*tableCell, len(written))
+	defer func(outer docxCellStyle) { d.cell = outer }(d.cell)
+	written := docxChildren(e, "tr")
+	rows := make([]textRow, len(written))
+	align := t.settings.take("jc val")
 	for y, row := range written {
-		cells, column := slices.Concat(row.All("tc"), row.All("sdt/sdtContent/tc")), whole(row.At("trPr/gridBefore").Get("val"))
-		for x, cell := range cells {
-			d.spend(1)
-			own := cell.At("tcPr")
-			span := max(whole(own.At("gridSpan").Get("val")), 1)
-			sliversWithin := sort.SearchInts(slivers, column+span) - sort.SearchInts(slivers, column)
-			isOuter := [4]bool{y == 0, x == len(cells)-1, y == len(written)-1, x == 0}
-			lines := docxLines(own.At("tcBorders"), tableLines, isOuter)
-			rows[y] = append(rows[y], &tableCell{column, lines, docxCellFormat(own, span-sliversWithin, styled), d.blocks(cell)})
-			column += span
-		}
+		rows[y] = d.tableRow(t, row, y, len(written))
 	}
-	return &Node{Kind: "table", Children: tableRows(rows), Format: Properties{
-		"widths": when(d.requires("widths"), words(widths...)), "repeats heading": flag(isSwitchedOn(e.At("tr/trPr/tblHeader"))),
-		"align": alignment(e.At("tblPr/jc").Get("val")),
-	}.Pack()}
-}
-
-func docxCellFormat(own *markup.Element, span int, styled Properties) Properties {
-	continues := own.At("vMerge") != nil && own.At("vMerge").Get("val") != "restart"
 	format := Properties{
-		"background":     cmp.Or(when(own.At("shd") == nil, styled["background"]), unless(hexColour(own.At("shd").Get("fill")), "#ffffff")),
-		"vertical align": unless(own.At("vAlign").Get("val"), "top"),
-		"span":           words(when(span > 1, strconv.Itoa(span)), when(continues, "continued")),
+		"widths": when(d.requires("widths"), words(widths...)), "align": alignment(align),
+		"description": words(t.settings.take("tblCaption val"), t.settings.take("tblDescription val")),
 	}
-	if styled["border"] != "" && own.At("tcBorders") == nil {
-		format["border"] = AsStyled
-	}
-	return format
+	t.settings.drop("tblStyle", "tblBorders", "tblCellMar", "shd")
+	return &Node{Kind: "table", Children: textRows(rows), Format: format.with(t.settings.residue(d.noise, "tblPr"), d.residue(d.noise, d.related, e)).Pack()}
 }
 
-// docxLines takes each side from the cell, or else from the first of the table's definitions that has it.
-func docxLines(own *markup.Element, table []*markup.Element, isOuter [4]bool) (lines [4]int) {
-	for i, side := range sides {
-		otherName, inside := []string{"top", "end", "bottom", "start"}[i], []string{"insideH", "insideV"}[i%2]
-		line := cmp.Or(own.At(side), own.At(otherName))
-		for _, definition := range table {
-			if isOuter[i] {
-				line = cmp.Or(line, definition.At(side), definition.At(otherName))
-			} else {
-				line = cmp.Or(line, definition.At(inside))
+func docxChildren(parent *markup.Element, name string) []*markup.Element {
+	return slices.DeleteFunc(docxContent(parent), func(e *markup.Element) bool {
+		if e.Name() == "bookmarkStart" && isMadeUp(e.Peek("name")) {
+			e.Take()
+		}
+		return e.Name() != name
+	})
+}
+
+func docxTableLook(c cascade) tableLook {
+	// Word 2007 wrote the switches as bits alone, and without any it sets the first row and column apart.
+	bits, _ := strconv.ParseUint(cmp.Or(c["tblLook val"], "04A0"), 16, 16)
+	isOn := func(name string, bit uint64) bool {
+		return isTrue(cmp.Or(c["tblLook "+name], flag(bits&bit != 0)))
+	}
+	look := tableLook{firstRow: isOn("firstRow", 0x20), lastRow: isOn("lastRow", 0x40), firstColumn: isOn("firstColumn", 0x80), lastColumn: isOn("lastColumn", 0x100)}
+	if !isOn("noHBand", 0x200) {
+		look.rowBand = max(whole(c["tblStyleRowBandSize val"]), 1)
+	}
+	if !isOn("noVBand", 0x400) {
+		look.columnBand = max(whole(c["tblStyleColBandSize val"]), 1)
+	}
+	c.drop("tblLook", "tblStyleRowBandSize", "tblStyleColBandSize")
+	return look
+}
+
+func (d *docxReader) tableRow(t *docxTable, e *markup.Element, y, rows int) (row textRow) {
+	settings, shared := cascade{}, t.settings
+	d.overlay(settings, e.At("trPr"))
+	if exceptions := e.At("tblPrEx"); exceptions != nil {
+		shared = d.cloned(shared)
+		d.overlay(shared, exceptions)
+	}
+	cells, column := docxChildren(e, "tc"), whole(settings["gridBefore val"])
+	for x, cell := range cells {
+		d.spend(1)
+		span := max(whole(cell.At("tcPr/gridSpan").Get("val")), 1)
+		read := d.tableCell(t, shared, cell, t.look.regions(x, y, len(cells), rows))
+		width := 0.0
+		for _, each := range t.widths[min(column, len(t.widths)):min(column+span, len(t.widths))] {
+			width += each
+		}
+		merged := span - (sort.SearchInts(t.slivers, column+span) - sort.SearchInts(t.slivers, column))
+		read.format["span"] = words(when(merged > 1, strconv.Itoa(merged)), read.format["span"])
+		read.format["squeezed"] = squeezed(width, read.children)
+		read.column = column
+		row.cells = append(row.cells, read)
+		column += span
+	}
+	height, rule := twipMillimetres(settings.take("trHeight val")), settings.take("trHeight hRule")
+	row.format = Properties{"repeats": docxSwitch(settings, "tblHeader"), "keeps together": docxSwitch(settings, "cantSplit")}
+	row.format[cmp.Or(when(rule == "exact", "exact height"), "least height")] = height
+	row.format = row.format.with(settings.residue(d.noise, "trPr"), d.residue(d.noise, d.related, e))
+	return row
+}
+
+// docxPaddings are the margins of a cell in Word's plain table, in twips.
+var docxPaddings = [4]string{"0", "108", "0", "108"}
+
+// tableCell resolves the table's style for a cell. shared is what the table and the row give it.
+func (d *docxReader) tableCell(t *docxTable, shared cascade, e *markup.Element, regions []region) *textCell {
+	cell, settings := new(textCell), cascade{}
+	// lay takes the lines that a layer has for the cell's sides.
+	lay := func(c cascade, group string, within region) {
+		for i := range sides {
+			if path := group + "/" + within.sideName(i); c[path+" val"] != "" {
+				cell.strokes[i] = docxStroke(cascade{"side val": c[path+" val"], "side color": c[path+" color"], "side sz": c[path+" sz"]}, "side")
 			}
 		}
-		const eighthsPerPoint = 8
-		lines[i] = lineWeight(unless(line.Get("val"), "nil", "none") != "", amount(line.Get("sz"))/eighthsPerPoint)
 	}
-	return lines
+	lay(shared, "tblBorders", regions[0])
+	for _, name := range []string{"shd val", "shd color", "shd fill"} {
+		settings[name] = shared[name]
+	}
+	d.cell = docxCellStyle{key: t.styleID}
+	for _, within := range regions {
+		for _, layer := range t.layersOf(within.name) {
+			d.cell.key += " " + within.name
+			d.cell.layers = append(d.cell.layers, layer)
+			d.overlay(settings, layer.At("tcPr"))
+			lay(settings, "tcBorders", within)
+			settings.drop("tcBorders")
+		}
+	}
+	d.overlay(settings, e.At("tcPr"))
+	lay(settings, "tcBorders", region{isEdge: [4]bool{true, true, true, true}})
+	cell.format = Properties{
+		"background": unless(docxShading(settings), "#ffffff"), "vertical align": unless(settings.take("vAlign val"), "top"),
+		"span": when(unless(settings.take("vMerge val"), "restart") != "", "continued"),
+	}
+	for i, side := range sides {
+		settings.drop("tcBorders/" + side)
+		padding := cmp.Or(settings.take("tcMar/"+side+" w"), shared["tblCellMar/"+side+" w"], docxPaddings[i])
+		cell.format[side+" padding"] = when(padding != docxPaddings[i], cmp.Or(twipPoints(padding), "0.0pt"))
+	}
+	settings.drop("gridSpan", "tcBorders/insideH", "tcBorders/insideV")
+	cell.children = d.blocks(e)
+	cell.format = cell.format.with(settings.residue(d.noise, "tcPr"), d.residue(d.noise, d.related, e))
+	return cell
+}
+
+// layersOf lists what the table's style, and those that it is based on, have for a region.
+func (t *docxTable) layersOf(name string) (layers []*markup.Element) {
+	for _, style := range t.styles {
+		if name == "wholeTable" {
+			layers = append(layers, style)
+		}
+		for _, e := range style.All("tblStylePr") {
+			if e.Get("type") == name {
+				layers = append(layers, e)
+			}
+		}
+	}
+	return layers
 }

@@ -26,7 +26,7 @@ func newODFStyles(common, automatic *markup.Element) *odfStyles {
 	for _, e := range append(common.All("styles/*"), automatic.All("*")...) {
 		if e.Name() == "style" || e.Name() == "default-style" {
 			s.styles[[2]string{e.Get("family"), e.Get("name")}] = e
-		} else {
+		} else if e.Get("name") != "" {
 			s.others[e.Get("name")] = e
 		}
 	}
@@ -53,7 +53,7 @@ func (s *odfStyles) apply(all Properties, style *markup.Element) {
 	if name := style.Get("name"); !s.automatic[style] && style.Get("family") == "paragraph" {
 		all["style"] = strings.ReplaceAll(name, "_20_", " ")
 	}
-	for _, name := range []string{"data-style-name", "master-page-name"} {
+	for _, name := range []string{"data-style-name", "master-page-name", "list-style-name"} {
 		if value, has := style.Lookup(name); has {
 			all[name] = value
 		}
@@ -70,20 +70,33 @@ func (s *odfStyles) apply(all Properties, style *markup.Element) {
 		if own["color"] != "" && own["use-window-font-color"] == "" {
 			own["use-window-font-color"] = "false"
 		}
-		for _, side := range sides {
-			own["border-"+side] = cmp.Or(own["border-"+side], own["border"], all[prefix+"border-"+side])
-		}
-		if group.At("tab-stops") != nil {
-			var stops []string
-			for _, stop := range group.All("tab-stops/tab-stop") {
-				stops = append(stops, tabStop(stop.Get("type"), length(stop.Get("position"))))
+		for _, shorthand := range []string{"border", "border-line-width", "padding", "margin"} {
+			if value := cascade(own).take(shorthand); value != "" {
+				for _, side := range sides {
+					own[shorthand+"-"+side] = cmp.Or(own[shorthand+"-"+side], value)
+				}
 			}
-			own["tab-stops"] = words(stops...)
+		}
+		for _, child := range group.Children() {
+			if child.Name() == "tab-stops" {
+				own["tab-stops"] = odfTabStops(child)
+			} else if child.Name() != "list-style" {
+				cascade(all).set(strings.TrimSpace(prefix)+"/"+child.Name(), child)
+			}
 		}
 		for name, value := range own {
 			all[prefix+name] = value
 		}
 	}
+}
+
+func odfTabStops(e *markup.Element) string {
+	var stops []string
+	for _, stop := range e.All("tab-stop") {
+		leader := cmp.Or(stop.Get("leader-text"), unless(stop.Get("leader-style"), "none"))
+		stops = append(stops, tabStop(stop.Get("type"), length(stop.Get("position")), strings.TrimSpace(leader)))
+	}
+	return words(stops...)
 }
 
 // of is a style over its family's default.
@@ -128,25 +141,6 @@ func odfLines(style Properties, group string) (lines [4]int) {
 		lines[i] = lineWeight(width != "", length(width))
 	}
 	return lines
-}
-
-func odfParagraph(style Properties) Properties {
-	spacing := style["paragraph line-height"]
-	if strings.HasSuffix(spacing, "%") {
-		spacing = percent(amount(spacing))
-	} else {
-		spacing = points(length(cmp.Or(spacing, style["paragraph line-height-at-least"])))
-	}
-	distance := func(name string) string { return points(length(style["paragraph "+name])) }
-	return Properties{
-		"style": unless(style["style"], "Standard"), "align": alignment(style["paragraph text-align"]), "line spacing": spacing,
-		"space before": distance("margin-top"), "space after": distance("margin-bottom"),
-		"left indent": distance("margin-left"), "right indent": distance("margin-right"), "first line indent": distance("text-indent"),
-		"background": hexColour(style["paragraph background-color"]), "border": border(odfLines(style, "paragraph")),
-		"keeps with next": flag(style["paragraph keep-with-next"] == "always"),
-		"tab stops":       style["paragraph tab-stops"],
-		"page break":      words(when(style["paragraph break-before"] == "page", "before"), when(style["paragraph break-after"] == "page", "after")),
-	}
 }
 
 // odfSettings indexes the settings directly below an element of settings.xml.

@@ -14,11 +14,19 @@ type odfReader struct {
 	*archive
 	common     *markup.Element // styles.xml
 	styles     *odfStyles
-	animations Properties // of the slide that is being read, by the id of their shape
+	noise      *noise
+	animations map[string]Properties // of the slide that is being read, by the id of their shape
+
+	text      *markup.Element // the body of a text document
+	lists     odfLists
+	bookmarks map[string]string
+	changes   map[string]*markup.Element
+	tracking  string // the kind of tracked change that has begun and not ended
+	hasBegun  bool   // It is false until the first paragraph is read.
 }
 
 func (r *reading) openODF(data []byte) *odfReader {
-	o := &odfReader{archive: r.open(data)}
+	o := &odfReader{archive: r.open(data), noise: openTextNoise()}
 	o.common = o.part("styles.xml")
 	o.useStyles(nil)
 	return o
@@ -60,149 +68,92 @@ func odfPaper(layout *markup.Element) Properties {
 	return format
 }
 
-func (o *odfReader) page(name, master string) *Node {
-	layout := o.pageLayout(master)
-	return &Node{Kind: "part", Name: name, Format: odfPaper(layout).with(Properties{
-		"columns": unless(layout.At("columns").Get("column-count"), "0", "1"), "background": hexColour(layout.Get("background-color")),
-		"border": flag(unless(cmp.Or(layout.Get("border"), layout.Get("border-top")), "none") != ""),
-	}).Pack()}
-}
-
-func (r *reading) odt(data []byte) []*Node {
-	o := r.openODF(data)
-	body := o.body("text")
-	nodes := o.blocks(body, odfContext{})
-	var masters []string
-	for _, e := range body.Children() {
-		if name := o.styles.of("paragraph", e.Get("style-name"))["master-page-name"]; (e.Name() == "p" || e.Name() == "h") && (name != "" || masters == nil) {
-			masters = append(masters, cmp.Or(name, "Standard"))
-		}
-	}
-	// A title page's style hands over to the style of the other pages.
-	if next := o.masterPage(pick(masters, len(masters)-1)).Get("next-style-name"); next != "" || masters == nil {
-		masters = append(masters, next)
-	}
-	numbering := o.common.At("styles/linenumbering-configuration")
-	nodes = append(nodes, fact("line numbers", flag(numbering != nil && numbering.Get("number-lines") != "false")))
-	zoom := odfSettings(o.part("settings.xml").First("config-item-map-entry"))["ZoomFactor"].Content()
-	o.useStyles(o.common.At("automatic-styles"))
-	for i, master := range masters {
-		suffix := when(i > 0, " "+strconv.Itoa(i+1))
-		nodes = append(nodes, o.page("page"+suffix, master))
-		for _, tag := range []string{"header", "footer"} {
-			nodes = append(nodes, container(tag+suffix, o.blocks(o.masterPage(master).At(tag), odfContext{})))
-			for _, pages := range []string{"first", "left"} {
-				if own := o.masterPage(master).At(tag + "-" + pages); own != nil && own.Get("display") != "false" {
-					nodes = append(nodes, &Node{Kind: "part", Name: pages + " " + tag + suffix, Children: o.blocks(own, odfContext{})})
-				}
-			}
-		}
-	}
-	return append(present(append(nodes, fact("zoom", when(r.requires("view"), zoom)))...), o.odfMetadata()...)
-}
-
 // odfContext is what a paragraph inherits from the shape or the lists around it.
 type odfContext struct {
 	base    Properties // It is nil outside a shape.
 	outline string     // The name of the outline styles without their level, in a slide's body.
-	list    *markup.Element
-	level   int
-	start   string // The number that the list item is given, if it does not follow the last.
+	list    odfList
 }
 
 func (o *odfReader) blocks(parent *markup.Element, context odfContext) []*Node {
-	return o.withoutBlankPageEnds(o.allBlocks(parent, context))
+	return o.withoutBlankParagraphs(o.allBlocks(parent, context))
 }
 
 func (o *odfReader) allBlocks(parent *markup.Element, context odfContext) (nodes []*Node) {
 	for _, e := range parent.All("*") {
-		switch e.Name() {
-		case "p", "h":
+		switch name := e.Name(); {
+		case name == "p" || name == "h":
 			nodes = append(nodes, o.textParagraph(e, context))
-		case "list":
+			// Only the first paragraph of an item has its marker.
+			context.list.isUnmarked = true
+		case name == "list":
 			inner := context
-			inner.level++
-			if name := e.Get("style-name"); name != "" {
-				inner.list = o.styles.others[name]
-			}
+			inner.list = o.enterList(e.Know(), context.list)
 			nodes = append(nodes, o.allBlocks(e, inner)...)
-		case "list-item":
+		case name == "list-item" || name == "list-header":
 			inner := context
-			inner.start = e.Get("start-value")
+			inner.list.start, inner.list.isUnmarked = e.Know().Get("start-value"), name == "list-header"
+			inner.list.style = cmp.Or(o.styles.others[e.Get("style-override")], inner.list.style)
 			nodes = append(nodes, o.allBlocks(e, inner)...)
-		case "section", "index-body", "index-title", "table-of-content", "alphabetical-index", "illustration-index", "bibliography",
-			"region-left", "region-center", "region-right":
-			nodes = append(nodes, o.allBlocks(e, context)...)
-		case "list-header":
-			nodes = append(nodes, o.allBlocks(e, odfContext{base: context.base})...)
-		case "table":
+		case name == "index-body" || strings.HasPrefix(name, "region-"):
+			nodes = append(nodes, o.allBlocks(e.Know(), context)...)
+		case name == "section" || name == "index-title" || e.At("index-body") != nil:
+			nodes = append(nodes, o.section(e, context)...)
+		case name == "table":
 			nodes = append(nodes, o.table(e, context))
 		default:
-			nodes = append(nodes, present(o.shape(e))...)
+			nodes = append(nodes, o.shapes(e)...)
 		}
 	}
 	return nodes
 }
 
-func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
-	var rows [][]*tableCell
-	for _, row := range slices.Concat(e.All("table-header-rows/table-row"), e.All("table-row")) {
-		rows = append(rows, o.tableRow(row, context))
+// section reads a section or an index. Its first paragraph holds its settings.
+func (o *odfReader) section(e *markup.Element, context odfContext) []*Node {
+	nodes := o.allBlocks(e, context)
+	if len(nodes) == 0 {
+		return nil
 	}
-	table := &Node{Kind: "table", Children: tableRows(rows)}
-	var widths []string
-	for _, column := range e.All("table-column") {
-		widths = append(widths, millimetres(length(o.styles.of("table-column", column.Get("style-name"))["table-column column-width"])))
+	c := o.group(o.styles.of("section", e.Get("style-name")), "section")
+	format := odfColumns(c, "section").with(Properties{"name": givenName(e.Get("name"))}, c.residue(o.noise, "style")).withoutDefaults()
+	format["<settings>"] = summary(o.residue(o.noise, nil, e))
+	if format["blocks"] = strconv.Itoa(len(nodes)); len(format) == 2 && format["<settings>"] == "" {
+		return nodes
 	}
-	table.Format = Properties{
-		"widths": when(o.requires("widths"), words(widths...)), "repeats heading": flag(e.At("table-header-rows") != nil),
-		"align": alignment(o.styles.of("table", e.Get("style-name"))["table align"]),
-	}.Pack()
-	return table
-}
-
-func (o *odfReader) tableRow(row *markup.Element, context odfContext) (cells []*tableCell) {
-	column := 0
-	for _, e := range row.All("table-cell") {
-		style, across := o.styles.of("table-cell", e.Get("style-name")), repeats(e, "number-columns-spanned")
-		count := min(repeats(e, "number-columns-repeated"), longRun)
-		o.spend(count)
-		children := o.blocks(e, odfContext{base: context.base})
-		format := Properties{
-			"background":     hexColour(cmp.Or(style["table-cell background-color"], when(style["graphic fill"] != "none", style["graphic fill-color"]))),
-			"vertical align": unless(cmp.Or(style["table-cell vertical-align"], style["graphic textarea-vertical-align"]), "top"),
-			"span":           unless(strconv.Itoa(across)+" x "+strconv.Itoa(repeats(e, "number-rows-spanned")), "1 x 1"),
-		}
-		for range count {
-			cells = append(cells, &tableCell{column, odfLines(style, "table-cell"), format, children})
-			column += across
-		}
-	}
-	return cells
+	nodes[0].add(format.prefixed(e.Name()))
+	return nodes
 }
 
 func (o *odfReader) textParagraph(e *markup.Element, context odfContext) *Node {
-	style := o.styles.of("paragraph", e.Get("style-name"))
+	name := e.Get("style-name")
+	style := o.styles.of("paragraph", name)
 	if context.base != nil {
 		base := context.base
-		if context.outline != "" && context.level > 1 {
-			base = o.styles.over(base, "presentation", context.outline+strconv.Itoa(context.level))
+		if context.outline != "" && context.list.level > 1 {
+			base = o.styles.over(base, "presentation", context.outline+strconv.Itoa(context.list.level))
 		}
-		style = o.styles.over(base, "paragraph", e.Get("style-name"))
+		style = o.styles.over(base, "paragraph", name)
 	}
-	format := odfParagraph(style)
-	if context.level > 0 {
-		marker := byAttribute(context.list.All("*"), "level")[strconv.Itoa(context.level)]
-		format["list"] = cmp.Or(when(marker.Name() == "list-level-style-number", "number "+marker.Get("num-format")), "bullet") + ", level " + strconv.Itoa(context.level)
-		format["list starts at"] = unless(cmp.Or(context.start, marker.Get("start-value")), "1")
+	format := o.paragraphLook(style).with(o.listItem(e, style, context.list))
+	// A paragraph that names a page's style starts such a page.
+	if o.hasBegun && style["master-page-name"] != "" {
+		format["page break"] = "before"
 	}
+	o.hasBegun = true
 	var parts paragraphParts
 	o.inline(e, style, nil, &parts)
+	if parts.unread = o.residue(o.noise, nil, e); context.base != nil && len(parts.runs) == 0 {
+		// A shape shows no bullet before an empty paragraph.
+		format = nil
+	}
 	return o.paragraph(parts, format)
 }
 
-// odfFields are the fields whose text an application works out afresh.
-var odfFields = []string{"page-number", "page-count", "date", "time", "file-name", "word-count", "date-time", "modification-date", "modification-time", "editing-duration", "sheet-name"}
+// odfFields are the fields whose text an application works out afresh, unless they are fixed.
+var odfFields = []string{
+	"page-number", "page-count", "date", "time", "file-name", "word-count", "date-time", "modification-date", "modification-time", "editing-duration", "sheet-name",
+	"print-date", "print-time", "editing-cycles", "character-count",
+}
 
 func odfSpacing(e *markup.Element) string {
 	if e.Name() == "s" {
@@ -224,105 +175,95 @@ func odfPlainText(e *markup.Element) string {
 }
 
 func (o *odfReader) inline(e *markup.Element, style, extra Properties, parts *paragraphParts) {
-	format := odfCharacters(style).with(extra)
-	parts.add(e.Text(), format)
+	format := o.textLook(style).with(extra)
+	add := func(text string) {
+		if o.tracking == "" {
+			parts.add(text, format)
+		} else {
+			parts.add(text, format.with(Properties{"tracked": o.tracking}))
+		}
+	}
+	add(e.Text())
 	for _, child := range e.Children() {
-		shape := o.shape(child)
-		switch {
-		case shape != nil:
-			parts.objects = append(parts.objects, shape)
-		case child.Name() == "note":
-			parts.objects = append(parts.objects, &Node{Kind: cmp.Or(child.Get("note-class"), "footnote"), Value: plainText(o.blocks(child.At("note-body"), odfContext{}))})
-		case child.Name() == "annotation":
-			parts.objects = append(parts.objects, &Node{Kind: "comment", Value: plainText(o.blocks(child, odfContext{}))})
-		case child.Name() == "bookmark" || child.Name() == "bookmark-start":
-			// A name that starts with an underscore is one that the application made up.
-			if name := child.Get("name"); !strings.HasPrefix(name, "_") {
+		switch name := child.Name(); {
+		case isODFShape(child):
+			parts.objects = append(parts.objects, o.shapes(child)...)
+		case name == "note" || name == "annotation":
+			parts.objects = append(parts.objects, o.note(child))
+		case name == "bookmark" || name == "bookmark-start":
+			if name := child.Get("name"); !isMadeUp(name) {
 				parts.objects = append(parts.objects, &Node{Kind: "bookmark", Value: name})
 			}
-		case child.Name() == "change" || child.Name() == "change-start":
-			parts.objects = append(parts.objects, &Node{Kind: "tracked change"})
-		case slices.Contains(odfFields, child.Name()):
-			parts.add("{"+child.Name()+"}", format)
-		case child.Name() == "a":
-			o.inline(child, style, extra.with(Properties{"link": child.Get("href")}), parts)
-		case child.Name() == "span":
-			o.inline(child, o.styles.over(style, "text", child.Get("style-name")), extra, parts)
+		case name == "change" || name == "change-start":
+			parts.objects = append(parts.objects, o.trackedChange(child))
+		case name == "change-end":
+			child.Take()
+			o.tracking = ""
+		case name == "a":
+			o.inline(child, style, extra.with(Properties{"link": o.bookmarkTarget(child.Get("href"))}), parts)
+		case name == "span":
+			o.inline(child.Know(), o.styles.over(style, "text", child.Get("style-name")), extra, parts)
+		case odfSpacing(child) != "":
+			add(odfSpacing(child.Know()))
 		default:
-			parts.add(odfSpacing(child), format)
-			o.inline(child, style, extra, parts)
+			o.field(child, style, extra, parts)
 		}
-		parts.add(child.Tail(), format)
+		add(child.Tail())
 	}
 }
 
-var odfShapes = []string{"frame", "custom-shape", "rect", "ellipse", "circle", "line", "connector", "polygon", "polyline", "path", "caption", "g"}
-
-func odfFill(style Properties, group string) string {
-	if fill := style[group+" fill"]; fill != "solid" {
-		return unless(fill, "none")
+// field reads any other element within a paragraph. What it leaves is the paragraph's residue.
+func (o *odfReader) field(e *markup.Element, style, extra Properties, parts *paragraphParts) {
+	extra = extra.with(Properties{"field format": o.definition(e.Get("data-style-name")), "refers to": o.bookmarkTarget(e.Get("ref-name"))})
+	if !slices.Contains(odfFields, e.Name()) || isTrue(e.Peek("fixed")) {
+		o.inline(e, style, extra, parts)
+		return
 	}
-	return hexColour(style[group+" fill-color"])
+	// The text and the value are the last results.
+	_, _, _ = e.Know().Content(), e.Get("date-value"), e.Get("time-value")
+	parts.add("{"+e.Name()+"}", o.textLook(style).with(extra))
 }
 
-// shape is nil for an element that is none, and for a placeholder that nobody has filled.
-func (o *odfReader) shape(e *markup.Element) *Node {
-	if !slices.Contains(odfShapes, e.Name()) || isTrue(e.Get("placeholder")) {
-		return nil
+// bookmarkTarget puts the text that a made-up bookmark marks in the place of its name.
+func (o *odfReader) bookmarkTarget(link string) string {
+	name := strings.TrimPrefix(link, "#")
+	if !isMadeUp(name) {
+		return link
 	}
+	if o.bookmarks == nil {
+		o.bookmarks = bookmarkedTexts(o.text, odfPlainText)
+	}
+	return cmp.Or(o.bookmarks[name], "_")
+}
+
+func (o *odfReader) note(e *markup.Element) *Node {
 	o.spend(1)
-	name := e.Get("style-name")
-	style := o.styles.over(o.styles.of("graphic", name), "presentation", name)
-	format := Properties{"fill": odfFill(style, "graphic"), "outline": when(unless(style["graphic stroke"], "none") != "", hexColour(style["graphic stroke-color"]))}
-	for _, side := range []string{"x", "y", "width", "height", "x1", "y1", "x2", "y2"} {
-		format[side] = millimetres(length(e.Get(side)))
+	if e.Name() == "annotation" {
+		n := remark("comment", o.blocks(e, odfContext{}))
+		author := when(o.requires("metadata"), e.At("creator").Content())
+		return n.add(Properties{"resolved": flag(isTrue(e.Get("resolved"))), "author": author}.with(o.residue(o.noise, nil, e)))
 	}
-	if _, angle, isTurned := strings.Cut(e.Get("transform"), "rotate ("); isTurned {
-		const degreesPerRadian = 57.29578
-		format["rotation"] = measure(amount(angle)*degreesPerRadian, "°")
-		_, offset, _ := strings.Cut(angle, "translate (")
-		x, y, _ := strings.Cut(strings.TrimSuffix(offset, ")"), " ")
-		format["x"], format["y"] = millimetres(length(x)), millimetres(length(y))
+	kind := cmp.Or(e.Get("note-class"), "footnote")
+	n := &Node{Kind: kind, Children: o.blocks(e.At("note-body"), odfContext{})}
+	// A note's number follows from its place, unless it has a label of its own.
+	label := e.At("note-citation").Take().Get("label")
+	numbering := byAttribute(o.common.All("styles/notes-configuration"), "note-class")[kind]
+	return n.add(Properties{"label": label}.with(o.residue(o.noise, nil, e, numbering)))
+}
+
+// trackedChange has the kind of the change, and the text that it deletes.
+func (o *odfReader) trackedChange(mark *markup.Element) *Node {
+	if o.changes == nil {
+		o.changes = byAttribute(o.text.All("tracked-changes/changed-region"), "id")
 	}
-	format["outline width"] = when(format["outline"] != "", points(length(style["graphic stroke-width"])))
-	format["dashed"] = flag(style["graphic stroke"] == "dash")
-	format["opacity"] = when(format["fill"] != "", percent(amount(style["graphic opacity"])))
-	format["shadow"] = flag(style["graphic shadow"] == "visible")
-	geometry, mirror := e.At("enhanced-geometry"), style["graphic mirror"]
-	format["flipped"] = flips(isTrue(geometry.Get("mirror-horizontal")) || strings.Contains(mirror, "horizontal"),
-		isTrue(geometry.Get("mirror-vertical")) || strings.Contains(mirror, "vertical"))
-	format["wrap"] = when(unless(e.Get("anchor-type"), "as-char") != "", cmp.Or(style["graphic wrap"], "parallel"))
-	format["animation"] = o.animations[e.Get("id")]
-	format["link"] = e.At("event-listeners/event-listener").Get("href")
-	if gradient := o.styles.others[style["graphic fill-gradient-name"]]; format["fill"] == "gradient" {
-		format["gradient start"], format["gradient end"] = hexColour(gradient.Get("start-color")), hexColour(gradient.Get("end-color"))
+	change := o.changes[mark.Get("change-id")].Take().At("*")
+	var deleted []string
+	for _, e := range change.Children() {
+		deleted = append(deleted, when(e.Name() != "change-info", odfPlainText(e)))
 	}
-	heads := when(e.Name() != "frame", arrows(style["graphic marker-start"], style["graphic marker-end"]))
-	n := &Node{Kind: "shape", Value: words(cmp.Or(geometry.Get("type"), unless(e.Name(), "frame")), heads)}
-	context := odfContext{base: style}
-	if e.Get("class") == "outline" {
-		context.outline = strings.TrimSuffix(o.styles.styles[[2]string{"presentation", name}].Get("parent-style-name"), "1")
+	o.spend(1 + len(deleted))
+	if mark.Name() == "change-start" {
+		o.tracking = change.Name()
 	}
-	switch box := e.At("text-box"); {
-	case e.At("table") != nil:
-		n.Children, format["height"] = []*Node{o.table(e.At("table"), context)}, ""
-	case e.At("object") != nil:
-		n.Children = []*Node{o.odfChart(e)}
-	case e.At("image") != nil:
-		n.Kind, n.Value = "picture", o.digest(e.At("image").Get("href"))
-		format["cropped"] = flag(strings.ContainsAny(style["graphic clip"], "123456789"))
-		format["description"] = when(e.Get("anchor-type") != "", e.At("desc").Content())
-	default:
-		n.Children = o.blocks(cmp.Or(box, e), context)
-		if box != nil && len(n.Children) == 0 && format["fill"]+format["outline"] == "" {
-			return nil
-		}
-		format["text anchor"] = when(len(n.Children) > 0, unless(style["graphic textarea-vertical-align"], "top"))
-		// A box that grows with its text gets a new size whenever it is laid out.
-		for _, side := range []string{"width", "height"} {
-			format[side] = when(!isTrue(style["graphic auto-grow-"+side]), format[side])
-		}
-	}
-	n.Format = format.Pack()
-	return n
+	return &Node{Kind: "tracked change", Value: words(change.Name(), shortened(words(deleted...)))}
 }

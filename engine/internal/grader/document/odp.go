@@ -1,7 +1,10 @@
 package document
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
@@ -9,56 +12,106 @@ import (
 func (r *reading) odp(data []byte) []*Node {
 	o := r.openODF(data)
 	body := o.body("presentation", "drawing")
-	pages, footers := body.All("page"), byAttribute(body.All("footer-decl"), "name")
 	// A master's shapes have their styles in the other file.
-	masters := &odfReader{archive: o.archive, common: o.common}
+	masters := &odfReader{archive: o.archive, common: o.common, noise: o.noise}
 	masters.useStyles(o.common.At("automatic-styles"))
-	var slides []*Node
-	for _, page := range pages {
-		o.spend(1)
-		master := o.masterPage(page.Get("master-page-name"))
-		style := o.styles.over(masters.styles.of("drawing-page", master.Get("style-name")), "drawing-page", page.Get("style-name"))
-		var shared []*Node
-		for _, e := range master.All("*") {
-			if e.Get("class") == "" {
-				shared = append(shared, present(masters.shape(e))...)
-			}
-		}
-		footer := when(isTrue(style["drawing-page display-footer"]), footers[page.Get("use-footer-name")].Content())
-		slides = append(slides, &Node{
-			Kind: "slide", Format: odpSlideFormat(style).Pack(),
-			Children: append(o.slideContent(page), present(fact("footer", footer), container("master", shared))...),
-		})
+	// What slides share counts where it is shown.
+	declared := byAttribute(slices.Concat(body.All("header-decl"), body.All("footer-decl"), body.All("date-time-decl")), "name")
+	for _, e := range declared {
+		e.Take()
 	}
-	return slices.Concat(slides, []*Node{o.page("page", pick(pages, 0).Get("master-page-name"))}, o.odfMetadata())
+	var slides []*Node
+	pages := body.All("page")
+	for _, page := range pages {
+		slides = append(slides, o.slide(page, masters, declared))
+	}
+	return slices.Concat(slides, []*Node{masters.page("page", pick(pages, 0).Get("master-page-name"))}, o.odfMetadata(), o.remainder())
 }
 
-func odpSlideFormat(style Properties) Properties {
-	return Properties{
-		"background":     unless(odfFill(style, "drawing-page"), "#ffffff"),
-		"hidden":         flag(style["drawing-page visibility"] == "hidden"),
-		"transition":     words(style["drawing-page type"], style["drawing-page subtype"], unless(style["drawing-page direction"], "forward")),
-		"advances after": when(style["drawing-page transition-type"] == "automatic", style["drawing-page duration"]),
-		"slide number":   flag(isTrue(style["drawing-page display-page-number"])),
+func (o *odfReader) slide(page *markup.Element, masters *odfReader, declared map[string]*markup.Element) *Node {
+	o.spend(1)
+	master := o.masterPage(page.Get("master-page-name"))
+	c := o.group(o.styles.over(masters.styles.of("drawing-page", master.Get("style-name")), "drawing-page", page.Get("style-name")), "drawing-page")
+	shows := map[string]bool{"": c.take("drawing-page background-objects-visible") != "false"}
+	for _, class := range []string{"header", "footer", "date-time", "page-number"} {
+		shows[class] = isTrue(c.take("drawing-page display-" + class))
 	}
+	footer, date := declared[page.Get("use-footer-name")], declared[page.Get("use-date-time-name")]
+	shows["footer"], shows["date-time"] = shows["footer"] && footer.Content() != "", shows["date-time"] && date.Content()+date.Get("data-style-name") != ""
+	var shared []*Node
+	for _, e := range master.All("*") {
+		if shows[e.Get("class")] {
+			shared = append(shared, masters.shapes(e)...)
+		}
+	}
+	parts := append(o.slideContent(page), present(
+		fact("footer", when(shows["footer"], footer.Content())),
+		fact("date", when(shows["date-time"], cmp.Or(o.definition(date.Get("data-style-name")), date.Content()))),
+		container("master", shared),
+	)...)
+	format := o.slideFormat(c).with(Properties{"slide number": flag(shows["page-number"]), "name": givenName(page.Get("name"))})
+	return &Node{Kind: "slide", Children: parts, Format: format.with(o.residue(o.noise, nil, page)).Pack()}
+}
+
+func (o *odfReader) slideFormat(c cascade) Properties {
+	take := func(name string) string { return c.take("drawing-page " + name) }
+	painted := o.fill(c, "drawing-page")
+	background, duration, speed := cascade(painted).take("fill"), take("duration"), take("transition-speed")
+	format := Properties{
+		"background":     when(take("background-visible") != "false", unless(background, "#ffffff")),
+		"hidden":         flag(take("visibility") == "hidden"),
+		"transition":     words(take("type"), take("subtype"), unless(take("direction"), "forward")),
+		"advances after": when(take("transition-type") == "automatic", duration),
+	}
+	format["transition takes"] = when(format["transition"] != "", speed)
+	return format.with(painted.prefixed("background"), c.residue(o.noise, "style"))
 }
 
 func (o *odfReader) slideContent(page *markup.Element) []*Node {
-	o.animations = Properties{}
-	for _, e := range page.Anywhere("par") {
-		if target := e.At("*").Get("targetElement"); target != "" && e.Get("preset-id") != "" {
-			o.animations[target] = words(o.animations[target], e.Get("preset-id"))
-		}
-	}
-	var shapes, notes []*Node
+	o.animations = o.readAnimations(page)
+	var shapes, notes, besideNotes []*Node
+	var comments []string
 	placeholders := 0
 	for _, e := range page.Children() {
-		if shapes = append(shapes, present(o.shape(e))...); isTrue(e.Get("placeholder")) {
+		if shapes = append(shapes, o.shapes(e)...); isTrue(e.Peek("placeholder")) {
 			placeholders++
+		} else if e.Name() == "annotation" {
+			comments = append(comments, o.note(e).Value)
 		}
 	}
-	for _, box := range page.All("notes/frame/text-box") {
-		notes = append(notes, o.blocks(box, odfContext{})...)
+	// The rest of a notes page is the frame that its master gives it.
+	for _, e := range page.At("notes").Take().Children() {
+		if class := e.Get("class"); class == "notes" {
+			notes = append(notes, o.blocks(e.At("text-box"), odfContext{})...)
+		} else if class == "" {
+			besideNotes = append(besideNotes, o.shapes(e)...)
+		}
 	}
-	return slideParts(shapes, placeholders, plainText(notes), contents(page.All("annotation/p"), "\n"))
+	return append(slideParts(shapes, placeholders, notes, strings.Join(comments, "\n")), present(container("notes page", besideNotes))...)
+}
+
+// readAnimations gives each shape its effects. What is left of their timing is the slide's residue.
+func (o *odfReader) readAnimations(page *markup.Element) map[string]Properties {
+	// An effect may be on one paragraph of a shape.
+	holders := map[string]string{}
+	for _, shape := range page.Children() {
+		for _, p := range shape.Anywhere("p") {
+			holders[p.Peek("id")] = when(p.Peek("id") != "", shape.Peek("id"))
+		}
+	}
+	animations, order := map[string]Properties{}, 0
+	for _, e := range slices.Concat(page.Anywhere("par"), page.Anywhere("iterate")) {
+		target := cmp.Or(e.Peek("targetElement"), e.At("*").Peek("targetElement"))
+		if target = cmp.Or(holders[target], target); target == "" || e.Peek("preset-id") == "" {
+			continue
+		}
+		order++
+		before := animations[target]
+		animations[target] = Properties{
+			"animation":       words(before["animation"], e.Get("preset-id")),
+			"animation order": words(before["animation order"], strconv.Itoa(order), e.Get("node-type")),
+		}
+		animations[target]["<animation>"] = shortened(words(before["<animation>"], summary(o.residue(o.noise, nil, e))))
+	}
+	return animations
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -23,7 +24,8 @@ type run struct {
 // paragraphParts collects what is within a paragraph.
 type paragraphParts struct {
 	runs    []run
-	objects []*Node // pictures, notes, comments and text boxes
+	objects []*Node    // pictures, notes, comments and text boxes
+	unread  Properties // the residue of its content, which counts even if it has no text
 }
 
 func (p *paragraphParts) add(text string, format Properties) {
@@ -45,15 +47,81 @@ func (r *reading) paragraph(parts paragraphParts, format Properties) *Node {
 		}
 	}
 	if strings.Trim(text.String(), Spaces) == "" && len(parts.objects) == 0 {
-		// Nobody sees the rest of an empty paragraph's formatting.
-		return &Node{Kind: Paragraph, Value: text.String(), Format: Properties{"page break": format["page break"]}.Pack()}
+		format = format.with()
+		maps.DeleteFunc(format, func(name, _ string) bool { return !showsWhenEmpty(name) })
+		return &Node{Kind: Paragraph, Value: text.String(), Format: format.with(parts.unread).Pack()}
 	}
-	format = format.with()
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		format[name] = spans(parts.runs, name)
+	format = format.with(parts.unread)
+	for name := range names {
+		runs := parts.runs
+		if script := scriptOf(name); script != nil {
+			runs = lettersOnly(runs, script)
+		}
+		format[name] = spans(runs, name)
 	}
-	return &Node{Kind: Paragraph, Value: text.String(), Format: format.Pack(), Children: parts.objects}
+	packed := format.Pack()
+	r.spendBytes(uint64(len(packed)))
+	return &Node{Kind: Paragraph, Value: text.String(), Format: packed, Children: parts.objects}
 }
+
+// showsWhenEmpty tells the properties that a paragraph without text still shows, such as its number in a list.
+func showsWhenEmpty(property string) bool {
+	return slices.Contains([]string{"page break", "list", "list starts at", "bullet", "label", "background"}, property) || strings.Contains(property, "border")
+}
+
+// A property whose name starts with one of these counts only for the letters that it sets.
+const (
+	accentedScript = "accented "
+	asianScript    = "Asian "
+	complexScript  = "complex "
+)
+
+// scriptOf gives the test for the letters that a property sets. It is nil if that is all of them.
+func scriptOf(property string) func(rune) bool {
+	switch {
+	case strings.HasPrefix(property, accentedScript):
+		return func(r rune) bool { return r >= 0xc0 && r < 0x590 }
+	case strings.HasPrefix(property, asianScript):
+		return func(r rune) bool { return r >= 0x1100 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo) }
+	case strings.HasPrefix(property, complexScript):
+		return func(r rune) bool { return r >= 0x590 && r < 0x1100 || r >= 0x1780 && r < 0x1800 }
+	}
+	return nil
+}
+
+// lettersOnly turns all other characters into spaces, whose formatting does not count.
+func lettersOnly(runs []run, isLetter func(rune) bool) []run {
+	if !slices.ContainsFunc(runs, func(piece run) bool { return strings.ContainsFunc(piece.text, isLetter) }) {
+		return nil
+	}
+	masked := slices.Clone(runs)
+	for i := range masked {
+		masked[i].text = strings.Map(func(r rune) rune {
+			if isLetter(r) {
+				return r
+			}
+			return ' '
+		}, masked[i].text)
+	}
+	return masked
+}
+
+func (p Properties) withoutOtherScripts() Properties {
+	maps.DeleteFunc(p, func(name, _ string) bool { return scriptOf(name) != nil })
+	return p
+}
+
+// withoutDefaults removes the empty values, which would otherwise overrule others or be looked at in each run.
+func (p Properties) withoutDefaults() Properties {
+	maps.DeleteFunc(p, func(_, value string) bool { return value == "" })
+	return p
+}
+
+// language is empty for the one that applications assume where a file names none.
+func language(tag string) string { return unless(tag, "en-US") }
+
+// share is a part of a whole, such as how much of a picture is cropped.
+func share(percentage float64) string { return measure(percentage, "%") }
 
 // withRuns lays the formatting of a cell's pieces of text over the cell's own.
 func (r *reading) withRuns(cell string, runs []run) string {
@@ -117,25 +185,70 @@ func lineKind(written string) string {
 	return flag(unless(written, "0", "false", "off", "none", "noStrike") != "")
 }
 
-// tabStop leaves out the dots before a stop, and gives its place in whole points so that units round alike.
-func tabStop(side string, inPoints float64) string {
-	return fmt.Sprintf("%s:%.0fpt", cmp.Or(alignment(side), when(side == "decimal" || side == "char", "decimal"), "left"), inPoints+0.25)
+// tabStop gives the place in whole points, so that units round alike. leader is what fills the gap before the stop.
+func tabStop(side string, place float64, leader string) string {
+	side = cmp.Or(alignment(side), when(side == "decimal" || side == "dec" || side == "char", "decimal"), when(side == "bar", side), "left")
+	return fmt.Sprintf("%s:%.0fpt%s", side, place+0.25, when(leader != "", ":"+leader))
 }
 
 func percent(value float64) string { return unless(fmt.Sprintf("%.0f%%", value), "100%", "0%") }
 
-// withoutBlankPageEnds drops the empty paragraphs before a page break, where inserting the break may leave one.
-func (r *reading) withoutBlankPageEnds(nodes []*Node) (kept []*Node) {
-	for _, n := range nodes {
-		for last := len(kept) - 1; last >= 0 && !r.requires("blank_lines") && strings.Contains(n.Format, "page break=before"); last-- {
-			if p := kept[last]; p.Kind != Paragraph || p.Value+p.Format != "" || len(p.Children) > 0 {
-				break
+// withoutBlankParagraphs drops those that show nothing at the end, and before a page break, where inserting the break may leave one.
+func (r *reading) withoutBlankParagraphs(nodes []*Node) (kept []*Node) {
+	if r.requires("blank_lines") {
+		return nodes
+	}
+	dropBlanks := func() {
+		for len(kept) > 0 {
+			last := kept[len(kept)-1]
+			if last.Kind != Paragraph || last.Format != "" || len(last.Children) > 0 || strings.Trim(last.Value, " \t\u00a0") != "" {
+				return
 			}
-			kept = kept[:last]
+			kept = kept[:len(kept)-1]
+		}
+	}
+	for _, n := range nodes {
+		if strings.Contains(n.Format, "page break=before") {
+			dropBlanks()
 		}
 		kept = append(kept, n)
 	}
-	return r.withoutBlankEnd(kept)
+	dropBlanks()
+	return kept
+}
+
+// withoutLeadingSpace drops the space or tab that an application puts between a note's number and its text.
+func withoutLeadingSpace(paragraphs []*Node) []*Node {
+	first := pick(paragraphs, 0)
+	if first == nil || first.Kind != Paragraph {
+		return paragraphs
+	}
+	text := strings.TrimLeft(first.Value, " \t")
+	shift := len(first.Value) - len(text)
+	first.Value = text
+	first.Format = characterRange().ReplaceAllStringFunc(first.Format, func(written string) string {
+		from, to, _ := strings.Cut(strings.TrimPrefix(written, " at "), "-")
+		return fmt.Sprintf(" at %d-%d", whole(from)-shift, whole(to)-shift)
+	})
+	return paragraphs
+}
+
+// remark is a comment or a speaker's notes. Each application shows those in a font and a layout
+// of its own, so only their text, its emphasis and what it holds count.
+func remark(kind string, paragraphs []*Node) *Node {
+	n, format := &Node{Kind: kind, Value: plainText(paragraphs)}, Properties{}
+	for i, p := range paragraphs {
+		if p.Kind != Paragraph {
+			n.Children = append(n.Children, p)
+			continue
+		}
+		n.Children = append(n.Children, p.Children...)
+		own := Unpack(p.Format)
+		for _, name := range []string{"bold", "italic", "underline", "strike", "hidden", "link"} {
+			format[words(name, when(i > 0, "in paragraph "+strconv.Itoa(i+1)))] = own[name]
+		}
+	}
+	return n.add(format)
 }
 
 // container is a named list of paragraphs, such as a header. It is nil if that is empty.
@@ -156,9 +269,13 @@ func plainText(paragraphs []*Node) string {
 }
 
 // slideParts tells empty slides apart by their number of placeholders, which means nothing once there is content.
-func slideParts(shapes []*Node, placeholders int, notes, comments string) []*Node {
+func slideParts(shapes []*Node, placeholders int, notes []*Node, comments string) []*Node {
 	layout := when(len(shapes) == 0 && placeholders > 0, strconv.Itoa(placeholders))
-	return append(shapes, present(fact("empty placeholders", layout), fact("notes", notes), fact("comments", comments))...)
+	spoken := remark("part", notes)
+	if spoken.Name = "notes"; spoken.Value == "" && len(spoken.Children) == 0 {
+		spoken = nil
+	}
+	return append(shapes, present(fact("empty placeholders", layout), spoken, fact("comments", comments))...)
 }
 
 func flips(horizontally, vertically bool) string {

@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
-// slideReader reads one slide, which inherits from its layout and its master.
+// slideReader reads one slide, which inherits from its layout and its master. Those count by what they give a slide.
 type slideReader struct {
-	*archive
-	related        relations
+	drawer
 	layout, master *markup.Element
 	defaults       *markup.Element
-	theme          theme
-	animations     Properties // by the id of their shape
+	tableStyles    map[string]*markup.Element
+	animations     map[string]Properties // by the id of their shape
 }
 
 func (r *reading) pptx(data []byte) []*Node {
@@ -26,75 +24,159 @@ func (r *reading) pptx(data []byte) []*Node {
 	if root.Name() != "presentation" {
 		fail("it lacks a part that its format needs")
 	}
-	var nodes []*Node
-	for _, e := range root.All("sldIdLst/sldId") {
-		r.spend(1)
-		nodes = append(nodes, a.slide(related.byID(e.Get("r:id")), root.At("defaultTextStyle")))
+	a.parsed[main] = root
+	shared := slideReader{
+		defaults:    root.At("defaultTextStyle").Take(),
+		tableStyles: byAttribute(a.part(related.one("tableStyles")).Take().All("tblStyle"), "styleId"),
 	}
+	var nodes []*Node
+	for _, part := range a.slideParts() {
+		r.spend(1)
+		nodes = append(nodes, a.slide(part, shared))
+	}
+	a.part(related.one("presProps"))
 	size := root.At("sldSz")
 	page := Properties{"page width": emuMillimetres(size.Get("cx")), "page height": emuMillimetres(size.Get("cy"))}
-	return slices.Concat(nodes, []*Node{{Kind: "part", Name: "page", Format: page.Pack()}}, a.officeMetadata())
+	nodes = slices.Concat(nodes, []*Node{{Kind: "part", Name: "page", Format: page.Pack()}}, a.officeMetadata())
+	return append(nodes, a.rest(pptxNoise()))
 }
 
-func emuMillimetres(written string) string { return millimetres(amount(written) / emuPerPoint) }
+// slideParts lists the parts of the slides in their order.
+func (a *archive) slideParts() (parts []string) {
+	main := a.relationsOf("").one("officeDocument")
+	related := a.relationsOf(main)
+	a.spendBytes(uint64(len(related) * len(related)))
+	for _, e := range a.part(main).All("sldIdLst/sldId") {
+		parts = append(parts, related.byID(e.Get("r:id")))
+	}
+	return parts
+}
 
-func (a *archive) slide(part string, defaults *markup.Element) *Node {
+func (a *archive) slide(part string, s slideReader) *Node {
 	root := a.required(part)
-	s := &slideReader{archive: a, related: a.relationsOf(part), defaults: defaults}
-	layout := s.related.one("slideLayout")
+	layout := a.relationsOf(part).one("slideLayout")
 	master := a.relationsOf(layout).one("slideMaster")
-	s.layout, s.master, s.theme = a.part(layout), a.part(master), readTheme(a.part(a.relationsOf(master).one("theme")))
-	for _, alias := range []string{"bg1", "tx1", "bg2", "tx2"} {
-		s.theme.colours[alias] = s.theme.colours[cmp.Or(s.master.At("clrMap").Get(alias), alias)]
-	}
-	backdrop := cmp.Or(root.At("cSld/bg"), s.layout.At("cSld/bg"), s.master.At("cSld/bg"))
-	background, isOwn := s.theme.fill(backdrop.At("bgPr"))
-	if !isOwn {
-		background = s.theme.colour(backdrop.At("bgRef"))
-	}
-	var notes []*Node
-	for _, shape := range a.part(s.related.one("notesSlide")).All("cSld/spTree/sp") {
-		if placeholder := shape.At("nvSpPr/nvPr/ph"); placeholder != nil && unless(placeholder.Get("type"), "body") == "" {
-			notes = append(notes, s.paragraphs(shape.At("txBody"), nil, nil)...)
+	s.drawer = a.drawerOf(pptxNoise(), part, a.relationsOf(master).one("theme"))
+	s.layout, s.master = a.part(layout).Take(), a.part(master).Take()
+	for _, source := range []string{layout, master} {
+		related := a.relationsOf(source)
+		s.owners[a.part(source)] = related
+		for _, e := range a.part(source).All("cSld/spTree/sp") {
+			s.owners[e] = related
 		}
 	}
-	s.animations = Properties{}
-	for _, e := range root.At("timing").Anywhere("cTn") {
-		if id := e.First("spTgt").Get("spid"); e.Get("presetID") != "" {
-			s.animations[id] = words(s.animations[id], e.Get("presetClass"), e.Get("presetID"))
-		}
-	}
-	shapes, transition := s.shapes(root.At("cSld/spTree")), root.First("transition")
+	const override = "clrMapOvr/overrideClrMapping"
+	s.mapColours(cmp.Or(root.At(override).Take(), s.layout.At(override), s.master.At("clrMap")))
+
+	format := s.background(root).with(s.transition(root), Properties{"hidden": flag(!isTrue(cmp.Or(root.Get("show"), "1")))})
+	s.animations = s.readAnimations(cmp.Or(root.At("timing"), root.At("AlternateContent/Choice/timing")))
+	shapes := s.shapes(root.At("cSld/spTree"), identityFrame)
+	s.animations = nil
 	boxes := slices.DeleteFunc(root.Anywhere("ph"), func(e *markup.Element) bool { return unless(placeholderRole(e), "title", "body") != "" })
 	comments := contents(a.part(s.related.one("comments")).All("cm/text"), "\n")
-	parts := slideParts(shapes, len(boxes), plainText(notes), comments)
-	s.animations = nil
+	notes, besideNotes := s.notes(s.related.one("notesSlide"))
+	parts := slideParts(shapes, len(boxes), notes, comments)
+
 	var shared []*Node
-	for _, source := range []string{master, layout} {
-		s.related = a.relationsOf(source)
-		for _, e := range a.part(source).All("cSld/spTree/*") {
-			if e.At("*/nvPr/ph") == nil {
-				shared = append(shared, s.shapes(markup.Group(e))...)
+	showsShapes := func(e *markup.Element) bool { return isTrue(cmp.Or(e.Get("showMasterSp"), "1")) }
+	isShown := map[*markup.Element]bool{s.layout: showsShapes(root), s.master: showsShapes(root) && showsShapes(s.layout)}
+	for _, source := range []*markup.Element{s.master, s.layout} {
+		s.related = s.owners[source]
+		for _, e := range source.All("cSld/spTree/*") {
+			if isShown[source] && e.At("*/nvPr/ph") == nil {
+				shared = append(shared, s.shapes(markup.Group(e), identityFrame)...)
 			}
 		}
 	}
-	return &Node{
-		Kind: "slide", Children: append(parts, present(container("master", shared))...),
-		Format: Properties{
-			"background": unless(background, "#ffffff"), "hidden": flag(!isTrue(cmp.Or(root.Get("show"), "1"))),
-			"transition":     words(transition.At("*").Name(), unless(transition.At("*").Get("dir"), "l", "horz")),
-			"advances after": measure(amount(transition.Get("advTm"))/1000, "s"),
-		}.Pack(),
+	parts = append(parts, present(container("notes page", besideNotes), container("master", shared))...)
+	return &Node{Kind: "slide", Children: parts, Format: format.with(a.partResidue(s.noise, part)).Pack()}
+}
+
+// mapColours gives the names that shapes use, such as bg1, the theme's colours that a slide picks for them.
+func (s *slideReader) mapColours(mapping *markup.Element) {
+	own := Properties(s.theme.colours).with()
+	for _, attribute := range mapping.Attributes() {
+		s.theme.colours[attribute.Local] = own[attribute.Value]
 	}
 }
 
-func (s *slideReader) shapes(parent *markup.Element) (nodes []*Node) {
+func (s *slideReader) background(root *markup.Element) Properties {
+	for _, source := range []*markup.Element{root, s.layout, s.master} {
+		backdrop := source.At("cSld/bg")
+		if backdrop == nil {
+			continue
+		}
+		painted := s.styledFill(backdrop.At("bgRef"))
+		if fill := takeOne(backdrop.At("bgPr"), fillTags...); fill != nil {
+			painted = s.fill(fill, "", s.relationsFor(source))
+		}
+		colour := cascade(painted).take("fill")
+		return painted.prefixed("background").with(Properties{"background": unless(colour, "#ffffff")})
+	}
+	return nil
+}
+
+// transitionSpeeds has the milliseconds that a transition takes.
+var transitionSpeeds = map[string]string{"": "500", "fast": "500", "med": "750", "slow": "1000"}
+
+func (s *slideReader) transition(root *markup.Element) Properties {
+	e := cmp.Or(root.At("transition"), root.At("AlternateContent/Choice/transition"))
+	format := Properties{"advances after": measure(amount(e.Get("advTm"))/1000, "s")}
+	duration := cmp.Or(e.Get("dur"), transitionSpeeds[e.Get("spd")])
+	for _, effect := range e.Children() {
+		if effect.Name() != "sndAc" && effect.Name() != "extLst" {
+			format["transition"] = words(effect.Know().Name(), unless(effect.Get("dir"), "l", "horz"))
+			format["transition takes"] = measure(amount(duration)/1000, "s")
+		}
+	}
+	return format
+}
+
+// readAnimations gives each shape its effects. What is left of their timing is the slide's residue.
+func (s *slideReader) readAnimations(timing *markup.Element) map[string]Properties {
+	// PowerPoint writes an empty frame for effects into slides that have none.
+	if timing.First("spTgt") == nil && timing.First("sndTgt") == nil {
+		timing.Take()
+	}
+	animations, order := map[string]Properties{}, 0
+	for _, e := range timing.Anywhere("cTn") {
+		if e.Peek("presetID") == "" {
+			continue
+		}
+		id := e.First("spTgt").Get("spid")
+		order++
+		before := animations[id]
+		animations[id] = Properties{
+			"animation":       words(before["animation"], e.Get("presetClass"), e.Get("presetID")),
+			"animation order": words(before["animation order"], strconv.Itoa(order), e.Get("nodeType")),
+		}
+		animations[id]["<animation>"] = shortened(words(before["<animation>"], summary(s.residue(s.noise, s.related, e))))
+	}
+	return animations
+}
+
+// notes gives the speaker's notes, and the shapes that somebody has put beside them.
+func (s *slideReader) notes(part string) (notes, others []*Node) {
+	page := *s
+	page.related = s.relationsOf(part)
+	// The rest of a notes page is the frame that its master gives it, which each application draws in its own way.
+	for _, e := range s.part(part).Take().All("cSld/spTree/*") {
+		if placeholder := e.At("*/nvPr/ph"); placeholder == nil {
+			others = append(others, page.shapes(markup.Group(e), identityFrame)...)
+		} else if unless(placeholder.Get("type"), "body") == "" {
+			notes = append(notes, page.paragraphs(e.At("txBody"), nil, nil)...)
+		}
+	}
+	return notes, others
+}
+
+func (s *slideReader) shapes(parent *markup.Element, within coordinates) (nodes []*Node) {
 	for _, e := range parent.All("*") {
 		switch e.Name() {
 		case "sp", "pic", "cxnSp", "graphicFrame", "grpSp":
-			nodes = append(nodes, present(s.shape(e))...)
+			nodes = append(nodes, present(s.shape(e, within))...)
 		case "AlternateContent":
-			nodes = append(nodes, s.shapes(e.At("Choice"))...)
+			nodes = append(nodes, s.shapes(e.At("Choice"), within)...)
 		}
 	}
 	return nodes
@@ -131,190 +213,82 @@ func (s *slideReader) inheritance(e, placeholder *markup.Element) []*markup.Elem
 	return chain
 }
 
-func inherited(chain []*markup.Element, path string) (found *markup.Element) {
-	for _, e := range chain {
-		found = cmp.Or(found, e.At(path))
-	}
-	return found
-}
-
-var textAnchors = map[string]string{"ctr": "middle", "b": "bottom"}
-
 // shape is nil for a placeholder that nobody has filled.
-func (s *slideReader) shape(e *markup.Element) *Node {
+func (s *slideReader) shape(e *markup.Element, within coordinates) *Node {
 	s.spend(1)
-	placeholder := e.At("*/nvPr/ph")
+	placeholder, names := e.At("*/nvPr/ph").Take(), e.At("*/cNvPr")
 	chain := s.inheritance(e, placeholder)
-	box := cmp.Or(e.At("xfrm"), e.At("grpSpPr/xfrm"), inherited(chain, "spPr/xfrm"))
-	const unitsPerDegree = 60000
-	format := Properties{
-		"x": emuMillimetres(box.At("off").Get("x")), "y": emuMillimetres(box.At("off").Get("y")),
-		"width": emuMillimetres(box.At("ext").Get("cx")), "height": emuMillimetres(box.At("ext").Get("cy")),
-		"rotation": measure(amount(box.Get("rot"))/unitsPerDegree, "°"),
-		"fill":     s.paint(chain, "spPr", e.At("style/fillRef")), "outline": s.paint(chain, "spPr/ln", e.At("style/lnRef")),
+	format := s.identity(names).with(s.animations[names.Get("id")])
+	// LibreOffice gives placeholders names of its own.
+	format["name"] = when(placeholder == nil, format["name"])
+	if e.Name() == "grpSp" {
+		defer func(outer Properties) { s.groupFill = outer }(s.groupFill)
+		inner, turned := s.group(e.At("grpSpPr"), within)
+		n := &Node{Kind: "group", Children: s.shapes(e, inner)}
+		return n.add(format.with(turned, s.residue(s.noise, s.related, e)))
 	}
-	format["animation"] = s.animations[e.At("*/cNvPr").Get("id")]
-	width, hasWidth := e.At("spPr/ln").Lookup("w")
-	format["outline width"] = when(format["outline"] != "", cmp.Or(when(!hasWidth, AsStyled), points(amount(width)/emuPerPoint)))
-	format["dashed"] = flag(format["outline"] != "" && (e.At("spPr/ln/custDash") != nil || unless(e.At("spPr/ln/prstDash").Get("val"), "solid") != ""))
-	format["opacity"] = percent(amount(e.At("spPr/solidFill/*/alpha").Get("val")) / 1000)
-	hasStyledEffects := e.At("spPr/effectLst") == nil && whole(e.At("style/effectRef").Get("idx")) > 0
-	format["shadow"] = cmp.Or(when(hasStyledEffects, AsStyled), flag(e.At("spPr/effectLst/outerShdw") != nil))
-	format["flipped"] = flips(isTrue(box.Get("flipH")), isTrue(box.Get("flipV")))
-	format["link"] = s.related.byID(e.At("*/cNvPr/hlinkClick").Get("r:id"))
-	// Applications reduce a gradient of more stops in their own ways.
-	if stops := e.All("spPr/gradFill/gsLst/gs"); len(stops) == 2 {
-		format["gradient start"], format["gradient end"] = s.theme.colour(stops[0]), s.theme.colour(stops[1])
-	} else if format["fill"] == "gradient" || format["fill"] == AsStyled {
-		format["gradient start"], format["gradient end"] = AsStyled, AsStyled
-	}
-	heads := arrows(unless(e.At("spPr/ln/headEnd").Get("type"), "none"), unless(e.At("spPr/ln/tailEnd").Get("type"), "none"))
-	n := &Node{Kind: "shape", Value: words(unless(e.At("spPr/prstGeom").Get("prst"), "rect"), heads)}
-	switch {
-	case e.Name() == "grpSp":
-		n.Kind, n.Children = "group", s.shapes(e)
+	n := s.shapeLook(chain, within)
+	switch content := e.At("graphic/graphicData/*"); {
 	case e.Name() == "pic":
-		n.Kind, n.Value = "picture", s.digest(s.related.byID(e.At("blipFill/blip").Get("r:embed")))
-		format["cropped"] = cropped(e.At("blipFill/srcRect"))
-	case e.First("tbl") != nil:
-		n.Children, format["height"] = []*Node{s.table(e.First("tbl"))}, ""
-	case e.First("chart") != nil:
-		n.Children = []*Node{s.officeChart(s.related.byID(e.First("chart").Get("r:id")))}
-	default:
-		lists := []*markup.Element{s.defaults}
-		if placeholder != nil {
-			role := map[string]string{"title": "titleStyle", "body": "bodyStyle"}[placeholderRole(placeholder)]
-			lists = append(lists, s.master.At("txStyles/"+cmp.Or(role, "otherStyle")))
-		}
-		for _, source := range slices.Backward(chain) {
-			lists = append(lists, source.At("txBody/lstStyle"))
-		}
-		n.Children = s.paragraphs(e.At("txBody"), lists, Properties{"colour": ink(s.theme.colour(e.At("style/fontRef")))})
-		if len(n.Children) == 0 && placeholder != nil {
+		s.picture(n, cmp.Or(e.At("blipFill"), e.At("AlternateContent/Fallback/blipFill")))
+		if n.Value == "" {
+			// A picture that refers to none shows nothing, and LibreOffice drops it.
+			e.Take()
 			return nil
 		}
-		for _, source := range slices.Backward(chain) {
-			if side, has := source.At("txBody/bodyPr").Lookup("anchor"); has && len(n.Children) > 0 {
-				format["text anchor"] = textAnchors[side]
-			}
+	case content.Name() == "tbl":
+		n.Children, format["height"] = []*Node{s.table(content)}, ""
+	case content.Name() == "chart":
+		n.Children = []*Node{s.officeChart(s.related.byID(content.Get("r:id")))}
+	case content.Name() == "relIds":
+		n.Value = s.diagram(content)
+	case e.First("oleObj") != nil:
+		s.embeddedObject(n, content)
+	case content == nil:
+		var box Properties
+		if n.Children, box = s.shapeText(chain, placeholder); len(n.Children) == 0 && placeholder != nil {
+			e.Take()
+			return nil
 		}
-		// A box that grows with its text gets a new size whenever it is laid out.
-		if e.At("txBody/bodyPr/spAutoFit") != nil {
-			format["height"] = ""
-			if e.At("txBody/bodyPr").Get("wrap") == "none" {
-				format["width"], format["x"] = "", ""
-			}
-		}
+		format = format.with(box)
 	}
-	n.Format = format.Pack()
-	return n
+	return n.add(format.with(s.residue(s.noise, s.related, e)))
 }
 
-// paint is the first fill at a path along the chain, or else what the shape's style refers to.
-func (s *slideReader) paint(chain []*markup.Element, path string, reference *markup.Element) string {
-	for _, e := range chain {
-		if fill, has := s.theme.fill(e.At(path)); has {
-			return fill
-		}
-	}
-	return when(whole(reference.Get("idx")) > 0, AsStyled)
+// embeddedObject reads a document within a slide. Its picture is one of its content, and its frame has its place.
+func (s *slideReader) embeddedObject(n *Node, content *markup.Element) {
+	object := content.Take().First("oleObj")
+	object.At("pic").Take()
+	n.Kind, n.Value = "object", s.embedded(s.related.byID(object.Get("r:id")))
+	n.add(s.residue(s.noise, s.related, object))
 }
 
-func (s *slideReader) table(e *markup.Element) *Node {
-	table, inherited := &Node{Kind: "table"}, when(e.At("tblPr/tableStyleId") != nil, AsStyled)
-	for _, row := range e.All("tr") {
-		node := &Node{Kind: "table row"}
-		for _, cell := range row.All("tc") {
-			s.spend(1)
-			background, isOwn := s.theme.fill(cell.At("tcPr"))
-			background = cmp.Or(when(!isOwn, inherited), background)
-			span := unless(cmp.Or(cell.Get("gridSpan"), "1")+" x "+cmp.Or(cell.Get("rowSpan"), "1"), "1 x 1")
-			node.Children = append(node.Children, &Node{
-				Kind: "table cell", Format: Properties{"background": background, "span": span, "vertical align": textAnchors[cell.At("tcPr").Get("anchor")]}.Pack(),
-				Children: s.paragraphs(cell.At("txBody"), []*markup.Element{s.defaults}, Properties{"colour": inherited, "bold": inherited}),
-			})
-		}
-		table.Children = append(table.Children, node)
+// shapeText gives a shape's paragraphs, and how they lie in it.
+func (s *slideReader) shapeText(chain []*markup.Element, placeholder *markup.Element) (paragraphs []*Node, format Properties) {
+	lists := []*markup.Element{s.defaults}
+	if placeholder != nil {
+		role := map[string]string{"title": "titleStyle", "body": "bodyStyle"}[placeholderRole(placeholder)]
+		lists = append(lists, s.master.At("txStyles/"+cmp.Or(role, "otherStyle")))
 	}
-	return table
-}
-
-// paragraphs reads a text body. lists has the list styles that it inherits from, the weakest first.
-// styled is what the style of the shape or the table lays over the first of them.
-func (s *slideReader) paragraphs(body *markup.Element, lists []*markup.Element, styled Properties) []*Node {
-	var nodes []*Node
-	for _, p := range body.All("p") {
-		level := whole(p.At("pPr").Get("lvl")) + 1
-		format, characters := Properties{}, Properties{"size": points(18), "font": s.theme.minor}
-		for i, list := range lists {
-			defaults := list.At("lvl" + strconv.Itoa(level) + "pPr")
-			applySlideParagraph(format, defaults)
-			s.applyRun(characters, defaults.At("defRPr"))
-			for name, value := range styled {
-				characters[name] = cmp.Or(when(i == 0, value), characters[name])
-			}
-		}
-		applySlideParagraph(format, p.At("pPr"))
-		format["list"] = words(format["list"], when(level > 1, "level "+strconv.Itoa(level)))
-		var parts paragraphParts
-		for _, e := range p.Children() {
-			own := characters.with()
-			s.applyRun(own, e.At("rPr"))
-			field := strings.TrimRight(e.Get("type"), "0123456789")
-			parts.add(map[string]string{"r": e.At("t").Content(), "br": "\n", "fld": "{" + field + "}"}[e.Name()], own)
-		}
-		for _, name := range []string{"space before", "space after"} {
-			if strings.HasSuffix(format[name], "%") {
-				format[name] = points(amount(format[name]) * amount(pick(parts.runs, 0).format["size"]) / 100)
-			}
-		}
-		nodes = append(nodes, s.paragraph(parts, format))
+	var boxes []*markup.Element
+	for _, source := range slices.Backward(chain) {
+		lists = append(lists, source.At("txBody/lstStyle").Take())
+		boxes = slices.Insert(boxes, 0, source.At("txBody/bodyPr"))
 	}
-	return s.withoutBlankEnd(nodes)
-}
-
-func applySlideParagraph(format Properties, own *markup.Element) {
-	if align, has := own.Lookup("algn"); has {
-		format["align"] = alignment(align)
+	format = s.textBox(boxes)
+	if paragraphs = s.paragraphs(chain[0].At("txBody"), lists, s.styledText(chain[0].At("style/fontRef"))); len(paragraphs) == 0 {
+		return nil, nil
 	}
-	for attribute, property := range map[string]string{"marL": "left indent", "indent": "first line indent"} {
-		if value, has := own.Lookup(attribute); has {
-			format[property] = points(amount(value) / emuPerPoint)
+	// LibreOffice shrinks no title to fit, and forgets that it should.
+	if placeholder != nil && placeholderRole(placeholder) == "title" {
+		format["fit"] = unless(format["fit"], "shrinks")
+	}
+	// A box that grows with its text gets a new size whenever it is laid out.
+	if format["fit"] == "grows" {
+		format["height"] = ""
+		if format["unwrapped"] != "" {
+			format["width"], format["x"] = "", ""
 		}
 	}
-	for _, e := range own.All("*") {
-		if e.Name() == "lnSpc" {
-			format["line spacing"] = percent(amount(e.At("spcPct").Get("val"))/1000) + points(amount(e.At("spcPts").Get("val"))/100)
-		} else if name := map[string]string{"spcBef": "space before", "spcAft": "space after"}[e.Name()]; name != "" {
-			format[name] = measure(amount(e.At("spcPct").Get("val"))/1000, "%") + points(amount(e.At("spcPts").Get("val"))/100)
-		} else if marker, is := map[string]string{"buNone": "", "buChar": "bullet", "buBlip": "bullet", "buAutoNum": "number"}[e.Name()]; is {
-			format["list"] = marker
-		}
-	}
-}
-
-func (s *slideReader) applyRun(format Properties, own *markup.Element) {
-	for attribute, property := range map[string]string{"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "cap": "capitals"} {
-		if value, has := own.Lookup(attribute); has {
-			format[property] = lineKind(value)
-		}
-	}
-	if size, has := own.Lookup("sz"); has {
-		format["size"] = points(amount(size) / 100)
-	}
-	if spacing, has := own.Lookup("spc"); has {
-		format["letter spacing"] = points(amount(spacing) / 100)
-	}
-	if offset, has := own.Lookup("baseline"); has {
-		format["position"] = when(amount(offset) < 0, "subscript") + when(amount(offset) > 0, "superscript")
-	}
-	if colour, has := s.theme.fill(own); has {
-		format["colour"] = ink(colour)
-	}
-	format["font"] = cmp.Or(s.theme.font(own.At("latin").Get("typeface")), format["font"])
-	format["highlight"] = cmp.Or(s.theme.colour(own.At("highlight")), format["highlight"])
-	if link := own.At("hlinkClick"); link != nil {
-		// The theme decides how a link looks, whatever the run says.
-		format["link"], format["colour"], format["underline"] = s.related.byID(link.Get("r:id")), "", ""
-	}
+	return paragraphs, format
 }

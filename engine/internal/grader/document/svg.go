@@ -46,11 +46,33 @@ func (r *reading) svg(data []byte) []*Node {
 	s := svgReader{generated: Properties{}, colours: declarations(svgColours), attributes: map[*markup.Element]Properties{}}
 	s.findGenerated(root, map[string]int{})
 	s.resolve(root, declarations(oneLine(svgInherited)))
-	drawing := r.xmlNode(root, func(e *markup.Element) Properties { return s.attributes[e] }, func(e *markup.Element) bool {
-		return e.Name() == "namedview" || e.Name() == "metadata" || e.Name() == "defs" && len(e.Children()) == 0
-	})
+	x := xmlReader{reading: r, attributesOf: func(e *markup.Element) Properties { return s.attributes[e] }, skips: func(parent, e *markup.Element) bool {
+		return parent == root && (e.Name() == "namedview" || e.Name() == "metadata") || e.Name() == "defs" && len(e.Children()) == 0
+	}}
+	drawing := x.node(root, nil)
 	markMeasures(drawing)
-	return []*Node{drawing}
+	var guides []string
+	for _, e := range root.All("namedview/guide") {
+		guides = append(guides, words(e.Get("position"), e.Get("orientation"), e.Get("label")))
+	}
+	return present(drawing, fact("metadata", words(svgMetadata(root.At("metadata"))...)), fact("guides", strings.Join(guides, "; ")), instructions(data))
+}
+
+// svgMetadata lists what people have entered about a drawing, such as its author and its licence.
+func svgMetadata(e *markup.Element) (terms []string) {
+	// Inkscape writes the kind of file and a copy of its title by itself.
+	if e.Name() == "format" || e.Name() == "type" {
+		return nil
+	}
+	if value := words(strings.TrimSpace(e.Text()), e.Get("resource")); value != "" {
+		terms = append(terms, e.Name()+": "+value)
+	}
+	for _, child := range e.Children() {
+		if e.Name() != "Work" || child.Name() != "title" {
+			terms = append(terms, svgMetadata(child)...)
+		}
+	}
+	return terms
 }
 
 func (s svgReader) findGenerated(e *markup.Element, counts map[string]int) {
@@ -65,13 +87,14 @@ func (s svgReader) findGenerated(e *markup.Element, counts map[string]int) {
 
 func (s svgReader) resolve(e *markup.Element, inherited Properties) {
 	own, passed := Properties{}, maps.Clone(inherited)
-	for name, written := range propertiesOf(e).with(declarations(oneLine(e.Get("style")))) {
+	for name, written := range xmlAttributes(e).with(declarations(oneLine(e.Get("style")))) {
 		value := s.respelt(name, oneLine(written))
 		before, isInherited := inherited[name]
 		if isInherited {
 			passed[name] = value
 		}
-		isDefault := isInherited && value == before || name == "opacity" && value == "1" || name == "display" && value == "inline"
+		// A style sheet may give an element of a class another value than it would inherit.
+		isDefault := isInherited && value == before && e.Get("class") == "" || name == "opacity" && value == "1" || name == "display" && value == "inline"
 		if offset, err := strconv.ParseFloat(value, 64); err == nil && math.Abs(offset) < 0.001 && slices.Contains(svgOffsets, name) && e.Name() != "tspan" {
 			isDefault = true
 		}
