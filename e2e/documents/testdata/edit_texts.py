@@ -105,6 +105,10 @@ def picture(**properties):
     return lambda document: put(document.GraphicObjects[0], **properties)
 
 
+def crop(left):
+    return picture(GraphicCrop=struct("text.GraphicCrop", Left=left))
+
+
 def table(action):
     return lambda document: action(document.TextTables[0])
 
@@ -269,6 +273,6 @@ EDITS = {
     "move paragraph": ([menu(BODY, "MoveDown")], [menu(BODY, "MoveUp")]),
     "first number": ([numbered(5)], [numbered(3)]),
     "line numbers": ([line_numbers], []),
-    "crop picture": ([picture(GraphicCrop=struct("text.GraphicCrop", Left=1000))], []),
+    "crop picture": ([crop(1000)], [crop(3000)]),
     "tracked change": ([tracked(look("more care", String="less"))], [look("more care", String="less")]),
 }

@@ -20,8 +20,8 @@ from office import Office
 
 # A list of noise holds for a format if its name starts with one of these.
 LISTS = {
-    ".xlsx": "office xlsx chart drawing", ".docx": "office docx chart drawing", ".pptx": "office pptx chart drawing",
-    ".ods": "odf ods", ".odt": "odf odt", ".odp": "odf odp", ".gnumeric": "gnumeric", ".abw": "abiword",
+    ".xlsx": "office xlsx chart drawing", ".docx": "office docx chart shape", ".pptx": "office pptx chart shape",
+    ".ods": "odf ods", ".odt": "odf openText", ".odp": "odf openText", ".gnumeric": "gnumeric", ".abw": "abiword",
 }  # fmt: skip
 FLAT = {".xlsx": ".fods", ".ods": ".fods", ".docx": ".fodt", ".odt": ".fodt", ".abw": ".fodt", ".pptx": ".fodp", ".odp": ".fodp"}  # fmt: skip
 MILLIMETRES = {"in": 25.4, "cm": 10, "mm": 1}

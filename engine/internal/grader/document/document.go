@@ -55,10 +55,6 @@ const (
 	Record    = "record" // a row of a database table that has a primary key
 )
 
-// AsStyled is the value of a property that comes from a table's style or a theme's effects. Each
-// application works those out in its own way, so where this value is expected, any will do.
-const AsStyled = "as styled"
-
 // IsResidue reports whether a property holds something that no reader knows the meaning of, as it stands in the file.
 // The name of such a property starts with "<", as in "<tblLook firstRow>". No default freedom applies to it.
 func IsResidue(property string) bool { return strings.HasPrefix(property, "<") }

@@ -67,24 +67,4 @@ func blended(colour string, share, white float64) string {
 	return hexColour(hex.EncodeToString(channels))
 }
 
-// fill reads the fill among an element's children, and reports whether there is one.
-func (t theme) fill(parent *markup.Element) (string, bool) {
-	for _, e := range parent.All("*") {
-		if e.Name() == "solidFill" {
-			return t.colour(e), true
-		} else if kind, isFill := map[string]string{"noFill": "", "gradFill": "gradient", "blipFill": "picture", "pattFill": "pattern"}[e.Name()]; isFill {
-			return kind, true
-		}
-	}
-	return "", false
-}
-
 func drawingText(e *markup.Element) string { return contents(e.Anywhere("t"), "") }
-
-// cropped says whether any margin of a picture is cut off.
-func cropped(margins *markup.Element) (result string) {
-	for _, margin := range propertiesOf(margins) {
-		result = cmp.Or(result, flag(amount(margin) != 0))
-	}
-	return result
-}

@@ -50,4 +50,6 @@ func (n *numberer) item(list any, level int, first, restart string) (startsAt st
 }
 
 // bullet is empty for the round one, which fonts of symbols have at places of their own.
-func bullet(character string) string { return unless(character, "•", "●", "\uf0b7", "\uf06c", "·") }
+func bullet(character string) string {
+	return unless(character, "•", "●", "\uf0b7", "\uf06c", "·")
+}

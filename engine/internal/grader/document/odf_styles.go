@@ -135,14 +135,6 @@ func odfLine(style Properties, name string) string {
 	return when(unless(style[name+"-style"], "none") != "", cmp.Or(lineKind(style[name+"-type"]), "true"))
 }
 
-func odfLines(style Properties, group string) (lines [4]int) {
-	for i, side := range sides {
-		width, _, _ := strings.Cut(unless(style[group+" border-"+side], "none"), " ")
-		lines[i] = lineWeight(width != "", length(width))
-	}
-	return lines
-}
-
 // odfSettings indexes the settings directly below an element of settings.xml.
 func odfSettings(parent *markup.Element) map[string]*markup.Element {
 	return byAttribute(parent.All("config-item"), "name")

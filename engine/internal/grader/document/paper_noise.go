@@ -34,6 +34,7 @@ var docxRows = []noiseRow{
 	{"proofErr proofState noProof lastRenderedPageBreak cnfStyle effectExtent fldChar@dirty wrapPolygon @lastValue", "An application works these out as it checks spelling and lays out pages."},
 	{"part:fontTable part:stylesWithEffects part:webSettings part:people part:commentsIds part:commentsExtensible part:glossaryDocument divId webHidden",
 		"These describe fonts, repeat the styles, list the reviewers, hold the prompts of empty controls, or are for saving as a web page."},
+	{"PublishDate Abstract CompanyAddress CompanyPhone CompanyFax CompanyEmail", "These repeat what the controls of a cover page show."},
 	{"part:header part:footer", "A header or a footer counts where a page shows it."},
 	{"ins@id,author,date del@id,author,date moveFrom@id,author,date moveTo@id,author,date rPrChange@id,author,date pPrChange@id,author,date @dateUtc comment@id,author,date,initials",
 		"An application signs a change or a comment with its user and its clock. A comment's author counts if a task requires metadata."},
@@ -52,9 +53,9 @@ var docxRows = []noiseRow{
 		type@val=nextPage pgNumType@fmt=decimal pgNumType? formProt@val=0 textDirection@val=lrTb vAlign@val=top cols@sep=0 cols? rtlGutter@val=0 @space,shadow,frame=0
 		numFmt@val=decimal footnotePr? endnotePr? endnotePr/numFmt@val=lowerRoman lvlJc@val=left lvlJc@val=start suff@val=tab @type=dxa br@clear=none trackRevisions@val=0
 		anchor@simplePos,locked=0 anchor@layoutInCell,allowOverlap=1 anchor/simplePos pctWidth=0 pctHeight=0 sizeRelH@relativeFrom sizeRelV@relativeFrom sizeRelH? sizeRelV? sdtPr?
-		alias@val= tag@val= calendar@val=gregorian storeMappedDataAs@val=dateTime calcOnExit@val=0 date? dropDownList? comboBox?`,
+		tag@val= calendar@val=gregorian storeMappedDataAs@val=dateTime calcOnExit@val=0 date? dropDownList? comboBox?`,
 		"These are defaults."},
-	{"lvl@ilvl,tplc,tentative lvl/pStyle sdtPr/rPr sdtEndPr sdtPr/placeholder", "These tie a list to its styles, and say how text that is yet to be typed will look."},
+	{"lvl@ilvl,tplc,tentative lvl/pStyle sdtPr/rPr sdtEndPr sdtPr/placeholder sdtPr/alias", "These tie a list to its styles, and guide whoever types into a control. LibreOffice drops the last."},
 	{"inline@distT,distB,distL,distR anchor@relativeHeight nvPicPr/cNvPr nvSpPr/cNvPr wsp/cNvPr grpSp/cNvPr wgp/cNvPr",
 		"A drawing within a line has no gaps, each save numbers the layers anew, and the frame has the drawing's name."},
 	{"shapetype shape@id,spid,type,ole,gfxdata rect@id,spid,gfxdata OLEObject@ShapeID,ObjectID object@dxaOrig,dyaOrig imagedata@title style@z-index",

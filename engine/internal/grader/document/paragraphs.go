@@ -82,7 +82,9 @@ func scriptOf(property string) func(rune) bool {
 	case strings.HasPrefix(property, accentedScript):
 		return func(r rune) bool { return r >= 0xc0 && r < 0x590 }
 	case strings.HasPrefix(property, asianScript):
-		return func(r rune) bool { return r >= 0x1100 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo) }
+		return func(r rune) bool {
+			return r >= 0x1100 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo)
+		}
 	case strings.HasPrefix(property, complexScript):
 		return func(r rune) bool { return r >= 0x590 && r < 0x1100 || r >= 0x1780 && r < 0x1800 }
 	}

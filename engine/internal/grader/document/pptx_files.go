@@ -279,8 +279,8 @@ func (s *slideReader) shapeText(chain []*markup.Element, placeholder *markup.Ele
 	if paragraphs = s.paragraphs(chain[0].At("txBody"), lists, s.styledText(chain[0].At("style/fontRef"))); len(paragraphs) == 0 {
 		return nil, nil
 	}
-	// LibreOffice shrinks no title to fit, and forgets that it should.
-	if placeholder != nil && placeholderRole(placeholder) == "title" {
+	// LibreOffice decides by itself which placeholders shrink their text to fit.
+	if placeholder != nil {
 		format["fit"] = unless(format["fit"], "shrinks")
 	}
 	// A box that grows with its text gets a new size whenever it is laid out.

@@ -134,10 +134,10 @@ func (r *reading) decompress(compression *unpack.Compression, data []byte) []byt
 	return content
 }
 
-// withoutBlankEnd drops the blank lines, empty rows or empty paragraphs at the end.
+// withoutBlankEnd drops the blank lines or empty rows at the end.
 func (r *reading) withoutBlankEnd(nodes []*Node) []*Node {
 	isBlank := func(n *Node) bool {
-		return (n.Kind == Line || n.Kind == Row || n.Kind == Paragraph) && len(n.Children) == 0 && strings.Trim(n.Value, " \t") == ""
+		return (n.Kind == Line || n.Kind == Row) && len(n.Children) == 0 && strings.Trim(n.Value, " \t") == ""
 	}
 	for len(nodes) > 0 && isBlank(nodes[len(nodes)-1]) && !r.requires("blank_lines") {
 		nodes = nodes[:len(nodes)-1]

@@ -34,45 +34,6 @@ func border(lines [4]int) string {
 	return words(drawn...)
 }
 
-// tableCell is a cell of a text document's table, before its neighbours are known.
-type tableCell struct {
-	column   int
-	lines    [4]int
-	format   Properties
-	children []*Node
-}
-
-// tableRows gives both neighbours the line between them, since applications save it with either.
-func tableRows(rows [][]*tableCell) (nodes []*Node) {
-	share := func(a, b *tableCell, side int) {
-		a.lines[side] = max(a.lines[side], b.lines[(side+2)%4])
-		b.lines[(side+2)%4] = a.lines[side]
-	}
-	const top, left = 0, 3
-	var above map[int]*tableCell
-	for _, row := range rows {
-		here := map[int]*tableCell{}
-		for i, cell := range row {
-			if here[cell.column] = cell; i > 0 {
-				share(cell, row[i-1], left)
-			}
-			if other := above[cell.column]; other != nil {
-				share(cell, other, top)
-			}
-		}
-		above = here
-	}
-	for _, row := range rows {
-		node := &Node{Kind: "table row"}
-		for _, cell := range row {
-			format := Properties{"border": border(cell.lines)}.with(cell.format)
-			node.Children = append(node.Children, &Node{Kind: "table cell", Format: format.Pack(), Children: cell.children})
-		}
-		nodes = append(nodes, node)
-	}
-	return nodes
-}
-
 // cellLine is one edge of a sheet's cell. Its style is empty for a thin solid line.
 type cellLine struct {
 	isDrawn, isThick bool

@@ -79,7 +79,9 @@ func (x xmlReader) node(e, parent *markup.Element) *Node {
 	hasWords := func(text string) bool { return strings.Trim(text, markup.Space) != "" }
 	// Among words, as in "<b>a</b> <i>b</i>.", a space is no indentation.
 	isProse := len(e.Children()) == 0 || hasWords(e.Text()) || slices.ContainsFunc(e.Children(), func(child *markup.Element) bool { return hasWords(child.Tail()) })
-	isWords := func(text string) bool { return hasWords(text) || isProse && text != "" && !strings.Contains(text, "\n") }
+	isWords := func(text string) bool {
+		return hasWords(text) || isProse && text != "" && !strings.Contains(text, "\n")
+	}
 	addText := func(text string) {
 		if isWords(text) {
 			n.Children = append(n.Children, &Node{Kind: "text", Value: text})

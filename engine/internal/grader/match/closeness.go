@@ -20,7 +20,7 @@ const (
 	colourTolerance   = 2
 )
 
-var unitTolerances = map[string]float64{"mm": 1, "pt": 0.26, "°": 0.5}
+var unitTolerances = map[string]float64{"mm": 1, "pt": 0.26, "°": 0.5, "%": 0.5}
 
 func pattern(source string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })

@@ -64,12 +64,9 @@ func (c *comparison) keeps(expected *place, actual *document.Node, name, wanted,
 	// same compares the values at one character, counted from 1, or at 0 for the place as a whole.
 	same := func(wanted, got string, character int) bool {
 		isFresh := isNew || marks.Fresh != nil && marks.Fresh[0] <= character && character <= marks.Fresh[1]
-		return wanted == document.AsStyled || sameSetting(wanted, got) || isLook && isFresh && c.suitsNewContent(expected.Node, name, wanted, got)
+		return sameSetting(wanted, got) || isLook && isFresh && c.suitsNewContent(expected.Node, name, wanted, got)
 	}
-	// What the seed leaves to a style does not stand for any value once the application has worked it out.
-	isAlso := func(other string) bool {
-		return other == got || other != document.AsStyled && sameAtEachCharacter(other, got, text, same)
-	}
+	isAlso := func(other string) bool { return sameAtEachCharacter(other, got, text, same) }
 	return sameAtEachCharacter(wanted, got, text, same) || slices.ContainsFunc(marks.Also[name], isAlso)
 }
 
