@@ -28,6 +28,8 @@ var examples = []example{
 	{"apps/gnumeric", "gnumeric", "gnumeric", false},
 	{"apps/abiword", "abiword", "abiword", false},
 	{"apps/cherrytree", "cherrytree", "cherrytree", false},
+	{"apps/gimp", "gimp", "gimp", false},
+	{"apps/firefox", "firefox", "firefox-esr", false},
 	{"apps/terminal", "terminal", "xterm", true},
 	{"envs", "mousepad", "mousepad", true},
 }
@@ -35,6 +37,11 @@ var examples = []example{
 func TestExamplesPassInTheirApplications(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorkspace(t, nil).CopyExamples("envs", "apps")
+	// Only a long run has a browser, which must be kept off the network.
+	run := runTests
+	if testkit.IsLongRun() {
+		run = runIsolatedTests
+	}
 	var labels []string
 	for _, e := range examples {
 		if e.inCI || testkit.IsLongRun() {
@@ -42,7 +49,7 @@ func TestExamplesPassInTheirApplications(t *testing.T) {
 			labels = append(labels, "//"+e.folder+":"+e.name+"_test")
 		}
 	}
-	outcomes, result := runTests(t, w, append([]string{"--fail-on-warning"}, labels...)...)
+	outcomes, result := run(t, w, append([]string{"--fail-on-warning"}, labels...)...)
 	assert.Zero(t, result.Status, result.Stderr)
 	for _, label := range labels {
 		assert.Equal(t, "passed", outcomes[label].Status, label)

@@ -4,6 +4,7 @@ package apps_test
 import (
 	"encoding/json"
 	"image/png"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -29,7 +30,27 @@ type outcome struct {
 // runTests runs `agentpack test`, and returns the outcomes by label.
 func runTests(t *testing.T, w *testkit.Workspace, args ...string) (map[string]outcome, testkit.Result) {
 	t.Helper()
-	result := testkit.Try(t, w.Agentpack(append([]string{"--json", "test"}, args...)...))
+	return outcomesOf(t, w, w.Agentpack(append([]string{"--json", "test"}, args...)...))
+}
+
+// runIsolatedTests is runTests for a browser.
+func runIsolatedTests(t *testing.T, w *testkit.Workspace, args ...string) (map[string]outcome, testkit.Result) {
+	t.Helper()
+	return outcomesOf(t, w, isolated(t, w.Agentpack(append([]string{"--json", "test"}, args...)...)))
+}
+
+// isolated gives a command an empty environment, a scratch home and no network, since a browser calls its maker when it starts.
+func isolated(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
+	t.Helper()
+	inside := exec.Command(testkit.Program(t, "unshare"), append([]string{"--map-root-user", "--net"}, cmd.Args...)...)
+	inside.Dir = cmd.Dir
+	inside.Env = []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + t.TempDir(), "LANG=C.UTF-8"}
+	return inside
+}
+
+func outcomesOf(t *testing.T, w *testkit.Workspace, cmd *exec.Cmd) (map[string]outcome, testkit.Result) {
+	t.Helper()
+	result := testkit.Try(t, cmd)
 	var report struct{ Tests []outcome }
 	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &report), result.Stderr)
 	outcomes := map[string]outcome{}

@@ -155,3 +155,13 @@ func TestStateDirectoryGuesses(t *testing.T) {
 		"~/.config/gimprc": false, "~/.config/GIMP": true, "~/.gimp-2.8": true, "~/.gimprc": true, "~/snap/gimp": false,
 	}, exists)
 }
+
+func TestARewindLeavesNoSignOfARunningApplication(t *testing.T) {
+	w := watchHome(t, map[string]string{
+		".config/app/Default/Preferences": `{"profile":{"exit_type":"Crashed"}}`, "Documents/.~lock.a.odt#": "ada", "Documents/lock": "a drawing",
+	}, asScratch)
+	require.NoError(t, w.rewind(baseline))
+	assert.JSONEq(t, `{"profile":{"exit_type":"Normal"}}`, testkit.ReadFile(t, w.dir, ".config/app/Default/Preferences"))
+	assert.NoFileExists(t, filepath.Join(w.dir, "Documents/.~lock.a.odt#"))
+	assert.FileExists(t, filepath.Join(w.dir, "Documents/lock"))
+}

@@ -264,6 +264,10 @@ func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (snapshot.Ho
 				home.Unknown[file.path] = err.Error()
 			}
 		}
+		isNew := version.Presence == capture.Present && r.capture.At(file.Path, r.seed).Presence == capture.Absent
+		if isNew && r.Owns(file.path) && strings.HasSuffix(file.path, "/firefox/profiles.ini") {
+			home.Unknown[file.path] = "Firefox names a new profile at random, so take the checkpoint `seed` after its first start"
+		}
 	}
 	home.Dconf = r.dconfAt(checkpoint)
 	home.Files, err = r.ship(ctx, files, func(string, scrub.Outcome) {})

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"regexp"
@@ -191,14 +192,22 @@ func (r *reading) mozillaSettings(data []byte) []*Node {
 			keys.set(segment(unquoted(parts[1])), unquoted(parts[2]))
 		}
 	}
-	// Firefox keeps notes of its own beside the places of the toolbar's buttons.
 	if toolbars := keys["/browser.uiCustomization.state"]; toolbars != nil {
-		var state struct{ Placements map[string][]string }
-		if json.Unmarshal([]byte(toolbars.Value), &state) == nil {
-			toolbars.Value = strings.Join(state.Placements["nav-bar"], " ")
-		}
+		toolbars.Value = addedButtons(toolbars.Value)
 	}
 	return append(keys.without(noiseOfFirefox()), facts...)
+}
+
+// addedButtons lists the buttons that the user put on Firefox's main toolbar. The rest of its state is Firefox's own notes.
+func addedButtons(state string) string {
+	var toolbars struct{ Placements map[string][]string }
+	if json.Unmarshal([]byte(state), &toolbars) != nil {
+		return state
+	}
+	added := slices.DeleteFunc(toolbars.Placements["nav-bar"], func(button string) bool {
+		return slices.ContainsFunc(firefoxButtons, func(start string) bool { return strings.HasPrefix(button, start) })
+	})
+	return cmp.Or(strings.Join(added, " "), "none")
 }
 
 // chromiumSettings gives each value of Preferences or Local State a node of its own, since

@@ -49,11 +49,12 @@ var browserNoise = []settingsRow{
 
 var firefoxNoise = []settingsRow{
 	{
-		keys: `app.normandy. app.update.background. nimbus. messaging-system. toolkit.telemetry. datareporting.dau. datareporting.policy.dataSubmissionPolicy
+		keys: `app.normandy. app.update.background. nimbus. messaging-system. telemetry. toolkit.telemetry. datareporting.dau. datareporting.policy.dataSubmissionPolicy
 			browser.laterrun. browser.region. browser.search.region browser.search.serpEventTelemetry browser.engagement. captchadetection. doh-rollout. idle.
 			services.settings. services.sync.clients. services.sync.nextSync services.sync.declinedEngines services.sync.engine.*.available dom.push.
 			browser.safebrowsing.provider. browser.contentblocking.cfr- browser.topsites.contile. browser.ipProtection.stateCache termsofuse. trailhead.
-			browser.newtabpage.activity-stream.discoverystream. browser.newtabpage.activity-stream.telemetry. identity.fxaccounts.toolbar.accessed`,
+			browser.newtabpage.activity-stream.discoverystream. browser.newtabpage.activity-stream.telemetry. identity.fxaccounts.account.
+			identity.fxaccounts.toolbar.accessed`,
 		reason: "Experiments, telemetry and Mozilla's services keep their state here.",
 	},
 	{
@@ -73,7 +74,7 @@ var firefoxNoise = []settingsRow{
 	},
 	{
 		keys: `browser.contentblocking.category=standard privacy.clearOnShutdown_v2.formdata=true sidebar.visibility=hide-sidebar
-			extensions.activeThemeID=default-theme@mozilla.org`,
+			extensions.activeThemeID=default-theme@mozilla.org browser.uiCustomization.state=none`,
 		reason: "Firefox writes out these defaults at a start, or when their page of the settings is opened.",
 	},
 }
@@ -82,6 +83,10 @@ var firefoxNoise = []settingsRow{
 const firefoxSettings = `network.proxy. security.tls. dom.ipc.processCount browser.cache. browser.preferences.defaultPerformanceSettings
 	privacy.clearOnShutdown*.cache extensions.activeThemeID datareporting.usage. nimbus.rollouts. toolkit.telemetry.enabled devtools.theme
 	browser.link.force_default_user_context_id browser.startup.homepage= browser.download.dir`
+
+// firefoxButtons are the starts of the names of the buttons that Firefox puts on its toolbar by itself, some when a feature is first used.
+var firefoxButtons = strings.Fields(`back- forward- stop-reload- customizableui-special- vertical-spacer urlbar- downloads- fxa- unified-extensions-
+	sidebar- ipprotection- reset-pbm- save-to-pocket- developer-`)
 
 var chromiumNoise = []settingsRow{
 	{
@@ -120,8 +125,8 @@ const chromiumSettings = `extensions/theme/ profile/content_settings/exceptions/
 
 var vlcNoise = []settingsRow{
 	{
-		keys:   "*/aout=any */vout=any */sout-x264-preset=ultrafast */sout-x264-tune=film */freetype-font=DejaVu␣Sans */freetype-font=Noto␣Sans",
-		reason: "A tab of the preferences that is merely opened saves what its lists show in place of an empty default, or of a font that is not installed.",
+		keys:   "*/*=any */sout-x264-preset=ultrafast */sout-x264-tune=film */freetype-font=DejaVu␣Sans */freetype-font=Noto␣Sans",
+		reason: "A tab of the preferences that is merely opened saves what its lists show in place of an empty default, such as \"any\" module, or of a font that is not installed.",
 	},
 }
 

@@ -13,6 +13,8 @@ var (
 	cacheFolder = pattern(`(?:^|/)(?:\.?caches?2?|[^/]*Cache|[^/]*_cache)/`)
 	// The reports that browsers collect for their makers, about crashes and about use.
 	reportName = pattern(`/(?:Crash Reports|Crashpad|BrowserMetrics|crashes|minidumps|datareporting|saved-telemetry-pings)/|/BrowserMetrics[^/]*\.pma$`)
+	// Each browser has one of these in its profile.
+	profileName = pattern(`/places\.sqlite$|/Default/Preferences$`)
 )
 
 // IsCache recognises a file of an application's own that it makes anew when the file is gone. Its content depends on the machine.
@@ -33,9 +35,13 @@ func (p *planner) knowsNoiseOf(name string, end *Home) bool {
 
 // addOwnFiles adds those of the application's own files that are the task, and lists the ones that change in meaning.
 // A recording also has all that the application wrote by itself. If it changes a document, that is the task. If it changes
-// settings or bookmarks whose noise is known, those are. Only otherwise is it every file that changed.
-func (p *planner) addOwnFiles(outcome *outcome, own []string, end *Home, hasTask bool) (changed []string, err error) {
-	if p.Recorded && !hasTask {
+// settings or bookmarks whose noise is known, those are. Only otherwise is it every file that changed, and never in a
+// browser, which changes dozens whatever is done in it.
+func (p *planner) addOwnFiles(outcome *outcome, own []string, end *Home, changesDocument bool) (changed []string, err error) {
+	if !p.Recorded {
+		return p.addFiles(outcome, own, end)
+	}
+	if !changesDocument {
 		var known, others []string
 		for _, name := range own {
 			if p.knowsNoiseOf(name, end) {
@@ -47,10 +53,10 @@ func (p *planner) addOwnFiles(outcome *outcome, own []string, end *Home, hasTask
 		if changed, err = p.addFiles(outcome, known, end); err != nil {
 			return nil, err
 		}
-		own, hasTask = others, len(changed) > 0
-	}
-	if !p.Recorded || !hasTask {
-		return p.addFiles(outcome, own, end)
+		isBrowser := p.path == "" && slices.ContainsFunc(end.Files.Paths(), profileName().MatchString)
+		if own = others; len(changed) == 0 && !isBrowser {
+			return p.addFiles(outcome, own, end)
+		}
 	}
 	if len(own) > 0 {
 		p.ignore("The recording also changed the application's own %s. To grade one, add a check.matches_solution(path = ...) for it.", text.List(own))

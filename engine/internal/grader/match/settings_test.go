@@ -21,7 +21,7 @@ func TestSettingsAreComparedByTheirKeys(t *testing.T) {
 			solution: vlc("[core] # core program", "# Repeat all (boolean)", "#loop=0", "#random=0", "#aout=", "[qt] # Qt interface", "#qt-minimal-view=0"),
 			right: []files{
 				vlc("[qt]", "qt-minimal-view=0", "[core]", "loop=0"),
-				vlc("[new] # A module of another version", "#speed=3", "[core]", "#loop=0", "aout=any"),
+				vlc("[new] # A module of another version", "#speed=3", "[core]", "#loop=0", "aout=any", "text-renderer=any"),
 			},
 			wrong: map[string]files{
 				"/core/loop: expected nothing, saw 1": vlc("[core]", "#loop=0", "loop=1"),
@@ -53,6 +53,9 @@ func TestABrowsersRecordsAreNoiseAndItsOtherSettingsMustStay(t *testing.T) {
 		return own("p/prefs.js")("// Mozilla User Preferences", "user_pref("+strings.Join(calls, ");\nuser_pref(")+");")
 	}
 	const home, proxy = `"browser.startup.homepage", "https://example.org/?a=\"b\""`, `"network.proxy.socks_version", 4`
+	toolbar := func(button string) string {
+		return `"browser.uiCustomization.state", "{\"placements\":{\"nav-bar\":[\"back-button\",\"` + button + `\"]},\"seen\":[]}"`
+	}
 	chromium := func(sites, more string) files {
 		return own("Default/Preferences")(`{"profile": {"content_settings": {"exceptions": {` + sites + `}}}` + more + `}`)
 	}
@@ -64,12 +67,13 @@ func TestABrowsersRecordsAreNoiseAndItsOtherSettingsMustStay(t *testing.T) {
 			seed: firefox(proxy), idle: firefox(proxy, `"some.new.feature", true`), solution: firefox(proxy, home, `"a.lastCheck", 1798885720`),
 			right: []files{
 				firefox(home, proxy, `"a.lastCheck", 1798889999`, `"b.sessionCount", 4`, `"c.d", "{97f6c525-de4a-4c47-af31-05cd975b506a}"`),
-				firefox(home, proxy, `"some.new.feature", true`, `"extensions.activeThemeID", "default-theme@mozilla.org"`),
+				firefox(home, proxy, toolbar("downloads-button"), `"some.new.feature", true`, `"extensions.activeThemeID", "default-theme@mozilla.org"`),
 			},
 			wrong: map[string]files{
 				"/browser.startup.homepage":    firefox(proxy),
 				"/network.proxy.socks_version": firefox(home),
 				"/extensions.activeThemeID":    firefox(home, proxy, `"extensions.activeThemeID", "firefox-compact-dark@mozilla.org"`),
+				`saw "print-button"`:           firefox(home, proxy, toolbar("print-button")),
 				"/some.new.feature":            firefox(home, proxy, `"some.new.feature", false`),
 			},
 		},

@@ -1,0 +1,3 @@
+#!/bin/sh
+await-window Firefox
+until grep -qs didSeeAboutWelcome ~/.config/mozilla/firefox/*/prefs.js; do await-idle; done

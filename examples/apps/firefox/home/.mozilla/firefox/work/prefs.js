@@ -1,0 +1,6 @@
+// These keep Firefox from greeting a new user, and show the bookmarks toolbar.
+user_pref("browser.aboutwelcome.enabled", false);
+user_pref("browser.startup.homepage_override.mstone", "ignore");
+user_pref("browser.toolbars.bookmarks.visibility", "always");
+user_pref("datareporting.policy.dataSubmissionEnabled", false);
+user_pref("termsofuse.bypassNotification", true);
