@@ -21,7 +21,7 @@ type Signal struct {
 	// Samples has a sound at 16 bits, with its channels in turn.
 	Samples []int16
 	// Load, if it is set, gives the real signal, which was not decoded because it may not be needed.
-	Load func() *Signal
+	Load func() *Signal `json:"-"`
 }
 
 // fields reads the fields of a binary file in turn. It refuses a file that ends too early.
