@@ -92,7 +92,7 @@ func compareTypeScript(engine, official, workspace string, rounds int) {
 	server.Close()
 
 	contenders := append([]*contender{{name: "`npm ci --offline`, `tsc`, `npm prune`, `mcpb pack`", run: func() measure.Sample {
-		return total(npm("ci", "--offline"), measure.Run(in("server"), "node_modules/.bin/tsc"), npm("prune", "--offline", "--omit=dev"),
+		return total(npm("ci", "--offline"), measure.Run(in("server"), "node_modules/.bin/tsc"), npm("prune", "--offline", "--omit=dev", "--no-save"),
 			measure.Run(workspace, official, "pack", "server", "official.mcpb"))
 	}}}, oursFromLock(engine, workspace, "//server:bundle")...)
 	for range rounds {
