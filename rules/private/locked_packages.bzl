@@ -65,7 +65,7 @@ npm_packages(
 ```
 
 It needs no Node, and runs no install script. Its output is a folder of verified tarballs.
-See [MCP bundles from a lock file](mcpb-packages.md).
+See [packages from a lock](mcpb.md#packages-from-a-lock).
 """,
     attrs = FINDINGS_ATTRS | {
         "archives": _ARCHIVES_ATTR,
@@ -101,7 +101,7 @@ python_packages(
 ```
 
 It needs no Python, and builds nothing from source. Its output is a folder of verified wheels.
-See [MCP bundles from a lock file](mcpb-packages.md).
+See [packages from a lock](mcpb.md#packages-from-a-lock).
 """,
     attrs = FINDINGS_ATTRS | {
         "archives": _ARCHIVES_ATTR,

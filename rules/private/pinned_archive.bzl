@@ -36,7 +36,7 @@ skill_set(
 ```
 
 Any rule takes the folder as it takes one of the package, and its `strip_prefix` may choose a folder within.
-The archive is [downloaded and cached](mcpb-packages.md) as locked packages are. A tarball may be in gzip,
+The archive is [downloaded and cached](mcpb.md#downloads) as locked packages are. A tarball may be in gzip,
 bzip2, xz or zstd, and may unpack to 16 GiB and a million files. A link becomes a copy of what it leads to.
 """,
     attrs = FINDINGS_ATTRS | {

@@ -165,5 +165,5 @@ var (
 	PromptNotRead = warning("prompt-not-read",
 		"The server did not give a prompt as one text when its arguments were placeholders.")
 	ManifestPlaceholder = warning("manifest-placeholder",
-		"`mcpb init` made up a version or a description, as the project has none.")
+		"`mcpb init` made up a version, a description or an author, as the project has none.")
 )
