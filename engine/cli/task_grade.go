@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/harbor"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
@@ -42,7 +42,11 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 				if tasks.IsDataset {
 					return harbor.WithSeed(built.Script, built.Env, gradeAll)
 				}
-				bundle, err := app.LoadBundle(args[0])
+				entry, err := agentenv.EntryOf(args[0], built.Name)
+				if err != nil {
+					return err
+				}
+				bundle, err := entry.Application(args[0])
 				if err != nil {
 					return err
 				}

@@ -73,7 +73,7 @@ The output is the folder `<name>`. The output groups `digest` and `report` hold 
             doc = "Seconds for which the graded files must stay unchanged before a failing verdict is final. Raise it for an application that saves late.",
             default = 10,
         ),
-        "tasks": attr.label_list(doc = "The `desktop_task` targets to prove and ship.", providers = [DesktopTaskInfo]),
+        "tasks": attr.label_list(doc = "The `desktop_task` and `desktop_task_set` targets to prove and ship.", providers = [DesktopTaskInfo]),
     },
     toolchains = [TOOLCHAIN_TYPE],
 )

@@ -28,6 +28,10 @@ def _desktop_task_impl(ctx):
         sets["near"] = file_set(ctx, ctx.files.near_misses, attrs.near_strip_prefix, attrs.near_files)
     if attrs.cases or attrs.cases_files:
         sets["cases"] = file_set(ctx, ctx.files.cases, attrs.cases_strip_prefix, attrs.cases_files)
+    if attrs.home:
+        sets["home"] = file_set(ctx, ctx.files.home, attrs.home_strip_prefix)
+    if attrs.variants:
+        sets["variants"] = file_set(ctx, ctx.files.variants)
     for index, script in enumerate(attrs.scripts):
         sets["script %d" % index] = file_set(ctx, script[DefaultInfo].files.to_list())
     if (attrs.end_checkpoint or attrs.start_checkpoint) and ("solution" in sets or attrs.deletes):
@@ -36,7 +40,9 @@ def _desktop_task_impl(ctx):
     label = label_text(ctx.label)
     return [DesktopTaskInfo(
         spec = {
+            "agent_timeout": attrs.agent_timeout,
             "checks": attrs.checks,
+            "command": attrs.command,
             "dconf": attrs.dconf,
             "deletes": attrs.deletes,
             "end_checkpoint": attrs.end_checkpoint,
@@ -46,6 +52,7 @@ def _desktop_task_impl(ctx):
             "metadata": attrs.metadata,
             "name": attrs.task_name or ctx.label.name,
             "near_checkpoints": attrs.near_checkpoints,
+            "parameters": attrs.parameters,
             "policy": findings_policy(ctx),
             "prompt": attrs.prompt,
             "scripts": attrs.scripts.values(),
@@ -73,6 +80,7 @@ The `desktop_env` that lists the task proves it: the solution and each right cas
 the seed and each wrong case 0. Nothing that the agent can read holds the solution. See [Tasks](tasks.md).
 """,
     attrs = FINDINGS_ATTRS | {
+        "agent_timeout": attr.int(doc = "Seconds for which the agent may work on this task. The default is the environment's."),
         "cases": attr.label_list(
             doc = "More end states. Each folder directly below `cases_strip_prefix` is laid over the seed, and is named `right-*`, `wrong-*`, `alternative-*` or `idle`.",
             allow_files = True,
@@ -80,11 +88,17 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
         "cases_files": attr.label_keyed_string_dict(doc = "As `files`, for cases: each path is `<case>/<path below the home>`.", allow_files = True),
         "cases_strip_prefix": attr.string(doc = "As `strip_prefix`, for `cases`."),
         "checks": attr.string_list(doc = "Up to 32 results of `check.*`. The task scores 1 if all pass, and otherwise 0. The default is `check.matches_solution()`."),
+        "command": attr.string_list(doc = "How the application starts for this task, in place of its own `command`."),
         "dconf": attr.string_dict(doc = "The dconf keys that the solution sets: the full key, and the value as `dconf read` prints it."),
         "deletes": attr.string_list(doc = "Paths or globs of the seed's files and folders that the solution removes."),
         "end_checkpoint": attr.string(doc = "The recorded checkpoint at which the task is done. Without `solution`, the default is the one of the task's name if the task compares with it, and else the last."),
         "files": FILES_ATTR,
         "folders": attr.string_list(doc = "Folders below the home that the solution makes or keeps, although they are empty."),
+        "home": attr.label_list(
+            doc = "A [start of the task's own](training-sets.md#a-tasks-own-start): files that are laid over the application's seed.",
+            allow_files = True,
+        ),
+        "home_strip_prefix": attr.string(doc = "As `strip_prefix`, for `home`."),
         "infeasible": attr.bool(doc = "The task cannot be done. The reply must end with `ANSWER: infeasible`, and the home stay as it was. Every prompt of the environment then offers that answer."),
         "metadata": attr.string_dict(doc = "Facts about the task, such as `difficulty` or `category`, for the report and for Harbor."),
         "near_checkpoints": attr.string_list(doc = "Checkpoints that hold an almost correct edit. One named `near-<task>` counts without being listed."),
@@ -97,6 +111,7 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
             allow_files = True,
         ),
         "near_strip_prefix": attr.string(doc = "As `strip_prefix`, for `near_misses`."),
+        "parameters": attr.string_dict(doc = "Each parameter of a [family](training-sets.md#families), with the value with which the task's files were saved."),
         "prompt": attr.string(doc = "What the agent is asked to do."),
         "scripts": attr.label_keyed_string_dict(doc = "The files of `check.python`. It is filled in from `checks`.", allow_files = True),
         "solution": attr.label_list(doc = "Files that, laid over the seed, make a correct end state.", allow_files = True),
@@ -105,6 +120,10 @@ the seed and each wrong case 0. Nothing that the agent can read holds the soluti
         "strict": attr.bool(doc = "Fail the build, and not merely warn, when a listed check can never fail, or no check sees the edit of a document."),
         "strip_prefix": STRIP_PREFIX_ATTR,
         "task_name": attr.string(doc = "The task's name in the bundle: lower-case letters, digits and single hyphens. The default is `name`."),
+        "variants": attr.label(
+            doc = "A CSV file with a column for each parameter. Each row is a task, named `<task>-<name>` by its `name` column, or else `<task>-1` and so on.",
+            allow_single_file = True,
+        ),
         "volatile": attr.string_list(doc = "For listed checks and `check.python`: names or globs of the user's files that may change or go, although no check sees that."),
     },
     provides = [DesktopTaskInfo],

@@ -43,7 +43,7 @@ test's outputs. See [Testing](testing.md).
         "data": attr.label_list(doc = "Source files that the scripts read. A script starts in the workspace's root, and finds them by their paths from there.", allow_files = True),
         "env": attr.label(doc = "The `desktop_env` to test.", allow_single_file = True, mandatory = True, providers = [DesktopEnvInfo]),
         "scripts": attr.label_keyed_string_dict(
-            doc = "Each [script](recording.md#scripts), with the name of the task that it solves. Several may solve one task in different ways.",
+            doc = "Each [script](recording.md#scripts), with the name of the task, [family or set](training-sets.md#testing) that it solves. Several may solve one task in different ways.",
             allow_files = True,
         ),
     },

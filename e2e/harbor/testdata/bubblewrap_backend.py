@@ -70,6 +70,7 @@ class Bubblewrap(BaseEnvironment):
         self._ids = itertools.count()
         self._reader = asyncio.create_task(self._read_replies())
         await self.ensure_dirs(self._mount_targets(writable_only=True))
+        await self._upload_environment_dir_after_start()
 
     async def _read_replies(self) -> None:
         async for line in self._process.stdout:

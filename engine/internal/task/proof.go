@@ -41,7 +41,7 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 		env: env, timeline: timeline, task: task, findings: findings, seed: timeline.seed, decided: map[decision]grader.CheckGrade{},
 		rubric: grader.Rubric{Checks: task.Checks, Expectations: map[string]*match.Expectation{}, Scripts: task.Scripts},
 		report: Report{
-			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict, Family: task.Family, Metadata: task.Metadata,
+			Name: task.Name, Checks: len(task.Checks), Strict: task.Strict, Family: task.Family, Values: task.Values, Metadata: task.Metadata,
 			FailingOnSeed: []string{}, FailingOnNear: []string{}, NearMisses: []NearMiss{}, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
 		},
 	}
@@ -49,7 +49,7 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 
 func (p *proof) run() error {
 	for _, step := range []func() error{
-		p.checkReach, p.findStates, p.checkCopyLimits, p.checkFormats, p.holdHomeOfQuestion, p.expect, p.keepOtherFiles, p.forbidGivingUp,
+		p.checkReach, p.layStart, p.findStates, p.checkRecordedStart, p.checkCopyLimits, p.checkFormats, p.holdHomeOfQuestion, p.expect, p.keepOtherFiles, p.forbidGivingUp,
 		p.passOnEnd, p.failOnSeed, p.tryExamples, p.proveProgress, p.audit,
 	} {
 		if err := step(); err != nil {
@@ -104,7 +104,7 @@ func (p *proof) checkFormats() error {
 func (p *proof) inputs(c check.Check) match.Inputs {
 	in := match.Inputs{
 		Check: c, Owned: p.env.Owned, Deletes: p.task.Deletes, Recorded: p.report.EndCheckpoint != nil,
-		Seed: p.seed.Home, Solutions: []*match.Home{p.end.Home},
+		Seed: p.seed.Home, Solutions: []*match.Home{p.end.Home}, IsOneOfMany: p.task.isOneOfMany(),
 	}
 	for _, e := range p.examples {
 		switch e.role {

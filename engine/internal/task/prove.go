@@ -2,8 +2,6 @@ package task
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +18,9 @@ type Proved struct {
 	Name, Prompt string
 	// Family is the name of the task of which this one is a variant, or else empty.
 	Family   string
+	Set      string // This is the name of its desktop_task_set, or else empty.
 	Metadata map[string]string
+	Start    Start
 	grader.Rubric
 	Solution Solution
 	Report   Report
@@ -29,11 +29,21 @@ type Proved struct {
 	// Findings takes what is found about the task later, under the task's own policy.
 	Findings *finding.List
 
-	task *Task
+	task     *Task
+	reported map[string]bool // These are the kinds of finding that its family has had.
 }
 
 // Blame attributes an error to the task's target and file.
 func (p *Proved) Blame(err error) error { return p.task.blame(err) }
+
+// TargetFindings is Findings for what holds for the task's whole target, such as its family.
+func (p *Proved) TargetFindings() *finding.List {
+	list, _ := p.Findings.For(cmp.Or(p.task.Label, p.task.File), finding.Policy{}) // An empty policy is valid.
+	return list
+}
+
+// IsOneOfMany reports whether the task may be one of thousands, whose files should not all be in memory at once.
+func (p *Proved) IsOneOfMany() bool { return p.Family != "" || p.Set != "" }
 
 // Solution is a correct end state, as a change to the seed.
 type Solution struct {
@@ -68,6 +78,7 @@ type Report struct {
 	Changed []string `json:"changed"`
 	Ignored []string `json:"ignored"`
 
+	HasOwnStart bool `json:"own_start,omitempty"`
 	// Family and Values are set for a variant.
 	Family   string            `json:"family,omitempty"`
 	Values   map[string]string `json:"values,omitempty"`
@@ -80,42 +91,27 @@ type NearMiss struct {
 	Failing []string `json:"failing"`
 }
 
-// Prove proves every task against the environment's seed. Its error names each task that fails.
-func Prove(ctx context.Context, env snapshot.Env, tasks []*Task, findings *finding.List) (*Proofs, error) {
-	out := new(Proofs)
-	timeline := newTimeline(env, tasks)
-	offersRefusal := slices.ContainsFunc(tasks, func(t *Task) bool { return t.Infeasible })
-	var faults []error
-	for i, task := range tasks {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		own, err := findings.For(task.origin(), task.Policy)
-		p := newProof(env, timeline, task, own)
-		p.offersRefusal = offersRefusal
-		switch first := slices.Index(timeline.taskNames, task.Name); {
-		case task.fault != nil:
-			err = task.fault
-		case first < i:
-			err = fmt.Errorf("%s is named %q too; rename one", tasks[first].origin(), task.Name)
-		case err == nil:
-			err = p.run()
-		}
-		if err != nil {
-			faults = append(faults, task.blame(err))
-			continue
-		}
-		out.Tasks = append(out.Tasks, &Proved{
-			Name: task.Name, Prompt: task.fullPrompt(offersRefusal), Rubric: p.rubric, Solution: p.end.solution(task.Deletes), Report: p.report, task: task,
-			Shipped: p.shipped(), Findings: own, Family: task.Family, Metadata: task.Metadata,
-		})
-		out.Limitations = append(out.Limitations, p.limitations...)
-		if !namesApp(task.Prompt, env) {
-			out.Limitations = append(out.Limitations, fmt.Sprintf(
-				"The prompt of task %s does not name the application, so an agent may use another.", task.Name))
+// outcome keeps no document, so that thousands of tasks fit in memory.
+func (p *proof) outcome(err error) outcome {
+	t := p.task
+	o := outcome{task: t, held: p.findings, err: err, limitations: p.limitations}
+	if err != nil {
+		return o
+	}
+	if !namesApp(t.Prompt, p.env) {
+		o.limitations = append(o.limitations, fmt.Sprintf("The prompt of task %s does not name the application, so an agent may use another.", t.Name))
+	}
+	for id, expectation := range p.rubric.Expectations {
+		if t.isOneOfMany() {
+			p.rubric.Expectations[id] = expectation.Shelved()
 		}
 	}
-	return out, errors.Join(faults...)
+	o.proved = &Proved{
+		Name: t.Name, Prompt: t.fullPrompt(p.offersRefusal), Family: t.Family, Set: t.set, Metadata: t.Metadata, Start: p.start(),
+		Rubric: p.rubric, Solution: p.end.solution(t.Deletes), Report: p.report, Shipped: p.shipped(), task: t,
+	}
+	o.proved.Report.HasOwnStart = o.proved.Start.IsOwn()
+	return o
 }
 
 func (p *proof) shipped() Solution {
@@ -131,7 +127,12 @@ func (p *proof) shipped() Solution {
 	return all
 }
 
-func (t *Task) origin() string { return cmp.Or(t.Label, t.File) }
+func (t *Task) origin() string {
+	return strings.TrimSuffix(cmp.Or(t.Label, t.File)+": "+t.part, ": ")
+}
+
+// isOneOfMany reports whether the task may be one of thousands.
+func (t *Task) isOneOfMany() bool { return t.Family != "" || t.set != "" }
 
 func namesApp(prompt string, env snapshot.Env) bool {
 	return slices.ContainsFunc([]string{env.Title, env.Name, env.Package}, func(name string) bool {

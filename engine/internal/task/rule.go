@@ -31,19 +31,29 @@ type Spec struct {
 	Folders         []string          `json:"folders"`
 	Dconf           map[string]string `json:"dconf"`
 	Metadata        map[string]string `json:"metadata"`
+	Parameters      map[string]string `json:"parameters"`
+	Command         []string          `json:"command"`
+	AgentTimeout    int               `json:"agent_timeout"`
+	IsSet           bool              `json:"is_set"` // A desktop_task_set has only this, the label, the name and the policy.
 	Scripts         []string          `json:"scripts"`
 	Policy          finding.Policy    `json:"policy"`
 }
 
-// FromRules reads desktop_task targets, whose file sets are in request.
+// FromRules reads desktop_task and desktop_task_set targets, whose file sets are in request.
 func FromRules(specs []Spec, request *action.Request) []*Task {
-	tasks := make([]*Task, len(specs))
-	for i, spec := range specs {
-		tasks[i] = &Task{
+	var tasks []*Task
+	for _, spec := range specs {
+		if spec.IsSet {
+			tasks = append(tasks, fromSet(spec, request)...)
+			continue
+		}
+		t := &Task{
 			Label: spec.Label, Policy: spec.Policy, Deletes: spec.Deletes, Folders: spec.Folders, Dconf: spec.Dconf, Infeasible: spec.Infeasible, Strict: spec.Strict, Volatile: spec.Volatile,
 			EndCheckpoint: spec.EndCheckpoint, StartCheckpoint: spec.StartCheckpoint, NearCheckpoints: spec.NearCheckpoints, Metadata: spec.Metadata,
+			Command: spec.Command, AgentTimeout: spec.AgentTimeout,
 		}
-		tasks[i].fault = tasks[i].fill(spec, request)
+		t.fault = t.fill(spec, request)
+		tasks = append(tasks, t)
 	}
 	return tasks
 }
@@ -59,10 +69,15 @@ func (t *Task) fill(spec Spec, request *action.Request) (err error) {
 	if t.Cases, err = planOrNil(set("cases")); err != nil {
 		return err
 	}
-	for _, key := range slices.Sorted(maps.Keys(t.Dconf)) {
-		if err := cmp.Or(dconf.CheckKey(key), dconf.CheckValue(t.Dconf[key])); err != nil {
-			return fmt.Errorf("`dconf`, at %q: %w", key, err)
-		}
+	if t.Home, err = planOrNil(set("home")); err != nil {
+		return err
+	}
+	var table *tree.Entry
+	for _, input := range set("variants").Inputs {
+		table = &tree.Entry{Source: input.Source(), Origin: input.Name}
+	}
+	if err := cmp.Or(t.checkDconf(), t.makeFamily(spec.Parameters, table)); err != nil {
+		return err
 	}
 	t.Scripts = map[string]string{}
 	for i, label := range spec.Scripts {
@@ -84,15 +99,32 @@ func (t *Task) fill(spec Spec, request *action.Request) (err error) {
 	return t.define(spec.Name, spec.Prompt, checks)
 }
 
+func (t *Task) checkDconf() error {
+	for _, key := range slices.Sorted(maps.Keys(t.Dconf)) {
+		if err := cmp.Or(dconf.CheckKey(key), dconf.CheckValue(t.Dconf[key])); err != nil {
+			return fmt.Errorf("`dconf`, at %q: %w", key, err)
+		}
+	}
+	return nil
+}
+
 func readScript(set *action.FileSet) (string, error) {
 	if len(set.Inputs) != 1 {
 		return "", fmt.Errorf("it names %d files; name one", len(set.Inputs))
 	}
-	data, err := set.Inputs[0].Source().Read(maxFileSize)
+	return readScriptFile(set.Inputs[0].Source())
+}
+
+func readText(file tree.Source) (string, error) {
+	data, err := file.Read(maxFileSize)
 	if err == nil {
 		data, err = text.Decode(data)
 	}
-	source := text.Newlines(string(data))
+	return text.Newlines(string(data)), err
+}
+
+func readScriptFile(file tree.Source) (string, error) {
+	source, err := readText(file)
 	if err == nil && !strings.Contains("\n"+source, "\ndef check(") {
 		err = errors.New("the file has no function `check`; write `def check(home):`, and return a verdict and a reason")
 	}
@@ -108,6 +140,9 @@ func planOrNil(set *action.FileSet) (*tree.Plan, error) {
 
 // blame names the task's target and file in an error.
 func (t *Task) blame(err error) error {
+	if err != nil && t.part != "" {
+		err = fmt.Errorf("%s: %w", t.part, err)
+	}
 	if err != nil && t.File != "" {
 		err = fmt.Errorf("%s: %w", t.File, err)
 	}

@@ -174,6 +174,9 @@ func (p *proof) folderExamples(files *tree.Plan, noun, attribute string, role fu
 }
 
 func (p *proof) findStates() (err error) {
+	if p.end != nil {
+		return nil // A variant has those of its family's model, filled with its values.
+	}
 	if p.end, err = p.endState(); err != nil {
 		return err
 	}

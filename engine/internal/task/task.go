@@ -1,5 +1,9 @@
 // Package task reads tasks, proves them against the seed of their environment,
 // drafts them from a change, and grades a home folder. It knows no harness.
+//
+// Prove runs one proof for each task, in parallel. A task with parameters is the model of a
+// family: once it has passed, package fill puts each row's values into the states of its
+// proof, and the same proof runs on those.
 package task
 
 import (
@@ -29,11 +33,17 @@ type Task struct {
 
 	// Family is the name of the task of which this one is a variant, or else empty.
 	Family   string
+	Values   map[string]string // These are a variant's values, by parameter.
 	Metadata map[string]string
 
 	Label  string // of its target, or else empty
 	File   string // the task file that it was read from, or else empty
 	Policy finding.Policy
+
+	// These are the task's own start. Each may be unset.
+	Home         *tree.Plan
+	Command      []string
+	AgentTimeout int
 
 	// The end state is these four laid over the seed, or else a checkpoint.
 	Solution *tree.Plan
@@ -51,6 +61,10 @@ type Task struct {
 	Infeasible bool // The right reply says that it cannot be done.
 	Strict     bool
 	Volatile   tree.Patterns
+
+	family *family // It is set for the model of a family, and not for its variants.
+	set    string  // This is the name of its desktop_task_set, or else empty.
+	part   string  // This tells a variant or a task of a set from the others of its target.
 
 	// fault is what is wrong with the target. It waits for the proof, so that all broken tasks are reported together.
 	fault error
@@ -83,7 +97,12 @@ func (t *Task) read(source tree.Source) error {
 	return t.define(file.Name, file.Prompt, file.Checks)
 }
 
-func (t *Task) define(name, prompt string, checks []map[string]any) error {
+func (t *Task) define(name, prompt string, checks []map[string]any) (err error) {
+	if t.family != nil {
+		if prompt, checks, err = t.family.adopt(name, prompt, checks); err != nil {
+			return err
+		}
+	}
 	t.Name, t.Prompt = name, strings.TrimSpace(text.Newlines(prompt))
 	if err := portable.CheckName(name); err != nil {
 		return fmt.Errorf("%w; rename the task (a desktop_task has `task_name` for that)", err)

@@ -1,6 +1,7 @@
 package tryout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,10 +13,8 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/catalog"
 )
 
 // TestOptions is what `task test` was asked.
@@ -41,11 +40,12 @@ const (
 	regradeEvery = 500 * time.Millisecond
 )
 
-// envTest is one run of Test.
+// envTest is the part of a test that runs on one start: the application's seed, or a task's own.
 type envTest struct {
 	TestOptions
 	computer
-	gallery
+	*gallery
+	roster    roster
 	verifiers map[string]*grader.Task // by name
 	loaded    []*x11.Script           // by index in Scripts
 }
@@ -53,11 +53,27 @@ type envTest struct {
 // Test runs a bundle's application on a virtual display. The application must become
 // ready on the seed, and every task must score 0 while it is left idle. Each script
 // must then score 1, and do so again after a reset that brought the scores back to 0.
-func Test(ctx context.Context, options TestOptions) (err error) {
-	t := &envTest{TestOptions: options, gallery: gallery{folder: options.Screenshots}}
-	if err := t.load(); err != nil {
+// A few tasks stand for a family or a set, and one with a start of its own is run on that.
+func Test(ctx context.Context, options TestOptions) error {
+	parts, err := loadTests(options)
+	if err != nil {
 		return err
 	}
+	for _, start := range slices.Sorted(maps.Keys(parts)) {
+		t := parts[start]
+		if start != "" {
+			t.Passed = func(step string) { options.Passed(start + ": " + step) }
+		}
+		if err := t.runOnNewDesktop(ctx); err != nil && start != "" {
+			return fmt.Errorf("with the start of %s: %w", start, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *envTest) runOnNewDesktop(ctx context.Context) (err error) {
 	if t.desktop, err = x11.Open(ctx, x11.Options{Headless: true, Locale: testLocale}); err != nil {
 		return err
 	}
@@ -67,48 +83,6 @@ func Test(ctx context.Context, options TestOptions) (err error) {
 		return fmt.Errorf("%w\n%s", err, t.shoot(t.desktop, "failure"))
 	}
 	return nil
-}
-
-// load finds every mistake that can be found before the application starts.
-func (t *envTest) load() (err error) {
-	if t.bundle, err = app.LoadBundle(t.Bundle); err != nil {
-		return err
-	}
-	if t.verifiers, err = readTasks(t.Bundle); err != nil {
-		return err
-	}
-	unscripted := t.tasks()
-	for _, script := range t.Scripts {
-		if t.verifiers[script.Task] == nil {
-			return fmt.Errorf("%s is to solve the task %q, but the environment's tasks are %q; use one of those names", filepath.Base(script.File), script.Task, t.tasks())
-		}
-		loaded, err := x11.LoadScript(script.File)
-		if err != nil {
-			return err
-		}
-		t.loaded = append(t.loaded, loaded)
-		unscripted = slices.DeleteFunc(unscripted, func(name string) bool { return name == script.Task })
-	}
-	if len(unscripted) > 0 {
-		t.Findings.Add(finding.TaskNotScripted, "No script solves %s, so the test does not show that it can be done in the application.", text.List(unscripted))
-	}
-	return nil
-}
-
-func readTasks(bundle string) (map[string]*grader.Task, error) {
-	listed, err := catalog.Open(bundle)
-	if err != nil {
-		return nil, err
-	}
-	tasks := map[string]*grader.Task{}
-	for _, name := range listed.Names() {
-		read, err := listed.Task(name)
-		if err != nil {
-			return nil, err
-		}
-		tasks[read.Name] = read
-	}
-	return tasks, nil
 }
 
 func (t *envTest) tasks() []string { return slices.Sorted(maps.Keys(t.verifiers)) }
@@ -199,10 +173,11 @@ func (t *envTest) expectUntouched(ctx context.Context, when string) error {
 }
 
 func (t *envTest) testScript(ctx context.Context, script TaskScript, loaded *x11.Script, when string) error {
-	limit := time.Duration(t.bundle.Timeouts.Agent) * time.Second
+	entry := t.roster.entries[script.Task]
+	limit := time.Duration(cmp.Or(entry.AgentTimeout, t.bundle.Timeouts.Agent)) * time.Second
 	var said text.Tail // A script answers a question by printing the line that an agent would.
 	end, err := t.desktop.Run(ctx, x11.Driver{
-		Script: loaded, Output: io.MultiWriter(t.ScriptOutput, &said), Limit: limit,
+		Script: loaded, Output: io.MultiWriter(t.ScriptOutput, &said), Limit: limit, Variables: variablesOf(entry),
 		// A script that was written for a recording works too. Only its end is graded.
 		Checkpoint: func(string) error { return nil },
 		Rewind:     func(string) error { return t.startAfresh(ctx) },

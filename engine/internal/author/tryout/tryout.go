@@ -16,7 +16,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/agentenv"
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
@@ -50,7 +49,7 @@ func Try(ctx context.Context, options Options) (grade grader.Grade, err error) {
 	if t.task, err = agentenv.OpenTask(options.Bundle, options.Task); err != nil {
 		return grade, err
 	}
-	if t.bundle, err = app.LoadBundle(options.Bundle); err != nil {
+	if t.bundle, err = t.task.Entry.Application(options.Bundle); err != nil {
 		return grade, err
 	}
 	driver := t.driver(ctx, options)
@@ -85,7 +84,7 @@ func Try(ctx context.Context, options Options) (grade grader.Grade, err error) {
 // the score so far, and a rewind returns to the seed.
 func (t *trial) driver(ctx context.Context, options Options) x11.Driver {
 	return x11.Driver{
-		Output: io.MultiWriter(options.ScriptOutput, &t.said), Limit: options.Limit, UntilWindowsClose: true,
+		Output: io.MultiWriter(options.ScriptOutput, &t.said), Limit: options.Limit, UntilWindowsClose: true, Variables: variablesOf(t.task.Entry),
 		Checkpoint: func(name string) error {
 			grade, err := t.grade(ctx)
 			if err == nil {

@@ -25,10 +25,11 @@ const (
 
 // Driver says who uses the application, and what their requests do.
 type Driver struct {
-	Script   *Script   // the run ends with it; nil when a person drives
-	Commands io.Reader // a person's lines; may be nil
-	Output   io.Writer // gets what the script prints
-	Limit    time.Duration
+	Script    *Script   // the run ends with it; nil when a person drives
+	Commands  io.Reader // a person's lines; may be nil
+	Output    io.Writer // gets what the script prints
+	Variables []string  // These are added to the script's environment, each as NAME=value.
+	Limit     time.Duration
 	// UntilWindowsClose ends a person's run even if a process stays, as in a tray.
 	UntilWindowsClose bool
 

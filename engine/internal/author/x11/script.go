@@ -97,7 +97,7 @@ func (d *Desktop) startScript(ctx context.Context, driver Driver, requests chan<
 	}
 	cmd := &exec.Cmd{
 		Path: driver.Script.program, Args: argv, Stdout: driver.Output, Stderr: driver.Output, WaitDelay: sampleEvery,
-		Env: append(d.Env(), socketVariable+"="+socket, "PATH="+helpers+":"+lookupEnv(d.env, "PATH")),
+		Env: append(slices.Concat(d.Env(), driver.Variables), socketVariable+"="+socket, "PATH="+helpers+":"+lookupEnv(d.env, "PATH")),
 	}
 	script, err := d.family.start(roleScript, cmd)
 	if err != nil {

@@ -58,7 +58,7 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 func Plan(env *environment.Environment) (*action.Result, error) {
 	a := env.App
 	b := &bundle{App: a, env: env, name: env.Name, title: env.Title, proofs: env.Proofs}
-	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.proofs.Limitations)
+	b.limitations = slices.Concat(b.ownLimitations(), a.Limitations, b.proofs.Limitations, b.uncarried())
 	files, err := b.files()
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (b *bundle) files() (*tree.Plan, error) {
 	for _, entry := range b.Seed.Entries() {
 		add(folder+app.SeedFolder+"/"+entry.Path, entry.Source)
 	}
-	taskErr := b.addTasks(add)
+	taskErr := cmp.Or(b.addTasks(add), b.addTraining(add))
 	return files, cmp.Or(taskErr, err)
 }
 

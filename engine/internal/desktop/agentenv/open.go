@@ -15,20 +15,30 @@ import (
 type Task struct {
 	*grader.Task
 	Prompt string
+	Entry  Entry
 }
 
-// OpenTask reads a task of the bundle in a folder. An empty name stands for its only task.
+// OpenTask reads a task of the bundle in a folder. An empty name stands for its only task, and a family's for its first variant.
 func OpenTask(bundle, name string) (*Task, error) {
 	tasks, err := catalog.Open(bundle)
 	if err != nil {
 		return nil, err
 	}
-	read, err := tasks.Task(name)
+	entry, err := EntryOf(bundle, name)
 	if err != nil {
 		return nil, err
 	}
+	read, err := tasks.Task(entry.Name)
+	if err != nil {
+		return nil, err
+	}
+	if entry, err = EntryOf(bundle, read.Name); err != nil {
+		return nil, err
+	} else if entry.Start != nil {
+		return &Task{read, entry.Start.Prompt, entry}, nil
+	}
 	prompt, err := readPrompt(filepath.Join(bundle, stepsPath(read.Name)))
-	return &Task{Task: read, Prompt: prompt}, err
+	return &Task{read, prompt, entry}, err
 }
 
 func readPrompt(file string) (string, error) {

@@ -68,8 +68,10 @@ func (b *bundle) readme() string {
 		unseeded = append(unseeded, inHome(omission.Path)+": "+quote.Markdown(omission.Reason))
 	}
 	p.list("Not in the seed:", unseeded, verbatim)
-	for _, t := range b.proofs.Tasks {
-		p.paragraph("%s", strings.TrimSpace(readmeSection(t)))
+	for i, t := range b.proofs.Tasks {
+		if t.Family == "" || i == 0 || b.proofs.Tasks[i-1].Family != t.Family {
+			p.paragraph("%s", strings.TrimSpace(readmeSection(t)))
+		}
 	}
 	p.list("## Keep in mind", b.limitations, quote.Markdown)
 	return p.String()

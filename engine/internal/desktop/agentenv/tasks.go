@@ -56,7 +56,9 @@ func (b *bundle) addTasks(add func(string, tree.Source)) error {
 		if err := b.addTask(add, t); err != nil {
 			return t.Blame(err)
 		}
-		names = append(names, strconv.Quote(t.Name))
+		if !t.Start.IsOwn() {
+			names = append(names, strconv.Quote(t.Name))
+		}
 	}
 	if names != nil {
 		add("evals/"+b.name+".toml", tree.Text("tasks = ["+strings.Join(names, ", ")+"]\n"))
@@ -68,7 +70,7 @@ func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 	if t.Name == smokeTaskName {
 		return fmt.Errorf("every bundle has a task named %q; choose another name", t.Name)
 	}
-	encoded, err := text.JSON(steps(b.name, t, b.env.Timeouts.Agent))
+	encoded, err := text.JSON(steps(b.name, t, b.env.AgentSeconds(t)))
 	if err != nil {
 		return err
 	}
@@ -76,7 +78,10 @@ func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxTaskFileSize>>20)
 	}
 	script, err := b.env.Verifier(t, environment.Shipping{})
-	add(stepsPath(t.Name), tree.Bytes(encoded))
+	// agentenv would run it from the wrong home, and so give a wrong reward.
+	if !t.Start.IsOwn() {
+		add(stepsPath(t.Name), tree.Bytes(encoded))
+	}
 	add(verifierPath(t.Name), script)
 	return err
 }
@@ -98,10 +103,17 @@ func readmeSection(t *task.Proved) string {
 	for _, sentence := range report.Ignored {
 		proof += sentence + "\n"
 	}
-	return "## Task " + t.Name + "\n\n" + codeBlock("text", t.Prompt+"\n") +
+	heading, command := "## Task "+t.Name+"\n\n", "agent-env run . --task "
+	if t.Family != "" {
+		heading += "It is the first variant of the family " + t.Family + ", and stands here for all.\n\n"
+	}
+	if t.Start.IsOwn() {
+		command = "agentpack task try . --task "
+	}
+	return heading + codeBlock("text", t.Prompt+"\n") +
 		"\nIt scores 1 when all of these checks pass, as they do on its solution:\n\n" + codeBlock("json", checks.String()) +
 		"\nWhat the build found:\n\n" + codeBlock("text", proof) +
-		"\nTo run it from this folder:\n\n" + codeBlock("sh", "agent-env run . --task "+t.Name+"\n")
+		"\nTo run it from this folder:\n\n" + codeBlock("sh", command+t.Name+"\n")
 }
 
 func codeBlock(language, content string) string {

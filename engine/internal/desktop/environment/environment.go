@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -98,6 +99,19 @@ type Shipping struct {
 
 // Verifier is the one-file script that grades a task. It holds the answer, so it must never be where the agent can read it.
 func (e *Environment) Verifier(t *task.Proved, shipping Shipping) (tree.Source, error) {
+	if !t.IsOneOfMany() {
+		return e.verifier(t, shipping)
+	}
+	return tree.Stream(func(w io.Writer) error {
+		script, err := e.verifier(t, shipping)
+		if err != nil {
+			return t.Blame(err)
+		}
+		return script.Copy(w)
+	}), nil
+}
+
+func (e *Environment) verifier(t *task.Proved, shipping Shipping) (tree.Source, error) {
 	data := grader.Task{Env: e.Name, Name: t.Name, Owned: e.App.Paths, SettleSeconds: e.Timeouts.Settle, Seeds: shipping.Seeds, Rubric: t.Rubric}
 	if shipping.ByProgress {
 		data.Reward = grader.ByProgress

@@ -2,21 +2,49 @@ package environment
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
+	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
-// screenTasks looks for leaks in the tasks once, for whichever harness they then ship to.
+// screenTasks checks each task's start and looks for leaks once, for whichever harness the tasks then ship to.
 func (e *Environment) screenTasks(ctx context.Context, style hint.Style) error {
-	for _, t := range e.Proofs.Tasks {
-		shipped := app.Shipment{Files: t.Shipped.Files, Dconf: t.Shipped.Dconf, Texts: map[string]string{"tasks/" + t.Name + "/prompt": t.Prompt}}
-		for _, c := range t.Checks {
-			shipped.Texts["tasks/"+t.Name+"/"+c.ID] = c.JSON() + "\n" + t.Scripts[c.Script]
-		}
-		if err := e.App.ScreenTask(ctx, shipped, t.Findings, style); err != nil {
-			return t.Blame(err)
-		}
+	firsts := map[string]*task.Proved{}
+	for _, t := range slices.Backward(e.Proofs.Tasks) {
+		firsts[t.Family] = t
 	}
-	return nil
+	return e.Proofs.Each(ctx, func(t *task.Proved, findings *finding.List) error {
+		if err := e.settleStart(t); err != nil {
+			return err
+		}
+		shipped := app.Shipment{Dconf: t.Shipped.Dconf, Texts: textsOf(t)}
+		// The files of a family's other variants differ from the first's only by their values, which are among the texts.
+		if t.Family == "" || t == firsts[t.Family] {
+			shipped.Files = slices.Concat(t.Start.Files, t.Shipped.Files)
+		}
+		return e.App.ScreenTask(ctx, shipped, findings, style)
+	})
+}
+
+// textsOf names each text of a task as `allow_secrets` takes it.
+func textsOf(t *task.Proved) map[string]string {
+	prefix := "tasks/" + t.Name + "/"
+	texts := map[string]string{prefix + "prompt": t.Prompt}
+	for _, c := range t.Checks {
+		texts[prefix+c.ID] = c.JSON() + "\n" + t.Scripts[c.Script]
+	}
+	for i, word := range t.Start.Command {
+		texts[fmt.Sprintf("%scommand/%d", prefix, i)] = word
+	}
+	for key, value := range t.Metadata {
+		texts[prefix+"metadata/"+key] = value
+	}
+	for name, value := range t.Report.Values {
+		texts[prefix+"values/"+name] = value
+	}
+	return texts
 }

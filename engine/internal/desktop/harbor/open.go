@@ -45,5 +45,5 @@ func WithSeed(script, env string, use func(snapshot.Home) error) error {
 		defer archive.Close()
 		seed.Files = archive.Home.Files
 	}
-	return use(seed)
+	return withStart(taskFolder, seed, use)
 }

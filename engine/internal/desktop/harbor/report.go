@@ -83,8 +83,14 @@ func (d *dataset) report() *Report {
 			r.UploadBytes += m.image.size * int64(len(m.Proofs.Tasks))
 		}
 	}
+	hasOwnStart := func(m *member) bool {
+		return slices.ContainsFunc(m.Proofs.Tasks, func(t *task.Proved) bool { return t.Start.IsOwn() })
+	}
 	if d.Images == "" {
 		r.Limitations = append(r.Limitations, r.uploadNotice())
+	} else if slices.ContainsFunc(d.members, hasOwnStart) {
+		r.Limitations = append(r.Limitations, "A task with a start of its own has no Dockerfile, so that Harbor uploads the start. "+
+			"A back end that insists on one, such as GKE, needs a dataset without the attribute images.")
 	}
 	return r
 }

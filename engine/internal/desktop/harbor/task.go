@@ -37,9 +37,13 @@ func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
 	if err != nil {
 		return err
 	}
+	taskContext, err := m.contextOf(t)
+	if err != nil {
+		return err
+	}
 	top := folder{"task.toml": config, "instruction.md": tree.Text(t.Prompt + "\n"), "tests/verify.py": script}
 	top.addEmbedded("tests/", "test.sh")
-	for prefix, part := range map[string]folder{"environment/": m.image.taskContext(), "solution/": solution} {
+	for prefix, part := range map[string]folder{"environment/": taskContext, "solution/": solution} {
 		for name, content := range part {
 			top[prefix+name] = content
 		}
@@ -55,6 +59,7 @@ func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
 type taskConfig struct {
 	Name, NetworkMode string
 	Image             string // It is empty unless the image is prebuilt.
+	Start             string // This is where the container gets the task's own start, or else is empty.
 	ReadsReply        bool
 	Metadata          map[string]string
 	Resources
@@ -79,11 +84,15 @@ func (d *dataset) taskTOML(m *member, t *task.Proved) (tree.Source, error) {
 		metadata["family"] = t.Family
 	}
 	maps.Copy(metadata, t.Metadata)
+	start := ""
+	if t.Start.IsOwn() {
+		start = startInImage
+	}
 	var config strings.Builder
 	err := taskTemplate().Execute(&config, taskConfig{
 		Name: d.Organization + "/" + folderName(m.Name, t.Name), NetworkMode: d.networkMode(), Image: m.image.reference,
-		ReadsReply: t.ReadsReply(), Metadata: metadata, Resources: d.Resources,
-		AgentSeconds:   m.Timeouts.Agent,
+		ReadsReply: t.ReadsReply(), Metadata: metadata, Resources: d.Resources, Start: start,
+		AgentSeconds:   m.AgentSeconds(t),
 		StartSeconds:   m.Timeouts.Ready + marginSeconds,
 		CollectSeconds: 3*m.Timeouts.Settle + packSeconds,
 		GradeSeconds:   collected.MaxGradingSeconds + marginSeconds,

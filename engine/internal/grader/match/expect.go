@@ -30,6 +30,8 @@ type Inputs struct {
 	Recorded bool
 	// Only, if it is not empty, is the sorted names of the files and folders that are graded. All else may change, go or appear.
 	Only []string
+	// IsOneOfMany is set for a task that may be one of thousands. Its expectation has no cache, and packs the task's files only when it is written.
+	IsOneOfMany bool
 }
 
 // planner makes one plan.

@@ -21,6 +21,9 @@ type untouchedFile struct {
 
 // untouchedFile reads a document, so that saving it again is no change.
 func (h *Home) untouchedFile(name string, require []string) untouchedFile {
+	if h.Seed != nil && sameFile(h, h.Seed, name) {
+		return h.Seed.untouchedFile(name, require)
+	}
 	key := name + "\n" + strings.Join(require, "\n")
 	if known, ok := h.untouched[key]; ok {
 		return known
@@ -148,7 +151,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 	if edited == nil {
 		return nil, false, err
 	}
-	if read.Places >= minCachedPlaces && !p.isGrading && edited.noteSignals(read.Root) {
+	if read.Places >= minCachedPlaces && !p.isGrading && !p.IsOneOfMany && edited.noteSignals(read.Root) {
 		packed := packTree(edited.root)
 		edited.Tree = tree.SumOf([]byte(packed)).Hex()
 		p.trees[edited.Tree] = packed

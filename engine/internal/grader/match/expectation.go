@@ -25,10 +25,11 @@ type Expectation struct {
 	// their SHA-256. It is stored beside the JSON, since scanning it would take as long as grading.
 	Contents map[string]string `json:"-"`
 
-	shared  *SharedSeed
-	once    sync.Once
-	plan    *plan
-	planErr error
+	unpacked map[string]tree.Source // These are more contents, by their SHA-256. It is nil unless the task is one of many.
+	shared   *SharedSeed
+	once     sync.Once
+	plan     *plan
+	planErr  error
 }
 
 type stored struct {

@@ -46,6 +46,9 @@ func (p *planner) expectation() (*Expectation, error) {
 	x := &Expectation{Contents: p.trees, plan: p.plan, stored: stored{
 		Path: p.Check.File, Require: p.Check.Require, Free: p.Check.Free, Owned: p.Owned, Deletes: p.Deletes, Recorded: p.Recorded, Only: p.Only,
 	}}
+	if p.IsOneOfMany {
+		x.unpacked = map[string]tree.Source{}
+	}
 	var err error
 	if x.Seed, err = x.store(p.Seed, nil); err != nil {
 		return nil, err
@@ -104,8 +107,11 @@ func (x *Expectation) storeContent(home *Home, name string) error {
 		return err
 	}
 	// All tasks of an environment share its seed, which packs each file once.
-	if home.Seed != nil && sameFile(home, home.Seed, name) {
+	for home.Seed != nil && sameFile(home, home.Seed, name) {
 		home = home.Seed
+	}
+	if x.packLater(home, name, sum) {
+		return nil
 	}
 	if home.packed[name] == "" {
 		data, err := home.content(name)
@@ -189,6 +195,9 @@ func (x *Expectation) source(sum tree.Sum) tree.Source {
 	if x.shared != nil && x.shared.holds[sum.Hex()] != "" {
 		file, _ := x.shared.files.Get(x.shared.holds[sum.Hex()])
 		return file.Source.WithSum(sum)
+	}
+	if source, isUnpacked := x.unpacked[sum.Hex()]; isUnpacked {
+		return source.WithSum(sum)
 	}
 	return tree.Stream(func(w io.Writer) error {
 		packed, isKept := x.Contents[sum.Hex()]

@@ -38,7 +38,7 @@ func NewSharedSeed(files *tree.Plan) (*SharedSeed, error) {
 func (x *Expectation) Without(seed *SharedSeed) *Expectation {
 	own := *x.Seed
 	own.Files = difference(seed.sums, x.Seed.Files)
-	lean := &Expectation{stored: x.stored, Contents: maps.Clone(x.Contents)}
+	lean := &Expectation{stored: x.stored, Contents: maps.Clone(x.Contents), unpacked: x.unpackedWithout(seed)}
 	lean.Seed = &own
 	lean.SharedSeed = seed.digest
 	const bytesOfEntry = 100

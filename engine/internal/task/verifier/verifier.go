@@ -43,7 +43,11 @@ func Script(t grader.Task) (tree.Source, error) {
 	script := bytes.NewBuffer(bytes.Join([][]byte{before, data, after}, nil))
 	contents := map[string]string{}
 	for _, expectation := range t.Expectations {
-		maps.Copy(contents, expectation.Contents)
+		own, err := expectation.AllContents()
+		if err != nil {
+			return tree.Source{}, err
+		}
+		maps.Copy(contents, own)
 	}
 	for _, key := range slices.Sorted(maps.Keys(contents)) {
 		script.WriteString(grader.ContentLine + key + " ")

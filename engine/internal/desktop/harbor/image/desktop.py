@@ -1,6 +1,7 @@
 """Runs the application in the agent's container.
 
-desktop.py start           Seed the home, start the display and the application, and wait for its window.
+desktop.py start [TAR]     Seed the home, start the display and the application, and wait for its window.
+                           TAR is the task's own start, which is laid over the seed.
 desktop.py apply SOLUTION  Lay a solution over the home, for Harbor's oracle.
 """
 
@@ -10,9 +11,11 @@ import pwd
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import IO, Any
 
 import agentpack_runtime
 
@@ -72,7 +75,31 @@ def display_answers() -> bool:
     return subprocess.run(["xprop", "-root", "WM_NAME"], capture_output=True).returncode == 0
 
 
-def start() -> None:
+def take_start(archive: Path) -> tarfile.TarFile:
+    """Open the task's own start and remove it from the home. Only root may be able to read it."""
+    if not archive.exists():
+        sys.exit(f"The task's own start did not arrive at {archive}. Use a back end that uploads environment/.")
+    opened = tarfile.TarFile(archive, encoding="utf-8")
+    archive.unlink()
+    return opened
+
+
+def lay_start(archive: tarfile.TarFile) -> list[str]:
+    """Lay the task's own start over the seeded home, and return the command that launches the application."""
+    settings = archive.extractfile("start.json")
+    assert settings is not None
+    change = json.load(settings)
+    delete_and_make_folders(change)
+    for member in archive:
+        if member.name.startswith("home/") and (content := archive.extractfile(member)):
+            is_program = content.read(4).startswith((b"#!", b"\x7fELF"))
+            content.seek(0)
+            replace_file(HOME / member.name.removeprefix("home/"), content, 0o755 if is_program else 0o644)
+    return ["sh", "-c", change["launch"]]
+
+
+def start(own: Path | None) -> None:
+    archive = take_start(own) if own and not SESSION.exists() else None
     if os.getuid() == 0 and not SESSION.exists():
         shut_ways_to_root()
         # This keeps room for the collector to say that the agent has filled the disk.
@@ -81,6 +108,7 @@ def start() -> None:
     if not SESSION.exists():
         SESSION.mkdir(mode=0o700)
         agentpack_runtime.seed_home()
+        launch = lay_start(archive) if archive else ["sh", str(FOLDER / "launch.sh")]
         agentpack_runtime.write_dconf_once(SESSION)
         spawn("display", "Xvfb", ":1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset")
         spawn("bus", "dbus-daemon", "--session", "--nofork", f"--address=unix:path={SESSION}/bus")
@@ -89,7 +117,7 @@ def start() -> None:
         # openbox announces itself before it can map windows, but runs this command only afterwards.
         spawn("window-manager", "openbox", "--startup", f"touch {SESSION}/managed")
         wait_for("window-manager", "the window manager", (SESSION / "managed").exists)
-        spawn("application", "sh", str(FOLDER / "launch.sh"))
+        spawn("application", *launch)
     window = f"a window of the class {MANIFEST['window_class']!r}; check `window_class`, or raise `ready_timeout`"
     wait_for("application", window, agentpack_runtime.main_window_is_open, MANIFEST["timeouts"]["ready"])
 
@@ -103,9 +131,7 @@ def remove_database_logs(file: Path) -> None:
                     Path(f"{file}{suffix}").unlink(missing_ok=True)
 
 
-def apply(solution: Path) -> None:
-    change = json.loads((solution / "change.json").read_bytes())
-    become_user()
+def delete_and_make_folders(change: dict[str, Any]) -> None:
     for name in change["deleted"]:
         if (HOME / name).is_dir():
             shutil.rmtree(HOME / name)
@@ -113,16 +139,27 @@ def apply(solution: Path) -> None:
             (HOME / name).unlink(missing_ok=True)
     for name in change["folders"]:
         (HOME / name).mkdir(parents=True, exist_ok=True)
+
+
+def replace_file(target: Path, content: IO[bytes], mode_if_new: int) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # The seed's file may be read-only.
+    mode = target.stat().st_mode if target.exists() else mode_if_new
+    target.unlink(missing_ok=True)
+    with target.open("wb") as file:
+        shutil.copyfileobj(content, file)
+    target.chmod(mode)
+
+
+def apply(solution: Path) -> None:
+    change = json.loads((solution / "change.json").read_bytes())
+    become_user()
+    delete_and_make_folders(change)
     for name in change["files"]:
         remove_database_logs(HOME / name)
     for name, source in change["files"].items():
-        target = HOME / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # The seed's file may be read-only.
-        mode = target.stat().st_mode if target.exists() else 0o644
-        target.unlink(missing_ok=True)
-        shutil.copyfile(solution / source, target)
-        target.chmod(mode)
+        with (solution / source).open("rb") as content:
+            replace_file(HOME / name, content, 0o644)
     if change["dconf"]:
         agentpack_runtime.write_dconf(change["dconf"])
     if "reply" in change:
@@ -132,7 +169,9 @@ def apply(solution: Path) -> None:
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["start"]:
-            start()
+            start(None)
+        case ["start", own]:
+            start(Path(own))
         case ["apply", solution]:
             apply(Path(solution))
         case _:
