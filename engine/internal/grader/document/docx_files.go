@@ -194,6 +194,9 @@ func (d *docxReader) run(run *markup.Element, format, extra Properties, parts *p
 			parts.add(when(!isRecomputed, e.Know().Text()), format)
 		case name == "br":
 			parts.add(cmp.Or(map[string]string{"page": "\f", "column": "\v"}[e.Know().Get("type")], "\n"), format)
+		case name == "ruby":
+			// The reading above a word is set in a font that the application picks.
+			parts.add(drawingText(e.At("rubyBase").Take()), format.with(Properties{"reading": drawingText(e.At("rt").Take())}))
 		case name == "sym":
 			code, _ := strconv.ParseUint(e.Get("char"), 16, 21)
 			parts.add(string(rune(code)), format.with(Properties{"font": e.Get("font"), accentedScript + "font": ""}))

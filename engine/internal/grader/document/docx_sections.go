@@ -78,6 +78,9 @@ func docxPage(c cascade) Properties {
 	if unless(c["docGrid type"], "default") == "" {
 		c.drop("docGrid")
 	}
+	if c["docGrid type"] == "lines" {
+		c.take("docGrid charSpace")
+	}
 	if format["line numbers"] == "" {
 		c.drop("lnNumType")
 	}

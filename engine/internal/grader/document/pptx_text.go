@@ -142,6 +142,8 @@ func (s *slideReader) paragraphFormat(c cascade, level int, first Properties) Pr
 	character, picture, numbering := c.take("buChar char"), c.take("buBlip val"), c.take("buAutoNum type")
 	format["list"] = words(when(character+picture != "", "bullet"), when(numbering != "", "number"), when(level > 1, "level "+strconv.Itoa(level)))
 	if character+picture+numbering != "" {
+		// LibreOffice gives this indent to an item that has none.
+		format["left indent"], format["first line indent"] = unless(format["left indent"], "17.0pt"), unless(format["first line indent"], "-17.0pt")
 		format["bullet"] = cmp.Or(picture, bullet(character))
 		format["label"], format["list starts at"] = unless(numbering, "arabicPeriod"), unless(c["buAutoNum startAt"], "1")
 		format["marker colour"] = unless(c["buClr val"], cmp.Or(first["colour"], "#000000"))
