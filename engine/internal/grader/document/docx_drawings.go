@@ -22,6 +22,10 @@ func (d *docxReader) drawing(e *markup.Element) *Node {
 	format["height"] = when(own["fit"] != "grows", format["height"])
 	if frame.Name() == "anchor" {
 		format = format.with(docxFloating(frame))
+		// What is behind the text is behind all that is not, whatever its number.
+		if layer := amount(frame.Get("relativeHeight")); !isTrue(frame.Get("behindDoc")) {
+			format["lies under"] = d.layers.add(d.reading, layer)
+		}
 	}
 	return n.add(format.with(d.identity(frame.At("docPr")).withoutDefaults(), d.residue(d.noise, d.related, e)))
 }

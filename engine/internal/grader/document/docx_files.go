@@ -21,6 +21,7 @@ type docxReader struct {
 	fields []*docxField
 	cell   docxCellStyle // of the cell that is being read
 	inNote bool
+	layers stacking // of the story that is being read
 }
 
 // docxNotes is the footnotes, the endnotes or the comments.
@@ -71,21 +72,30 @@ func (d *docxReader) readNotes(related relations) {
 
 // story reads text that stands apart from its surroundings, such as a header, a note or a text box.
 func (d *docxReader) story(e *markup.Element, related relations) []*Node {
-	outerRelated, outerFields, outerCell := d.related, d.fields, d.cell
-	d.related, d.fields, d.cell = related, nil, docxCellStyle{}
+	outerRelated, outerFields, outerCell, outerLayers := d.related, d.fields, d.cell, d.layers
+	d.related, d.fields, d.cell, d.layers = related, nil, docxCellStyle{}, nil
 	nodes := d.blocks(e)
-	d.related, d.fields, d.cell = outerRelated, outerFields, outerCell
+	d.related, d.fields, d.cell, d.layers = outerRelated, outerFields, outerCell, outerLayers
 	return nodes
 }
 
 func (d *docxReader) blocks(parent *markup.Element) []*Node {
 	var nodes []*Node
+	startsSection := false
+	add := func(n *Node) {
+		// Applications put a section's break into its last paragraph or into an empty one, so the next content is marked.
+		if nodes = append(nodes, n); startsSection && (n.Value != "" || len(n.Children) > 0) {
+			n.add(Properties{"starts section": "true"})
+			startsSection = false
+		}
+	}
 	for _, e := range docxContent(parent) {
 		switch e.Name() {
 		case "p":
-			nodes = append(nodes, d.textParagraph(e))
+			add(d.textParagraph(e))
+			startsSection = startsSection || e.At("pPr/sectPr") != nil
 		case "tbl":
-			nodes = append(nodes, d.table(e))
+			add(d.table(e))
 		case "bookmarkStart":
 			// A bookmark between paragraphs stays as residue, unless it is made up.
 			if isMadeUp(e.Peek("name")) {
@@ -203,7 +213,7 @@ func (d *docxReader) run(run *markup.Element, format, extra Properties, parts *p
 		case d.notes[name].byID != nil:
 			parts.objects = append(parts.objects, d.note(e))
 		case name == "drawing" || name == "pict" || name == "object":
-			parts.objects = append(parts.objects, d.drawing(e).add(extra).add(Properties{"hidden": format["hidden"]}))
+			parts.objects = append(parts.objects, d.drawing(e).add(extra).add(Properties{"hidden": format["hidden"]}.withoutDefaults()))
 		case docxSpecialCharacters[name] != "":
 			parts.add(docxSpecialCharacters[e.Know().Name()], format)
 		}

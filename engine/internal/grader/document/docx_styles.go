@@ -145,7 +145,7 @@ func (d *docxReader) paragraphStyle(own *markup.Element) *docxParagraphStyle {
 		}
 		// LibreOffice spells the names of Word's styles in its own way.
 		name := strings.ToLower(d.styles[id].At("name").Get("val"))
-		style.format = d.paragraphFormat(settings).with(style.list.format(), Properties{"style": unless(strings.Replace(name, "text body", "body text", 1), "normal")})
+		style.format = d.paragraphFormat(settings).with(style.list.format(), Properties{"style": unless(strings.Replace(name, "text body", "body text", 1), "normal")}).withoutDefaults()
 		for _, e := range own.At("rPr").Children() {
 			style.format["paragraph mark"] = words(style.format["paragraph mark"], docxTracking[e.Name()], when(e.Name() == "specVanish" && isSwitchedOn(e), "hidden"))
 		}

@@ -45,9 +45,10 @@ func (d *docxReader) table(e *markup.Element) *Node {
 	}
 	format := Properties{
 		"widths": when(d.requires("widths"), words(widths...)), "align": alignment(align),
+		"indent":      when(alignment(align) == "", tableIndent(inPoints(t.settings["tblInd w"], twipsPerPoint))),
 		"description": words(t.settings.take("tblCaption val"), t.settings.take("tblDescription val")),
 	}
-	t.settings.drop("tblStyle", "tblBorders", "tblCellMar", "shd")
+	t.settings.drop("tblStyle", "tblInd", "tblBorders", "tblCellMar", "shd")
 	return &Node{Kind: "table", Children: textRows(rows), Format: format.with(t.settings.residue(d.noise, "tblPr"), d.residue(d.noise, d.related, e)).Pack()}
 }
 

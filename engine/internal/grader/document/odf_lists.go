@@ -68,7 +68,7 @@ func (o *odfReader) listItem(e *markup.Element, style Properties, list odfList) 
 		format["label"], format["list starts at"] = unless(label, "%."), o.lists.item(list.first, list.level-1, first, list.start)
 	}
 	format["bullet"] = cmp.Or(bullet(c.take("marker bullet-char")), o.digest(c.take("marker href")))
-	looks := o.textLook(o.styles.over(nil, "text", c.take("marker style-name"))).withoutOtherScripts()
+	looks := o.textLook(o.styles.over(nil, "text", c.take("marker style-name"))).with().withoutOtherScripts()
 	if format["bullet"] == "" {
 		// A round bullet is the same in any font.
 		c.dropLike("marker/text-properties font-family", "marker/text-properties font-name")

@@ -47,6 +47,10 @@ var readByCharacters = strings.Fields(`font-weight font-style font-name font-fam
 
 // textLook is odfCharacters with all else that a style says of text.
 func (o *odfReader) textLook(style Properties) Properties {
+	return o.styles.look("text", style, func() Properties { return o.readTextLook(style) })
+}
+
+func (o *odfReader) readTextLook(style Properties) Properties {
 	c, format := o.group(style, "text"), odfCharacters(style)
 	take := func(name string) string { return c.take("text " + name) }
 	for _, name := range readByCharacters {
@@ -92,6 +96,10 @@ func odfStrokes(c cascade, group string) (strokes [4]stroke) {
 }
 
 func (o *odfReader) paragraphLook(style Properties) Properties {
+	return o.styles.look("paragraph", style, func() Properties { return o.readParagraphLook(style).withoutDefaults() })
+}
+
+func (o *odfReader) readParagraphLook(style Properties) Properties {
 	c := o.group(style, "paragraph")
 	take := func(name string) string { return c.take("paragraph " + name) }
 	distance := func(name string) string {

@@ -53,6 +53,9 @@ func (o *odfReader) shape(e *markup.Element) *Node {
 		"link": e.At("event-listeners/event-listener").Get("href"), "name": givenName(e.Get("name")),
 		"title": e.At("title").Content(), "description": when(!isPictureName(description), description),
 	})
+	if layer := e.Get("z-index"); layer != "" && format["wrap"] != "" {
+		format["lies under"] = o.layers.add(o.reading, amount(layer))
+	}
 	outline, heads := o.outline(c)
 	n := &Node{Kind: "shape", Value: words(cmp.Or(geometry.Get("type"), unless(e.Name(), "frame")), when(e.Name() != "frame", heads))}
 	format = format.with(outline, borderFormat(odfStrokes(c, "graphic")), Properties{"<geometry>": summary(o.residue(o.noise, nil, geometry))})

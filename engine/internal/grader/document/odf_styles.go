@@ -15,13 +15,14 @@ type odfStyles struct {
 	others    map[string]*markup.Element // number formats, list styles and page layouts
 	fonts     map[string]*markup.Element
 	resolved  map[[2]string]Properties
+	laid      map[string]Properties // by styleKey
 }
 
 // newODFStyles takes the root of styles.xml, and the automatic styles of the part that is being read.
 func newODFStyles(common, automatic *markup.Element) *odfStyles {
 	s := &odfStyles{
 		styles: map[[2]string]*markup.Element{}, automatic: map[*markup.Element]bool{}, others: map[string]*markup.Element{},
-		fonts: byAttribute(common.All("font-face-decls/*"), "name"), resolved: map[[2]string]Properties{},
+		fonts: byAttribute(common.All("font-face-decls/*"), "name"), resolved: map[[2]string]Properties{}, laid: map[string]Properties{},
 	}
 	for _, e := range append(common.All("styles/*"), automatic.All("*")...) {
 		if e.Name() == "style" || e.Name() == "default-style" {
@@ -36,8 +37,31 @@ func newODFStyles(common, automatic *markup.Element) *odfStyles {
 	return s
 }
 
-// over lays a style, with all that it inherits, over base.
+// over lays a style, with all that it inherits, over base. The result must not be changed.
 func (s *odfStyles) over(base Properties, family, name string) Properties {
+	if len(base) > 0 && base[styleKey] == "" {
+		return s.laidOver(base, family, name)
+	}
+	key := base[styleKey] + "\n" + family + " " + name
+	return remembered(s.laid, key, func() Properties {
+		all := s.laidOver(base, family, name)
+		all[styleKey] = key
+		return all
+	})
+}
+
+// styleKey is the entry of a resolved style that says how it was put together. Styles with one key are equal.
+const styleKey = "key"
+
+// look works out once what a kind of thing, such as a run, gets from a style. The result must not be changed.
+func (s *odfStyles) look(kind string, style Properties, work func() Properties) Properties {
+	if style[styleKey] == "" {
+		return work()
+	}
+	return remembered(s.laid, kind+style[styleKey], work)
+}
+
+func (s *odfStyles) laidOver(base Properties, family, name string) Properties {
 	var chain []*markup.Element
 	for e := s.styles[[2]string{family, name}]; e != nil && name != "" && len(chain) < MaxDepth; e = s.styles[[2]string{family, name}] {
 		chain, name = append([]*markup.Element{e}, chain...), e.Get("parent-style-name")
@@ -103,7 +127,7 @@ func odfTabStops(e *markup.Element) string {
 func (s *odfStyles) of(family, name string) Properties {
 	key := [2]string{family, name}
 	if s.resolved[key] == nil {
-		base := Properties{}
+		base := Properties{styleKey: "\n" + family}
 		s.apply(base, s.styles[[2]string{family, ""}])
 		s.resolved[key] = s.over(base, family, name)
 	}

@@ -64,6 +64,7 @@ func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
 		"page break":   cmp.Or(odfBreaks(c, "table"), when(o.hasBegun && style["master-page-name"] != "", "before")),
 		"space before": points(length(c.take("table margin-top"))), "space after": points(length(c.take("table margin-bottom"))),
 	}
+	format["indent"] = when(format["align"] == "", tableIndent(length(c["table margin-left"])))
 	headings := len(e.All("table-header-rows/table-row"))
 	rows := make([]textRow, len(written))
 	for y, row := range written {
@@ -120,7 +121,7 @@ func (o *odfReader) tableCell(t *odfTable, e *markup.Element, styleName string, 
 		painted := o.fill(c, group)
 		cell.format["background"], cell.format["vertical align"] = cascade(painted).take("fill"), unless(c.take("graphic textarea-vertical-align"), "top")
 		cell.format = cell.format.with(painted.prefixed("background"), Properties{"column width": when(y == 0, millimetres(o.columnWidth(t, x)))})
-		context.base = context.base.with(style)
+		context.base = context.base.with(style, Properties{styleKey: words(context.base[styleKey], style[styleKey])})
 		cell.strokes = odfStrokes(cascade(context.base), "paragraph")
 	}
 	for _, side := range sides {

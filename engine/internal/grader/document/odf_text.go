@@ -19,6 +19,7 @@ type odfReader struct {
 
 	text      *markup.Element // the body of a text document
 	lists     odfLists
+	layers    stacking
 	bookmarks map[string]string
 	changes   map[string]*markup.Element
 	tracking  string // the kind of tracked change that has begun and not ended
@@ -175,7 +176,10 @@ func odfPlainText(e *markup.Element) string {
 }
 
 func (o *odfReader) inline(e *markup.Element, style, extra Properties, parts *paragraphParts) {
-	format := o.textLook(style).with(extra)
+	format := o.textLook(style)
+	if extra != nil {
+		format = format.with(extra)
+	}
 	add := func(text string) {
 		if o.tracking == "" {
 			parts.add(text, format)

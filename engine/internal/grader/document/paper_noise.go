@@ -42,7 +42,7 @@ var docxRows = []noiseRow{
 		"A bookmark or a comment counts by its paragraph, since people select different characters for it."},
 	{"footnoteRef endnoteRef annotationRef footnotePr/footnote endnotePr/endnote", "These stand for a note's own number, and the line above the notes."},
 	{"@themeColor,themeTint,themeShade,themeFill,themeFillTint,themeFillShade rFonts@hint pgSz@orient,code", "What is beside them says the same."},
-	{"tblW tcW tblLayout tblInd wBefore wAfter gridAfter trPr/jc noWrap hideMark", "A table's widths count if a task requires them, and its rows follow it."},
+	{"tblW tcW tblLayout wBefore wAfter gridAfter trPr/jc noWrap hideMark", "A table's widths count if a task requires them, and its rows follow it."},
 	{`zoom view activeWritingStyle stylePaneFormatFilter stylePaneSortMethod displayBackgroundShape attachedTemplate savePreviewPicture doNotAutoCompressPictures
 		defaultImageDpi chartTrackingRefBased shapeDefaults hdrShapeDefaults mathPr themeFontLang clrSchemeMapping decimalSymbol listSeparator
 		drawingGridHorizontalSpacing drawingGridVerticalSpacing displayHorizontalDrawingGridEvery displayVerticalDrawingGridEvery embedSystemFonts`,
@@ -56,8 +56,8 @@ var docxRows = []noiseRow{
 		tag@val= calendar@val=gregorian storeMappedDataAs@val=dateTime calcOnExit@val=0 date? dropDownList? comboBox?`,
 		"These are defaults."},
 	{"lvl@ilvl,tplc,tentative lvl/pStyle sdtPr/rPr sdtEndPr sdtPr/placeholder sdtPr/alias", "These tie a list to its styles, and guide whoever types into a control. LibreOffice drops the last."},
-	{"inline@distT,distB,distL,distR anchor@relativeHeight nvPicPr/cNvPr nvSpPr/cNvPr wsp/cNvPr grpSp/cNvPr wgp/cNvPr",
-		"A drawing within a line has no gaps, each save numbers the layers anew, and the frame has the drawing's name."},
+	{"inline@distT,distB,distL,distR nvPicPr/cNvPr nvSpPr/cNvPr wsp/cNvPr grpSp/cNvPr wgp/cNvPr",
+		"A drawing within a line has no gaps, and the frame has the drawing's name."},
 	{"shapetype shape@id,spid,type,ole,gfxdata rect@id,spid,gfxdata OLEObject@ShapeID,ObjectID object@dxaOrig,dyaOrig imagedata@title style@z-index",
 		"These are the ids and templates of old drawings, which an application makes up."},
 }
@@ -83,8 +83,8 @@ var pptxRows = []noiseRow{
 // openTextRows holds for odt and odp alike. A style's groups of properties go by such as "text" and "graphic".
 var openTextRows = []noiseRow{
 	{"member:settings.xml", "It has the view, the printer, and switches for the layout of old versions, which each version writes anew. What protects the document is read."},
-	{"@id text@rsid,paragraph-rsid annotation@name annotation-end frame@z-index @z-index,start-shape,end-shape,start-glue-point,end-glue-point,targetElement @ref-name",
-		"These are ids and numbers of layers, which an application makes up. A connector counts by where it lies."},
+	{"@id text@rsid,paragraph-rsid annotation@name annotation-end @start-shape,end-shape,start-glue-point,end-glue-point,targetElement @ref-name",
+		"These are ids that an application makes up. A connector counts by where it lies."},
 	{"annotation/creator annotation/date creator-initials sender-initials annotation/initials annotation@x,y,width,height change-info",
 		"An application signs a change or a comment with its user and its clock. A comment's author counts if a task requires metadata."},
 	{"bookmark-end", "A bookmark counts by its paragraph, since people select different characters for it."},

@@ -280,6 +280,22 @@ func slideParts(shapes []*Node, placeholders int, notes []*Node, comments string
 	return append(shapes, present(fact("empty placeholders", layout), spoken, fact("comments", comments))...)
 }
 
+// stacking has the layers of the floating drawings that have been read.
+type stacking []float64
+
+// add says how many earlier drawings lie above the next. That stays the same when a save numbers the layers anew.
+func (s *stacking) add(r *reading, layer float64) string {
+	r.spendBytes(uint64(len(*s)))
+	above := 0
+	for _, earlier := range *s {
+		if earlier > layer {
+			above++
+		}
+	}
+	*s = append(*s, layer)
+	return unless(strconv.Itoa(above), "0")
+}
+
 func flips(horizontally, vertically bool) string {
 	return words(when(horizontally, "horizontally"), when(vertically, "vertically"))
 }

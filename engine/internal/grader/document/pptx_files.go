@@ -24,15 +24,18 @@ func (r *reading) pptx(data []byte) []*Node {
 	if root.Name() != "presentation" {
 		fail("it lacks a part that its format needs")
 	}
-	a.parsed[main] = root
 	shared := slideReader{
 		defaults:    root.At("defaultTextStyle").Take(),
 		tableStyles: byAttribute(a.part(related.one("tableStyles")).Take().All("tblStyle"), "styleId"),
 	}
-	var nodes []*Node
-	for _, part := range a.slideParts() {
+	var slides []string
+	for _, e := range root.All("sldIdLst/sldId") {
 		r.spend(1)
-		nodes = append(nodes, a.slide(part, shared))
+		slides = append(slides, related.byID(e.Get("r:id")))
+	}
+	var nodes []*Node
+	for _, part := range slides {
+		nodes = append(nodes, a.slide(part, slides, shared))
 	}
 	a.part(related.one("presProps"))
 	size := root.At("sldSz")
@@ -41,22 +44,12 @@ func (r *reading) pptx(data []byte) []*Node {
 	return append(nodes, a.rest(pptxNoise()))
 }
 
-// slideParts lists the parts of the slides in their order.
-func (a *archive) slideParts() (parts []string) {
-	main := a.relationsOf("").one("officeDocument")
-	related := a.relationsOf(main)
-	a.spendBytes(uint64(len(related) * len(related)))
-	for _, e := range a.part(main).All("sldIdLst/sldId") {
-		parts = append(parts, related.byID(e.Get("r:id")))
-	}
-	return parts
-}
-
-func (a *archive) slide(part string, s slideReader) *Node {
+func (a *archive) slide(part string, slides []string, s slideReader) *Node {
 	root := a.required(part)
 	layout := a.relationsOf(part).one("slideLayout")
 	master := a.relationsOf(layout).one("slideMaster")
 	s.drawer = a.drawerOf(pptxNoise(), part, a.relationsOf(master).one("theme"))
+	s.slides = slides
 	s.layout, s.master = a.part(layout).Take(), a.part(master).Take()
 	for _, source := range []string{layout, master} {
 		related := a.relationsOf(source)
@@ -140,7 +133,7 @@ func (s *slideReader) readAnimations(timing *markup.Element) map[string]Properti
 	}
 	animations, order := map[string]Properties{}, 0
 	for _, e := range timing.Anywhere("cTn") {
-		if e.Peek("presetID") == "" {
+		if e.Peek("presetID") == "" || e.First("spTgt") == nil {
 			continue
 		}
 		id := e.First("spTgt").Get("spid")

@@ -26,6 +26,8 @@ type drawer struct {
 	owners map[*markup.Element]relations
 	// groupFill is the fill of the group that is being read, which its members may ask for.
 	groupFill Properties
+	// slides lists the parts of a presentation's slides in their order.
+	slides []string
 }
 
 // drawerOf takes the theme, which counts where it is used.
@@ -249,7 +251,7 @@ func (d *drawer) link(e *markup.Element) string {
 	found := d.related.find(e.Get("r:id"))
 	target := found.target
 	if found.kind == "slide" {
-		target = "slide " + strconv.Itoa(slices.Index(d.slideParts(), target)+1)
+		target = "slide " + strconv.Itoa(slices.Index(d.slides, target)+1)
 	} else if d.members[target] != nil {
 		target = d.digest(target)
 	}

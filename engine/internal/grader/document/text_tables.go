@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"math"
 	"strings"
 )
 
@@ -86,6 +87,12 @@ func textRows(rows []textRow) (nodes []*Node) {
 		nodes = append(nodes, node)
 	}
 	return nodes
+}
+
+// tableIndent leaves out the few millimetres by which applications shift a table for its cells' padding.
+func tableIndent(inPoints float64) string {
+	const paddingPoints = 14
+	return when(math.Abs(inPoints) > paddingPoints, millimetres(inPoints))
 }
 
 // squeezed says that a cell is too narrow to read, which counts although widths are free.
