@@ -42,7 +42,7 @@ const (
 	freeInText   = "line ends, the encoding, and blank lines at the end"
 	freeInSheets = "the cursor, zoom, fitted widths, save metadata, unused styles, and the font and number format of empty cells"
 	freeInWriter = "the cursor, zoom, column widths, save metadata, unused styles, and empty paragraphs at the end"
-	freeInSlides = "the view, save metadata, unused layouts, the look of charts, and the timing of animations"
+	freeInSlides = "the view, save metadata, and unused layouts and styles"
 
 	freeInBrowsers = "the order of keys, and the times, ids, counters and other records that the browser keeps among its settings"
 	freeInPictures = "compression, thumbnails, and the program and time of saving"
@@ -268,7 +268,7 @@ var table = formats{
 	{
 		Name: "svg", read: (*reading).svg, isText: true, limits: xmlLimits, asLinesFor: "comments",
 		signs:   sniff.Signs{Test: isDrawing},
-		Ignores: "comments, metadata, the editor's view, generated ids, the spelling of paths, and differences below 0.005",
+		Ignores: "comments, the editor's view, generated ids, the spelling of paths, and differences below 0.005",
 	},
 	{
 		Name: "xml", read: (*reading).xml, isText: true, limits: xmlLimits, asLinesFor: "comments",
