@@ -41,7 +41,7 @@ var browserNoise = []settingsRow{
 		reason: "The browser notes which of its own upgrades and chores it has done.",
 	},
 	{
-		words:  "seen shown viewed dismissed acknowledged ever interacted onboarding promo tour tip tips hint firstrun",
+		words:  "seen shown viewed dismissed acknowledged ever interacted onboarding promo tour tip tips hint firstrun badge notice introduced accessed handled recent",
 		keys:   "*has-used *hasUsed",
 		reason: "The browser notes which hints it has shown, and which features were tried.",
 	},
@@ -53,8 +53,8 @@ var firefoxNoise = []settingsRow{
 			browser.laterrun. browser.region. browser.search.region browser.search.serpEventTelemetry browser.engagement. captchadetection. doh-rollout. idle.
 			services.settings. services.sync.clients. services.sync.nextSync services.sync.declinedEngines services.sync.engine.*.available dom.push.
 			browser.safebrowsing.provider. browser.contentblocking.cfr- browser.topsites.contile. browser.ipProtection.stateCache termsofuse. trailhead.
-			browser.newtabpage.activity-stream.discoverystream. browser.newtabpage.activity-stream.telemetry. identity.fxaccounts.account.
-			identity.fxaccounts.toolbar.accessed`,
+			browser.newtabpage.activity-stream.discoverystream. browser.newtabpage.activity-stream.telemetry. identity.fxaccounts.account. browser.aboutwelcome.entrypoint
+			browser.ipProtection.added browser.newtabpage.activity-stream.improvesearch.topSiteSearchShortcuts.havePinned`,
 		reason: "Experiments, telemetry and Mozilla's services keep their state here.",
 	},
 	{
@@ -63,12 +63,15 @@ var firefoxNoise = []settingsRow{
 			browser.pageActions. browser.download.viewableInternally. browser.urlbar.placeholderName browser.theme. toolkit.startup. toolkit.profiles.
 			distribution. gecko. gfx.blacklist. gfx-shader-check. media.gmp media.hardware-video-decoding.failed sanity-test. storage.vacuum. places.database.
 			extensions.blocklist. extensions.getAddons. extensions.pictureinpicture. extensions.signatureCheckpoint extensions.systemAddonSet
-			extensions.quarantinedDomains.list extensions.webcompat. extensions.webextensions. dom.forms.autocomplete.formautofill privacy.purge_trackers.`,
+			extensions.quarantinedDomains.list extensions.webcompat. extensions.webextensions. dom.forms.autocomplete.formautofill privacy.purge_trackers.
+			extensions.formautofill.*.supported browser.backup.errorCode browser.places.importBookmarksHTML media.decoder-doctor. places.frecency.
+			places.semanticHistory.removeOnStartup signon.rustMirror. signon.reencryptionNeeded sidebar.installed.`,
 		reason: "Firefox works these out from the machine, its add-ons or other settings, some at once and some when it is idle.",
 	},
 	{
-		keys: `extensions.ui. browser.preferences. browser.aboutConfig.showWarning browser.download.panel. browser.bookmarks.defaultLocation
+		keys: `extensions.ui. browser.preferences. browser.aboutConfig.showWarning browser.download.panel. browser.download.save_converter_index browser.bookmarks.defaultLocation
 			browser.bookmarks.editDialog. browser.firefox-view. browser.translations.panelShown browser.tabs.inTitlebar=2 accessibility.typeaheadfind.flashBar
+			signon.management.page.sort sidebar.history.sortOption browser.tabs.firefox-view.
 			devtools. findbar. sidebar.backupState print_printer print.printer_ print.more-settings. pref. privacy.sanitize.timeSpan privacy.clearHistory. privacy.cpd.`,
 		reason: "A dialog, a panel or a page of the settings remembers how it was left.",
 	},
@@ -95,7 +98,7 @@ var chromiumNoise = []settingsRow{
 	},
 	{
 		keys: `in_product_help/ optimization_guide/ segmentation_platform/ sessions/ sync/ gcm/ gaia_cookie/ google/services/ invalidation/ domain_diversity/
-			history_clusters/ password_manager/on_device_ profile/background_password_check/ safety_hub/ saved_tab_groups/ web_apps/ apps/ media/ ntp/ NewTabPage/
+			history_clusters/ password_manager/on_device_ profile/background_password_check/ safety_hub/ profile/safety_hub_ saved_tab_groups/ web_apps/ apps/ media/ ntp/ NewTabPage/
 			zerosuggest/ omnibox/shown privacy_sandbox/first_party_sets_ privacy_sandbox/notices/ signin/avatar_ signin/allowed= safebrowsing/event_
 			safebrowsing/scout_reporting_enabled_when_ safebrowsing/unhandled_ profile_network_context_service/ translate_ language_model_ commerce_
 			user_experience_ uninstall_ ukm/ variations_ updateclient breadcrumbs/ legacy/ os_crypt/ performance_intervention/ subresource_filter/ network_time/ policy/`,
@@ -106,7 +109,7 @@ var chromiumNoise = []settingsRow{
 		reason: "What Chromium learns of a site, such as how much it is used, is a record. What the user allows a site is a single number.",
 	},
 	{
-		keys: `profile/exit_type profile/were_old_ profile/info_cache/ profile/profiles_order was/ browser/first_run_ browser/has_seen_ chrome_labs_activation_
+		keys: `profile/exit_type profile/family_member_role profile/were_old_ profile/info_cache/ profile/profiles_order was/ browser/first_run_ browser/has_seen_ chrome_labs_activation_
 			hardware_acceleration_mode_previous default_apps_install_state extensions/alerts/ extensions/install extensions/commands/
 			extensions/settings/*/manifest/ extensions/settings/*/path extensions/settings/*/service_worker extensions/settings/*/*events extensions/settings/*/running`,
 		reason: "Chromium works these out from the machine, its extensions or other settings.",
