@@ -32,11 +32,12 @@ var examples = []example{
 	{"apps/firefox", "firefox", "firefox-esr", false},
 	{"apps/terminal", "terminal", "xterm", true},
 	{"envs", "mousepad", "mousepad", true},
+	{"training", "lists", "mousepad", true},
 }
 
 func TestExamplesPassInTheirApplications(t *testing.T) {
 	t.Parallel()
-	w := testkit.NewWorkspace(t, nil).CopyExamples("envs", "apps")
+	w := testkit.NewWorkspace(t, nil).CopyExamples("envs", "apps", "training")
 	// Only a long run has a browser, which must be kept off the network.
 	run := runTests
 	if testkit.IsLongRun() {
