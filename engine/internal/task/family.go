@@ -20,8 +20,9 @@ import (
 // with the values that its files were saved with, and does not ship.
 type family struct {
 	*fill.Parameters
-	table tree.Entry
-	rows  []row
+	table         tree.Entry
+	rows          []row
+	unusedColumns []string
 
 	// These are the prompt and the checks as they were written.
 	prompt string
@@ -52,7 +53,7 @@ func (t *Task) makeFamily(saved map[string]string, table *tree.Entry) error {
 func (f *family) adopt(name, prompt string, checks []map[string]any) (string, []map[string]any, error) {
 	data, err := f.table.Source.Read(maxRowsBytes)
 	if err == nil {
-		f.rows, err = readRows(data, name, f.Parameters)
+		f.rows, f.unusedColumns, err = readRows(data, name, f.Parameters)
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("%s: %w", f.table.Origin, err)

@@ -96,6 +96,7 @@ func TestFaultsOfAFamilySayWhere(t *testing.T) {
 	}{
 		"found nowhere":   {"{item}", "", map[string]string{"item": "Milk"}, "item\nrice\n", milkAdded, `"Milk", is no whole word.*D/list.txt.*\[parameter-not-found\]`},
 		"unknown name":    {"{itme}", "", milk, "item\nrice\n", milkAdded, `the prompt has \{itme\}`},
+		"respelt day":     {"{day}", "", map[string]string{"day": "2024-03-31"}, "day\n1/4/2024\n", milkAdded, `line 2: day is "1/4/2024"`},
 		"twins":           {"x", "", map[string]string{"a": "4", "b": "4.0"}, "a,b\n1,2\n", numbers, "a and b are both"},
 		"no number":       {"{p}", "", map[string]string{"p": "4"}, "p\n5\nmany\n", numbers, `add-2 \(items.csv, line 3\): src/D/a.json: p is "many"`},
 		"nothing to know": {"Add it.", "", milk, "item\nrice\ntea\n", milkAdded, "lines 2 and 3 have the same prompt"},
@@ -119,8 +120,9 @@ func TestALargeFamilyFindsNearAnswersAndReportsOnce(t *testing.T) {
 	}
 	contains := `{"kind": "text_contains", "file": "D/a.xml", "pointer": "/root", "value": "{item}"}`
 	env, solution := envOf(files{"D/a.xml": "<note>none</note>"}), files{"D/a.xml": "<note>milk</note>"}
-	out, warnings, err := prove(t, env, newFamily(t, "Add {item}.", contains, milk, table, solution))
+	out, warnings, err := prove(t, env, newFamily(t, "Add {item}.", contains, milk, strings.Replace(table, "\n", ",,note\n", 1), solution))
 	require.NoError(t, err)
+	assert.Contains(t, warnings, `the columns "note", which`)
 	assert.Len(t, out.Tasks, 200)
 	assert.Equal(t, "Add item 199.", out.Tasks[199].Prompt)
 	assert.Equal(t, 1, strings.Count(warnings, "[checks-leave-open]"), warnings)
@@ -142,7 +144,7 @@ func TestRowsAreReadAsPeopleSaveThem(t *testing.T) {
 		"sep=;\nitem;price\ncre\u0300me;1,5\n\"5\"\" nails\";2\n",
 		"\"item\"\t\"price\"\ncrème\t1.5\n5\" nails\t2\n",
 	} {
-		rows, err := readRows([]byte(table), "add", parameters)
+		rows, _, err := readRows([]byte(table), "add", parameters)
 		require.NoError(t, err, table)
 		assert.Equal(t, []fill.Values{{"crème", "1.5"}, {`5" nails`, "2"}}, []fill.Values{rows[0].values, rows[1].values}, table)
 		assert.Len(t, rows, 2)
@@ -151,7 +153,6 @@ func TestRowsAreReadAsPeopleSaveThem(t *testing.T) {
 		"":                                    "it is empty",
 		"item,price\n":                        "no row",
 		"item\na\n":                           "no column for the parameter price",
-		"item,price,colour\na,1,red\n":        `column 3, "colour"`,
 		"item,price\na,1\nb,c,2\n":            "line 3: it has 3 cells",
 		"item,price\na,\n":                    "line 2: price is empty",
 		"price,item\n1,\"a\n2,b\n":            "line 2",
@@ -160,7 +161,7 @@ func TestRowsAreReadAsPeopleSaveThem(t *testing.T) {
 		"item,price\n\"a\x07\",1\n":           "control character",
 		"PK\x03\x04\x00\x00 a whole workbook": "save it as CSV",
 	} {
-		_, err := readRows([]byte(table), "add", parameters)
+		_, _, err := readRows([]byte(table), "add", parameters)
 		assert.ErrorContains(t, err, want, table)
 	}
 }
@@ -176,4 +177,27 @@ func TestATaskStartsFromItsOwnHome(t *testing.T) {
 	task.Home = files{"Elsewhere/letter.txt": "Hello\n"}.plan()
 	_, _, err := prove(t, envOf(list), task)
 	assert.ErrorContains(t, err, "home_strip_prefix")
+}
+
+func TestARecordedTaskMayBeAFamily(t *testing.T) {
+	env := recording("start", "a\nb\n", "first", "A\nb\n", "add", "A\nb\nmilk\n", "near-add", "A\nb\nmilk\nmilk\n")
+	out, _, err := prove(t, env, endingAt(t, "first", ""), newFamily(t, "In Notes, add {item}.", "", milk, "item\ntea\nrice\n", nil))
+	require.NoError(t, err)
+	rice := out.Tasks[2]
+	assert.Equal(t, "near-add", rice.Report.NearMisses[0].Name)
+	assert.Equal(t, 1, rice.scoreOn(files{"D/f": "a\nb\nrice\n"}))
+	assert.Equal(t, 0, rice.scoreOn(files{"D/f": "A\nb\nrice\n"}))
+}
+
+func TestAPythonCheckReadsItsValues(t *testing.T) {
+	withScript := func(script string) *Task {
+		task := &Task{Label: "//:add", Scripts: map[string]string{"g.py": script}, Solution: milkAdded.plan()}
+		require.NoError(t, task.makeFamily(milk, &tree.Entry{Source: tree.Text("item\n\"a \"\"b\"\"\"\n")}))
+		require.NoError(t, task.define("add", "{item}", []map[string]any{{"kind": "python", "script": "g.py"}}))
+		return task
+	}
+	proved, _ := mustProve(t, envOf(list), withScript("def check(home):\n    return PARAMETERS['item'], ''\n"))
+	assert.Contains(t, proved.Scripts["g.py"], `PARAMETERS = {"item": "a \"b\""}`)
+	_, _, err := prove(t, envOf(list), withScript("def check(home):\n    return 'milk', ''\n"))
+	assert.ErrorContains(t, err, `read PARAMETERS["item"]`)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -32,32 +33,31 @@ type row struct {
 	values fill.Values
 }
 
-// readRows reads the table of a family as people and spreadsheets save it.
-func readRows(data []byte, family string, parameters *fill.Parameters) ([]row, error) {
+// readRows reads the table of a family as people and spreadsheets save it. It also lists the columns that are no parameter.
+func readRows(data []byte, family string, parameters *fill.Parameters) (rows []row, unused []string, err error) {
 	file := text.Read(data)
 	if file.Encoding == "" {
-		return nil, errors.New("it is not text; save it as CSV")
+		return nil, nil, errors.New("it is not text; save it as CSV")
 	}
 	// Excel for the Mac ends lines with a carriage return alone.
 	table := newTable(norm.NFC.String(strings.ReplaceAll(text.Newlines(file.Text), "\r", "\n")))
 	heading, _, err := table.next()
 	if errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("it is empty; write a heading with %s, and a row for each variant", text.List(parameters.Names))
+		return nil, nil, fmt.Errorf("it is empty; write a heading with %s, and a row for each variant", text.List(parameters.Names))
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	columns, err := columnsOf(heading, parameters.Names)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var rows []row
 	var faults []error
 	for {
 		cells, line, err := table.next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		r, err := columns.read(cells, parameters, table.Comma == ';')
 		if r.line = line; err != nil {
@@ -66,11 +66,11 @@ func readRows(data []byte, family string, parameters *fill.Parameters) ([]row, e
 		rows = append(rows, r)
 	}
 	if len(rows) == 0 {
-		return nil, errors.New("it has a heading and no row; add a row for each variant")
+		return nil, nil, errors.New("it has a heading and no row; add a row for each variant")
 	} else if len(faults) > 0 {
-		return nil, firstFaults(faults)
+		return nil, nil, firstFaults(faults)
 	}
-	return rows, nameRows(rows, family, columns)
+	return rows, columns.unused, nameRows(rows, family, columns)
 }
 
 // firstFaults joins the faults of a family's variants, which tend to be alike.
@@ -133,6 +133,7 @@ func (t table) next() (cells []string, line int, err error) {
 type columns struct {
 	count      int
 	parameters []int
+	unused     []string
 	name       int // It is -1 if the rows have no names.
 }
 
@@ -147,10 +148,10 @@ func columnsOf(heading, names []string) (columns, error) {
 		}
 	}
 	for i, title := range heading {
-		if find(title) < i {
+		if find(title) < i && title != "" {
 			return c, fmt.Errorf("its heading has %q twice; remove one", title)
-		} else if i != c.name && !slices.Contains(c.parameters, i) {
-			return c, fmt.Errorf("its column %d, %q, is not `name` or one of the parameters %s; remove it, or add it to `parameters`", i+1, title, text.List(names))
+		} else if i != c.name && !slices.Contains(c.parameters, i) && title != "" {
+			c.unused = append(c.unused, title)
 		}
 	}
 	return c, nil
@@ -171,6 +172,10 @@ func (c columns) read(cells []string, parameters *fill.Parameters, hasDecimalCom
 		} else if strings.ContainsFunc(value, isUnwritable) {
 			return r, fmt.Errorf("%s is %q, with a control character that a document cannot hold; remove that", parameters.Names[i], value)
 		}
+		// A spreadsheet respells the days of a table that it opens and saves.
+		if isDay(parameters.Saved[i]) && !isDay(value) {
+			return r, fmt.Errorf("%s is %q, and was saved as the day %s; write it in that form", parameters.Names[i], value, parameters.Saved[i])
+		}
 		if _, isNumber := fill.Number(parameters.Saved[i]); isNumber && hasDecimalCommas && decimalComma().MatchString(value) {
 			value = strings.Replace(value, ",", ".", 1)
 		}
@@ -180,6 +185,11 @@ func (c columns) read(cells []string, parameters *fill.Parameters, hasDecimalCom
 		r.name = cells[c.name]
 	}
 	return r, nil
+}
+
+func isDay(value string) bool {
+	_, err := time.Parse(time.DateOnly, value)
+	return err == nil
 }
 
 func isUnwritable(r rune) bool {

@@ -61,6 +61,9 @@ func (m *model) audit() error {
 				"Give the value just as it was saved.", name, m.Saved[i], solutionFiles(p.end))
 		}
 	}
+	if m.unusedColumns != nil {
+		p.findings.Add(finding.ColumnUnused, "%s has the columns %s, which are not in `parameters`, and so change nothing.", m.table.Origin, text.List(m.unusedColumns))
+	}
 	m.noteStaleResults()
 	first := map[string]row{}
 	for _, r := range m.rows {
