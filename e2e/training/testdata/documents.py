@@ -9,7 +9,6 @@ import gzip
 import json
 import sqlite3
 import sys
-import tomllib
 import xml.etree.ElementTree as ET
 import zipfile
 from pathlib import Path
@@ -17,6 +16,7 @@ from pathlib import Path
 import docx
 import openpyxl
 import pptx
+import tomllib
 
 
 def write(home, word, number):
