@@ -109,3 +109,11 @@ func TestAGeneratedSetUnderBazelHasTheSameDigest(t *testing.T) {
 		assert.Equal(t, digests["//:"+name], strings.TrimSpace(testkit.ReadFile(t, w.Path("bazel-bin", name+".digest"))), name)
 	}
 }
+
+func TestAPlainTaskHasNoStartOfItsOwn(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, nil).CopyExamples("envs")
+	testkit.Run(t, w.Agentpack("build", "--fail-on-warning", "//envs:mousepad", "//envs:dataset"))
+	assert.FileExists(t, w.Path("agentpack-bin/envs/mousepad/tasks/add-milk.json"))
+	assert.NoFileExists(t, w.Path("agentpack-bin/envs/dataset/mousepad--add-milk/environment/agentpack-start.tar"))
+}

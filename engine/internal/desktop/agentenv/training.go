@@ -88,7 +88,7 @@ func (b *bundle) uncarried() (limitations []string) {
 		first, cause := leftOut[group][0], "a `command`"
 		if len(first.Start.Files) > 0 {
 			cause = "~/" + first.Start.Files[0].Path
-		} else if first.Start.Command == nil {
+		} else if len(first.Start.Command) == 0 {
 			cause = "other files or folders"
 		}
 		sentence := fmt.Sprintf("agentenv starts every task from the application's seed, so tasks/ and evals/ leave out those with a start of their own (such as %s): %s. "+

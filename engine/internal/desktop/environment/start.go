@@ -26,7 +26,7 @@ func (e *Environment) settleStart(t *task.Proved) error {
 		}
 	}
 	launch, err := e.App.LaunchWith(t.Start.Command)
-	if t.Start.Command != nil {
+	if len(t.Start.Command) > 0 {
 		t.Start.Command = launch.Command
 	}
 	return err

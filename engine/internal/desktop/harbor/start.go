@@ -57,7 +57,7 @@ func (m *member) contextOf(t *task.Proved) (folder, error) {
 
 func (m *member) startOf(t *task.Proved) (tree.Source, error) {
 	launch := m.App.Launch
-	if t.Start.Command != nil {
+	if len(t.Start.Command) > 0 {
 		launch.Command = t.Start.Command
 	}
 	settings, err := text.JSON(startChange{
