@@ -15,7 +15,9 @@ import (
 )
 
 // mutated has, for each family, the formats that its original is saved in and then changed at random.
-var mutated = map[string][]string{}
+var mutated = map[string][]string{
+	"sheets": {".xlsx", ".ods", ".gnumeric"},
+}
 
 // TestNoChangeScoresForBeingUnread changes the files that match $AGENTPACK_MUTATE, if that is set, in place of its own.
 func TestNoChangeScoresForBeingUnread(t *testing.T) {

@@ -68,6 +68,8 @@ def other_value(value: str, seen: set[str], rng: random.Random) -> str:
         return OPPOSITES[value]
     if re.fullmatch(r"#?(?:[0-9a-fA-F]{2}){3,4}", value) and (len(value) < 8 or not value.isdigit()):
         return value[:-6] + f"{int(value[-6:], 16) ^ 0x808080:06X}"
+    if re.fullmatch(r"[0-9A-F]+(?::[0-9A-F]+){2,3}", value):
+        return "7777" + value[value.index(":") :]
     if others := sorted(seen - {value}):
         return rng.choice(others)
     larger, count = re.subn(r"\d{1,15}", lambda number: str(2 * int(number[0]) + 3), value, count=1)

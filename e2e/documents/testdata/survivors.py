@@ -11,6 +11,8 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -24,6 +26,9 @@ LISTS = {
     ".ods": "odf ods", ".odt": "odf openText", ".odp": "odf openText", ".gnumeric": "gnumeric", ".abw": "abiword",
 }  # fmt: skip
 FLAT = {".xlsx": ".fods", ".ods": ".fods", ".docx": ".fodt", ".odt": ".fodt", ".abw": ".fodt", ".pptx": ".fodp", ".odp": ".fodp"}  # fmt: skip
+NOT_CONTENT = {"meta", "settings", "font-face-decls", "time", "date"}
+# This is the paper of a document that names none.
+A4 = {"page-width=8.2681in", "page-height=11.6929in"}
 MILLIMETRES = {"in": 25.4, "cm": 10, "mm": 1}
 LENGTH = re.compile(r"(-?[0-9.]+)(in|cm|mm)\b")
 
@@ -85,10 +90,44 @@ def meaning(office: Office, file: Path) -> list[str]:
             written = office.saved(file.read_bytes(), file.suffix, new_suffix=FLAT[file.suffix])
         except Exception:
             return ["The application cannot open it."]
-    kept = re.sub(r"<office:(meta|settings|font-face-decls)>.*?</office:\1>", "", written.decode(), flags=re.S)
-    # A chart comes with a picture of itself, and a page's header with the time.
-    kept = re.sub(r"</draw:object>.*?</draw:image>|<text:(time|date) .*?</text:\1>", "", kept, flags=re.S)
-    return [piece.strip() for piece in re.findall(r"<[^>]*>|[^<]+", kept) if piece.strip()]
+    return [piece for part in used_parts(ElementTree.fromstring(written or b"<none/>")) for piece in pieces(part)]
+
+
+def local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def used_parts(root: ElementTree.Element) -> list[ElementTree.Element]:
+    """Lists the content, and then the styles that it uses, which are numbered in the order of their use."""
+    lists = [child for child in root if local(child.tag) in ("styles", "automatic-styles", "master-styles")]
+    styles, numbers = defaultdict(list), {}
+    for style in (style for definitions in lists for style in definitions):
+        styles[next((name for key, name in style.attrib.items() if local(key) == "name"), "")].append(style)
+    used = [child for child in root if child not in lists] + styles.pop("", [])
+    for part in used:
+        for element in part.iter():
+            for key, value in list(element.attrib.items()):
+                is_reference = local(key).endswith(("-name", "marker-start", "marker-end")) or element is part
+                name = value if value in styles else value.replace("_", "_5f_").replace(" ", "_20_")
+                if local(key) == "display-name" or f"{local(key)}={value}" in A4:
+                    del element.attrib[key]
+                elif is_reference and name in styles:
+                    used += [] if name in numbers else styles[name]
+                    element.set(key, numbers.setdefault(name, str(len(numbers))))
+    return used
+
+
+def pieces(element: ElementTree.Element) -> Iterator[str]:
+    tag = local(element.tag)
+    attributes = [f"{local(name)}={value}" for name, value in element.attrib.items()]
+    if tag in NOT_CONTENT or tag.startswith(("header", "footer")) and "display=false" in attributes:
+        return
+    yield " ".join([tag, *attributes, (element.text or "").strip(), (element.tail or "").strip()])
+    is_object = any(local(child.tag) == "object" for child in element)
+    for child in element:
+        # An object comes with a picture of itself.
+        if not (is_object and local(child.tag) == "image"):
+            yield from pieces(child)
 
 
 def is_close(a: str, b: str) -> bool:

@@ -52,12 +52,13 @@ func (s *Scanner) expect(wanted string) {
 
 // space skips white space, and reports whether there was any.
 func (s *Scanner) space() bool {
-	start := s.at
+	source, start, at := s.source, s.at, s.at
 	// The other control characters were refused at the start.
-	for s.at < len(s.source) && s.source[s.at] <= ' ' {
-		s.at++
+	for at < len(source) && source[at] <= ' ' {
+		at++
 	}
-	return s.at > start
+	s.at = at
+	return at > start
 }
 
 func (s *Scanner) expectSpace() {
@@ -116,6 +117,12 @@ func (s *Scanner) name() (name Name) {
 
 func (s *Scanner) readName(name *Name) {
 	start, local := s.at, s.at
+	// This is a shortcut for the usual name of an element, which is in ASCII and has no prefix.
+	if rest, length := s.source[start:], asciiNameLength(s.source[start:]); 0 < length && length < len(rest) && (rest[length] == ' ' || rest[length] == '>') {
+		name.Written, name.Local, name.Namespace = rest[:length], rest[:length], ""
+		s.at += length
+		return
+	}
 	s.at += nameLength(s.source[start:])
 	if s.at > start && s.takeByte(':') {
 		local = s.at

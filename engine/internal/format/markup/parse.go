@@ -69,7 +69,10 @@ func (b *builder) placeText(parent *Element) {
 	if len(b.pieces) == 0 {
 		return
 	}
-	text := strings.Join(b.pieces, "")
+	text := b.pieces[0]
+	if len(b.pieces) > 1 {
+		text = strings.Join(b.pieces, "")
+	}
 	b.pieces = b.pieces[:0]
 	if len(parent.children) == 0 {
 		parent.text = text

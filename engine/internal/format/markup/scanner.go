@@ -302,7 +302,12 @@ func (s *Scanner) attributeValue() string {
 }
 
 func (s *Scanner) endTag() Kind {
-	matches := s.take(s.open[len(s.open)-1].written)
+	written, rest := s.open[len(s.open)-1].written, s.source[s.at:]
+	if len(rest) > len(written) && rest[len(written)] == '>' && sameName(rest[:len(written)], written) {
+		s.at += len(written) + 1
+		return s.closeElement()
+	}
+	matches := s.take(written)
 	s.space()
 	if !matches || !s.takeByte('>') {
 		s.fail("an end tag that does not match")

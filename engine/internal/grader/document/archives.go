@@ -16,6 +16,7 @@ type archive struct {
 	members map[string]*zip.File
 	parsed  map[string]*markup.Element
 	digests map[string]string
+	related map[string]relations
 	// opened has the members whose content was asked for, each with its root if it was parsed.
 	opened map[string]*markup.Element
 	// descriptions has what stands for each member that is residue.
@@ -32,6 +33,7 @@ func (r *reading) open(data []byte) *archive {
 	}
 	a := &archive{reading: r, members: map[string]*zip.File{}, parsed: map[string]*markup.Element{}, digests: map[string]string{}}
 	a.opened, a.descriptions = map[string]*markup.Element{}, map[string]string{}
+	a.related = map[string]relations{}
 	r.archive = a
 	for _, member := range members {
 		a.members[member.Name] = member
@@ -93,6 +95,7 @@ type relation struct {
 	id, kind, target string
 	element          *markup.Element // It is taken once the relation was found by its id.
 	archive          *archive
+	indexes          map[string]int // It has the place of each of the part's relations by its id, and they all share it.
 }
 
 func relationsPart(part string) string {
@@ -102,24 +105,39 @@ func relationsPart(part string) string {
 
 func (a *archive) relationsOf(part string) relations {
 	folder, _ := path.Split(part)
+	if known, isKnown := a.related[part]; isKnown {
+		return known
+	}
 	var all relations
+	indexes := map[string]int{}
 	for _, e := range a.part(relationsPart(part)).All("Relationship") {
 		target, kind := e.Get("Target"), e.Get("Type")
 		if e.Get("TargetMode") != "External" {
 			target = strings.TrimPrefix(path.Clean("/"+when(!strings.HasPrefix(target, "/"), folder)+target), "/")
 		}
-		all = append(all, relation{e.Get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target, e, a})
+		indexes[e.Get("Id")] = len(all)
+		all = append(all, relation{e.Get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target, e, a, indexes})
 	}
+	a.related[part] = all
 	return all
 }
 
 func (rs relations) find(id string) relation {
-	found := pick(rs, slices.IndexFunc(rs, func(r relation) bool { return r.id == id }))
-	found.element.Take()
-	return found
+	index, isThere := pick(rs, 0).indexes[id]
+	if !isThere {
+		return relation{}
+	}
+	rs[index].element.Take()
+	return rs[index]
 }
 
 func (rs relations) byID(id string) string { return rs.find(id).target }
+
+// typed is byID for a relation that must be of a kind. One of another kind leads nowhere, and its part is left as residue.
+func (rs relations) typed(kind, id string) string {
+	found := rs.find(id)
+	return when(found.kind == kind, found.target)
+}
 
 func (rs relations) ofKind(kind string) []string {
 	var targets []string

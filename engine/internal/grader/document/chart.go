@@ -16,6 +16,12 @@ type chartParts struct {
 	pieces                 []*Node
 }
 
+// spendChart counts a chart by its size, since any number of frames may show one part, which is parsed for each.
+func (a *archive) spendChart(part string) {
+	const bytesPerPlace = 64
+	a.spend(1 + int(a.members[part].UncompressedSize64/bytesPerPlace))
+}
+
 // add takes a piece that says something.
 func (c *chartParts) add(name, value string, look Properties) {
 	if format := look.Pack(); value+format != "" {

@@ -14,6 +14,7 @@ import (
 var automaticLooks = map[string][]string{
 	"":           {"colour=#000000", "font=Calibri", "font=Aptos", "font=Aptos Narrow", "line width=0.7pt", "line width=0.8pt"},
 	"area":       {"fill=#ffffff", "fill=none", "line=none", "line=#d9d9d9"},
+	"sheet":      {"fill=#ffffff", "line=#d9d9d9"},
 	"axis":       {"fill=none", "line=#878787", "line=#8b8b8b", "size=10.0pt", "weight=normal"},
 	"title":      {"fill=none", "line=none", "size=18.0pt", "weight=bold"},
 	"axis title": {"fill=none", "line=none", "size=10.0pt", "weight=bold", "rotation=-90.0°"},
@@ -83,7 +84,7 @@ func (t theme) surface(properties *markup.Element) Properties {
 	if look["line"] == "none" {
 		line.Take()
 	} else {
-		look["line width"], look["dashes"] = points(coordinate(line.Get("w"))), unless(line.At("prstDash").Get("val"), "solid")
+		look["line width"], look["dashes"] = points(inPoints(line.Get("w"), emuPerPoint)), unless(line.At("prstDash").Get("val"), "solid")
 	}
 	return look
 }

@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,7 @@ func (a *archive) odfChart(frame *markup.Element) *Node {
 		return &Node{Kind: "object"}
 	}
 	root, common := a.required(folder+"content.xml"), a.part(folder+"styles.xml").Take()
+	a.spendChart(folder + "content.xml")
 	a.part(folder + "meta.xml").Take()
 	definition := root.At("body/chart/chart")
 	if definition == nil {
@@ -99,7 +101,7 @@ func (c *odfChartReader) addSeries(e *markup.Element, plotStyle Properties) {
 	number := 1
 	for _, point := range e.All("data-point") {
 		count := repeats(point, "repeated")
-		look = look.with(prefixed("point "+strconv.Itoa(number), c.left(point)))
+		maps.Copy(look, prefixed("point "+strconv.Itoa(number), c.left(point)))
 		number += count
 	}
 	c.add("series "+strconv.Itoa(len(c.series)), "plotted", look.with(c.left(e)))

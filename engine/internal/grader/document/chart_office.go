@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ type officeChartReader struct {
 	axes    map[string]string // "x", "secondary y" and so on, by their ids
 
 	hasNumericCategories bool
+	hasCurves            bool // Only a curve shows whether an empty cell is a gap or a zero.
 }
 
 func (a *archive) officeChart(part string) *Node {
@@ -27,6 +29,7 @@ func (a *archive) officeChart(part string) *Node {
 	}
 	// The part is parsed afresh, since what a first reading has taken would be missing from a second.
 	space := a.required(part)
+	a.spendChart(part)
 	main := a.relationsOf("").one("officeDocument")
 	c := &officeChartReader{archive: a, related: a.relationsOf(part), axes: map[string]string{}}
 	c.theme = readTheme(a.part(a.relationsOf(main).one("theme")))
@@ -52,8 +55,9 @@ func (a *archive) officeChart(part string) *Node {
 		c.look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[side], side)
 		c.look = c.look.with(prefixed("legend", c.piece("legend", legend)))
 	}
-	c.look = c.look.with(prefixed("plot area", c.surface("area", area)), c.surface("area", space), Properties{
-		"empty cells as":     unless(root.At("dispBlanksAs").Get("val"), "gap"),
+	blanks := unless(root.At("dispBlanksAs").Get("val"), "gap")
+	c.look = c.look.with(prefixed("plot area", c.surface("area", area).with(layoutOf(area))), c.surface(cmp.Or(when(a.hasSheets, "sheet"), "area"), space), Properties{
+		"empty cells as":     when(c.hasCurves, blanks),
 		"plots hidden cells": flag(!isTrue(cmp.Or(root.At("plotVisOnly").Get("val"), "1")) && a.hasSheets),
 	})
 	c.look = c.look.with(a.partResidue(chartTable(), part))
@@ -77,7 +81,17 @@ func (c *officeChartReader) piece(kind string, e *markup.Element) Properties {
 		const titleScale = 1.2
 		text["size"] = points(amount(inherited) * titleScale)
 	}
-	return c.surface(kind, e).with(withoutAutomatic(kind, text), c.left(e))
+	return c.surface(kind, e).with(withoutAutomatic(kind, text), layoutOf(e), c.left(e))
+}
+
+// layoutOf gives the place and size of a piece that was moved by hand, as shares of the chart.
+func layoutOf(e *markup.Element) Properties {
+	layout := Properties{}
+	for tag, name := range map[string]string{"x": "left", "y": "top", "w": "width", "h": "height"} {
+		written, _ := strconv.ParseFloat(e.At("layout/manualLayout/"+tag).Get("val"), 64)
+		layout[name+" share"] = share(100 * written)
+	}
+	return layout
 }
 
 func (c *officeChartReader) plot(plot *markup.Element) {
@@ -94,6 +108,7 @@ func (c *officeChartReader) plot(plot *markup.Element) {
 			c.axes[id] = when(isSecondary, "secondary ") + name
 		}
 	}
+	c.hasCurves = c.hasCurves || slices.Contains([]string{"line", "scatter", "area", "radar"}, kind)
 	isRound := strings.Contains(strings.ToLower(kind), "pie") || kind == "doughnut"
 	series := plot.All("ser")
 	slices.SortStableFunc(series, func(a, b *markup.Element) int {
@@ -110,9 +125,11 @@ func (c *officeChartReader) plot(plot *markup.Element) {
 		c.look["high-low lines"] = flag(lines.Take().At("spPr/ln/noFill") == nil)
 	}
 	overlap := plot.At("overlap").Get("val")
-	c.look = c.look.with(prefixed(kind, Properties{
+	c.spend(1)
+	maps.Copy(c.look, prefixed(kind, Properties{
 		"gap": unless(strings.TrimSuffix(plot.At("gapWidth").Get("val"), "%"), "150"), "overlap": unless(strings.TrimSuffix(overlap, "%"), cmp.Or(when(grouping != "", "100"), "0")),
-	}), c.left(plot))
+	}))
+	maps.Copy(c.look, c.left(plot))
 }
 
 func (c *officeChartReader) addSeries(one *markup.Element, look Properties) {
@@ -125,7 +142,7 @@ func (c *officeChartReader) addSeries(one *markup.Element, look Properties) {
 	for i, trend := range one.All("trendline") {
 		name := words("trend line", when(i > 0, strconv.Itoa(i+1)))
 		look[name] = trend.At("trendlineType").Get("val")
-		look = look.with(prefixed(name, c.surface("trend", trend).with(c.left(trend))))
+		maps.Copy(look, prefixed(name, c.surface("trend", trend).with(c.left(trend))))
 	}
 	c.add("series "+strconv.Itoa(len(c.series)), "plotted", look.with(c.left(one)))
 }
@@ -145,14 +162,14 @@ func (c *officeChartReader) seriesLook(one *markup.Element, kind string, isRound
 	if marker := one.At("marker").Take(); isLine {
 		symbol, size := marker.At("symbol").Get("val"), marker.At("size").Get("val")
 		if look["marker"] = unless(symbol, "auto"); symbol != "none" {
-			look = look.with(prefixed("marker", coloured(marker, index).with(Properties{"size": unless(size, "5")}, c.left(marker))))
+			maps.Copy(look, prefixed("marker", coloured(marker, index).with(Properties{"size": unless(size, "5")}, c.left(marker))))
 		}
 	}
 	look["smooth"] = flag(isSwitchedOn(one.At("smooth")))
 	for _, point := range one.All("dPt") {
 		number := whole(point.At("idx").Get("val"))
 		own := coloured(point, map[bool]int{true: number, false: index}[isRound])
-		look = look.with(prefixed("point "+strconv.Itoa(number+1), own.with(c.left(point))))
+		maps.Copy(look, prefixed("point "+strconv.Itoa(number+1), own.with(c.left(point))))
 	}
 	return look
 }
@@ -180,9 +197,7 @@ func (c *officeChartReader) labels(e *markup.Element) Properties {
 	for _, own := range e.All("dLbl") {
 		name := "label " + strconv.Itoa(whole(own.At("idx").Get("val"))+1)
 		look[name] = when(shown(own) != look["labels"], cmp.Or(shown(own), "none"))
-		for property, value := range lookOf(name, own) {
-			look[property] = value
-		}
+		maps.Copy(look, lookOf(name, own))
 	}
 	return look.with(lookOf("labels", e))
 }
@@ -200,7 +215,7 @@ func (c *officeChartReader) axis(name string, axis *markup.Element) {
 	look := Properties{"step": plainValue(axis.At("majorUnit").Get("val")), "dates": flag(axis.Name() == "dateAx")}
 	if title := axis.At("title"); title != nil {
 		c.axisTitles = append(c.axisTitles, name+": "+cmp.Or(titleText(axis), "Axis Title"))
-		look = look.with(prefixed("title", c.piece("axis title", title)))
+		maps.Copy(look, prefixed("title", c.piece("axis title", title)))
 	}
 	for tag, property := range map[string]string{"majorGridlines": "grid", "minorGridlines": "minor grid"} {
 		grid := axis.At(tag)
@@ -249,7 +264,12 @@ func chartTitle(root *markup.Element) string {
 // data is a range of the workbook. A chart that has no sheet to refer to, as a pivot's, counts by its own values.
 func (c *officeChartReader) data(e *markup.Element) string {
 	if formula := e.Take().First("f").Content(); c.hasSheets && strings.Contains(formula, "!") {
-		return reference(strings.Trim(formula, "()"))
+		area := reference(strings.Trim(formula, "()"))
+		// LibreOffice may write one cell as a range from itself to itself.
+		if first, last, _ := strings.Cut(area, ":"); strings.HasSuffix(first, "!"+last) {
+			return first
+		}
+		return area
 	}
 	values := []string{e.At("v").Text()}
 	next := 0

@@ -84,7 +84,9 @@ func (g *gnumericReader) cell(e *markup.Element) {
 	if typed := e.Get("ValueFormat"); typed != "" {
 		addFormat(cell, Properties{cmp.Or(when(strings.HasPrefix(typed, "@["), "pieces"), NumberCode): typed})
 	}
-	addFormat(cell, g.left(e))
+	if !e.IsConsumed() {
+		addFormat(cell, g.left(e))
+	}
 	if cell.Value == "" && cell.Formula == "" {
 		return
 	} else if g.rows[row] == nil {

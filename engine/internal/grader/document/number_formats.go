@@ -65,7 +65,7 @@ func newCellStyle(look Properties, code, unread string) *cellStyle {
 	for i, section := range sections {
 		relation, limit := relationOf(section, i, len(sections))
 		lacksSign := when(i == 1 && !strings.Contains(code, "[<") && !strings.Contains(code, "[>") && !strings.ContainsAny(section, "-([<−"), class+", without a sign")
-		own := numberSection{relation, limit, formatAs(cmp.Or(replacement(section, len(sections) > 1), lacksSign, class))}
+		own := numberSection{relation, limit, formatAs(cmp.Or(replacement(section, len(sections) > 1), lacksSign, class, numberClass(section)))}
 		style.sections = append(style.sections, own)
 		isUniform = isUniform && own.format == style.format
 	}
@@ -127,7 +127,7 @@ func replacement(section string, isOneOfSeveral bool) string {
 	case strings.ContainsAny(plain, "0#?@ymdhs") || strings.Contains(plain, "general") || strings.Contains(plain, "boolean"):
 		return ""
 	}
-	if shown := plainCode([]string{section}); shown != "" {
+	if shown := plainCode([]string{numberCode().condition.ReplaceAllString(section, "")}); shown != "" {
 		return "replaced by " + shown
 	}
 	return "hidden"

@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,6 +16,7 @@ type odsReader struct {
 	*odfReader
 	cellStyles  map[string]*cellStyle
 	lineStyles  map[[2]string]Properties // the residue of the styles of rows and columns
+	pageStyles  *odfStyles               // These are the styles of headers and footers.
 	sheets      map[string]*sheet
 	order       []string
 	validations map[string]rule // by name
@@ -24,6 +26,7 @@ type odsReader struct {
 	columnStyles []string
 	columns      int
 	rows         int
+	placings     []func()                   // These wait for the heights of the rows below their objects.
 	spans        map[*markup.Element][2]int // the numbers that each row or column stands for
 }
 
@@ -33,6 +36,7 @@ func (r *reading) ods(data []byte) []*Node {
 		sheets: map[string]*sheet{}, validations: map[string]rule{},
 	}
 	o.hasSheets = true
+	o.pageStyles = newODFStyles(o.common, o.common.At("automatic-styles"))
 	o.startSheet()
 	root := o.required("content.xml",
 		markup.Visitor{Name: "automatic-styles", Visit: func(e *markup.Element) { o.useStyles(e.Take()) }, Keep: true},
@@ -104,6 +108,7 @@ func (o *odsReader) validation(e *markup.Element) {
 }
 
 func (o *odsReader) startSheet() {
+	o.placings = nil
 	o.sheet, o.columnStyles, o.columns, o.rows, o.spans = o.newSheet(), nil, 0, 0, map[*markup.Element][2]int{}
 }
 
@@ -137,7 +142,9 @@ func (o *odsReader) column(e *markup.Element) {
 	for at := first; count <= longRun && at <= last; at++ {
 		s.noteSize("width of "+ColumnName(at), width)
 	}
-	if count > longRun {
+	if count > longRun && o.requires("widths") {
+		s.noteSize("width of "+ColumnName(first), width)
+	} else if count > longRun {
 		s.noteUsualSize("width of other columns", width)
 	}
 	o.noteLineResidue(e, func() string { return "column " + ColumnName(first) })
@@ -319,7 +326,7 @@ func (o *odsReader) cellResidue(e *markup.Element) Properties {
 	e.Get("number-matrix-rows-spanned")
 	found := Properties{}
 	for _, span := range e.Anywhere("span") {
-		found = found.with(o.styleResidue(o.styles, "text", span.Get("style-name"), readOfCellStyles()))
+		maps.Copy(found, o.styleResidue(o.styles, "text", span.Get("style-name"), readOfCellStyles()))
 	}
 	if found = found.with(o.left(e)); len(found) == 0 {
 		return nil

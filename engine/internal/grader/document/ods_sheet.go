@@ -15,6 +15,9 @@ func (o *odsReader) endSheet(e *markup.Element) {
 	for _, shape := range e.All("shapes/*") {
 		o.object(shape, gridPoint{})
 	}
+	for _, place := range o.placings {
+		place()
+	}
 	for _, format := range e.All("conditional-formats/*") {
 		o.conditionalFormat(format)
 	}
@@ -71,7 +74,7 @@ func (o *odsReader) spansIn(groups []*markup.Element, tag string) (spans [][2]in
 }
 
 func (o *odsReader) printing(masterName string) {
-	s, master := o.sheet, o.masterPage(masterName)
+	s, master := o.sheet, byAttribute(o.common.All("master-styles/master-page"), "name")[cmp.Or(masterName, "Default")]
 	pageStyle := byAttribute(o.common.All("automatic-styles/page-layout"), "name")[master.Get("page-layout-name")]
 	layout := pageStyle.At("page-layout-properties")
 	s.note("orientation", when(layout.Get("print-orientation") == "landscape", "landscape"))
@@ -87,11 +90,9 @@ func (o *odsReader) printing(masterName string) {
 			text := strings.TrimSpace(odsText(region.All("p")))
 			texts = append(texts, when(text != "", words(unless(strings.TrimPrefix(region.Name(), "region-"), e.Name(), "center"), text)))
 		}
-		if text := words(texts...); text != "" {
-			kind, _, _ := strings.Cut(e.Name(), "-")
-			look := o.styledResidue(newODFStyles(o.common, o.common.At("automatic-styles")), e, nil)
-			s.noteWith(e.Name(), text, Properties{"look": shortened(oneLine(look.with(o.left(pageStyle.At(kind + "-style"))).Pack()))})
-		}
+		kind, _, _ := strings.Cut(e.Name(), "-")
+		look := o.styledResidue(o.pageStyles, e, nil).with(o.left(pageStyle.At(kind + "-style")))
+		s.noteWith(e.Name(), cmp.Or(words(texts...), "empty"), Properties{"look": when(len(look) > 0, shortened(oneLine(look.Pack())))})
 	}
 	s.parts["paper"] = &Node{Kind: "paper", Name: "paper", Format: paper.with(o.left(layout)).Pack()}
 }
@@ -112,11 +113,16 @@ func (o *odsReader) object(e *markup.Element, from gridPoint) {
 	at := box{from.right, from.down, length(e.Get("width")), length(e.Get("height"))}
 	to := gridPoint{right: length(e.Get("end-x")), down: length(e.Get("end-y"))}
 	to.column, to.row = cellPosition(e.Get("end-cell-address"))
-	if from.column > 0 {
-		corner := s.boxBetween(from, from)
-		at.x, at.y = corner.x, corner.y
-	}
-	s.placeObject(object, at, from, to, o.styledResidue(o.styles, e, nil))
+	residue := o.styledResidue(o.styles, e, nil)
+	o.spend(1)
+	o.placings = append(o.placings, func() {
+		if anchored := s.boxBetween(from, to); from.column > 0 && to.column > 0 {
+			at = anchored
+		} else if from.column > 0 {
+			at.x, at.y = anchored.x, anchored.y
+		}
+		s.placeObject(object, at, from, to, residue)
+	})
 }
 
 // locate parts a range into the name of its sheet and its cells.

@@ -3,11 +3,9 @@ package document
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
@@ -36,11 +34,23 @@ func unless(value string, defaults ...string) string {
 	return when(!slices.Contains(defaults, value), value)
 }
 
-var leadingNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?[0-9]{1,15}(?:\.[0-9]+)?`) })
-
 // amount is the number that a text starts with, or 0.
 func amount(text string) float64 {
-	value, _ := strconv.ParseFloat(leadingNumber().FindString(text), 64)
+	const maxWholeDigits = 15
+	afterDigits := func(at, most int) int {
+		for last := min(at+most, len(text)); at < last && isDigit(text[at]); {
+			at++
+		}
+		return at
+	}
+	start := len(text) - len(strings.TrimPrefix(text, "-"))
+	end := afterDigits(start, maxWholeDigits)
+	if end == start {
+		return 0
+	} else if strings.HasPrefix(text[end:], ".") {
+		end = afterDigits(end+1, len(text))
+	}
+	value, _ := strconv.ParseFloat(text[:end], 64)
 	return value
 }
 
@@ -68,10 +78,11 @@ func points(value float64) string { return measure(value, "pt") }
 
 func millimetres(inPoints float64) string { return measure(inPoints*25.4/72, "mm") }
 
+var pointsPerUnit = map[string]float64{"in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pt": 1, "pc": 12, "px": 0.75}
+
 // length reads a length with a unit, and gives it in points.
 func length(text string) float64 {
-	perUnit := map[string]float64{"in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pt": 1, "pc": 12, "px": 0.75}
-	return amount(text) * perUnit[text[max(len(text)-2, 0):]]
+	return amount(text) * pointsPerUnit[text[max(len(text)-2, 0):]]
 }
 
 // hexColour reads rrggbb at the end of a text, and is empty for such as "auto".

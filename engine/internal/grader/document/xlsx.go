@@ -41,7 +41,9 @@ func (r *reading) xlsx(data []byte) []*Node {
 	}
 	var sheets []*Node
 	for _, entry := range book.All("sheets/sheet") {
-		s, name := x.sheet(related.byID(entry.Get("r:id"))), entry.Get("name")
+		target := related.find(entry.Get("r:id"))
+		s, name := x.sheet(target.target), entry.Get("name")
+		s.note("kind", unless(target.kind, "worksheet"))
 		s.note("hidden", flag(unless(entry.Peek("state"), "visible") != ""))
 		s.residue = s.residue.with(x.left(entry))
 		sheets = append(sheets, s.node(name))
@@ -104,9 +106,12 @@ func withoutEscapes(text string) string {
 
 // xlsxText leaves out the phonetic hints beside a text.
 func xlsxText(e *markup.Element) string {
-	plain := e.At("t")
-	plain.Get("space")
-	return withoutEscapes(plain.Text() + contents(e.All("r/t"), ""))
+	if children := e.Children(); len(children) == 1 && children[0].Name() == "t" {
+		// Nearly every text is of this plain kind.
+		children[0].Know().Get("space")
+		return withoutEscapes(children[0].Text())
+	}
+	return withoutEscapes(e.At("t").Text() + contents(e.All("r/t"), ""))
 }
 
 func (x *xlsxReader) sheet(part string) *sheet {
@@ -140,12 +145,19 @@ func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[s
 	nodes := make([]Node, len(row.Children()))
 	cells := make([]*Node, 0, len(nodes))
 	var blanks []*Node
-	letters := ""
+	letters, digits := "", row.Get("r")
+	if digits == "" {
+		digits = strconv.Itoa(number)
+	}
 	for i, c := range row.Children() {
 		if c.Name() != "c" {
 			continue
 		}
-		letters = columnLetters(c.Get("r"), letters)
+		name := c.Get("r")
+		letters = columnLetters(name, letters)
+		if name != "" && name[len(letters):] != digits {
+			s.note("cells outside row "+digits, name)
+		}
 		cell := &nodes[i]
 		cell.Kind, cell.Name = Cell, letters
 		x.cell(cell, c, number, shared)
@@ -161,7 +173,7 @@ func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[s
 	s.setRows(number, 1, cells)
 	s.setBlanks(blanks, number)
 	if !row.IsConsumed() {
-		s.noteWith("settings of row "+strconv.Itoa(number), "", x.left(row))
+		s.noteWith("settings of row "+digits, "", x.left(row))
 	}
 }
 
@@ -259,7 +271,9 @@ func (x *xlsxReader) cell(cell *Node, c *markup.Element, row int, shared map[str
 	if rich.runs != nil && cell.Value != "" {
 		cell.Format = x.withRuns(cell.Format, rich.runs)
 	}
-	addFormat(cell, rich.residue)
+	if rich.residue != nil {
+		addFormat(cell, rich.residue)
+	}
 	if arrayRange != "" {
 		left, top, right, bottom := corners(arrayRange)
 		asArray(cell, right-left+1, bottom-top+1)

@@ -2,7 +2,7 @@ package document
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -13,18 +13,18 @@ import (
 
 func (x *xlsxReader) attachments(s *sheet, root *markup.Element, related relations) {
 	for _, e := range root.All("hyperlinks/hyperlink") {
-		s.noteWith("link on "+e.Get("ref"), words(related.byID(e.Get("r:id")), e.Get("location")), x.left(e))
+		s.noteWith("link on "+e.Get("ref"), words(related.typed("hyperlink", e.Get("r:id")), e.Get("location")), x.left(e))
 	}
 	for _, e := range x.part(related.one("comments")).All("commentList/comment") {
 		s.noteWith("comment on "+e.Get("ref"), xlsxText(e.At("text")), x.left(e))
 	}
-	x.commentBoxes(s, related.byID(root.At("legacyDrawing").Get("r:id")))
+	x.commentBoxes(s, related.typed("vmlDrawing", root.At("legacyDrawing").Get("r:id")))
 	for _, e := range root.All("tableParts/tablePart") {
-		part := related.byID(e.Get("r:id"))
+		part := related.typed("table", e.Get("r:id"))
 		table := x.part(part)
 		s.noteWith("table on "+table.Get("ref"), table.Get("displayName"), x.partResidue(xlsxTable(), part))
 	}
-	if part := related.byID(root.At("drawing").Get("r:id")); x.part(part) != nil {
+	if part := related.typed("drawing", root.At("drawing").Get("r:id")); x.part(part) != nil {
 		drawn := x.relationsOf(part)
 		for _, anchor := range x.part(part).Children() {
 			if strings.HasSuffix(anchor.Name(), "Anchor") {
@@ -59,17 +59,12 @@ func (x *xlsxReader) commentBoxes(s *sheet, part string) {
 	s.residue = s.residue.with(x.partResidue(xlsxTable(), part))
 }
 
-// coordinate reads a length of DrawingML, which is in EMU or has a unit, and gives it in points.
-func coordinate(written string) float64 {
-	return cmp.Or(length(strings.Replace(written, "pi", "pc", 1)), amount(written)/emuPerPoint)
-}
-
 func anchorPoint(e *markup.Element) gridPoint {
 	if e == nil {
 		return gridPoint{}
 	}
 	text := func(tag string) string { return strings.TrimSpace(e.At(tag).Text()) }
-	return gridPoint{whole(text("col")) + 1, whole(text("row")) + 1, coordinate(text("colOff")), coordinate(text("rowOff"))}
+	return gridPoint{whole(text("col")) + 1, whole(text("row")) + 1, inPoints(text("colOff"), emuPerPoint), inPoints(text("rowOff"), emuPerPoint)}
 }
 
 // believed prefers the measure that a drawing states to the one worked out from its anchor, if the two roughly agree.
@@ -88,21 +83,23 @@ func (x *xlsxReader) object(s *sheet, anchor *markup.Element, drawn relations) {
 	offset, size := frame.At("off").Take(), frame.At("ext").Take()
 	at := s.boxBetween(from, to)
 	if own := anchor.At("ext"); own != nil {
-		at.width, at.height = coordinate(own.Get("cx")), coordinate(own.Get("cy"))
+		at.width, at.height = inPoints(own.Get("cx"), emuPerPoint), inPoints(own.Get("cy"), emuPerPoint)
 	} else {
-		at.width, at.height = believed(coordinate(size.Get("cx")), at.width), believed(coordinate(size.Get("cy")), at.height)
+		at.width, at.height = believed(inPoints(size.Get("cx"), emuPerPoint), at.width), believed(inPoints(size.Get("cy"), emuPerPoint), at.height)
 	}
 	if own := anchor.At("pos"); own != nil {
-		at.x, at.y = coordinate(own.Get("x")), coordinate(own.Get("y"))
+		at.x, at.y = inPoints(own.Get("x"), emuPerPoint), inPoints(own.Get("y"), emuPerPoint)
 	} else if anchor.Get("editAs") == "absolute" {
-		at.x, at.y = believed(coordinate(offset.Get("x")), at.x), believed(coordinate(offset.Get("y")), at.y)
+		at.x, at.y = believed(inPoints(offset.Get("x"), emuPerPoint), at.x), believed(inPoints(offset.Get("y"), emuPerPoint), at.y)
 	}
 	object, look := &Node{Kind: "shape"}, Properties{}
 	if chart := anchor.At("graphicFrame/graphic/graphicData/chart"); chart != nil {
-		object = x.officeChart(drawn.byID(chart.Get("r:id")))
+		object = x.officeChart(drawn.typed("chart", chart.Get("r:id")))
 	} else if fill := anchor.At("pic/blipFill"); fill.At("blip").Peek("r:embed") != "" {
-		object = &Node{Kind: "picture", Value: x.digest(drawn.byID(fill.At("blip").Get("r:embed")))}
-		look["crop"] = cropOf(fill.At("srcRect"))
+		object = &Node{Kind: "picture", Value: x.digest(drawn.typed("image", fill.At("blip").Get("r:embed")))}
+		for _, side := range sides {
+			look["cropped "+side] = share(hundredths(fill.At("srcRect").Get(side[:1])))
+		}
 	} else {
 		object.Value = words(anchor.At("*/spPr/prstGeom").Get("prst"), paragraphsOf(anchor))
 	}
@@ -116,23 +113,9 @@ func (x *xlsxReader) object(s *sheet, anchor *markup.Element, drawn relations) {
 	look["description"] = anchor.At("*/*/cNvPr").Get("descr")
 	// The residue is named from the thing itself, since an application may save it with another kind of anchor.
 	for _, e := range anchor.Children() {
-		look = look.with(x.residue(xlsxTable(), drawn, e))
+		maps.Copy(look, x.residue(xlsxTable(), drawn, e))
 	}
 	s.placeObject(object, at, from, to, look.with(x.left(anchor)))
-}
-
-// cropOf gives the share that is cut off each side of a picture.
-func cropOf(margins *markup.Element) string {
-	var cuts []string
-	for _, side := range sides {
-		written := margins.Get(side[:1])
-		share := amount(written)
-		if !strings.HasSuffix(written, "%") {
-			share /= 1000
-		}
-		cuts = append(cuts, when(math.Abs(share) >= 0.5, fmt.Sprintf("%s %.0f%%", side, share)))
-	}
-	return words(cuts...)
 }
 
 func (x *xlsxReader) pivot(s *sheet, part string) {

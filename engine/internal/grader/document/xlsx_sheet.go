@@ -130,8 +130,8 @@ func (s *sheet) xlsxMargins(margins, texts *markup.Element) Properties {
 			inches[side] = amount(written)
 		}
 	}
-	header, _ := headerText(texts.At("oddHeader"))
-	footer, _ := headerText(texts.At("oddFooter"))
+	header, headerLook := headerText(texts.At("oddHeader"))
+	footer, footerLook := headerText(texts.At("oddFooter"))
 	for _, pages := range [][3]string{{"even", "differentOddEven", "even "}, {"first", "differentFirst", "first "}} {
 		isUsed := isTrue(texts.Get(pages[1]))
 		s.note("own "+pages[2]+"pages", flag(isUsed))
@@ -145,7 +145,7 @@ func (s *sheet) xlsxMargins(margins, texts *markup.Element) Properties {
 		distance := max(math.Abs(inches["left"]-stock.across), math.Abs(inches["right"]-stock.across),
 			math.Abs(inches["top"]-stock.down), math.Abs(inches["bottom"]-stock.down))
 		if distance < closeInches && header == stock.header && footer == stock.footer {
-			return Properties{"defaults": stock.name}
+			return Properties{"defaults": stock.name, "header look": headerLook, "footer look": footerLook}
 		}
 	}
 	paper := Properties{}
