@@ -10,11 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/record"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/clock"
 )
 
 func captureRecordCommand(term *terminal) *cobra.Command {
 	options := record.Options{Limits: record.DefaultLimits, Commands: term.stdin, ScriptOutput: term.stderr}
 	var seconds int
+	var start string
 	cmd := &cobra.Command{
 		Use:   "record (--desktop-entry ID | --executable PROGRAM) --output DIR",
 		Short: "Run an application and record how it is installed, started and what it saves",
@@ -36,6 +38,10 @@ runs twice, to show what differs from run to run.`,
 			}
 			if err := checkRecordOptions(options); err != nil {
 				return err
+			}
+			var err error
+			if options.Clock, err = clock.Parse(start); err != nil {
+				return usagef("--clock: %v", err)
 			}
 			options.Findings = term.findings
 			options.Progress = func(event record.Event) { printRecordEvent(term, options, event) }
@@ -61,6 +67,7 @@ runs twice, to show what differs from run to run.`,
 	flags.StringArrayVar(&options.Excludes, "exclude", nil, "leave `PATH` out of every checkpoint (repeatable)")
 	flags.StringVar(&options.PackageFile, "package-file", "", "the .deb `FILE` that the application was installed from")
 	addDesktopFlags(cmd, &options.Headless, &options.Script, &options.Duration)
+	flags.StringVar(&start, "clock", "", "start the application's clock at `TIME`, such as \"2026-03-09 09:00\"")
 	flags.BoolVar(&options.NoRepeat, "no-repeat", false, "run the script only once")
 	flags.IntVar(&options.Entries, "max-entries", options.Entries, "walk at most `N` paths for a checkpoint")
 	flags.Int64Var(&options.FileBytes, "max-file-bytes", options.FileBytes, "keep no file larger than `N` bytes")

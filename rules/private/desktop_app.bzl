@@ -14,6 +14,7 @@ _FORWARDED = [
     "electron",
     "extra_packages",
     "folders",
+    "links",
     "modes",
     "original_home",
     "package",
@@ -66,6 +67,7 @@ token in `home`, `dconf` or `command` is an error.
         "files": FILES_ATTR,
         "folders": attr.string_list(doc = "Empty folders of the seed, relative to the home. Bazel cannot carry them in `home`."),
         "home": attr.label_list(doc = "The seed: files that are put into the computer's home, at their path below `strip_prefix`.", allow_files = True),
+        "links": attr.string_dict(doc = "Symbolic links of the seed: a path in the home, to its target as `ln -s` takes it. `~/` is the home. Bazel cannot carry them in `home`."),
         "modes": attr.string_dict(
             doc = "A seed file's path in the home, to its octal mode, such as `0600`. Otherwise a file has 0644, or 0755 if it starts like a script or a program.",
         ),
@@ -74,7 +76,7 @@ token in `home`, `dconf` or `command` is an error.
         ),
         "package": attr.string(doc = "The Debian package: from the Ubuntu 24.04 archive, from `sources`, or from the environment's `package_url`.", mandatory = True),
         "paths": attr.string_list(
-            doc = "The folders and files, relative to the home, that the application owns: checks can read them, and a reset restores them. The default is the folders of the files in `home`, and `folders`.",
+            doc = "The folders and files, relative to the home, that the application owns: checks can read them, and a reset restores them. The default is the folders of the files in `home` and of `links`, and `folders`.",
         ),
         "sources": attr.label_list(doc = "Vendor repositories. `package` is taken from the release of the first.", providers = [AptSourceInfo]),
         "strip_prefix": STRIP_PREFIX_ATTR,

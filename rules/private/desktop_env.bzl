@@ -23,6 +23,7 @@ def _desktop_env_impl(ctx):
     spec = dict(
         app.spec,
         app_policy = app.policy,
+        clock = ctx.attr.clock,
         env_name = ctx.attr.env_name,
         label = label_text(ctx.label),
         tasks = [task.spec for task in tasks],
@@ -64,6 +65,7 @@ The output is the folder `<name>`. The output groups `digest` and `report` hold 
     attrs = FINDINGS_ATTRS | {
         "agent_timeout": attr.int(doc = "Seconds for which the agent may work on a task. What it has done by then is graded.", default = 1800),
         "capture": attr.label(doc = "A `desktop_app` or a `desktop_capture`.", mandatory = True, providers = [DesktopAppInfo]),
+        "clock": attr.string(doc = "The local time at which the application's [clock](environments.md#the-clock) starts, such as `2026-03-09 09:00`. The default is the real time, or the clock of the recording."),
         "env_name": attr.string(
             doc = "The environment's name in agentenv: lower-case letters and digits, with single hyphens between them. The default comes from the desktop entry or the program.",
         ),

@@ -80,12 +80,15 @@ func (s *FileSet) Plan() (*tree.Plan, error) {
 
 // PlanHome is Plan for the files of a home. It also refuses a folder of version control that a
 // glob or a source folder took in. One that a rule made, or that `files` gives its name, is meant.
+// It refuses the user's symbolic links too.
 func (s *FileSet) PlanHome() (*tree.Plan, error) {
 	plan, err := s.Plan()
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range plan.Entries() {
+	entries := plan.Entries()
+	s.refuseFollowedLinks(entries)
+	for _, entry := range entries {
 		folder := VersionControlOf(entry.Origin)
 		generated := func(input Input) bool { return input.IsFolder && tree.Within(entry.Origin, input.Name) }
 		if folder != "" && !slices.ContainsFunc(s.Inputs, generated) {

@@ -30,7 +30,7 @@ type unfitHome string
 
 func (u unfitHome) Error() string { return string(u) }
 
-// withCopy calls use with a temporary folder that holds the files and folders of a home.
+// withCopy calls use with a temporary folder that holds the files, folders and links of a home.
 func withCopy(home *match.Home, use func(folder string) error) error {
 	if err := CheckCopyLimits(home); err != nil {
 		return err
@@ -39,7 +39,7 @@ func withCopy(home *match.Home, use func(folder string) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
+	defer removeCopy(folder)
 	if err := copyHome(home, folder); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func CheckCopyLimits(home *match.Home) error {
 	if unknown := slices.Sorted(maps.Keys(home.Unknown)); len(unknown) > 0 {
 		return unfitHome(fmt.Sprintf("that %.200q cannot be read (%s)", unknown[0], home.Unknown[unknown[0]]))
 	}
-	if home.Files.Len()+len(home.Folders) > collected.MaxEntries {
+	if home.Files.Len()+len(home.Folders)+len(home.Links) > collected.MaxEntries {
 		return unfitHome(fmt.Sprintf("more than the limit of %d files and folders", collected.MaxEntries))
 	}
 	for _, name := range slices.Concat(home.Files.Paths(), home.Folders) {
@@ -90,7 +90,10 @@ func copyHome(home *match.Home, folder string) error {
 			return copyFailure(file.Path, err)
 		}
 	}
-	return nil
+	if err := copyLinks(root, home); err != nil {
+		return err
+	}
+	return setModes(root, home)
 }
 
 func copyFile(root *os.Root, file tree.Entry) error {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -85,8 +86,9 @@ func (t *Task) gradeByOwnScript(ctx context.Context, attempt Attempt) (grade Gra
 	if attempt.Folder != "" {
 		return t.runOwnScript(ctx, attempt.Folder)
 	}
+	isCopied := func(name string) bool { return attempt.Home.Links[name] != "" }
 	err = withCopy(attempt.Home, func(folder string) error {
-		if err := addDeadLinks(folder, attempt.Home.Others); err != nil {
+		if err := addDeadLinks(folder, slices.DeleteFunc(slices.Clone(attempt.Home.Others), isCopied)); err != nil {
 			return err
 		}
 		grade, err = t.runOwnScript(ctx, folder)
@@ -98,7 +100,7 @@ func (t *Task) gradeByOwnScript(ctx context.Context, attempt Attempt) (grade Gra
 	return grade, err
 }
 
-// addDeadLinks stands in for whatever is neither a file nor a folder.
+// addDeadLinks stands in for whatever is no file, folder or link.
 func addDeadLinks(folder string, names []string) error {
 	root, err := os.OpenRoot(folder)
 	if err != nil {

@@ -16,7 +16,12 @@ import (
 
 // WriteCase lays a case's folder over a seed, as `cases` does, and writes the home that results to a new folder.
 func WriteCase(ctx context.Context, r grader.Rubric, env snapshot.Env, folder, destination string) error {
-	files, err := tree.ReadFolder(folder)
+	// Unlike a build, this sees the empty folders and the links.
+	onDisk, err := match.ReadHome(folder, env.Owned)
+	if err != nil {
+		return err
+	}
+	files, err := tree.ReadFolderExcept(folder, func(path string, _ bool) bool { return onDisk.Links[path] != "" })
 	if err != nil {
 		return err
 	}
@@ -26,11 +31,11 @@ func WriteCase(ctx context.Context, r grader.Rubric, env snapshot.Env, folder, d
 		// A right case shares what the solution deletes, and its folders.
 		layout := layoutOf(r)
 		change.deletes, change.folders = layout.Deleted, layout.Folders
+		change.ModesAndLinks = ModesAndLinks{layout.Modes, layout.Links}
 	}
-	// Unlike a build, this sees the empty folders.
-	onDisk, err := match.ReadHome(folder, env.Owned)
-	if err != nil {
-		return err
+	change.isCase = true
+	if len(onDisk.Links) > 0 {
+		change.Links = merged(change.Links, onDisk.Links)
 	}
 	change.folders = append(change.folders, onDisk.Folders...)
 	if err := change.takeMarks(seed); err != nil {
@@ -56,11 +61,11 @@ func WriteCase(ctx context.Context, r grader.Rubric, env snapshot.Env, folder, d
 		return fmt.Errorf("%s: %w", folder, err)
 	}
 	for _, made := range home.Folders {
-		if err := os.MkdirAll(filepath.Join(destination, filepath.FromSlash(made)), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Join(destination, filepath.FromSlash(made)), 0o755); err != nil {
 			return err
 		}
 	}
-	return nil
+	return home.writeModesAndLinks(destination)
 }
 
 // NeedsDconf reports whether the solution sets dconf keys, which only a database among a home's files can show.
@@ -75,6 +80,7 @@ func layoutOf(r grader.Rubric) (all match.Layout) {
 		all.Deleted = append(all.Deleted, layout.Deleted...)
 		all.Folders = append(all.Folders, layout.Folders...)
 		all.Graded = append(all.Graded, layout.Graded...)
+		all.Modes, all.Links = merged(all.Modes, layout.Modes), merged(all.Links, layout.Links)
 	}
 	return all
 }

@@ -24,6 +24,10 @@ type Draft struct {
 	// Changed lists the files that are the task. The solution's other files are not graded.
 	Changed []string          `json:"changed"`
 	Dconf   map[string]string `json:"dconf"` // These are the keys that the task sets.
+	// These are what the task does that files cannot show.
+	Modes        map[string]string          `json:"modes,omitempty"`
+	Links        map[string]snapshot.Target `json:"links,omitempty"`
+	RemovedLinks []string                   `json:"removed_links,omitempty"`
 	// Asks has the first few ways in which the seed fails, and Ignored all that may vary.
 	Asks    []string `json:"asks"`
 	Ignored []string `json:"ignored"`
@@ -103,6 +107,9 @@ func (d *Draft) describe(p *proof, c check.Check) error {
 	}
 	d.Strict = !isRefused
 	d.Checks, d.Changed = []check.Check{c}, account.Changed
+	made, removed := p.end.changedModesAndLinks()
+	d.Modes, d.Links = snapshot.Octal(made.Modes), made.Links
+	d.RemovedLinks = slices.DeleteFunc(removed, p.end.holds)
 	if slices.Contains(d.Changed, snapshot.DconfDatabase) {
 		d.Dconf = p.end.changedKeys(p.seed)
 		if idle := p.inputs(c).Idle; idle != nil {

@@ -40,8 +40,8 @@ func stateOf(name string, home snapshot.Home) *state {
 	return &state{name: name, Home: &match.Home{Home: home}}
 }
 
-// holds reports whether there is a file or a folder at a path.
-func (s *state) holds(path string) bool {
+// holdsContent reports whether there is a file or a folder at a path.
+func (s *state) holdsContent(path string) bool {
 	_, isFile := s.Files.Get(path)
 	return isFile || s.Files.HasFolder(path) || slices.ContainsFunc(s.Folders, func(folder string) bool { return tree.Within(folder, path) })
 }
@@ -90,6 +90,7 @@ func (s *state) with(name string, changed []string, files *tree.Plan, folders []
 	}
 	laid := stateOf(name, home)
 	laid.seed, laid.Seed, laid.changed = s, s.Home, changed
+	laid.keepLinks(s)
 	return laid, nil
 }
 
@@ -149,10 +150,12 @@ func (s *state) solution(deletes tree.Patterns) Solution {
 			solution.Deleted = append(solution.Deleted, path)
 		}
 	}
-	folders := slices.Concat(s.seed.Files.Folders(), s.seed.Folders)
+	_, removed := s.changedModesAndLinks()
+	solution.Deleted = append(solution.Deleted, removed...)
+	folders := slices.Concat(s.seed.Files.Folders(), s.seed.Folders, s.seed.LinkFolders())
 	slices.Sort(folders)
 	for _, folder := range slices.Backward(slices.Compact(folders)) {
-		if match.DeletesFolder(deletes, folder) && !s.Files.HasFolder(folder) && !slices.Contains(s.Folders, folder) {
+		if match.DeletesFolder(deletes, folder) && !s.Files.HasFolder(folder) && !slices.Contains(s.Folders, folder) && !slices.Contains(s.LinkFolders(), folder) {
 			solution.Deleted = append(solution.Deleted, folder)
 		}
 	}

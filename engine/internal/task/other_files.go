@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func (p *proof) keepOtherFiles() error {
 // otherFiles lists the user's files and empty folders that are no part of the task, sorted.
 // As in a comparison with the solution, hidden files are the application's own.
 func (p *proof) otherFiles() []string {
-	names := slices.DeleteFunc(slices.Concat(p.seed.Files.Paths(), p.seed.Folders), func(name string) bool {
+	names := slices.DeleteFunc(slices.Concat(p.seed.Files.Paths(), p.seed.Folders, slices.Collect(maps.Keys(p.seed.Links))), func(name string) bool {
 		isNamed := slices.ContainsFunc(p.task.Checks, func(c check.Check) bool { return p.names(c, name) })
 		return isNamed || match.IsHidden(name) || p.task.isVolatile(name)
 	})
@@ -94,6 +95,9 @@ func (p *proof) lacksSolution() bool {
 
 // changes reports whether a file or folder of the seed is gone in this state, or differs in meaning.
 func (s *state) changes(name string) bool {
+	if s.Links[name] != s.seed.Links[name] {
+		return true
+	}
 	if _, isTouched := slices.BinarySearch(s.changed, name); !isTouched || !s.holds(name) {
 		return !s.holds(name)
 	}

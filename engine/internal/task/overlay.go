@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/dconf"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
@@ -29,6 +30,9 @@ type overlay struct {
 	folders      []string
 	keys         map[string]string
 	inherited    map[string]string // These are the solution's keys, for a right case that has no dconf database.
+
+	ModesAndLinks
+	isCase bool // A case takes those of the solution's modes and links that its own files leave room for.
 }
 
 // markOf returns the path that a mark stands for, and its ending. Both are empty for an ordinary file.
@@ -104,6 +108,7 @@ func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
+	deleted = text.Unique(append(deleted, o.replacedFiles(seed, laid)...))
 	changed := append(laid.Paths(), deleted...)
 	for _, path := range changed {
 		// A changed sidecar changes the view of the database that stays.
@@ -133,7 +138,7 @@ func (o overlay) layOver(seed *state, env snapshot.Env) (*state, error) {
 			return nil, fmt.Errorf("%s has %q as a folder and as a file; delete the file, or correct `folders`", o.name, folder)
 		}
 	}
-	return s, nil
+	return s, o.layModesAndLinks(s, env.Owned)
 }
 
 func readKeys(database tree.Source) (map[string]string, error) {
@@ -154,7 +159,7 @@ func deletedFiles(seed *state, laid *tree.Plan, deletes tree.Patterns) ([]string
 			_, matched := tree.Patterns{pattern}.Match(path)
 			return matched
 		}
-		if !slices.ContainsFunc(seed.Files.Paths(), isMatched) && !slices.ContainsFunc(seed.Folders, isMatched) {
+		if !slices.ContainsFunc(seed.Files.Paths(), isMatched) && !slices.ContainsFunc(slices.AppendSeq(slices.Clone(seed.Folders), maps.Keys(seed.Links)), isMatched) {
 			return nil, fmt.Errorf("`deletes` has %q, which is no file of the seed; correct or remove it", pattern)
 		}
 		for _, path := range seed.Files.Paths() {

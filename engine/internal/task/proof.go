@@ -49,7 +49,7 @@ func newProof(env snapshot.Env, timeline *timeline, task *Task, findings *findin
 
 func (p *proof) run() error {
 	for _, step := range []func() error{
-		p.checkReach, p.layStart, p.findStates, p.checkRecordedStart, p.checkCopyLimits, p.checkFormats, p.holdHomeOfQuestion, p.expect, p.keepOtherFiles, p.forbidGivingUp,
+		p.checkReach, p.layStart, p.findStates, p.checkRecordedStart, p.checkCopyLimits, p.checkFormats, p.holdHomeOfQuestion, p.expect, p.keepOtherFiles, p.holdModesAndLinks, p.forbidGivingUp,
 		p.passOnEnd, p.failOnSeed, p.tryExamples, p.proveProgress, p.audit,
 	} {
 		if err := step(); err != nil {
@@ -153,7 +153,7 @@ func nothingChanged(in match.Inputs, account match.Account, name string) string 
 	if names := rejecting(in, cmp.Or(in.Idle, in.Seed)); names != nil {
 		return message + fmt.Sprintf("; the change would be seen by check.matches_solution(require = %s)", check.StarlarkValue(names))
 	}
-	return message + "; save the edit before you take the solution, name a new empty folder in `folders`, or grade it with check.python. What is not compared:\n  " +
+	return message + "; save the edit before you take the solution, name a new empty folder in `folders`, a mode in `modes` or a link in `links`, or grade it with check.python. What is not compared:\n  " +
 		strings.Join(account.Ignored, "\n  ")
 }
 

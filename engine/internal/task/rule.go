@@ -30,6 +30,8 @@ type Spec struct {
 	Volatile        []string          `json:"volatile"`
 	Folders         []string          `json:"folders"`
 	Dconf           map[string]string `json:"dconf"`
+	Modes           map[string]string `json:"modes"`
+	Links           map[string]string `json:"links"`
 	Metadata        map[string]string `json:"metadata"`
 	Parameters      map[string]string `json:"parameters"`
 	Command         []string          `json:"command"`
@@ -70,6 +72,9 @@ func (t *Task) fill(spec Spec, request *action.Request) (err error) {
 		return err
 	}
 	if t.Home, err = planOrNil(set("home")); err != nil {
+		return err
+	}
+	if t.ModesAndLinks, err = parseModesAndLinks(spec.Modes, spec.Links); err != nil {
 		return err
 	}
 	var table *tree.Entry

@@ -35,6 +35,8 @@ type settings struct {
 	Deletes      []string          `json:"deletes"`
 	Folders      []string          `json:"folders"`
 	Dconf        map[string]string `json:"dconf"`
+	Modes        map[string]string `json:"modes"`
+	Links        map[string]string `json:"links"`
 	Command      []string          `json:"command"`
 	AgentTimeout int               `json:"agent_timeout"`
 	Metadata     map[string]any    `json:"metadata"`
@@ -129,6 +131,9 @@ func (t *Task) readSettings(files *tree.Plan) (checks []map[string]any, err erro
 	t.Volatile, t.Strict, t.Infeasible = s.Volatile, s.Strict, s.Infeasible
 	t.Deletes, t.Folders, t.Dconf = s.Deletes, s.Folders, s.Dconf
 	t.Command, t.AgentTimeout = s.Command, s.AgentTimeout
+	if t.ModesAndLinks, err = parseModesAndLinks(s.Modes, s.Links); err != nil {
+		return nil, err
+	}
 	if t.Metadata, err = asTexts("metadata", s.Metadata); err != nil {
 		return nil, err
 	}

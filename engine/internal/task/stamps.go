@@ -49,7 +49,7 @@ func (p *proof) noteStamps(c check.Check, edit match.Edit) {
 		if stamp == "" && stampWord().MatchString(place.Name+place.Value) {
 			stamp = day().FindString(place.Value)
 		}
-		if stamp == "" || p.isChosen(stamp) || place.IsFree() {
+		if stamp == "" || p.isChosen(stamp) || p.isToday(stamp) || place.IsFree() {
 			continue
 		}
 		before, after, _ := strings.Cut(place.Value, stamp)
@@ -58,7 +58,10 @@ func (p *proof) noteStamps(c check.Check, edit match.Edit) {
 	if len(found) == 0 || len(found) > maxStamps {
 		return
 	}
-	wayOut := "give the environment a `clock`, or add a `repeat-*` case that was made at another time."
+	wayOut := "add a `repeat-*` case that was made at another time."
+	if p.env.Clock.IsZero() {
+		wayOut = "give the environment a `clock`, or " + wayOut
+	}
 	isLong := slices.ContainsFunc(found, func(f check.Freedom) bool { return len(f.Matches) > maxAdvisedLength })
 	if !isLong && p.loosened(c, found) != nil {
 		wayOut += " Or add this to `free` in check.matches_solution:\n" + check.FreedomLines(found) + "\n "

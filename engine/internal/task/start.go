@@ -3,6 +3,7 @@ package task
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -39,6 +40,9 @@ func (p *proof) layStart() error {
 	start, err := change.layOver(p.seed, p.env)
 	if err != nil {
 		return err
+	}
+	if len(p.task.Modes) > 0 {
+		start.seedNewFiles()
 	}
 	line := *p.timeline
 	line.seed = start
@@ -81,6 +85,8 @@ func (s Start) Over(seed snapshot.Home) (snapshot.Home, error) {
 	isDeleted := func(path string) bool { return tree.WithinAny(path, s.Deleted) }
 	kept := slices.DeleteFunc(seed.Files.Entries(), func(file tree.Entry) bool { return isDeleted(file.Path) })
 	seed.Folders = append(slices.DeleteFunc(slices.Clone(seed.Folders), isDeleted), s.Folders...)
+	seed.Links = maps.Clone(seed.Links)
+	maps.DeleteFunc(seed.Links, func(name string, _ snapshot.Target) bool { return isDeleted(name) })
 	seed.Files = new(tree.Plan)
 	for _, file := range slices.Concat(s.Files, kept) {
 		if _, isReplaced := seed.Files.Get(file.Path); isReplaced {

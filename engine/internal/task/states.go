@@ -64,7 +64,7 @@ func (p *proof) endState() (*state, error) {
 	t := p.task
 	change := overlay{
 		name: "the solution", layout: "`strip_prefix` should end at the folder that stands for the home",
-		deletes: t.Deletes, folders: t.Folders, keys: t.Dconf,
+		deletes: t.Deletes, folders: t.Folders, keys: t.Dconf, ModesAndLinks: t.ModesAndLinks,
 	}
 	if t.Solution != nil {
 		change.files = t.Solution.Entries()
@@ -91,10 +91,11 @@ func (p *proof) endState() (*state, error) {
 	}
 	// A recording does not see empty folders.
 	added, err := change.layOver(stateOf("", recorded.Home.Home), p.env)
-	if err == nil {
-		recorded.Folders, recorded.Dconf = added.Folders, added.Dconf
+	if err != nil {
+		return nil, err
 	}
-	return recorded, err
+	recorded.Folders, recorded.Dconf = added.Folders, added.Dconf
+	return recorded, change.layModesAndLinks(recorded, p.env.Owned)
 }
 
 func (p *proof) recordedExamples() ([]example, error) {
@@ -122,6 +123,9 @@ func (p *proof) recordedExamples() ([]example, error) {
 		}
 		if role.MustPass() {
 			s.Folders = p.end.Folders
+			if err := (overlay{name: s.name, ModesAndLinks: p.task.ModesAndLinks, isCase: true}).layModesAndLinks(s, p.env.Owned); err != nil {
+				return nil, err
+			}
 		}
 		examples = append(examples, example{s, name, role, true})
 	}
@@ -160,6 +164,7 @@ func (p *proof) folderExamples(files *tree.Plan, noun, attribute string, role fu
 			return nil, fmt.Errorf("%s is not named right-*, wrong-*, alternative-*, repeat-* or idle; %s", change.name, layout)
 		case Right, Alternative, Repeat:
 			change.deletes, change.folders, change.inherited = p.task.Deletes, p.task.Folders, p.task.Dconf
+			change.ModesAndLinks, change.isCase = p.task.ModesAndLinks, true
 		}
 		if err := change.takeMarks(p.seed); err != nil {
 			return nil, err

@@ -45,11 +45,12 @@ type Task struct {
 	Command      []string
 	AgentTimeout int
 
-	// The end state is these four laid over the seed, or else a checkpoint.
+	// The end state is these laid over the seed, or else a checkpoint.
 	Solution *tree.Plan
 	Deletes  tree.Patterns
 	Folders  []string
 	Dconf    map[string]string
+	ModesAndLinks
 
 	EndCheckpoint   string
 	StartCheckpoint string
@@ -65,6 +66,9 @@ type Task struct {
 	family *family // It is set for the model of a family, and not for its variants.
 	set    string  // This is the name of its desktop_task_set, or else empty.
 	part   string  // This tells a variant or a task of a set from the others of its target.
+
+	// made is what the proof has found the end state to do to modes and links. A checkpoint may add to the attributes.
+	made ModesAndLinks
 
 	// fault is what is wrong with the target. It waits for the proof, so that all broken tasks are reported together.
 	fault error
@@ -126,7 +130,7 @@ func (t *Task) define(name, prompt string, checks []map[string]any) (err error) 
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.ID, err)
 		}
-		if c.ID == check.OtherFilesID || c.ID == check.NotGivenUpID {
+		if c.ID == check.OtherFilesID || c.ID == check.ModesAndLinksID || c.ID == check.NotGivenUpID {
 			return fmt.Errorf("check %d has the id %q, which belongs to a check that the build adds; give it another `id`", i+1, c.ID)
 		}
 		if first, taken := positions[c.ID]; taken {
@@ -149,10 +153,10 @@ func (t *Task) define(name, prompt string, checks []map[string]any) (err error) 
 	return t.Volatile.Check("volatile")
 }
 
-// hasSolution reports whether the end state is given as a change to the seed. Folders
-// and keys alone may also be added to a checkpoint that is named.
+// hasSolution reports whether the end state is given as a change to the seed. Folders,
+// keys, modes and links alone may also be added to a checkpoint that is named.
 func (t *Task) hasSolution() bool {
-	return t.Solution != nil || len(t.Deletes) > 0 || t.EndCheckpoint == "" && len(t.Folders)+len(t.Dconf) > 0
+	return t.Solution != nil || len(t.Deletes) > 0 || t.EndCheckpoint == "" && len(t.Folders)+len(t.Dconf)+len(t.Modes)+len(t.Links) > 0
 }
 
 func (t *Task) has(kind check.Kind) bool {

@@ -151,6 +151,7 @@ func (l *timeline) between(start, end int) (*state, error) {
 			s.resetKeys = append(s.resetKeys, key)
 		}
 	}
+	s.addRecorded(from, to)
 	s.Unknown = maps.Clone(to.Unknown)
 	maps.DeleteFunc(s.Unknown, func(path, _ string) bool { return !slices.Contains(changed, path) })
 	if start > 0 {

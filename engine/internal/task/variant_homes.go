@@ -231,6 +231,9 @@ func (f *filling) state(saved, seed *state, changes *filling) (*state, error) {
 	if home.Dconf, err = changes.keys(saved); err != nil {
 		return nil, err
 	}
+	if home.Modes, home.Links, err = changes.modesAndLinks(saved); err != nil {
+		return nil, err
+	}
 	s := stateOf(saved.name, home)
 	s.resetKeys = saved.resetKeys
 	if seed != nil {

@@ -40,6 +40,15 @@ func (m *model) roles() (inStart, inAnswer fill.Uses) {
 		}
 	}
 	m.Count(strings.Join(text.Without(p.end.Folders, p.seed.Folders), "\n"), inAnswer)
+	made, _ := p.end.changedModesAndLinks()
+	for name, target := range made.Links {
+		m.Count(name+"\n"+string(target), inAnswer)
+	}
+	for name, mode := range made.Modes {
+		if mode != p.seed.Mode(name) {
+			m.Count(name, inAnswer)
+		}
+	}
 	for _, value := range p.end.changedKeys(p.seed) {
 		m.Count(value, inAnswer)
 	}

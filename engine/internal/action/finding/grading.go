@@ -17,6 +17,7 @@ var (
 	SolutionHoldsTime        = refusal("solution-holds-time", "The solution holds what looks like the time at which it was made, which no agent can repeat.")
 	SolutionAddsErrors       = refusal("solution-adds-errors", "The solution has error values, such as `#REF!`, that the seed does not have. An agent whose formulas work would score 0.")
 	SolutionMisnamed         = refusal("solution-misnamed", "The solution makes a file whose name is almost one that the prompt gives. An agent that follows the prompt would score 0.")
+	LinkFollowed             = refusal("link-followed", "A source file of a seed, a solution or a case is a symbolic link, and would count as a copy. Name a link in `links`.")
 	SolutionChangesSettings  = warning("solution-changes-settings", "The solution changes the application's own files as well as documents, so the agent must too.")
 	SolutionHoldsEarlierWork = warning("solution-holds-earlier-work",
 		"A recorded task changes a file that an earlier task of the recording changed. It is graded rightly, but its files are no oracle.")

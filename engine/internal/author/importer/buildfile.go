@@ -229,10 +229,10 @@ func list(items []string) string {
 	return check.StarlarkValue(items)
 }
 
-func dict(entries map[string]string) string {
+func dict[Text ~string](entries map[string]Text) string {
 	values := map[string]any{}
 	for key, value := range entries {
-		values[key] = value
+		values[key] = string(value)
 	}
 	if len(values) == 0 {
 		return ""

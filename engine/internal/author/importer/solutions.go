@@ -127,9 +127,10 @@ func (m *importing) taskFiles(ctx context.Context, recorded *recordedTask, draft
 		return t, err
 	}
 	cases, err := store(m.place.folder("cases", recorded.name), files)
+	deleted = append(deleted, draft.RemovedLinks...)
 	t = target{kind: "desktop_task", content: solution.content(), recorded: attributes{
 		"solution": solution.glob(), "strip_prefix": literal(solution.folder), "files": dict(solution.paths), "deletes": list(deleted), "dconf": dict(draft.Dconf),
-		"cases": cases.glob(), "cases_strip_prefix": "", "cases_files": dict(cases.paths),
+		"cases": cases.glob(), "cases_strip_prefix": "", "cases_files": dict(cases.paths), "modes": dict(draft.Modes), "links": dict(draft.Links),
 	}}
 	if cases.glob() != "" {
 		t.recorded["cases_strip_prefix"] = literal(cases.folder)
@@ -153,8 +154,8 @@ func (m *importing) caseFiles(ctx context.Context, recorded *recordedTask, draft
 			return nil, err
 		}
 		switch isEmpty := changed.Len()+len(deleted) == 0; {
-		// A repeat has its task's dconf keys, so it needs no file.
-		case c.role == task.Repeat && (!isEmpty || len(draft.Dconf) > 0):
+		// A repeat has its task's dconf keys, modes and links, so it needs no file.
+		case c.role == task.Repeat && (!isEmpty || len(draft.Dconf)+len(draft.Modes)+len(draft.Links)+len(draft.RemovedLinks) > 0):
 		case c.role != task.Idle && len(draft.Dconf) > 0:
 			m.warn("the case %q is left out: its task sets dconf keys, and an imported case holds only files; to prove it, build from the capture with desktop_capture", name)
 			continue

@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ func (m *importing) planTargets(ctx context.Context) error {
 		return err
 	}
 	recorded := attributes{}
+	if start := m.app.Launch.Clock; start != "" {
+		recorded["clock"] = literal(string(start))
+	}
 	if env == nil {
 		recorded["capture"], recorded["env_name"] = literal(":"+appName), optional(m.place.name, app.DeclaredName(m.app.Launch.Command, m.app.Install.Package))
 	}
@@ -78,6 +82,7 @@ func (m *importing) planApp(name string, env *build.Rule) error {
 		"command": list(a.Launch.Command), "working_directory": optional(a.Launch.WorkingDirectory, "~"),
 		"window_class": literal(a.Launch.WindowClass), "electron": "", "title": optional(a.Title, ""),
 		"home": home.glob(), "strip_prefix": "", "files": dict(home.paths), "paths": "", "modes": dict(a.Manifest(name).Modes), "dconf": dict(a.Dconf),
+		"links": dict(a.Links),
 	}
 	if home.glob() != "" {
 		recorded["strip_prefix"] = literal(home.folder)
@@ -85,7 +90,7 @@ func (m *importing) planApp(name string, env *build.Rule) error {
 	if a.Launch.Electron {
 		recorded["electron"] = "True"
 	}
-	if !slices.Equal(a.Paths, app.DefaultPaths(a.Seed.Paths())) {
+	if !slices.Equal(a.Paths, app.DefaultPaths(slices.AppendSeq(a.Seed.Paths(), maps.Keys(a.Links)))) {
 		recorded["paths"] = list(a.Paths)
 	}
 	if len(sources) > 0 || a.Install.File == nil && !slices.Equal(a.Install.Architectures, apt.Architectures) {

@@ -100,7 +100,7 @@ func (h *history) noteBaseline(now *walkResult) (wanted []string) {
 	h.stored.BaselineNonFiles = []capture.NonFile{}
 	for _, path := range now.paths() {
 		if n := now.nodes[path]; !n.mode.IsRegular() {
-			h.stored.BaselineNonFiles = append(h.stored.BaselineNonFiles, capture.NonFile{Path: path, Type: n.kind()})
+			h.stored.BaselineNonFiles = append(h.stored.BaselineNonFiles, capture.NonFile{Path: path, Type: n.kind(), Target: n.storedTarget()})
 		} else if h.knowsStartOf(path) {
 			wanted = append(wanted, path)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/clock"
 )
 
 // Options is what `capture record` was asked.
@@ -28,6 +29,7 @@ type Options struct {
 	Script      string
 	NoRepeat    bool // This spares the script's second run.
 	PackageFile string
+	Clock       clock.Clock
 	Limits
 
 	Commands     io.Reader // a person's lines

@@ -79,6 +79,10 @@ func (r *recorder) prepare(ctx context.Context, entry *x11.Entry, argv []string)
 		Argv: application.Argv, Program: command.Launcher, Dir: application.WorkingDirectory,
 		Classes: names, Sandboxed: application.Package.Kind == "flatpak",
 	}
+	r.app.Clock, err = r.Clock.Prefix()
+	if err := cmp.Or(r.Clock.CheckCommand(command.Program), err); err != nil {
+		return fmt.Errorf("--clock: %w", err)
+	}
 	return r.chooseRoots(starting, arguments)
 }
 

@@ -180,7 +180,7 @@ func (r *recorder) describe(taken capture.Checkpoint) Event {
 	var documents, others []string
 	for _, change := range taken.Changes {
 		switch name := strings.TrimPrefix(change.Path, r.desktop.Home+"/"); {
-		case !change.Before.IsFile() && !change.After.IsFile():
+		case !change.Before.IsFile() && !change.After.IsFile() && (!change.After.IsLink() || strings.HasPrefix(name, ".")):
 		case strings.HasPrefix(name, "."):
 			others = append(others, name)
 		default:
@@ -278,10 +278,14 @@ func (r *recorder) parameters() map[string]any {
 	for name, parent := range r.rewinds {
 		rewinds[name] = parent
 	}
-	return map[string]any{
+	parameters := map[string]any{
 		"launch": launch, "argument_count": len(r.Arguments), "state_path_count": len(r.StatePaths), "exclude_count": len(r.Excludes),
 		"package_file": r.PackageFile != "", capture.ScratchHomeParameter: !r.RealHome, capture.RewindsParameter: rewinds,
 	}
+	if r.Clock != "" {
+		parameters[capture.ClockParameter] = string(r.Clock)
+	}
+	return parameters
 }
 
 func describeMachine(desktop *x11.Desktop) capture.Host {

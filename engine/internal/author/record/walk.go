@@ -47,6 +47,14 @@ func (n *node) kind() string {
 	return "other"
 }
 
+// storedTarget is empty for a link whose target JSON cannot hold.
+func (n *node) storedTarget() string {
+	if !utf8.ValidString(n.target) {
+		return ""
+	}
+	return n.target
+}
+
 func (n *node) facts() *capture.Facts {
 	if n == nil {
 		return nil
@@ -57,7 +65,7 @@ func (n *node) facts() *capture.Facts {
 			mode |= bit
 		}
 	}
-	return &capture.Facts{Type: n.kind(), Size: n.size, Mode: mode, MtimeNS: strconv.FormatInt(n.mtime, 10), SHA256: capture.OrNull(n.sum)}
+	return &capture.Facts{Type: n.kind(), Size: n.size, Mode: mode, MtimeNS: strconv.FormatInt(n.mtime, 10), SHA256: capture.OrNull(n.sum), Target: n.storedTarget()}
 }
 
 // walkResult is one walk.

@@ -36,6 +36,9 @@ func (c *computer) start(ctx context.Context, strict bool) error {
 		return fmt.Errorf("%w (on Ubuntu: apt install %s)", err, c.bundle.Package)
 	}
 	application := x11.App{Argv: argv, Program: command.Launcher, Dir: dir, Classes: []string{launch.WindowClass}}
+	if application.Clock, err = launch.Clock.Prefix(); err != nil {
+		return err
+	}
 	if strict {
 		application.MainClass, application.ReadyLimit = launch.WindowClass, time.Duration(c.bundle.Timeouts.Ready)*time.Second
 	}
@@ -64,12 +67,12 @@ func (c *computer) seed(ctx context.Context) error {
 	return errors.Join(c.finishSeed(), compileDconf(ctx, c.desktop.Home, c.seededKeys()))
 }
 
-// finishSeed makes the empty folders and sets the modes, which a bundle does not carry as files.
+// finishSeed makes the empty folders and the links, and sets the modes, which a bundle does not carry as files.
 func (c *computer) finishSeed() error {
 	for _, folder := range c.bundle.Folders {
 		if err := os.MkdirAll(filepath.Join(c.desktop.Home, folder), 0o755); err != nil {
 			return err
 		}
 	}
-	return c.bundle.SetModes(c.desktop.Home)
+	return errors.Join(c.bundle.MakeLinks(c.desktop.Home), c.bundle.SetModes(c.desktop.Home))
 }

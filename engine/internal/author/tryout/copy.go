@@ -59,18 +59,29 @@ func copyPath(from, to string, mover *scrub.Scrubber) error {
 	return err
 }
 
+// maxTargetBytes is more than a link can hold.
+const maxTargetBytes = 1 << 16
+
 func copyEntry(from, to string, mode fs.FileMode, mover *scrub.Scrubber) error {
 	switch {
 	case mode.IsRegular():
 		return copyFile(from, to, mode.Perm(), mover)
 	case mode.IsDir():
-		return copyFolder(from, to, mover)
+		if err := copyFolder(from, to, mover); err != nil {
+			return err
+		}
+		return os.Chmod(to, mode.Perm())
 	case mode&fs.ModeSymlink != 0:
 		target, err := os.Readlink(from)
 		if err != nil {
 			return err
 		}
-		return os.Symlink(target, to)
+		moved, err := mover.File("link", tree.Text(target))
+		if err != nil {
+			return err
+		}
+		held, err := moved.Source.Read(maxTargetBytes)
+		return errors.Join(err, os.Symlink(string(held), to))
 	}
 	return nil
 }
@@ -110,5 +121,6 @@ func copyFile(from, to string, mode fs.FileMode, mover *scrub.Scrubber) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(source.Copy(file), file.Close())
+	// The umask has had its say in the mode so far.
+	return errors.Join(source.Copy(file), file.Chmod(mode), file.Close())
 }

@@ -48,8 +48,9 @@ type Desktop struct {
 	family      *family
 	x           *display
 
-	app      App
-	launched *child
+	app        App
+	launched   *child
+	clockOwner int // It is the process that was launched under a clock, or 0.
 	watch
 }
 

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/clock"
 )
 
 // handOver is how long a window may take once the launched program has exited.
@@ -19,6 +21,8 @@ type App struct {
 	Program string // the file that Argv[0] stands for
 	Dir     string
 	Classes []string // window classes or instances, in any case
+	// Clock goes before the command, if that is to see another time.
+	Clock []string
 	// Sandboxed is set when the pids that windows report are from another namespace.
 	Sandboxed bool
 
@@ -49,11 +53,18 @@ func (d *Desktop) Launch(ctx context.Context, app App) error {
 func (d *Desktop) startApp(ctx context.Context) error {
 	app := d.app
 	cmd := &exec.Cmd{Path: app.Program, Args: app.Argv, Dir: app.Dir, Env: append(d.Env(), "PWD="+app.Dir)}
+	if app.Clock != nil {
+		d.releaseClock()
+		cmd.Path, cmd.Args = "/usr/bin/env", slices.Concat(app.Clock, []string{app.Program}, app.Argv[1:])
+	}
 	launched, err := d.family.start(roleApp, cmd)
 	if err != nil {
 		return fmt.Errorf("cannot start %s: %w", app.Argv[0], err)
 	}
 	d.launched = launched
+	if app.Clock != nil {
+		d.clockOwner = cmd.Process.Pid
+	}
 	d.begin(cmd.Process.Pid)
 	limit := cmp.Or(app.ReadyLimit, patience)
 	err = d.await(ctx, limit, func() bool {
@@ -108,7 +119,15 @@ func (d *Desktop) refuseRunningCopy() error {
 
 // Quit ends the application and its bus. The display stays.
 func (d *Desktop) Quit() error {
+	defer d.releaseClock()
 	return errors.Join(d.family.stop(roleApp), d.family.stop(roleBus))
+}
+
+func (d *Desktop) releaseClock() {
+	if d.clockOwner != 0 {
+		clock.Release(d.clockOwner)
+		d.clockOwner = 0
+	}
 }
 
 // Relaunch ends the application and its bus, calls between, and starts both again.

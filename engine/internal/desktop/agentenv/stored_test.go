@@ -78,7 +78,7 @@ func TestDigestsAreThoseOfEveryOtherMachine(t *testing.T) {
 	encoded, err := text.JSON(embedded)
 	require.NoError(t, err)
 	testkit.WriteFiles(t, folder, map[string]string{verifierPath("add-milk"): string(encoded)})
-	require.Equal(t, "sha256:0af59dd8ff58fcff50ff82546df0a0e6502ef47635aecefdfb526fe3512b52fa", digest(folder), why)
+	require.Equal(t, "sha256:29f7b6ce0df0cfb03b1743c6cae2764459ab343800c5569ca8355efc3ee19c19", digest(folder), why)
 
 	// A scrubbed gzip file is the one part of a bundle that is compressed here.
 	shortcuts := testkit.ReadFile(t, "testdata/stored-capture/content/578bf79c7ba277f80a417d4ad482f5efdd060b913a90b618a2309c25a74974d3")

@@ -14,7 +14,6 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
-	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
@@ -154,8 +153,8 @@ func (e Entry) Application(bundle string) (*app.Bundle, error) {
 		}
 		start.Files = files.Entries()
 	}
-	home, err := start.Over(snapshot.Home{Files: application.Seed, Folders: application.Folders})
-	application.Seed, application.Folders = home.Files, home.Folders
+	home, err := start.Over(application.Home(application.Seed))
+	application.Seed, application.Folders, application.Links = home.Files, home.Folders, home.Links
 	maps.DeleteFunc(application.Modes, func(path, _ string) bool { return tree.WithinAny(path, start.Deleted) })
 	if e.Start.Command != nil {
 		application.Command = e.Start.Command

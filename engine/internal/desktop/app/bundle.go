@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // The entries of an environment's folder that hold the application's data.
@@ -43,19 +44,29 @@ type Manifest struct {
 	// DconfOwned lists the dconf keys, and the folders of keys (ending in a slash), that a reset restores.
 	DconfOwned []string `json:"dconf_owned"`
 	Timeouts   Timeouts `json:"timeouts"`
+
+	Links map[string]snapshot.Target `json:"links,omitempty"`
 }
 
 // Manifest describes the application in an environment of this name.
 func (a *App) Manifest(name string) Manifest {
 	manifest := Manifest{
 		Format: manifestFormat, Name: name, Title: cmp.Or(a.Title, name), Package: a.Install.Package, Launch: a.Launch,
-		Paths: a.Paths, Folders: append([]string{}, a.Folders...), Modes: map[string]string{}, Dconf: map[string]string{},
-	}
-	for file, mode := range a.Modes {
-		manifest.Modes[file] = fmt.Sprintf("%04o", uint32(mode))
+		Paths: a.Paths, Folders: append([]string{}, a.Folders...), Modes: snapshot.Octal(a.Modes), Links: a.Links, Dconf: map[string]string{},
 	}
 	maps.Copy(manifest.Dconf, a.Dconf)
 	return manifest
+}
+
+// Home is the seed that has these files.
+func (m Manifest) Home(files *tree.Plan) snapshot.Home {
+	home := snapshot.Home{Files: files, Folders: m.Folders, Links: m.Links, Modes: map[string]fs.FileMode{}}
+	for name, octal := range m.Modes {
+		if mode, err := snapshot.ParseMode(name, octal); err == nil {
+			home.Modes[name] = mode
+		}
+	}
+	return home
 }
 
 // Bundle is the application of a built bundle.
@@ -94,7 +105,7 @@ func (m *Manifest) read(file string) error {
 	if m.Format != manifestFormat {
 		return fmt.Errorf("it has format %d, and this agentpack reads format %d", m.Format, manifestFormat)
 	}
-	for _, path := range slices.AppendSeq(slices.Concat(m.Paths, m.Folders), maps.Keys(m.Modes)) {
+	for _, path := range slices.AppendSeq(slices.Concat(m.Paths, m.Folders, slices.Collect(maps.Keys(m.Links))), maps.Keys(m.Modes)) {
 		if err := tree.CheckPath(path); err != nil {
 			return err
 		}

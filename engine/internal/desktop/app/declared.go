@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -31,6 +30,7 @@ type Spec struct {
 	Folders      []string          `json:"folders"`
 	Paths        []string          `json:"paths"`
 	Modes        map[string]string `json:"modes"`
+	Links        map[string]string `json:"links"`
 	OriginalHome string            `json:"original_home"`
 	Dconf        map[string]string `json:"dconf"`
 	AllowSecrets tree.Patterns     `json:"allow_secrets"`
@@ -59,7 +59,7 @@ func Declare(ctx context.Context, spec Spec, home *tree.Plan, download *apt.URLS
 	if err := a.declareSeed(ctx, home); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(a.declareFolders(spec.Folders), a.declarePaths(spec.Paths), a.declareModes(spec.Modes)); err != nil {
+	if err := cmp.Or(a.declareFolders(spec.Folders), a.declareLinks(spec.Links), a.declarePaths(spec.Paths), a.declareModes(spec.Modes)); err != nil {
 		return nil, err
 	}
 	a.warnOfUnseededArguments()
@@ -119,7 +119,7 @@ func (a *App) declareSeed(ctx context.Context, home *tree.Plan) error {
 func (a *App) declarePaths(written []string) error {
 	if len(written) == 0 {
 		// A listed folder is owned as it would be if it held a file.
-		files := a.Seed.Paths()
+		files := append(a.Seed.Paths(), a.linkNames()...)
 		for _, folder := range a.Folders {
 			files = append(files, folder+"/file")
 		}
@@ -139,8 +139,8 @@ func (a *App) declarePaths(written []string) error {
 	if err := a.ownSidecars(); err != nil {
 		return err
 	}
-	if unowned := slices.DeleteFunc(slices.Concat(a.Seed.Paths(), a.Folders), a.Owns); len(unowned) > 0 {
-		return fmt.Errorf("`paths` does not cover %s of `home` or `folders`, so a reset would not restore that; extend `paths`, or remove it to have it derived", text.List(unowned))
+	if unowned := slices.DeleteFunc(slices.Concat(a.Seed.Paths(), a.Folders, a.linkNames()), a.Owns); len(unowned) > 0 {
+		return fmt.Errorf("`paths` does not cover %s of `home`, `folders` or `links`, so a reset would not restore that; extend `paths`, or remove it to have it derived", text.List(unowned))
 	}
 	return nil
 }
@@ -167,15 +167,15 @@ func (a *App) ownSidecars() error {
 func (a *App) declareModes(written map[string]string) error {
 	a.Modes = map[string]fs.FileMode{}
 	for _, file := range slices.Sorted(maps.Keys(written)) {
-		mode, err := strconv.ParseUint(written[file], 8, 9)
-		if err != nil || mode&0o400 == 0 {
-			return fmt.Errorf("`modes` gives %q the mode %q; write octal permissions with which the owner can read, such as \"0600\"", file, written[file])
+		mode, err := snapshot.ParseMode(file, written[file])
+		if err != nil {
+			return err
 		}
 		seeded := norm.NFC.String(file)
 		if _, ok := a.Seed.Get(seeded); !ok {
 			return fmt.Errorf("`modes` names %q, which is no file of `home`; write its path relative to the home", file)
 		}
-		a.Modes[seeded] = fs.FileMode(mode)
+		a.Modes[seeded] = mode
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/clock"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/scrub"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/quote"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -23,6 +24,8 @@ type Launch struct {
 	WorkingDirectory string   `json:"working_directory"` // "~", below that, or absolute
 	WindowClass      string   `json:"window_class"`
 	Electron         bool     `json:"electron"`
+
+	Clock clock.Clock `json:"clock,omitempty"`
 }
 
 const noSandbox = "--no-sandbox"
@@ -59,7 +62,8 @@ func (l Launch) Script() string {
 	if l.WorkingDirectory != "~" {
 		script += "cd " + expand(l.WorkingDirectory, `"$HOME"`, quote.Shell) + " 2>/dev/null; "
 	}
-	script += "exec"
+	setup, prefix := l.Clock.Shell()
+	script += setup + "exec" + prefix
 	for _, word := range l.words() {
 		script += " " + expand(word, `"$HOME"`, quote.Shell)
 	}

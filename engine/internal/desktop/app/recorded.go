@@ -12,6 +12,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
+	"github.com/agentpack/rules_agentpack/engine/internal/desktop/clock"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/hint"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
@@ -56,6 +57,10 @@ func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*Ap
 		a.limit("%s", a.Identity.Text(apt.Redact(limitation)))
 	}
 	a.recordLaunch(c, entry)
+	recordedClock, _ := c.Parameters[capture.ClockParameter].(string)
+	if a.Launch.Clock, err = clock.Parse(recordedClock); err != nil {
+		return nil, err
+	}
 	if err := a.Launch.check(); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -79,6 +78,7 @@ func StateOf(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*State,
 		return nil, err
 	}
 	r.readModes()
+	r.Links = r.ownedLinksAt(r.seed)
 	return r.State, nil
 }
 
@@ -189,7 +189,7 @@ func (r *recordedState) ownPaths() {
 			}
 		}
 	}
-	r.Paths = collapse(owned)
+	r.Paths = collapse(append(owned, r.linkOwners()...))
 }
 
 func (r *recordedState) isDatabase(file homeFile) bool {
@@ -269,7 +269,7 @@ func (r *recordedState) homeAt(ctx context.Context, checkpoint int) (snapshot.Ho
 			home.Unknown[file.path] = "Firefox names a new profile at random, so take the checkpoint `seed` after its first start"
 		}
 	}
-	home.Dconf = r.dconfAt(checkpoint)
+	home.Dconf, home.Links, home.Modes = r.dconfAt(checkpoint), r.ownedLinksAt(checkpoint), r.chosenModesAt(checkpoint)
 	home.Files, err = r.ship(ctx, files, func(string, scrub.Outcome) {})
 	return home, err
 }
@@ -282,19 +282,10 @@ func (r *recordedState) readModes() {
 			continue
 		}
 		// The server must be able to read what it seeds, and no set-id bit travels.
-		mode, implied := fs.FileMode(version.Mode).Perm()|0o400, fs.FileMode(0o644)
-		if isProgram(r.capture.Head(version.SHA256)) {
-			implied = 0o755
-		}
-		if mode != implied {
+		if mode := fs.FileMode(version.Mode).Perm() | 0o400; mode != snapshot.SeededMode(r.capture.Head(version.SHA256)) {
 			r.Modes[file.path] = mode
 		}
 	}
-}
-
-// isProgram is the rule of agentpack_runtime.py, which knows only Linux's programs.
-func isProgram(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("#!")) || bytes.HasPrefix(head, []byte("\x7fELF"))
 }
 
 // noteGaps says where the recording itself fell short.

@@ -23,11 +23,12 @@ const MaxSeedFileBytes = 1 << 30
 // State is an application's files and settings as they ship. Paths are relative
 // to the home.
 type State struct {
-	Paths   []string               // owned: reset restores them, and checks can read them
-	Seed    *tree.Plan             // all within Paths
-	Folders []string               // Folders of the seed that exist even if they hold no file. All are within Paths.
-	Modes   map[string]fs.FileMode // where not what the content implies: 0755 for a program, else 0644
-	Dconf   map[string]string      // full key, such as /org/app/key, to GVariant text
+	Paths   []string                   // owned: reset restores them, and checks can read them
+	Seed    *tree.Plan                 // all within Paths
+	Folders []string                   // Folders of the seed that exist even if they hold no file. All are within Paths.
+	Modes   map[string]fs.FileMode     // where not what the content implies: 0755 for a program, else 0644
+	Links   map[string]snapshot.Target // These are the symbolic links. All are within Paths.
+	Dconf   map[string]string          // full key, such as /org/app/key, to GVariant text
 
 	Identity  scrub.Identity
 	Documents []string // files known to be the user's work, as opposed to settings
@@ -50,7 +51,8 @@ type Omission struct{ Path, Reason string }
 // TaskEnv is the state as tasks see it. The caller adds the names.
 func (s *State) TaskEnv() snapshot.Env {
 	return snapshot.Env{
-		Owned: s.Paths, Seed: snapshot.Home{Files: s.Seed, Folders: s.Folders, Dconf: s.Dconf}, Checkpoints: s.Checkpoints, Identity: s.Identity.Strings(),
+		Owned: s.Paths, Seed: snapshot.Home{Files: s.Seed, Folders: s.Folders, Links: s.Links, Modes: s.Modes, Dconf: s.Dconf},
+		Checkpoints: s.Checkpoints, Identity: s.Identity.Strings(),
 		Scrub: func(path string, source tree.Source) (tree.Source, error) {
 			outcome, err := s.scrubber.File(path, source)
 			return outcome.Source, err

@@ -17,6 +17,9 @@ const (
 // in a home folder of its own.
 const ScratchHomeParameter = "scratch_home"
 
+// ClockParameter is the time at which the application's clock started, if that was not the real one.
+const ClockParameter = "clock"
+
 const (
 	operation       = "capture_desktop_application"
 	predicateType   = "rea.desktop-application-capture"

@@ -211,8 +211,9 @@ type State struct {
 
 // NonFile is a directory, symlink or other entry of the first walk.
 type NonFile struct {
-	Path string `json:"path"`
-	Type string `json:"type"`
+	Path   string `json:"path"`
+	Type   string `json:"type"`
+	Target string `json:"target,omitzero"` // what a symlink holds
 }
 
 // SelectedPath is a path that the user asked to keep, as typed and as resolved.
@@ -259,6 +260,7 @@ type Facts struct {
 	Mode    int     `json:"mode"`
 	MtimeNS string  `json:"mtime_ns"`
 	SHA256  *string `json:"sha256"`
+	Target  string  `json:"target,omitzero"` // what a symlink holds
 }
 
 // IsFile reports whether there was a regular file. f may be nil.

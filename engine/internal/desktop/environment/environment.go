@@ -40,6 +40,7 @@ type Options struct {
 	Name     string // It is empty for the application's own name.
 	Tasks    []*task.Task
 	Timeouts app.Timeouts // Those that are zero get their default.
+	Clock    string       // It is empty for the real time, or for the clock of the recording.
 	Style    hint.Style
 	Findings *finding.List
 }
@@ -52,7 +53,11 @@ func New(ctx context.Context, a *app.App, options Options) (*Environment, error)
 		return nil, fmt.Errorf("%s: %w; choose another", options.Style.Option("env_name"), err)
 	}
 	e.Title = cmp.Or(a.Title, e.Name)
+	if err := e.setClock(options.Clock); err != nil {
+		return nil, fmt.Errorf("`clock`: %w", err)
+	}
 	graded := a.TaskEnv()
+	graded.Clock = a.Launch.Clock.Start()
 	graded.Name, graded.Title, graded.Package = e.Name, e.Title, a.Install.Package
 	if e.Proofs, err = task.Prove(ctx, graded, options.Tasks, cmp.Or(options.Findings, new(finding.List))); err != nil {
 		return nil, err

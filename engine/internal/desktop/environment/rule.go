@@ -25,6 +25,7 @@ type Spec struct {
 	AppPolicy  finding.Policy   `json:"app_policy"`
 	PackageURL *apt.URLSpec     `json:"package_url"`
 	Timeouts   app.Timeouts     `json:"timeouts"`
+	Clock      string           `json:"clock"`
 	Tasks      []task.Spec      `json:"tasks"`
 }
 
@@ -39,7 +40,7 @@ func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environ
 		return nil, err
 	}
 	tasks := task.FromRules(spec.Tasks, request)
-	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Timeouts: spec.Timeouts, Findings: request.Findings})
+	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Timeouts: spec.Timeouts, Clock: spec.Clock, Findings: request.Findings})
 }
 
 func (s *Spec) application(ctx context.Context, request *action.Request) (*app.App, error) {

@@ -17,7 +17,7 @@ func (e *Environment) AgentSeconds(t *task.Proved) int {
 func (e *Environment) settleStart(t *task.Proved) error {
 	timeouts := e.Timeouts
 	timeouts.Agent = e.AgentSeconds(t)
-	if err := timeouts.Check(); err != nil {
+	if err := cmp.Or(timeouts.Check(), e.checkOneDay(timeouts)); err != nil {
 		return err
 	}
 	for _, file := range t.Start.Files {

@@ -22,7 +22,7 @@ func WithSeed(script, env string, use func(snapshot.Home) error) error {
 			folder = filepath.Join(taskFolder, dataset, imagesFolder, env, "app")
 		}
 	}
-	var manifest struct{ Folders []string }
+	var manifest app.Manifest
 	data, err := os.ReadFile(filepath.Join(folder, app.ManifestFile))
 	if err == nil {
 		err = json.Unmarshal(data, &manifest)
@@ -30,7 +30,7 @@ func WithSeed(script, env string, use func(snapshot.Home) error) error {
 	if err != nil {
 		return fmt.Errorf("the seed of %s cannot be found: %w; name the whole dataset, or the bundle", taskFolder, err)
 	}
-	seed := snapshot.Home{Files: new(tree.Plan), Folders: manifest.Folders}
+	seed := manifest.Home(new(tree.Plan))
 	// Earlier datasets hold the seed as a folder, or not at all if it is empty.
 	unpacked := filepath.Join(folder, app.SeedFolder)
 	if _, err := os.Stat(unpacked); err == nil {

@@ -29,7 +29,7 @@ func (m *member) refuseFailingOracles(ctx context.Context) error {
 		if t.Report.EndCheckpoint == nil {
 			continue
 		}
-		home, err := oracleHome(seed, t.Solution)
+		home, err := oracleHome(seed, t)
 		if err != nil {
 			return t.Blame(err)
 		}
@@ -48,7 +48,8 @@ func (m *member) refuseFailingOracles(ctx context.Context) error {
 }
 
 // oracleHome is the home as `desktop.py apply` leaves it.
-func oracleHome(seed *match.Home, solution task.Solution) (*match.Home, error) {
+func oracleHome(seed *match.Home, t *task.Proved) (*match.Home, error) {
+	solution, made := t.Solution, t.ModesAndLinks()
 	isDeleted := func(path string) bool { return tree.WithinAny(path, solution.Deleted) }
 	home := snapshot.Home{Files: new(tree.Plan), Dconf: seed.Dconf}
 	home.Folders = append(slices.DeleteFunc(slices.Clone(seed.Folders), isDeleted), solution.Folders...)
@@ -66,5 +67,12 @@ func oracleHome(seed *match.Home, solution task.Solution) (*match.Home, error) {
 			return nil, err
 		}
 	}
-	return &match.Home{Home: home, Seed: seed}, nil
+	applied := &match.Home{Home: home, Seed: seed}
+	applied.Modes, applied.Links = made.Modes, maps.Clone(made.Links)
+	for name, target := range seed.Links {
+		if !isDeleted(name) {
+			applied.AddLink(name, target)
+		}
+	}
+	return applied, nil
 }

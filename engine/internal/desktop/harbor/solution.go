@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
@@ -18,6 +19,9 @@ type change struct {
 	Folders []string          `json:"folders"`
 	Dconf   map[string]string `json:"dconf"`
 	Reply   string            `json:"reply,omitempty"`
+
+	Links map[string]snapshot.Target `json:"links,omitempty"`
+	Modes map[string]string          `json:"modes,omitempty"`
 }
 
 func solutionOf(t *task.Proved) (folder, error) {
@@ -26,6 +30,7 @@ func solutionOf(t *task.Proved) (folder, error) {
 	c := change{
 		Files: map[string]string{}, Deleted: append([]string{}, t.Solution.Deleted...),
 		Folders: append([]string{}, t.Solution.Folders...), Dconf: map[string]string{}, Reply: t.RightReply(),
+		Links: t.ModesAndLinks().Links, Modes: snapshot.Octal(t.ModesAndLinks().Modes),
 	}
 	maps.Copy(c.Dconf, t.Solution.Dconf)
 	for i, entry := range t.Solution.Files {

@@ -9,11 +9,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // The identity of the computer on which a bundle runs.
 const (
-	ComputerHome     = "/home/user"
+	ComputerHome     = snapshot.ComputerHome
 	computerUser     = "user"
 	computerHostName = "localhost"
 )

@@ -35,6 +35,9 @@ const (
 // OtherFilesID is the id of the matches_solution that the build adds behind listed and Python checks.
 const OtherFilesID = "other-files"
 
+// ModesAndLinksID is the id of the one that it adds there for a task's `modes` and `links`.
+const ModesAndLinksID = "modes-and-links"
+
 // kind is all that is known of a Kind.
 type kind struct {
 	arguments []*argument
@@ -63,6 +66,8 @@ var kinds = map[Kind]kind{
 		expected: func(c Check) string {
 			if c.ID == OtherFilesID {
 				return "the user's other files as they were"
+			} else if c.ID == ModesAndLinksID {
+				return "the solution's modes and links"
 			}
 			return "the home as the solution leaves it"
 		},

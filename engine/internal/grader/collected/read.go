@@ -107,8 +107,11 @@ func (a *Archive) add(header *tar.Header, content io.Reader) error {
 		return fmt.Errorf("it holds %q, which is outside the home", header.Name)
 	}
 	a.Entries[name] = Entry{Mode: header.FileInfo().Mode(), Link: header.Linkname}
+	a.Home.SetMode(name, header.FileInfo().Mode())
 	reason, isOmitted := header.PAXRecords[omittedRecord]
 	switch {
+	case header.Typeflag == tar.TypeSymlink && header.Linkname != "":
+		a.Home.AddLink(name, snapshot.TargetOf(header.Linkname, ""))
 	case header.Typeflag == tar.TypeDir && isOmitted:
 		// What such a folder hides must not count as deleted.
 		a.Home.Unknown[name] = reason

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
 )
 
 // Collect waits for late saves, and then writes the archive of a home's owned paths.
@@ -90,11 +91,12 @@ func (w *lineWriter) Write(text []byte) (int, error) {
 // packer writes members, and keeps count of what the limits still allow.
 type packer struct {
 	archive             *tar.Writer
+	home                string
 	contentLeft, toHash int64
 }
 
 func (l listing) pack(archive *tar.Writer) error {
-	p := packer{archive: archive, contentLeft: MaxContentBytes, toHash: MaxHashedBytes}
+	p := packer{archive: archive, home: l.home, contentLeft: MaxContentBytes, toHash: MaxHashedBytes}
 	contentSize := func(name string) int64 {
 		if l.entries[name].mode.IsRegular() {
 			return l.entries[name].size
@@ -126,7 +128,8 @@ func (p *packer) add(name, onDisk string, entry status) error {
 		}
 	case entry.mode&fs.ModeSymlink != 0:
 		header.Typeflag = tar.TypeSymlink
-		header.Linkname, _ = os.Readlink(onDisk) // A link that has just gone leads nowhere.
+		held, _ := os.Readlink(onDisk) // A link that has just gone leads nowhere.
+		header.Linkname = snapshot.TargetOf(held, p.home).In(snapshot.ComputerHome)
 	default:
 		header.Typeflag = tar.TypeFifo // It also stands for a socket, for which tar has no type.
 	}

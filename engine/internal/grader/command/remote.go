@@ -42,6 +42,10 @@ type listed struct {
 	Kind  string `json:"kind"`
 	Size  int64  `json:"size"`
 	Error string `json:"error"`
+	// Bundles of earlier releases send none of these. A link has a target and the home's path, both encoded.
+	Mode   *fs.FileMode `json:"mode"`
+	Target string       `json:"target"`
+	Home   string       `json:"home"`
 }
 
 // remote is the grader's end of the exchange.
@@ -71,6 +75,11 @@ func (r *remote) home() *match.Home {
 		case entry.Kind == "file" && home.Files.Add(name, r.source(encoded), name) == nil:
 		case entry.Error == "":
 			home.Others = append(home.Others, name)
+		}
+		if entry.Target != "" {
+			home.AddLink(name, snapshot.TargetOf(decodedName(entry.Target), decodedName(entry.Home)))
+		} else if entry.Mode != nil {
+			home.SetMode(name, *entry.Mode)
 		}
 		if entry.Error != "" {
 			home.Unknown[name] = entry.Error

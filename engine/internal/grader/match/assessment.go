@@ -84,6 +84,13 @@ func (p *plan) tallyHome(t *tally, outcome *outcome, home listing) error {
 			t.harm(found...)
 		}
 	}
+	for _, d := range outcome.demands {
+		if found := d.differences(home); d.isChanged {
+			t.count(1, found == nil)
+		} else {
+			t.harm(found...)
+		}
+	}
 	return nil
 }
 

@@ -30,6 +30,8 @@ type Inputs struct {
 	Recorded bool
 	// Only, if it is not empty, is the sorted names of the files and folders that are graded. All else may change, go or appear.
 	Only []string
+	// OnlyModesAndLinks grades nothing but the modes that a solution names and the links that it changes.
+	OnlyModesAndLinks bool
 	// IsOneOfMany is set for a task that may be one of thousands. Its expectation has no cache, and packs the task's files only when it is written.
 	IsOneOfMany bool
 }
@@ -105,7 +107,7 @@ func (p *planner) run() error {
 			p.Changed = changed
 		}
 	}
-	if len(p.Only) > 0 {
+	if len(p.Only) > 0 || p.OnlyModesAndLinks {
 		// The empty pattern matches every name, and so frees all that the outcomes do not list.
 		p.freeFiles = append(p.freeFiles, "")
 	}
@@ -135,6 +137,9 @@ func (p *planner) grades(name string) bool {
 
 func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 	outcome := new(outcome)
+	if p.OnlyModesAndLinks {
+		return outcome, p.addDemands(outcome, end), nil
+	}
 	var documents, own, byProducts []string
 	for _, name := range allNames(p.Seed, p.idle, end) {
 		_, isUnknown := end.Unknown[name]
@@ -163,6 +168,7 @@ func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 		return nil, nil, err
 	}
 	changed = append(changed, p.addFolders(outcome, end)...)
+	changed = append(changed, text.Without(p.addDemands(outcome, end), changed)...)
 	for _, name := range slices.Sorted(maps.Keys(end.Unknown)) {
 		p.noteUnknown(name, end.Unknown[name], len(changed) > 0)
 	}
@@ -170,6 +176,7 @@ func (p *planner) outcome(end *Home) (*outcome, []string, error) {
 	if len(changed) > 0 {
 		p.ChangedOwn = append(p.ChangedOwn, changedOwn...)
 	}
+	outcome.yieldToLinks()
 	return outcome, append(changed, changedOwn...), err
 }
 

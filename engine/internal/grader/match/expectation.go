@@ -41,6 +41,8 @@ type stored struct {
 	Recorded bool            `json:"recorded,omitempty"`
 	Only     []string        `json:"only,omitempty"`
 
+	OnlyModesAndLinks bool `json:"only_modes_and_links,omitempty"`
+
 	Seed    *keptHome   `json:"seed"`
 	Idle    *keptHome   `json:"idle,omitempty"`
 	Ends    []*keptHome `json:"ends"` // These are the solution and its alternatives.

@@ -29,6 +29,9 @@ type Home struct {
 	// What that other task did to a document is taken out when the document is read.
 	Earlier *Home
 
+	// seeMode, if it is set, looks a mode up when it is needed, as few tasks ask for any.
+	seeMode func(name string) fs.FileMode
+
 	sums      map[string]string
 	packed    map[string]string
 	documents map[string]reading
@@ -47,6 +50,17 @@ func ReadHome(folder string, owned []string) (*Home, error) {
 		return nil, fmt.Errorf("%s is not a folder; name the one that stands for the home", folder)
 	}
 	h := &Home{Home: snapshot.Home{Files: new(tree.Plan), Unknown: map[string]string{}}}
+	h.seeMode = func(name string) fs.FileMode {
+		info, err := os.Lstat(filepath.Join(folder, filepath.FromSlash(name)))
+		if err != nil {
+			return 0
+		}
+		return info.Mode().Perm()
+	}
+	absolute, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
 	for _, root := range append(slices.Clone(owned), snapshot.DconfDatabase) {
 		err := filepath.WalkDir(filepath.Join(folder, filepath.FromSlash(root)), func(onDisk string, entry fs.DirEntry, listErr error) error {
 			relative, err := filepath.Rel(folder, onDisk)
@@ -59,6 +73,9 @@ func ReadHome(folder string, owned []string) (*Home, error) {
 				h.Folders = append(h.Folders, name)
 			} else if !isListed && (!entry.Type().IsRegular() || h.Files.Add(name, tree.File(onDisk), onDisk) != nil) {
 				h.Others = append(h.Others, name)
+				if held, err := os.Readlink(onDisk); err == nil {
+					h.AddLink(name, snapshot.TargetOf(held, absolute))
+				}
 			}
 			return err
 		})
@@ -77,7 +94,7 @@ func (h *Home) has(name string) bool {
 // folders lists the folders that are named or hold something.
 func (h *Home) folders() map[string]bool {
 	all := map[string]bool{}
-	for _, folder := range slices.Concat(h.Files.Folders(), h.Folders) {
+	for _, folder := range slices.Concat(h.Files.Folders(), h.Folders, h.LinkFolders()) {
 		for ; folder != "." && folder != "" && !all[folder]; folder = path.Dir(folder) {
 			all[folder] = true
 		}

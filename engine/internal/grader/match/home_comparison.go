@@ -67,7 +67,7 @@ func (l listing) kind(name string) string {
 		return "a file"
 	case l.folders[name]:
 		return "a folder"
-	case l.others[name]:
+	case l.others[name] || l.Links[name] != "":
 		return "a link or the like"
 	}
 	return "nothing"
@@ -87,6 +87,9 @@ func (p *plan) compareWith(outcome *outcome, home listing, limit int) ([]Differe
 	}
 	for _, folder := range outcome.folders {
 		found = append(found, folder.differences(home)...)
+	}
+	for _, d := range outcome.demands {
+		found = append(found, d.differences(home)...)
 	}
 	found = append(found, p.strays(outcome, home, limit)...)
 	return found[:min(len(found), limit)], nil
@@ -126,8 +129,9 @@ func (p *plan) unknownPaths(outcome *outcome, home listing) (found []Difference)
 
 // strays lists what the agent added where nothing may appear.
 func (p *plan) strays(outcome *outcome, home listing, limit int) (found []Difference) {
-	names := slices.Concat(home.Files.Paths(), home.Others, slices.Collect(maps.Keys(home.folders)))
+	names := slices.Concat(home.Files.Paths(), home.Others, slices.Collect(maps.Keys(home.folders)), slices.Collect(maps.Keys(home.Links)))
 	slices.Sort(names)
+	names = slices.Compact(names)
 	// A folder that holds something is judged by what it holds.
 	parents := map[string]bool{}
 	for _, name := range names {
@@ -135,7 +139,7 @@ func (p *plan) strays(outcome *outcome, home listing, limit int) (found []Differ
 	}
 	for _, name := range names {
 		presence := outcome.folder(name)
-		isExpected := outcome.hasFile(name) || presence != "" && (home.folders[name] || presence != Optional)
+		isExpected := outcome.hasFile(name) || outcome.links[name] || presence != "" && (home.folders[name] || presence != Optional)
 		if len(found) < limit && !isExpected && !parents[name] && p.isClosed(name) && !p.isByProduct(name, outcome.hasFile) && !p.isFromRunning(name, outcome.hasFile) {
 			found = append(found, Difference{File: name, Expected: "nothing", Saw: home.kind(name)})
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"sync"
@@ -24,6 +25,9 @@ type keptHome struct {
 	Dconf   map[string]string `json:"dconf,omitzero"`
 	Unknown map[string]string `json:"unknown,omitempty"`
 	Earlier *keptHome         `json:"earlier,omitempty"`
+
+	Links map[string]snapshot.Target `json:"links,omitempty"`
+	Modes map[string]fs.FileMode     `json:"modes,omitempty"` // It has only the paths whose modes a solution names.
 }
 
 // homeFile names a file of one home.
@@ -45,6 +49,7 @@ func (p *planner) keep(name string, homes ...*Home) {
 func (p *planner) expectation() (*Expectation, error) {
 	x := &Expectation{Contents: p.trees, plan: p.plan, stored: stored{
 		Path: p.Check.File, Require: p.Check.Require, Free: p.Check.Free, Owned: p.Owned, Deletes: p.Deletes, Recorded: p.Recorded, Only: p.Only,
+		OnlyModesAndLinks: p.OnlyModesAndLinks,
 	}}
 	if p.IsOneOfMany {
 		x.unpacked = map[string]tree.Source{}
@@ -63,6 +68,7 @@ func (p *planner) expectation() (*Expectation, error) {
 	if x.Repeats, err = mapAll(p.Repeats, store); err != nil {
 		return nil, err
 	}
+	p.keepModes(x)
 	for _, file := range p.kept {
 		if err := x.storeContent(file.home, file.name); err != nil {
 			return nil, err
@@ -79,7 +85,7 @@ func (x *Expectation) store(home *Home, seed *keptHome) (*keptHome, error) {
 	if home == nil {
 		return nil, nil
 	}
-	kept := &keptHome{Files: map[string]string{}, Folders: home.Folders, Dconf: home.Dconf, Unknown: home.Unknown}
+	kept := &keptHome{Files: map[string]string{}, Folders: home.Folders, Dconf: home.Dconf, Unknown: home.Unknown, Links: home.Links}
 	for _, name := range home.Files.Paths() {
 		sum, err := home.ownSum(name)
 		if err != nil {
@@ -133,7 +139,7 @@ func (x *Expectation) storeContent(home *Home, name string) error {
 func (x *Expectation) inputs() (Inputs, error) {
 	in := Inputs{
 		Check: check.Check{Kind: check.MatchesSolution, File: x.Path, Require: x.Require, Free: x.Free},
-		Owned: x.Owned, Deletes: x.Deletes, Recorded: x.Recorded, Only: x.Only,
+		Owned: x.Owned, Deletes: x.Deletes, Recorded: x.Recorded, Only: x.Only, OnlyModesAndLinks: x.OnlyModesAndLinks,
 	}
 	if x.Seed == nil || len(x.Ends) == 0 || slices.Contains(x.Ends, nil) || x.SharedSeed != "" && x.shared == nil {
 		return in, ErrDamaged
@@ -185,7 +191,8 @@ func (x *Expectation) restore(kept *keptHome, seed *Home) (*Home, error) {
 		}
 	}
 	earlier, err := x.restore(kept.Earlier, seed)
-	return &Home{Home: snapshot.Home{Files: files, Folders: kept.Folders, Dconf: kept.Dconf, Unknown: kept.Unknown}, Seed: seed, Earlier: earlier}, err
+	home := snapshot.Home{Files: files, Folders: kept.Folders, Links: kept.Links, Modes: kept.Modes, Dconf: kept.Dconf, Unknown: kept.Unknown}
+	return &Home{Home: home, Seed: seed, Earlier: earlier}, err
 }
 
 // errNotKept stands for the content of a file of which only the bytes count.

@@ -1,10 +1,19 @@
 package match
 
+import (
+	"io/fs"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/snapshot"
+)
+
 // Layout is what the task's own solution does besides writing files. Its lists are in no order.
 type Layout struct {
 	Deleted []string // These are files and folders.
 	Folders []string // These must exist, even if they are empty.
 	Graded  []string // These are the files that must be there or may be.
+
+	Modes map[string]fs.FileMode
+	Links map[string]snapshot.Target // These are the ones that it makes.
 }
 
 // storedOutcome is what checks of format 2 say of one correct home's paths.
@@ -34,6 +43,16 @@ func (x *Expectation) Layout() (Layout, error) {
 	}
 	for _, folder := range plan.outcomes[0].folders {
 		layout.addFolder(folder.name, folder.presence)
+	}
+	layout.Modes, layout.Links = map[string]fs.FileMode{}, map[string]snapshot.Target{}
+	for _, d := range plan.outcomes[0].demands {
+		if d.mode != 0 {
+			layout.Modes[d.name] = d.mode
+		} else if d.target == "" {
+			layout.Deleted = append(layout.Deleted, d.name)
+		} else if d.isChanged {
+			layout.Links[d.name] = d.target
+		}
 	}
 	return layout, nil
 }

@@ -24,6 +24,8 @@ type plan struct {
 type outcome struct {
 	files   []*expectedFile
 	folders []expectedFolder
+	demands []demand
+	links   map[string]bool // These are the paths at which a demand asks for a link, or for none.
 }
 
 // Presence says whether something must be there.

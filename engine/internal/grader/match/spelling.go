@@ -29,6 +29,9 @@ func (p *plan) respelled(home *Home) *Home {
 		for _, folder := range outcome.folders {
 			note(folder.name)
 		}
+		for _, d := range outcome.demands {
+			note(d.name)
+		}
 	}
 	if len(spellings) == 0 {
 		return home
@@ -78,5 +81,6 @@ func (h *Home) renamed(rename func(string) string) *Home {
 	for name, reason := range h.Unknown {
 		other.Unknown[rename(name)] = reason
 	}
+	h.renameModesAndLinks(other, rename)
 	return other
 }

@@ -3,12 +3,21 @@
 // recording both become these values, so grading needs to know neither.
 package snapshot
 
-import "github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+import (
+	"io/fs"
+	"time"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+)
 
 // Home is the files of a home folder at one moment.
 type Home struct {
 	Files   *tree.Plan
 	Folders []string // These exist even if they hold no file.
+	// Links has the symbolic links, by their paths.
+	Links map[string]Target
+	// Modes has the permissions that are declared for files and folders, or that were seen.
+	Modes map[string]fs.FileMode
 	// Dconf maps full keys to GVariant text. If it is nil, the keys are those of the database among the files.
 	Dconf map[string]string
 	// Unknown maps the paths whose content a recording cannot vouch for to the reason.
@@ -22,6 +31,8 @@ type Env struct {
 	Seed                 Home
 	// Checkpoints is the recording from the seed's checkpoint on; empty for a declared app.
 	Checkpoints []Checkpoint
+	// Clock is the local time at which the application starts, or zero if it has the real time.
+	Clock time.Time
 	// Identity lists texts of the recording machine, which the computer will not have.
 	Identity []string
 	// Scrub, if set, treats a solution's file as the seed's files were treated.

@@ -42,7 +42,10 @@ class Example(ComputerAppEnvironment):
         # The constructor runs again when the server restarts, and must not undo the agent's work.
         if not app_data.INITIAL.exists():
             agentpack_runtime.seed_home()
-        app_data.keep_initial(self.paths)
+            # agentenv does not say what its copy does with a link, and one may lead to nothing.
+            agentpack_runtime.remove_links()
+            app_data.keep_initial(self.paths)
+            agentpack_runtime.finish_seed()
         # end
 
     @ready_check

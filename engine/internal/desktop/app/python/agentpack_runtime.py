@@ -41,9 +41,10 @@ def seed_home() -> None:
 
 
 def finish_seed() -> None:
-    """Make the empty folders and set the modes, neither of which a bundle carries as files."""
+    """Make the empty folders and the links, and set the modes, none of which a bundle carries as files."""
     for folder in _manifest()["folders"]:
         (Path.home() / folder).mkdir(parents=True, exist_ok=True)
+    make_links(_manifest().get("links", {}))
     for file in _seed_files():
         target = Path.home() / file
         if not target.is_file():
@@ -53,6 +54,30 @@ def finish_seed() -> None:
             with (_SEED / file).open("rb") as content:
                 mode = "755" if content.read(4).startswith(_PROGRAM_MAGIC) else "644"
         target.chmod(int(mode, 8))
+
+
+def remove(path: Path) -> None:
+    """Remove whatever is at a path, and follow no link."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def remove_links() -> None:
+    """Take the seed's links out of the home, until finish_seed makes them again."""
+    for name in _manifest().get("links", {}):
+        if (Path.home() / name).is_symlink():
+            (Path.home() / name).unlink()
+
+
+def make_links(links: dict[str, str]) -> None:
+    """Make symbolic links in the home. A reset may have left a copy in the place of one."""
+    for name, target in links.items():
+        link = Path.home() / name
+        link.parent.mkdir(parents=True, exist_ok=True)
+        remove(link)
+        link.symlink_to(f"{Path.home()}{target[1:]}" if target.partition("/")[0] == "~" else target)
 
 
 def write_dconf_once(server_folder: Path) -> None:

@@ -133,10 +133,7 @@ def remove_database_logs(file: Path) -> None:
 
 def delete_and_make_folders(change: dict[str, Any]) -> None:
     for name in change["deleted"]:
-        if (HOME / name).is_dir():
-            shutil.rmtree(HOME / name)
-        else:
-            (HOME / name).unlink(missing_ok=True)
+        agentpack_runtime.remove(HOME / name)
     for name in change["folders"]:
         (HOME / name).mkdir(parents=True, exist_ok=True)
 
@@ -160,6 +157,9 @@ def apply(solution: Path) -> None:
     for name, source in change["files"].items():
         with (solution / source).open("rb") as content:
             replace_file(HOME / name, content, 0o644)
+    agentpack_runtime.make_links(change.get("links", {}))
+    for name, mode in change.get("modes", {}).items():
+        (HOME / name).chmod(int(mode, 8))
     if change["dconf"]:
         agentpack_runtime.write_dconf(change["dconf"])
     if "reply" in change:

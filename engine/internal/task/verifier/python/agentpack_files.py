@@ -4,6 +4,7 @@ Names travel percent-encoded, because a file name need not be UTF-8 and JSON mus
 """
 
 import base64
+import contextlib
 import errno
 import hashlib
 import os
@@ -36,18 +37,25 @@ def _walk(home: Path, paths: list[str]) -> Iterator[tuple[str, os.stat_result | 
             yield name, error
 
 
+def _encoded(path: str | Path) -> str:
+    return urllib.parse.quote(os.fsencode(path))
+
+
 def listing(home: Path, paths: list[str]) -> dict[str, Any]:
     """Describe everything that is owned, by its name. A file's stamp changes whenever the file does."""
     entries: dict[str, Any] = {}
     for name, status in _walk(home, [*paths, DCONF_DATABASE]):
-        entry = entries.setdefault(urllib.parse.quote(os.fsencode(name)), {"kind": "other"})
+        entry = entries.setdefault(_encoded(name), {"kind": "other"})
         if isinstance(status, OSError):
             entry["errno"] = status.errno
         elif stat.S_ISDIR(status.st_mode):
-            entry["kind"] = "folder"
+            entry.update(kind="folder", mode=stat.S_IMODE(status.st_mode))
+        elif stat.S_ISLNK(status.st_mode):
+            with contextlib.suppress(OSError):  # It may just have gone.
+                entry.update(target=_encoded(os.readlink(home / name)), home=_encoded(home))
         elif stat.S_ISREG(status.st_mode):
             stamp = f"{status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
-            entry.update(kind="file", size=status.st_size, stamp=stamp)
+            entry.update(kind="file", size=status.st_size, stamp=stamp, mode=stat.S_IMODE(status.st_mode))
     return entries
 
 

@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 TASK: dict[str, Any] = json.loads(r"""{}""")
 
 EXTENSION = "urn:agentpack:files/v1"
+LAYOUT = ("kind", "error", "mode", "target")
 POLL_S = 0.5
 QUIET_S = 3.0
 CALL_TIMEOUT_S = 60
@@ -82,7 +83,7 @@ class RemoteHome:
                 entry["error"] = reason(entry["errno"])
 
     def layout(self) -> Json:
-        return {name: (entry["kind"], entry.get("error")) for name, entry in self.entries.items()}
+        return {name: [entry.get(fact) for fact in LAYOUT] for name, entry in self.entries.items()}
 
     def stamps(self) -> Json:
         """Give a value that changes whenever a file does that the last grade rests on."""
