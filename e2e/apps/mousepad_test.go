@@ -26,7 +26,7 @@ def mousepad(name, before = "true", opens = "Documents/todo.txt", window_class =
     desktop_task(
         name = name + "_task", task_name = "milk", prompt = "In Mousepad, add milk to my list.",
         checks = [check.lines_present("Documents/todo.txt", lines = lines)] + ([check.python(python)] if python else []),
-        solution = ["done/Documents/todo.txt"], strip_prefix = "done",
+        solution = ["done/Documents/todo.txt"], strip_prefix = "done", volatile = ["Documents/Empty"],
     )
     desktop_env(name = name + "_env", env_name = "mousepad", capture = name + "_app", tasks = [name + "_task"], ready_timeout = ready, settle_timeout = settle)
     desktop_test(name = name, env = name + "_env", scripts = {script: "milk"} if script else {}, **test)
