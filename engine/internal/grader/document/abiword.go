@@ -119,8 +119,9 @@ func (a abiwordReader) inline(e *markup.Element, format Properties, parts *parag
 		case "foot", "endnote", "annotate":
 			parts.objects = append(parts.objects, &Node{Kind: "note", Value: when(name != "foot", name), Children: a.blocks(child.Know())})
 		case "field":
-			parts.add("{"+child.Get("type")+"}", format.with(a.declared(child)))
+			// A field's text is its last result.
 			child.Content()
+			parts.add("{"+child.Get("type")+"}", format.with(a.declared(child)))
 		case "br", "pbr", "cbr":
 			parts.add(cmp.Or(map[string]string{"pbr": "\f", "cbr": "\v"}[child.Know().Name()], "\n"), format)
 		}

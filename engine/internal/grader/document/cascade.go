@@ -156,3 +156,9 @@ func summary(residue Properties) string {
 	packed := oneLine(residue.Pack())
 	return when(packed != "", shortened(packed))
 }
+
+// withoutDefaults removes the empty values, which would otherwise overrule others or be looked at in each run.
+func (p Properties) withoutDefaults() Properties {
+	maps.DeleteFunc(p, func(_, value string) bool { return value == "" })
+	return p
+}

@@ -17,7 +17,7 @@ func (a *archive) embedded(member string) string {
 	const places = 1000
 	a.spend(places)
 	content := []byte(a.content(member))
-	defer func() { a.reading.archive = a }()
+	defer func() { a.archive = a }()
 	var out strings.Builder
 	if err := attempt(func() { writeTree(&out, &Node{Children: read(a.reading, content)}) }); err == nil {
 		a.digests[member] = digest([]byte(out.String()))

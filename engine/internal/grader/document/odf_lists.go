@@ -60,7 +60,8 @@ func (o *odfReader) listItem(e *markup.Element, style Properties, list odfList) 
 	if marker.Name() == "outline-level-style" && numbers == "" {
 		return format
 	}
-	isNumbered, label := marker.Name() != "list-level-style-bullet" && marker.Name() != "list-level-style-image" && marker != nil, c.take("marker num-prefix")+"%"+c.take("marker num-suffix")
+	isNumbered := marker.Name() == "list-level-style-number" || marker.Name() == "outline-level-style"
+	label := c.take("marker num-prefix") + "%" + c.take("marker num-suffix")
 	format["list"] = cmp.Or(when(list.isUnmarked, "unmarked"), when(isNumbered, "number "+numbers), "bullet") + ", level " + strconv.Itoa(list.level)
 	if list.isUnmarked {
 		return format

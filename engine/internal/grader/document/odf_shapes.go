@@ -86,7 +86,9 @@ func (o *odfReader) shape(e *markup.Element) *Node {
 			return nil
 		}
 	}
-	return n.add(format.with(odfTextBox(c, slices.ContainsFunc(n.Children, func(child *Node) bool { return child.Kind == Paragraph })), c.residue(o.noise, "style"), o.residue(o.noise, nil, e)))
+	hasText := slices.ContainsFunc(n.Children, func(child *Node) bool { return child.Kind == Paragraph })
+	format = format.with(odfTextBox(c, hasText))
+	return n.add(format.with(c.residue(o.noise, "style"), o.residue(o.noise, nil, e)))
 }
 
 // odfBox reads a shape's place and size.
@@ -142,7 +144,7 @@ func odfFloating(e *markup.Element, c cascade) Properties {
 	for _, side := range sides {
 		format[side+" gap"] = millimetres(length(take("margin-" + side)))
 	}
-	c.dropLike("graphic anchor-type", "graphic wrap ", "graphic horizontal-", "graphic run-through", "graphic number-wrapped")
+	c.dropLike("graphic anchor-type", "graphic horizontal-", "graphic run-through", "graphic number-wrapped")
 	c.take("graphic wrap", "graphic x", "graphic y")
 	return format
 }

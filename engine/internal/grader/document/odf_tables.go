@@ -11,11 +11,13 @@ import (
 
 // odfTable is what the cells of a table share.
 type odfTable struct {
-	context  odfContext
-	columns  []*markup.Element // with each that is repeated as often as it is
-	rows     int
-	template *markup.Element // It is nil in a text, where a template is applied to the cells once.
-	look     tableLook
+	context odfContext
+	columns []*markup.Element // with each that is repeated as often as it is
+	// columnStyles has the style that each column gives the cells that have none.
+	columnStyles []string
+	rows         int
+	template     *markup.Element // It is nil in a text, where a template is applied to the cells once.
+	look         tableLook
 }
 
 // odfRegions has the names that a table's template has for regions.
@@ -54,7 +56,8 @@ func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
 		t.template = byAttribute(o.common.All("styles/table-template"), "name")[e.Get("template-name")]
 	}
 	var widths []string
-	for x := range t.columns {
+	for x, column := range t.columns {
+		t.columnStyles = append(t.columnStyles, column.Get("default-cell-style-name"))
 		widths = append(widths, millimetres(o.columnWidth(t, x)))
 	}
 	style := o.styles.of("table", e.Get("style-name"))
@@ -75,7 +78,6 @@ func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
 }
 
 func (o *odfReader) columnWidth(t *odfTable, x int) float64 {
-	pick(t.columns, x).Get("default-cell-style-name")
 	return length(o.styles.of("table-column", pick(t.columns, x).Get("style-name"))["table-column column-width"])
 }
 
@@ -86,7 +88,7 @@ func (o *odfReader) tableRow(t *odfTable, e *markup.Element, y int) (row textRow
 		o.spend(count)
 		for range count {
 			if written.Name() == "table-cell" {
-				name := cmp.Or(written.Get("style-name"), usual, pick(t.columns, column).Get("default-cell-style-name"))
+				name := cmp.Or(written.Get("style-name"), usual, pick(t.columnStyles, column))
 				row.cells = append(row.cells, o.tableCell(t, written, name, column, y))
 			} else if strings.TrimSpace(written.Content()) == "" && written.Name() == "covered-table-cell" {
 				written.Take()

@@ -116,12 +116,13 @@ func (o *odfReader) section(e *markup.Element, context odfContext) []*Node {
 		return nil
 	}
 	c := o.group(o.styles.of("section", e.Get("style-name")), "section")
-	format := odfColumns(c, "section").with(Properties{"name": givenName(e.Get("name"))}, c.residue(o.noise, "style")).withoutDefaults()
+	format := odfColumns(c, "section").with(Properties{"name": givenName(e.Get("name"))}, c.residue(o.noise, "style"))
 	format["<settings>"] = summary(o.residue(o.noise, nil, e))
-	if format["blocks"] = strconv.Itoa(len(nodes)); len(format) == 2 && format["<settings>"] == "" {
-		return nodes
+	// A section with no settings changes nothing that shows.
+	if len(format.withoutDefaults()) > 0 {
+		format["blocks"] = strconv.Itoa(len(nodes))
+		nodes[0].add(format.prefixed(e.Name()))
 	}
-	nodes[0].add(format.prefixed(e.Name()))
 	return nodes
 }
 
@@ -224,7 +225,9 @@ func (o *odfReader) field(e *markup.Element, style, extra Properties, parts *par
 		return
 	}
 	// The text and the value are the last results.
-	_, _, _ = e.Know().Content(), e.Get("date-value"), e.Get("time-value")
+	e.Know().Content()
+	e.Get("date-value")
+	e.Get("time-value")
 	parts.add("{"+e.Name()+"}", o.textLook(style).with(extra))
 }
 

@@ -48,11 +48,11 @@ var docxRows = []noiseRow{
 		drawingGridHorizontalSpacing drawingGridVerticalSpacing displayHorizontalDrawingGridEvery displayVerticalDrawingGridEvery embedSystemFonts`,
 		"These are the state and the preferences of the editor, and show on no page."},
 	{`compat characterSpacingControl noPunctuationKerning kern widowControl snapToGrid overflowPunct kinsoku autoSpaceDE autoSpaceDN adjustRightInd textAlignment
-		suppressLineNumbers hyphenationZone`, "These tune how lines and pages break. LibreOffice writes its own values on each save."},
+		suppressLineNumbers hyphenationZone anchor@layoutInCell`, "These tune how lines and pages break. LibreOffice writes its own values on each save."},
 	{`defaultTabStop@val=720 bidi@val=0 rtl@val=0 cs@val=0 w@val=100 em@val=none effect@val=none specVanish@val=0 wordWrap@val=1 mirrorIndents@val=0
 		type@val=nextPage pgNumType@fmt=decimal pgNumType? formProt@val=0 textDirection@val=lrTb vAlign@val=top cols@sep=0 cols? rtlGutter@val=0 @space,shadow,frame=0
 		numFmt@val=decimal footnotePr? endnotePr? endnotePr/numFmt@val=lowerRoman lvlJc@val=left lvlJc@val=start suff@val=tab @type=dxa br@clear=none trackRevisions@val=0
-		anchor@simplePos,locked=0 anchor@layoutInCell,allowOverlap=1 anchor/simplePos pctWidth=0 pctHeight=0 sizeRelH@relativeFrom sizeRelV@relativeFrom sizeRelH? sizeRelV? sdtPr?
+		anchor@simplePos,locked=0 anchor@allowOverlap=1 anchor/simplePos pctWidth=0 pctHeight=0 sizeRelH@relativeFrom sizeRelV@relativeFrom sizeRelH? sizeRelV? sdtPr?
 		tag@val= calendar@val=gregorian storeMappedDataAs@val=dateTime calcOnExit@val=0 date? dropDownList? comboBox?`,
 		"These are defaults."},
 	{"lvl@ilvl,tplc,tentative lvl/pStyle sdtPr/rPr sdtEndPr sdtPr/placeholder sdtPr/alias", "These tie a list to its styles, and guide whoever types into a control. LibreOffice drops the last."},

@@ -163,10 +163,11 @@ func (s *slideReader) overlayRun(c cascade, own *markup.Element) {
 			painted := s.fill(e, "", s.related)
 			c["rPr colour"] = cmp.Or(cascade(painted).take("fill"), "none")
 			c["rPr paint"] = oneLine(painted.Pack())
-		case name == "latin" || name == "ea" || name == "cs":
+		case name == "latin":
+			c["latin typeface"] = cmp.Or(s.theme.font(e.Get("typeface")), c["latin typeface"])
+		case name == "ea" || name == "cs":
 			// Of the theme's fonts only the Latin ones are known by name.
-			font := e.Get("typeface")
-			c[name+" typeface"] = cmp.Or(when(name == "latin", s.theme.font(font)), when(name != "latin" && !strings.HasPrefix(font, "+"), font), when(name == "latin", c["latin typeface"]))
+			c[name+" typeface"] = when(!strings.HasPrefix(e.Get("typeface"), "+"), e.Get("typeface"))
 		case name == "highlight" || name == "uFill":
 			c[name+" val"] = s.theme.resolve(cmp.Or(e.At("solidFill"), e), "").rgb
 		case name == "ln":
