@@ -56,6 +56,7 @@ func (o *odfReader) readTextLook(style Properties) Properties {
 	for _, name := range readByCharacters {
 		take(name)
 	}
+	format["highlight"] = cmp.Or(format["highlight"], unless(style["text background-color"], "transparent"))
 	format["weight"] = unless(style["text font-weight"], "normal", "bold", "400", "700")
 	format["underline style"], format["strike style"] = unless(take("text-underline-style"), "none", "solid"), unless(take("text-line-through-style"), "none", "solid")
 	format["language"] = language(strings.Trim(take("language")+"-"+unless(take("country"), "none"), "-"))
@@ -157,7 +158,7 @@ func (o *odfReader) fill(c cascade, group string) Properties {
 	format := Properties{"fill": kind, "opacity": unless(opacity, "100%"), "fading": o.definition(take("opacity-name"))}
 	switch kind {
 	case "":
-		format = Properties{}
+		format = Properties{"fill": when(isTrue(take("fill-use-slide-background")), "as the slide")}
 	case "solid":
 		format["fill"] = hexColour(take("fill-color"))
 	case "gradient":

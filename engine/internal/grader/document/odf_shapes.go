@@ -50,7 +50,7 @@ func (o *odfReader) shape(e *markup.Element) *Node {
 	format := odfBox(e).with(odfFloating(e, c), o.fill(c, "graphic"), odfShadow(c), o.animations[e.Get("id")], Properties{
 		"flipped": flips(isTrue(geometry.Get("mirror-horizontal")) || strings.Contains(mirror, "horizontal"),
 			isTrue(geometry.Get("mirror-vertical")) || strings.Contains(mirror, "vertical")),
-		"link": e.At("event-listeners/event-listener").Get("href"), "name": givenName(e.Get("name")),
+		"link": e.At("event-listeners/event-listener").Get("href"), "name": givenName(e.Get("name")), "role": e.Get("class"),
 		"title": e.At("title").Content(), "description": when(!isPictureName(description), description),
 	})
 	if layer := e.Get("z-index"); layer != "" && format["wrap"] != "" {
@@ -76,6 +76,10 @@ func (o *odfReader) shape(e *markup.Element) *Node {
 		n.Children = []*Node{o.odfChart(e)}
 	case picture != nil:
 		n.Kind, n.Value, n.Children = "picture", o.digest(picture.Get("href")), o.blocks(picture, context)
+		for _, side := range sides {
+			// In a text, a picture has room between itself and its border.
+			format[side+" padding"] = when(e.Get("anchor-type") != "", points(length(c["graphic padding-"+side])))
+		}
 		for i, cut := range strings.FieldsFunc(strings.TrimPrefix(crop, "rect"), func(r rune) bool { return strings.ContainsRune("(, )", r) }) {
 			format["cropped "+pick(sides, i)] = millimetres(length(cut))
 		}

@@ -62,6 +62,7 @@ func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
 	}
 	style := o.styles.of("table", e.Get("style-name"))
 	c := o.group(style, "table")
+	widths = append(widths, when(c["table width"] != "", "in "+millimetres(length(c["table width"]))))
 	format := Properties{
 		"widths": when(o.requires("widths"), words(widths...)), "align": alignment(c.take("table align")), "name": givenName(e.Get("name")),
 		"page break":   cmp.Or(odfBreaks(c, "table"), when(o.hasBegun && style["master-page-name"] != "", "before")),
@@ -97,10 +98,12 @@ func (o *odfReader) tableRow(t *odfTable, e *markup.Element, y int) (row textRow
 		}
 	}
 	c := o.group(o.styles.of("table-row", e.Get("style-name")), "table-row")
-	// On a slide, a row grows with its text whenever it is laid out.
 	exact, least := millimetres(length(c.take("table-row row-height"))), millimetres(length(c.take("table-row min-row-height")))
 	c.take("table-row use-optimal-row-height")
-	row.format = Properties{"exact height": when(t.context.base == nil, exact), "least height": least, "keeps together": flag(c.take("table-row keep-together") == "always")}
+	row.format = Properties{
+		"exact height": when(t.context.base == nil, exact), "height": when(t.context.base != nil, exact),
+		"least height": least, "keeps together": flag(c.take("table-row keep-together") == "always"),
+	}
 	row.format = row.format.with(c.residue(o.noise, "style"), o.residue(o.noise, nil, e))
 	return row
 }

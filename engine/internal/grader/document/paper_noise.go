@@ -16,6 +16,7 @@ var shapeRows = []noiseRow{
 	{"property[name] PresentationFormat AppVersion", "LibreOffice moves these from the application's properties to those that people add."},
 	{"Sources@SelectedStyle,StyleName,Version Sources? part:customXmlProps member:customXml/itemProps", "Word keeps an empty list of sources, and an id for each part of custom XML."},
 	{"cNvPr@id docPr@id graphicData@uri stCxn endCxn", "These are ids that an application makes up. A connector counts by where it lies."},
+	{"cNvPr@name docPr@name", "An application makes up a name that ends in a number. Any other is read."},
 	{"spLocks picLocks grpSpLocks cxnSpLocks graphicFrameLocks cNvSpPr@txBox cNvPicPr@preferRelativeResize nvPr@userDrawn",
 		"These say how an editor lets a shape be dragged, and each application sets its own."},
 	{`nvSpPr? nvPicPr? nvCxnSpPr? nvGrpSpPr? nvGraphicFramePr? cNvPr? cNvSpPr? cNvPicPr? cNvCxnSpPr? cNvCnPr? cNvGrpSpPr? cNvGraphicFramePr? nvPr? spPr? grpSpPr?
@@ -73,7 +74,7 @@ var pptxRows = []noiseRow{
 		presentation@saveSubsetFonts,autoCompressPictures,showSpecialPlsOnTitleSld,bookmarkIdSeed`, "These are the state and the preferences of the editor, and show on no slide."},
 	{"sldId@id fld@id cTn@id,grpId spTgt@spid oleObj@spid,name,imgW,imgH bldLst rowId colId section@id spTree/nvGrpSpPr spTree/grpSpPr sldSz@type", "These are ids and frames that an application makes up."},
 	{"part:commentAuthors part:authors cm@authorId,dt,idx cm/pos threadingInfo", "An application signs a comment with its user and its clock, and puts it where there is room."},
-	{"rPr@dirty,err,smtClean,smtId,noProof,altLang,bmk tr@h", "An application works these out as it checks spelling and lays out a table."},
+	{"rPr@dirty,err,smtClean,smtId,noProof,altLang,bmk", "An application works these out as it checks spelling."},
 	{"endParaRPr fld/pPr", "These say how text that is yet to be typed will look."},
 	{"rPr@kern,kumimoji,normalizeH pPr@defTabSz,eaLnBrk,latinLnBrk,hangingPunct,fontAlgn sym uFillTx uLnTx", "These tune how lines are set. LibreOffice drops them."},
 	{`pPr@rtl=0 tcPr@vert=horz tcPr@anchorCtr=0 tcPr@horzOverflow tblPr@rtl=0 transition@advClick=1 showPr@showNarration showPr@loop=0 showPr@useTimings=1 showPr? present? sldAll?
@@ -87,6 +88,9 @@ var openTextRows = []noiseRow{
 		"These are ids that an application makes up. A connector counts by where it lies."},
 	{"annotation/creator annotation/date creator-initials sender-initials annotation/initials annotation@x,y,width,height change-info",
 		"An application signs a change or a comment with its user and its clock. A comment's author counts if a task requires metadata."},
+	{"frame@name custom-shape@name page@name table@name", "An application makes up a name that ends in a number. Any other is read."},
+	{"handout-master presentation-page-layout master-page/notes master-page/theme notes/page-thumbnail",
+		"These are the frames of handouts and notes, and the layouts and colours that the editor offers."},
 	{"bookmark-end", "A bookmark counts by its paragraph, since people select different characters for it."},
 	{`soft-page-break text@use-soft-page-breaks member:Pictures/TablePreview connector@d,viewBox graphic@min-height,min-width text-box@min-height,min-width
 		@user-transformed list-item/number h/number image@mime-type @cond-style-name`, "An application works these out as it lays out pages."},
@@ -105,7 +109,7 @@ var openTextRows = []noiseRow{
 	{`@writing-mode=lr-tb @writing-mode=page @shadow=none @justify-single-word,auto-text-indent,text-blinking,fit-to-contour,wrap-contour,draw-aspect=0 @page-number=auto
 		@text-underline-width,text-overline-width=auto @text-underline-color,text-overline-color=font-color @text-overline-style,font-relief,text-emphasize,text-combine=none
 		@text-underline-mode,text-overline-mode,text-line-through-mode=continuous @text-scale=100% @text-rotation-angle=0 @text-rotation-scale=line-height @join-border=1
-		@padding-top,padding-right,padding-bottom,padding-left=0.0pt @background-color=transparent @keep-together=auto @border-model=collapsing @may-break-between-rows=1
+		@padding-top,padding-right,padding-bottom,padding-left=0.0pt @background-color=transparent @keep-together=auto @border-model=separating @may-break-between-rows=1
 		@value-type=string @calcext:value-type @layer=layout @layer=backgroundobjects @select-page=current @fixed=0 @editable,dont-balance-text-columns=0 @margin-left,margin-right=0.0pt
 		@luminance,contrast,red,green,blue=0% @gamma,image-opacity=100% @color-inversion=0 @color-mode=standard @stroke-linejoin=round @stroke-linecap=butt @stroke-opacity=100%
 		@background-size=full @num-format=1 @footnote-max-height,margin-gutter=0.0pt @mouse-visible=0 @show=replace @target-frame-name= @protected=0

@@ -214,6 +214,7 @@ func (s *slideReader) shape(e *markup.Element, within coordinates) *Node {
 	format := s.identity(names).with(s.animations[names.Get("id")])
 	// LibreOffice gives placeholders names of its own.
 	format["name"] = when(placeholder == nil, format["name"])
+	format["role"] = when(placeholderRole(placeholder) == "title", "title")
 	if e.Name() == "grpSp" {
 		defer func(outer Properties) { s.groupFill = outer }(s.groupFill)
 		inner, turned := s.group(e.At("grpSpPr"), within)

@@ -64,7 +64,7 @@ func (s *slideReader) table(e *markup.Element) *Node {
 			read.format["column width"] = when(y == 0, emuMillimetres(pick(columns, x).Get("w")))
 			rows[y].cells = append(rows[y].cells, read)
 		}
-		rows[y].format = s.residue(s.noise, s.related, row)
+		rows[y].format = Properties{"height": emuMillimetres(row.Get("h"))}.with(s.residue(s.noise, s.related, row))
 	}
 	return &Node{Kind: "table", Children: textRows(rows), Format: format.with(s.residue(s.noise, s.related, e)).Pack()}
 }
