@@ -3,6 +3,7 @@ package harbor_test
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -29,7 +30,9 @@ harbor_dataset(name = "dataset", envs = [":quiz"], base_image = BASE, reward = "
 		jobs.Go(func() {
 			t.Run(name, func(t *testing.T) {
 				done := runHarbor(t, dataset, plays, options...)
-				assert.Equal(t, want, done.rewards, done.logs)
+				if assert.Equal(t, want, done.rewards, done.logs) && plays != nil {
+					checkReview(t, dataset, filepath.Dir(done.folders["quiz/half"]))
+				}
 			})
 		})
 	}
@@ -40,6 +43,24 @@ harbor_dataset(name = "dataset", envs = [":quiz"], base_image = BASE, reward = "
 		"count the": {{"say": "ANSWER: 2 or 3"}},
 		"milk and":  {click(512, 450), press("ctrl+End"), typing("milk\n"), press("ctrl+s")},
 	}, "-a", "computer-1", "-m", "anthropic/claude-sonnet-4-6", "--base-url", "http://127.0.0.1:8765", "-x", "quiz--fax")
+}
+
+// checkReview grades the model's job again, and opens its pages.
+func checkReview(t *testing.T, dataset, job string) {
+	assert.Equal(t, "3 trials: 0 changed, 0 with an error\n", testkit.Run(t, testkit.Agentpack(t, "task", "grade", dataset, "--job", job)).Stdout)
+	pages := t.TempDir()
+	testkit.Run(t, testkit.Agentpack(t, "review", dataset, "--job", job, "--out", pages))
+	browser := testkit.StartBrowser(t)
+	browser.Open("file://" + pages + "/index.html")
+	browser.Enter("select[name=outcome]", "solved by nobody")
+	assert.Equal(t, "quiz/half|quiz/wrong", browser.Text("#tasks a"))
+	browser.Follow("#tasks a")
+	browser.Follow("#rollouts a")
+	assert.Equal(t, "Reward 0.5, progress 50%.", browser.Text("#reward"))
+	assert.Equal(t, `Documents/todo.txt|line 4|"tea"|nothing`, browser.Text(".differences td"))
+	assert.Equal(t, "1024", browser.Eval("document.getElementById('screenshot').naturalWidth"))
+	browser.Shoot("rollout")
+	assert.Empty(t, browser.Errors)
 }
 
 // manifest is a dataset.toml and the tasks beside it, as Harbor's own code reads and hashes them.

@@ -20,6 +20,7 @@ var commandGroups = []commandGroup{
 		digestCommand,
 		pacedCommand(graderCommand),
 		queryCommand,
+		reviewCommand,
 		scriptHelperCommand,
 		testCommand,
 		versionCommand,
@@ -65,6 +66,7 @@ var commandGroups = []commandGroup{
 	{name: "task", summary: "Draft, grade, try and test desktop tasks", commands: []commandMaker{
 		taskDraftCommand,
 		pacedCommand(taskGradeCommand),
+		taskKeepCommand,
 		taskTestCommand,
 		taskTryCommand,
 	}},

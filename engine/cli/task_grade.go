@@ -23,15 +23,18 @@ import (
 )
 
 func taskGradeCommand(term *terminal) *cobra.Command {
-	var name, home, cases, answer string
+	var name, home, cases, answer, job string
 	cmd := &cobra.Command{
-		Use:   "grade BUNDLE_OR_DATASET [--task NAME] (--home PATH | --cases DIR)",
-		Short: "Score a home, or a folder of cases, against a task of a built bundle or dataset",
+		Use:   "grade BUNDLE_OR_DATASET [--task NAME] (--home PATH | --cases DIR | --job DIR)",
+		Short: "Score a home, a folder of cases or a Harbor job against the tasks of a built bundle or dataset",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tasks, err := catalog.Open(args[0])
 			if err != nil {
 				return err
+			}
+			if job != "" {
+				return gradeJob(cmd.Context(), term, tasks, job)
 			}
 			built, err := tasks.Task(name)
 			if err != nil {
@@ -65,9 +68,11 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 	cmd.Flags().StringVar(&home, "home", "", "`PATH` is a folder that stands for the home, or the home.tar of a Harbor trial")
 	cmd.Flags().StringVar(&cases, "cases", "", "each folder in `DIR` is laid over the seed; if one is named seed, each is a whole home")
 	cmd.Flags().StringVar(&answer, "answer", "", "grade `TEXT` as the agent's answer, or as its whole reply")
-	cmd.MarkFlagsMutuallyExclusive("answer", "cases")
-	cmd.MarkFlagsOneRequired("home", "cases")
-	cmd.MarkFlagsMutuallyExclusive("home", "cases")
+	cmd.Flags().StringVar(&job, "job", "", "grade every trial of the Harbor job in `DIR` again, and list the rewards that changed")
+	cmd.MarkFlagsMutuallyExclusive("task", "job")
+	cmd.MarkFlagsMutuallyExclusive("answer", "cases", "job")
+	cmd.MarkFlagsOneRequired("home", "cases", "job")
+	cmd.MarkFlagsMutuallyExclusive("home", "cases", "job")
 	return cmd
 }
 

@@ -124,3 +124,10 @@ func (p *proof) noteLimits(listed []check.Check) {
 		}
 	}
 }
+
+// finalReport is the report with the names of all that the proof found.
+func (p *proof) finalReport() Report {
+	report := p.report
+	report.Findings = p.findings.Names()
+	return report
+}

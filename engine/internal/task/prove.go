@@ -77,6 +77,8 @@ type Report struct {
 	// Changed and Ignored say what matches_solution asks for, and what it leaves free.
 	Changed []string `json:"changed"`
 	Ignored []string `json:"ignored"`
+	// Findings names what the proof found, also if it is allowed.
+	Findings []string `json:"findings,omitempty"`
 
 	HasOwnStart bool `json:"own_start,omitempty"`
 	// Family and Values are set for a variant.
@@ -108,7 +110,7 @@ func (p *proof) outcome(err error) outcome {
 	}
 	o.proved = &Proved{
 		Name: t.Name, Prompt: t.fullPrompt(p.offersRefusal), Family: t.Family, Set: t.set, Metadata: t.Metadata, Start: p.start(),
-		Rubric: p.rubric, Solution: p.end.solution(t.Deletes), Report: p.report, Shipped: p.shipped(), task: t,
+		Rubric: p.rubric, Solution: p.end.solution(t.Deletes), Report: p.finalReport(), Shipped: p.shipped(), task: t,
 	}
 	o.proved.Report.HasOwnStart = o.proved.Start.IsOwn()
 	return o

@@ -17,6 +17,7 @@ type List struct {
 
 	mutex              sync.Mutex
 	warnings, failures []string
+	names              []string // These are of the kinds that were added to this very list, allowed or not.
 }
 
 // NewList fails if the policy allows a name that does not exist.
@@ -49,6 +50,11 @@ func (l *List) Add(kind *Kind, format string, args ...any) {
 func (l *List) Refuse(kind *Kind, format string, args ...any) { l.add(kind, true, format, args...) }
 
 func (l *List) add(kind *Kind, refuses bool, format string, args ...any) {
+	l.mutex.Lock()
+	if !slices.Contains(l.names, kind.Name) {
+		l.names = append(l.names, kind.Name)
+	}
+	l.mutex.Unlock()
 	if l.Allows(kind) {
 		return
 	}
@@ -66,6 +72,13 @@ func (l *List) add(kind *Kind, refuses bool, format string, args ...any) {
 	if !slices.Contains(*messages, message) {
 		*messages = append(*messages, message)
 	}
+}
+
+// Names lists the kinds that were found for this list's own target, sorted, whether they are allowed or not.
+func (l *List) Names() []string {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return slices.Sorted(slices.Values(l.names))
 }
 
 // Clear forgets all findings, for work that starts again.

@@ -18,6 +18,9 @@ func (d *differ) file(path string, before, after file) error {
 	if err := d.ctx.Err(); err != nil {
 		return err
 	}
+	if d.documents(path, before, after) {
+		return nil
+	}
 	if compared, err := d.archives(path, before.source(), after.source()); compared || err != nil {
 		return err
 	}

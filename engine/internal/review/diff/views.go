@@ -17,6 +17,8 @@ type Change struct {
 	// Pointer leads into the later view, except that the last step to a removed
 	// array member is its index in the earlier one.
 	Pointer string `json:"pointer"`
+	// Address is set in place of Pointer for a document, and both sides are then as a verdict words them.
+	Address string `json:"address,omitempty"`
 	Before  any    `json:"before"` // nil when added
 	After   any    `json:"after"`  // nil when removed
 }
@@ -137,7 +139,10 @@ func union(a, b []string) []string {
 // String is the change on one line, with long values clipped around the place where they part.
 func (c Change) String() string {
 	before, after := []rune(view.Compact(c.Before)), []rune(view.Compact(c.After))
-	where := Printable(c.Pointer)
+	if c.Address != "" {
+		before, after = []rune(Printable(fmt.Sprint(c.Before))), []rune(Printable(fmt.Sprint(c.After)))
+	}
+	where := Printable(c.Pointer + c.Address)
 	switch c.Kind {
 	case Added:
 		return fmt.Sprintf("+ %s: %s", where, clip(after, 0))
