@@ -3,6 +3,7 @@ package harbor
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -28,9 +29,15 @@ func WithSolution(graded *grader.Task, use func(seed, solution *match.Home) erro
 	for path, name := range stored.Files {
 		solution.Files = append(solution.Files, tree.Entry{Path: path, Source: tree.File(filepath.Join(folder, name)), Origin: name})
 	}
+	made := task.ModesAndLinks{Modes: map[string]fs.FileMode{}, Links: stored.Links}
+	for path, mode := range stored.Modes {
+		if made.Modes[path], err = snapshot.ParseMode(path, mode); err != nil {
+			return err
+		}
+	}
 	return WithSeed(graded.Script, graded.Env, func(start snapshot.Home) error {
 		seed := &match.Home{Home: start}
-		end, err := oracleHome(seed, solution)
+		end, err := oracleHome(seed, solution, made)
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func (m *member) refuseFailingOracles(ctx context.Context) error {
 		if t.Report.EndCheckpoint == nil {
 			continue
 		}
-		home, err := oracleHome(seed, t)
+		home, err := oracleHome(seed, t.Solution, t.ModesAndLinks())
 		if err != nil {
 			return t.Blame(err)
 		}
@@ -48,8 +48,7 @@ func (m *member) refuseFailingOracles(ctx context.Context) error {
 }
 
 // oracleHome is the home as `desktop.py apply` leaves it.
-func oracleHome(seed *match.Home, t *task.Proved) (*match.Home, error) {
-	solution, made := t.Solution, t.ModesAndLinks()
+func oracleHome(seed *match.Home, solution task.Solution, made task.ModesAndLinks) (*match.Home, error) {
 	isDeleted := func(path string) bool { return tree.WithinAny(path, solution.Deleted) }
 	home := snapshot.Home{Files: new(tree.Plan), Dconf: seed.Dconf}
 	home.Folders = append(slices.DeleteFunc(slices.Clone(seed.Folders), isDeleted), solution.Folders...)
