@@ -14,6 +14,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/author/buildfile"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/portable"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
@@ -76,7 +77,7 @@ func (s stored) glob() string {
 	if s.plain.Len() == 0 {
 		return ""
 	}
-	return "glob([" + literal(s.folder+"/**") + "])"
+	return "glob([" + buildfile.Literal(s.folder+"/**") + "])"
 }
 
 // content maps each of its folders, from the package, to what that holds.
@@ -88,7 +89,7 @@ func (s stored) content() map[string]tree.Artifact {
 type target struct {
 	kind, name string
 	rule       *build.Rule // nil when it does not exist yet
-	recorded   attributes
+	recorded   buildfile.Attributes
 	content    map[string]tree.Artifact
 }
 
@@ -112,16 +113,16 @@ func (m *importing) merge(t target, aheadOf *build.Rule) (*build.Rule, error) {
 	slices.Sort(altered)
 	switch {
 	case m.Overwrite && t.rule != nil:
-		update(t.rule, t.recorded)
+		buildfile.Update(t.rule, t.recorded)
 	case t.rule != nil:
-		if kept := append(differing(t.rule, t.recorded), altered...); len(kept) > 0 {
+		if kept := append(buildfile.Differing(t.rule, t.recorded), altered...); len(kept) > 0 {
 			m.warn("%s exists and is kept, although the recording differs in %s; --overwrite takes the recording's", m.place.label(t.name), text.List(kept))
 		}
 		return t.rule, nil
 	case len(altered) > 0 && !m.Overwrite:
 		return nil, fmt.Errorf("%s exists and holds other content than the recording; move it away, or pass --overwrite to replace it", altered[0])
 	default:
-		t.rule = m.build.add(t.kind, t.name, t.recorded, aheadOf)
+		t.rule = m.build.Add(t.kind, t.name, t.recorded, aheadOf)
 	}
 	m.writes = append(m.writes, writes...)
 	return t.rule, nil
@@ -150,8 +151,8 @@ func compare(onDisk string, wanted tree.Artifact) (same, absent bool, err error)
 // write publishes the BUILD file last, so that it never names what is not there.
 func (m *importing) write(ctx context.Context) error {
 	slices.SortFunc(m.writes, func(a, b write) int { return strings.Compare(a.path, b.path) })
-	if edited := m.build.text(); edited != m.build.before {
-		m.writes = append(m.writes, write{m.build.path, tree.Artifact{File: tree.Text(edited)}})
+	if m.build.IsEdited() {
+		m.writes = append(m.writes, write{m.build.Path, tree.Artifact{File: tree.Text(m.build.Text())}})
 	}
 	for _, w := range m.writes {
 		destination := filepath.Join(m.place.root, w.path)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
+	"github.com/agentpack/rules_agentpack/engine/internal/author/buildfile"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
@@ -61,7 +62,7 @@ type importing struct {
 	capture *capture.Capture
 	seed    int // the checkpoint's index
 	app     *app.App
-	build   *buildFile
+	build   *buildfile.File
 	writes  []write
 	result  Result
 }
@@ -74,10 +75,10 @@ func Import(ctx context.Context, options Options) (*Result, error) {
 	if m.place, err = locate(m.Dir, m.Label); err != nil {
 		return nil, err
 	}
-	if m.build, err = readBuildFile(m.place); err != nil {
+	if m.build, err = buildfile.Read(m.place.root, m.place.pkg); err != nil {
 		return nil, err
 	}
-	m.result.Label, m.result.Workspace, m.result.BuildFile = m.place.label(m.place.name), m.place.root, m.build.path
+	m.result.Label, m.result.Workspace, m.result.BuildFile = m.place.label(m.place.name), m.place.root, m.build.Path
 	for _, step := range []func(context.Context) error{m.readCapture, m.planWorkspace, m.planTargets, m.heedFindings, m.write} {
 		if err := step(ctx); err != nil {
 			return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/author/buildfile"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
@@ -234,7 +235,7 @@ func TestARefusedImportWritesNothing(t *testing.T) {
 func TestAnEmptyFolderBecomesAWorkspace(t *testing.T) {
 	recorded, commit := shopping(t).save(), strings.Repeat("a", 40)
 	for from, want := range map[string]string{
-		"":             unknownCheckout,
+		"":             buildfile.UnknownCheckout,
 		testkit.Path(): `path = "` + filepath.ToSlash(testkit.Path()) + `"`,
 		"https://git.example.com/rules.git#" + commit: "git_override(\n    module_name = \"rules_agentpack\",\n    commit = \"" + commit,
 	} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/author/buildfile"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/files/secret"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -71,7 +72,7 @@ func (m *importing) planTask(ctx context.Context, recorded *recordedTask, env *b
 	if t.rule != nil {
 		return m.merge(t, env)
 	}
-	maps.Copy(t.recorded, attributes{"prompt": literal(draft.Prompt), "task_name": optional(recorded.name, t.name)})
+	maps.Copy(t.recorded, buildfile.Attributes{"prompt": buildfile.Literal(draft.Prompt), "task_name": buildfile.Optional(recorded.name, t.name)})
 	rule, err := m.merge(t, env)
 	if err != nil {
 		return nil, err
@@ -128,12 +129,12 @@ func (m *importing) taskFiles(ctx context.Context, recorded *recordedTask, draft
 	}
 	cases, err := store(m.place.folder("cases", recorded.name), files)
 	deleted = append(deleted, draft.RemovedLinks...)
-	t = target{kind: "desktop_task", content: solution.content(), recorded: attributes{
-		"solution": solution.glob(), "strip_prefix": literal(solution.folder), "files": dict(solution.paths), "deletes": list(deleted), "dconf": dict(draft.Dconf),
-		"cases": cases.glob(), "cases_strip_prefix": "", "cases_files": dict(cases.paths), "modes": dict(draft.Modes), "links": dict(draft.Links),
+	t = target{kind: "desktop_task", content: solution.content(), recorded: buildfile.Attributes{
+		"solution": solution.glob(), "strip_prefix": buildfile.Literal(solution.folder), "files": buildfile.Dict(solution.paths), "deletes": buildfile.List(deleted), "dconf": buildfile.Dict(draft.Dconf),
+		"cases": cases.glob(), "cases_strip_prefix": "", "cases_files": buildfile.Dict(cases.paths), "modes": buildfile.Dict(draft.Modes), "links": buildfile.Dict(draft.Links),
 	}}
 	if cases.glob() != "" {
-		t.recorded["cases_strip_prefix"] = literal(cases.folder)
+		t.recorded["cases_strip_prefix"] = buildfile.Literal(cases.folder)
 	}
 	maps.Copy(t.content, cases.content())
 	return t, err

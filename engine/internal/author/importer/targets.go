@@ -9,13 +9,14 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/author/buildfile"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
 func (m *importing) planTargets(ctx context.Context) error {
-	env, err := m.build.named("desktop_env", m.place.name)
+	env, err := m.build.Named("desktop_env", m.place.name)
 	if err != nil {
 		return err
 	}
@@ -23,18 +24,18 @@ func (m *importing) planTargets(ctx context.Context) error {
 	if err := m.planApp(appName, env); err != nil {
 		return err
 	}
-	recorded := attributes{}
+	recorded := buildfile.Attributes{}
 	if start := m.app.Launch.Clock; start != "" {
-		recorded["clock"] = literal(string(start))
+		recorded["clock"] = buildfile.Literal(string(start))
 	}
 	if env == nil {
-		recorded["capture"], recorded["env_name"] = literal(":"+appName), optional(m.place.name, app.DeclaredName(m.app.Launch.Command, m.app.Install.Package))
+		recorded["capture"], recorded["env_name"] = buildfile.Literal(":"+appName), buildfile.Optional(m.place.name, app.DeclaredName(m.app.Launch.Command, m.app.Install.Package))
 	}
 	if file := m.app.Install.File; file != nil {
 		name := m.localName(env, "package_url", "_deb")
-		recorded["package_url"] = literal(":" + name)
-		if err := m.mergeNamed(target{kind: "package_url", name: name, recorded: attributes{
-			"url": literal(file.URL), "sha256": literal(file.SHA256), "architecture": literal(file.Architecture), "depends": list(file.Relations),
+		recorded["package_url"] = buildfile.Literal(":" + name)
+		if err := m.mergeNamed(target{kind: "package_url", name: name, recorded: buildfile.Attributes{
+			"url": buildfile.Literal(file.URL), "sha256": buildfile.Literal(file.SHA256), "architecture": buildfile.Literal(file.Architecture), "depends": buildfile.List(file.Relations),
 		}}, env); err != nil {
 			return err
 		}
@@ -61,7 +62,7 @@ func (m *importing) inPackage(label string) (name string, local bool) {
 }
 
 func (m *importing) mergeNamed(t target, aheadOf *build.Rule) (err error) {
-	if t.rule, err = m.build.named(t.kind, t.name); err == nil {
+	if t.rule, err = m.build.Named(t.kind, t.name); err == nil {
 		_, err = m.merge(t, aheadOf)
 	}
 	return err
@@ -77,27 +78,27 @@ func (m *importing) planApp(name string, env *build.Rule) error {
 	if err != nil {
 		return err
 	}
-	recorded := attributes{
-		"package": literal(a.Install.Request()), "extra_packages": list(a.Install.Extra), "sources": list(sources), "architectures": "",
-		"command": list(a.Launch.Command), "working_directory": optional(a.Launch.WorkingDirectory, "~"),
-		"window_class": literal(a.Launch.WindowClass), "electron": "", "title": optional(a.Title, ""),
-		"home": home.glob(), "strip_prefix": "", "files": dict(home.paths), "paths": "", "modes": dict(a.Manifest(name).Modes), "dconf": dict(a.Dconf),
-		"links": dict(a.Links),
+	recorded := buildfile.Attributes{
+		"package": buildfile.Literal(a.Install.Request()), "extra_packages": buildfile.List(a.Install.Extra), "sources": buildfile.List(sources), "architectures": "",
+		"command": buildfile.List(a.Launch.Command), "working_directory": buildfile.Optional(a.Launch.WorkingDirectory, "~"),
+		"window_class": buildfile.Literal(a.Launch.WindowClass), "electron": "", "title": buildfile.Optional(a.Title, ""),
+		"home": home.glob(), "strip_prefix": "", "files": buildfile.Dict(home.paths), "paths": "", "modes": buildfile.Dict(a.Manifest(name).Modes), "dconf": buildfile.Dict(a.Dconf),
+		"links": buildfile.Dict(a.Links),
 	}
 	if home.glob() != "" {
-		recorded["strip_prefix"] = literal(home.folder)
+		recorded["strip_prefix"] = buildfile.Literal(home.folder)
 	}
 	if a.Launch.Electron {
 		recorded["electron"] = "True"
 	}
 	if !slices.Equal(a.Paths, app.DefaultPaths(slices.AppendSeq(a.Seed.Paths(), maps.Keys(a.Links)))) {
-		recorded["paths"] = list(a.Paths)
+		recorded["paths"] = buildfile.List(a.Paths)
 	}
 	if len(sources) > 0 || a.Install.File == nil && !slices.Equal(a.Install.Architectures, apt.Architectures) {
-		recorded["architectures"] = list(a.Install.Architectures)
+		recorded["architectures"] = buildfile.List(a.Install.Architectures)
 	}
 	if len(m.AllowSecrets) > 0 {
-		recorded["allow_secrets"] = list(m.AllowSecrets)
+		recorded["allow_secrets"] = buildfile.List(m.AllowSecrets)
 	}
 	return m.mergeNamed(target{kind: "desktop_app", name: name, recorded: recorded, content: home.content()}, env)
 }
@@ -111,9 +112,9 @@ func (m *importing) planSources(env *build.Rule) (labels []string, err error) {
 		name, key := m.place.name+"_source"+suffix, m.place.folder("apt-key"+suffix+source.Key.Extension())
 		if err := m.mergeNamed(target{
 			kind: "apt_source", name: name, content: map[string]tree.Artifact{key: {File: tree.Bytes(source.Key)}},
-			recorded: attributes{
-				"uri": literal(source.URI), "suite": literal(source.Suite), "components": list(source.Components),
-				"key": literal(key), "release": optional(source.Release, ""),
+			recorded: buildfile.Attributes{
+				"uri": buildfile.Literal(source.URI), "suite": buildfile.Literal(source.Suite), "components": buildfile.List(source.Components),
+				"key": buildfile.Literal(key), "release": buildfile.Optional(source.Release, ""),
 			},
 		}, env); err != nil {
 			return nil, err

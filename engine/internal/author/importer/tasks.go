@@ -10,6 +10,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/author/buildfile"
 	"github.com/agentpack/rules_agentpack/engine/internal/task"
 )
 
@@ -45,7 +46,7 @@ func (m *importing) planTasks(ctx context.Context, env *build.Rule) error {
 				recorded.name, earlier.name)
 		}
 		if prompt, given := m.Prompts[recorded.name]; given {
-			update(rule, attributes{"prompt": literal(prompt)})
+			buildfile.Update(rule, buildfile.Attributes{"prompt": buildfile.Literal(prompt)})
 		}
 		if isMarked(rule) && !strings.HasPrefix(strings.TrimSpace(rule.AttrString("prompt")), task.Placeholder) {
 			m.enlist(env, rule)
@@ -70,7 +71,7 @@ func (m *importing) enlist(env, rule *build.Rule) {
 	case !isList:
 		m.warn("`tasks` of %s is not a plain list; see that it has \":%s\"", m.result.Label, rule.Name())
 	case !m.lists(env, rule):
-		listed.List = append(listed.List, parse(literal(":"+rule.Name())))
+		listed.List = append(listed.List, buildfile.Parse(buildfile.Literal(":"+rule.Name())))
 	}
 }
 
@@ -84,7 +85,7 @@ func (m *importing) lists(env, rule *build.Rule) bool {
 // findTask returns the task's target, or else a free name for it: another
 // environment of the package may have a task of the same name.
 func (m *importing) findTask(env *build.Rule, name, folder string) (*build.Rule, string) {
-	for _, rule := range m.build.rules("desktop_task") {
+	for _, rule := range m.build.RulesOf("desktop_task") {
 		if rule.AttrString("strip_prefix") == folder || m.lists(env, rule) && (rule.Name() == name || rule.AttrString("task_name") == name) {
 			return rule, rule.Name()
 		}

@@ -1,4 +1,6 @@
-package importer
+// Package buildfile edits the BUILD files of a workspace through buildtools, which keeps their comments.
+// Values are given as Starlark source, which Literal, List and Dict write.
+package buildfile
 
 import (
 	"cmp"
@@ -15,56 +17,58 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 )
 
-var buildNames = []string{"BUILD.bazel", "BUILD"}
+// Names lists what a BUILD file is called, the one that Bazel prefers first.
+var Names = []string{"BUILD.bazel", "BUILD"}
 
 const defsSuffix = "//rules:defs.bzl"
 
-// buildFile is a BUILD file under edit.
-type buildFile struct {
+// File is a BUILD file under edit. Its Path starts at the workspace's top folder.
+type File struct {
 	*build.File
-	path    string // from the workspace's top folder
 	defs    string // the label that loads our rules
-	before  string // formatted, to tell whether anything changed
+	Before  string // the text as it was read, formatted
 	hasCRLF bool
 }
 
-func readBuildFile(p place) (*buildFile, error) {
-	name := firstFile(p.onDisk(""), buildNames...)
-	b := &buildFile{path: path.Join(p.pkg, cmp.Or(name, buildNames[0])), defs: "@" + rulesRepository(p.root) + defsSuffix}
+// Read opens the BUILD file of a package, which is empty if there is none yet.
+func Read(root, pkg string) (*File, error) {
+	name := FirstFile(filepath.Join(root, pkg), Names...)
+	b := &File{defs: "@" + RulesRepository(root) + defsSuffix}
+	file := path.Join(pkg, cmp.Or(name, Names[0]))
 	var content []byte
 	var err error
 	if name != "" {
-		if content, err = os.ReadFile(p.onDisk(name)); err == nil {
+		if content, err = os.ReadFile(filepath.Join(root, pkg, name)); err == nil {
 			content, err = text.Decode(content)
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", b.path, err)
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	b.hasCRLF = strings.Contains(string(content), "\r\n")
-	if b.File, err = build.ParseBuild(b.path, []byte(text.Newlines(string(content)))); err != nil {
-		return nil, fmt.Errorf("%w; mend that, then import again", err)
+	if b.File, err = build.ParseBuild(file, []byte(text.Newlines(string(content)))); err != nil {
+		return nil, fmt.Errorf("%w; mend that, then run this again", err)
 	}
-	b.before = b.text()
+	b.Before = b.Text()
 	return b, nil
 }
 
-// rulesRepository is the name under which the workspace knows our module.
-func rulesRepository(root string) string {
-	content, _ := os.ReadFile(filepath.Join(root, moduleFile))
+// RulesRepository is the name under which the workspace knows our module.
+func RulesRepository(root string) string {
+	content, _ := os.ReadFile(filepath.Join(root, ModuleFile))
 	content, _ = text.Decode(content)
-	if module, err := build.ParseModule(moduleFile, content); err == nil {
+	if module, err := build.ParseModule(ModuleFile, content); err == nil {
 		for _, dependency := range module.Rules("bazel_dep") {
-			if dependency.Name() == rulesModule {
-				return cmp.Or(dependency.AttrString("repo_name"), rulesModule)
+			if dependency.Name() == RulesModule {
+				return cmp.Or(dependency.AttrString("repo_name"), RulesModule)
 			}
 		}
 	}
-	return rulesModule
+	return RulesModule
 }
 
-// text is the file as buildifier formats it, with the line ends that it had.
-func (b *buildFile) text() string {
+// Text is the file as buildifier formats it, with the line ends that it had.
+func (b *File) Text() string {
 	formatted := string(build.Format(b.File))
 	if b.hasCRLF {
 		return strings.ReplaceAll(formatted, "\n", "\r\n")
@@ -72,7 +76,10 @@ func (b *buildFile) text() string {
 	return formatted
 }
 
-func (b *buildFile) loads() (loads []*build.LoadStmt) {
+// IsEdited reports whether the file needs writing.
+func (b *File) IsEdited() bool { return b.Text() != b.Before }
+
+func (b *File) loads() (loads []*build.LoadStmt) {
 	for _, statement := range b.Stmt {
 		if load, ok := statement.(*build.LoadStmt); ok {
 			loads = append(loads, load)
@@ -82,7 +89,7 @@ func (b *buildFile) loads() (loads []*build.LoadStmt) {
 }
 
 // loaded finds the name under which the file has one of our symbols.
-func (b *buildFile) loaded(symbol string) (string, bool) {
+func (b *File) loaded(symbol string) (string, bool) {
 	for _, load := range b.loads() {
 		for i, from := range load.From {
 			if from.Name == symbol && strings.HasSuffix(load.Module.Value, defsSuffix) {
@@ -100,7 +107,7 @@ func (b *buildFile) loaded(symbol string) (string, bool) {
 }
 
 // use loads one of our symbols if need be, and returns the name to call it by.
-func (b *buildFile) use(symbol string) string {
+func (b *File) use(symbol string) string {
 	name, loaded := b.loaded(symbol)
 	if loaded {
 		return name
@@ -122,31 +129,31 @@ func (b *buildFile) use(symbol string) string {
 	return name
 }
 
-// rules lists the calls of one of our rules.
-func (b *buildFile) rules(kind string) []*build.Rule {
+// RulesOf lists the calls of one of our rules.
+func (b *File) RulesOf(kind string) []*build.Rule {
 	name, _ := b.loaded(kind)
 	return b.Rules(name)
 }
 
-// named returns the target, or nil. One of another kind is an error.
-func (b *buildFile) named(kind, name string) (*build.Rule, error) {
+// Named returns the target, or nil. One of another kind is an error.
+func (b *File) Named(kind, name string) (*build.Rule, error) {
 	rule := b.RuleNamed(name)
 	if wanted, _ := b.loaded(kind); rule != nil && rule.Kind() != wanted {
 		start, _ := rule.Call.Span()
 		return nil, fmt.Errorf("%s:%d: %q is a %s, and the import needs that name for a %s; rename it, or import under another name",
-			b.path, start.Line, name, rule.Kind(), kind)
+			b.Path, start.Line, name, rule.Kind(), kind)
 	}
 	return rule, nil
 }
 
-// attributes maps names to Starlark source. An empty value stands for the default.
-type attributes map[string]string
+// Attributes maps names to Starlark source. An empty value stands for the default.
+type Attributes map[string]string
 
-// add puts a new target ahead of another, or at the end.
-func (b *buildFile) add(kind, name string, values attributes, aheadOf *build.Rule) *build.Rule {
+// Add puts a new target ahead of another, or at the end.
+func (b *File) Add(kind, name string, values Attributes, aheadOf *build.Rule) *build.Rule {
 	rule := build.NewRule(&build.CallExpr{X: &build.Ident{Name: b.use(kind)}, ForceMultiLine: true})
-	rule.SetAttr("name", parse(literal(name)))
-	update(rule, values)
+	rule.SetAttr("name", Parse(Literal(name)))
+	Update(rule, values)
 	at := len(b.Stmt)
 	if aheadOf != nil && slices.Contains(b.Stmt, build.Expr(aheadOf.Call)) {
 		at = slices.Index(b.Stmt, build.Expr(aheadOf.Call))
@@ -155,13 +162,13 @@ func (b *buildFile) add(kind, name string, values attributes, aheadOf *build.Rul
 	return rule
 }
 
-// differing lists the attributes that update would change. As in Gazelle, a "# keep" comment protects one.
-func differing(rule *build.Rule, values attributes) (names []string) {
+// Differing lists the attributes that Update would change. As in Gazelle, a "# keep" comment protects one.
+func Differing(rule *build.Rule, values Attributes) (names []string) {
 	for name, value := range values {
 		written := rule.AttrDefn(name)
 		switch {
 		case written == nil && value == "", written != nil && isKept(written):
-		case written == nil, value == "", essence(written.RHS) != essence(parse(value)):
+		case written == nil, value == "", essence(written.RHS) != essence(Parse(value)):
 			names = append(names, name)
 		}
 	}
@@ -169,12 +176,13 @@ func differing(rule *build.Rule, values attributes) (names []string) {
 	return names
 }
 
-func update(rule *build.Rule, values attributes) {
-	for _, name := range differing(rule, values) {
+// Update sets the attributes that differ.
+func Update(rule *build.Rule, values Attributes) {
+	for _, name := range Differing(rule, values) {
 		if values[name] == "" {
 			rule.DelAttr(name)
 		} else {
-			rule.SetAttr(name, parse(values[name]))
+			rule.SetAttr(name, Parse(values[name]))
 		}
 	}
 }
@@ -193,7 +201,7 @@ func essence(expression build.Expr) string {
 	build.Walk(expression, func(part build.Expr, _ []build.Expr) {
 		switch part := part.(type) {
 		case *build.StringExpr:
-			parts = append(parts, literal(part.Value))
+			parts = append(parts, Literal(part.Value))
 		case *build.Ident:
 			parts = append(parts, part.Name)
 		default:
@@ -203,8 +211,8 @@ func essence(expression build.Expr) string {
 	return strings.Join(parts, " ")
 }
 
-// parse reads source that this package wrote.
-func parse(source string) build.Expr {
+// Parse reads source that we wrote.
+func Parse(source string) build.Expr {
 	file, err := build.ParseBuild("import", []byte(source))
 	if err != nil {
 		panic(fmt.Sprintf("%v in %s", err, source))
@@ -212,24 +220,27 @@ func parse(source string) build.Expr {
 	return file.Stmt[0]
 }
 
-func literal(s string) string { return check.StarlarkValue(s) }
+// Literal is the source of a string.
+func Literal(s string) string { return check.StarlarkValue(s) }
 
-// optional is the literal, or nothing for the attribute's default.
-func optional(s, byDefault string) string {
+// Optional is the literal, or nothing for the attribute's default.
+func Optional(s, byDefault string) string {
 	if s == byDefault {
 		return ""
 	}
-	return literal(s)
+	return Literal(s)
 }
 
-func list(items []string) string {
+// List is the source of a list, or nothing for an empty one.
+func List(items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
 	return check.StarlarkValue(items)
 }
 
-func dict[Text ~string](entries map[string]Text) string {
+// Dict is the source of a dict, or nothing for an empty one.
+func Dict[Text ~string](entries map[string]Text) string {
 	values := map[string]any{}
 	for key, value := range entries {
 		values[key] = string(value)
