@@ -81,10 +81,10 @@ func TestAHomeTakesInVersionControlOnlyWhenAsked(t *testing.T) {
 	buildAll(t, w)
 }
 
-func TestEveryCommandThatSearchesForSecretsTakesBothSpellings(t *testing.T) {
+func TestEveryCommandThatSearchesForSecretsTakesAllowSecrets(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"capture export", "capture import", "mcpb pack", "mcpb validate"} {
-		testkit.Run(t, testkit.Agentpack(t, append(strings.Fields(command), "--allow-secrets=a", "--allow-secret=b", "--help")...))
+		testkit.Run(t, testkit.Agentpack(t, append(strings.Fields(command), "--allow-secrets=a", "--help")...))
 	}
 	assert.Equal(t, 2, testkit.Try(t, testkit.Agentpack(t, "digest", "--allow-secrets=a", "--help")).Status, "--help hides an unknown flag")
 }

@@ -111,7 +111,7 @@ func TestPackReportsAndIsReproducible(t *testing.T) {
 	testkit.WriteFiles(t, dir, files{".netrc": ""})
 	refused(t, in(dir, ours(t, "pack")), ".netrc looks like a credentials file; leave the file out, or list it in --allow-secrets")
 	assert.Equal(t, first.Digest, digest(t, filepath.Join(dir, first.Path)))
-	assert.True(t, report(t, in(dir, ours(t, "pack", "--allow-secret", ".netrc"))).Changed)
+	assert.True(t, report(t, in(dir, ours(t, "pack", "--allow-secrets", ".netrc"))).Changed)
 }
 
 func TestAPnpmLayoutIsRefused(t *testing.T) {

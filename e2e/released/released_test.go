@@ -107,7 +107,7 @@ func TestReleasedArchivesAndSkillsStillOpen(t *testing.T) {
 	t.Parallel()
 	w := unpackRelease(t)
 	for _, archive := range []string{"mcp/notes.mcpb", "mcp/word_count.mcpb", "skills/team_desktop.mcpb"} {
-		testkit.Run(t, w.Agentpack("mcpb", "validate", "outputs/"+archive, "--allow-secret", "nothing"))
+		testkit.Run(t, w.Agentpack("mcpb", "validate", "outputs/"+archive, "--allow-secrets", "nothing"))
 	}
 	home := t.TempDir()
 	asUser := func(args ...string) string {

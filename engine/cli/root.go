@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
@@ -46,7 +45,6 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 	flags.BoolVar(&term.json, "json", false, "print the result as JSON")
 	flags.StringArrayVar(&term.policy.Allow, "allow", nil, "silence the finding called `NAME`, or go on despite it (repeatable)")
 	flags.BoolVar(&term.policy.FailOnWarning, "fail-on-warning", false, "make every warning that is not allowed an error")
-	root.SetGlobalNormalizationFunc(resolveFlagAlias)
 	for _, group := range commandGroups {
 		parent := root
 		if group.name != "" {
@@ -81,14 +79,6 @@ func execute(ctx context.Context, term *terminal, args []string) error {
 
 func addAllowSecrets(cmd *cobra.Command, patterns *[]string) {
 	cmd.Flags().StringArrayVar(patterns, "allow-secrets", nil, "let `PATTERN` ship although it looks like a key or token (repeatable)")
-}
-
-// resolveFlagAlias accepts --allow-secret, which released scripts use.
-func resolveFlagAlias(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-	if name == "allow-secret" {
-		name = "allow-secrets"
-	}
-	return pflag.NormalizedName(name)
 }
 
 func groupCommand(group commandGroup) *cobra.Command {

@@ -17,7 +17,6 @@ type Draft struct {
 	Name   string        `json:"name"`
 	Prompt string        `json:"prompt"`
 	Checks []check.Check `json:"checks"` // It is one matches_solution, or empty if there is nothing to grade.
-	Guards []check.Check `json:"guards"` // It is always empty, and stays for the scripts that read it.
 	Notes  []string      `json:"notes"`
 	Strict bool          `json:"strict"` // With a real prompt, the task passes `strict`.
 
@@ -50,7 +49,7 @@ func DraftTask(env snapshot.Env, task *Task, isDocument func(path string) bool) 
 	}
 	d := &Draft{
 		Name: trial.Name, Prompt: Placeholder + " say what the agent should do, and name the application.",
-		Checks: []check.Check{}, Guards: []check.Check{}, Notes: []string{}, Changed: []string{}, Dconf: map[string]string{}, Asks: []string{},
+		Checks: []check.Check{}, Notes: []string{}, Changed: []string{}, Dconf: map[string]string{}, Asks: []string{},
 	}
 	for _, name := range task.Volatile {
 		c.Free = append(c.Free, volatileFreedom(name, p.end.changed))

@@ -2,6 +2,7 @@ package capture_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/capturetest"
-	"github.com/agentpack/rules_agentpack/engine/internal/desktop/capture/evidence"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 )
 
@@ -44,7 +44,21 @@ func TestSealedRecordReadsBack(t *testing.T) {
 
 // resealed gives an edited sample a matching id, as somebody who means harm would.
 func resealed(record []byte) []byte {
-	id, _ := evidence.ID(record)
+	var document map[string]any
+	if json.Unmarshal(record, &document) != nil {
+		return record
+	}
+	if subject, ok := document["subject"].(map[string]any); ok && document["evidence_format"] != nil {
+		document["subject"] = subject["identity"]
+	}
+	for _, unhashed := range []string{"evidence_id", "evidence_format", "caller_input_path", "caller_input_paths", "provider_selection"} {
+		delete(document, unhashed)
+	}
+	var canonical bytes.Buffer
+	encoder := json.NewEncoder(&canonical)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(document) // It came from JSON.
+	id := "ev_" + tree.SumOf(bytes.TrimSpace(canonical.Bytes())).Hex()
 	return bytes.Replace(record, []byte(sampleID), []byte(id), 1)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 )
@@ -101,8 +102,15 @@ func FuzzCheck(f *testing.F) {
 		}
 		require.NoError(t, again.UnmarshalJSON([]byte(c.JSON())))
 		require.Equal(t, c, again)
-		entry := view.Of("f", []byte(content))
+		entry := viewOf("f", []byte(content))
 		require.NotContains(t, c.Decide(&entry).Saw(), "(MISSING)")
 		c.FindAbsence(&entry)
 	})
+}
+
+// viewOf views data as a file with nothing beside it.
+func viewOf(name string, data []byte) view.Entry {
+	files := new(tree.Plan)
+	_ = files.Add(name, tree.Bytes(data), name) // An empty plan has no clash.
+	return view.Read(files, name)
 }

@@ -110,11 +110,11 @@ func TestHostileFilesAreRefused(t *testing.T) {
 }
 
 func TestNearNamesThePartAndTheLimit(t *testing.T) {
-	assert.Empty(t, Of("a", []byte(strings.Repeat("a\n", 3999))).Near)
+	assert.Empty(t, viewOf("a", []byte(strings.Repeat("a\n", 3999))).Near)
 	var lines strings.Builder
 	for i := range 4000 {
 		fmt.Fprintln(&lines, i)
 	}
-	near := Of("a.zip", []byte(zipped(t, "notes", lines.String()))).Near
+	near := viewOf("a.zip", []byte(zipped(t, "notes", lines.String()))).Near
 	assert.Equal(t, `[4000 of at most 5000 lines in "notes"]`, fmt.Sprint(near))
 }

@@ -84,15 +84,6 @@ func (l Limits) read(files *tree.Plan, path string) Entry {
 	return l.ofFile(path, data, files)
 }
 
-// Of views data as a file of that name with nothing beside it.
-func Of(name string, data []byte) Entry {
-	l := DataGet
-	if len(data) > l.FileBytes {
-		return l.fileTooLarge()
-	}
-	return l.ofFile(name, data, new(tree.Plan))
-}
-
 func (l Limits) ofFile(path string, data []byte, files *tree.Plan) Entry {
 	var entry Entry
 	switch {

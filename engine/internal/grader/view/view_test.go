@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/sniff"
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
@@ -144,7 +145,7 @@ func FuzzOf(f *testing.F) {
 	}
 	f.Add("a.zip", []byte(zipped(f, "a.xml", "<a>b</a>", "b", "c")))
 	f.Fuzz(func(t *testing.T, name string, data []byte) {
-		entry, kind := Of(name, data), sniff.Of(name, data)
+		entry, kind := viewOf(name, data), sniff.Of(name, data)
 		require.NotEmpty(t, asJSON(entry.Record()))
 		require.Equal(t, kind.Compression, entry.Compression)
 		if entry.Format != "" && kind.Format != Dconf {
@@ -163,8 +164,15 @@ func BenchmarkSmallFiles(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for data := []byte(content); b.Loop(); {
-				Of(name, data)
+				viewOf(name, data)
 			}
 		})
 	}
+}
+
+// viewOf views data as a file with nothing beside it.
+func viewOf(name string, data []byte) Entry {
+	files := new(tree.Plan)
+	_ = files.Add(name, tree.Bytes(data), name) // An empty plan has no clash.
+	return Read(files, name)
 }

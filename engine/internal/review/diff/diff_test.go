@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/view"
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
@@ -115,7 +116,7 @@ func TestFoldersAndNestedArchives(t *testing.T) {
 	assert.Equal(t, "format [] file -> folder\n"+want, explain(t, files, "a.zip", "b"))
 	assert.Equal(t, "format [] folder -> file", explain(t, files, "a", "a.zip"))
 
-	changes := Views(view.Of("a", []byte(document("one"))), view.Of("a", []byte(document("two"))))
+	changes := Views(viewOf("a", []byte(document("one"))), viewOf("a", []byte(document("two"))))
 	assert.Equal(t, []Change{{Changed, "/entries/0/view/root/children/0", "one", "two"}}, changes)
 }
 
@@ -127,4 +128,11 @@ func TestRowsThatDifferOnlyInTheWAL(t *testing.T) {
 	database := testkit.ReadFile(t, dir, "db")
 	files := map[string]string{"a/db": database, "b/db": database, "b/db-wal": testkit.ReadFile(t, dir, "db-wal")}
 	assert.Equal(t, "changed [db] sqlite, through its -wal file\n+ /tables/t/rows/0: [7]\nadded [db-wal]", explain(t, files, "a", "b"))
+}
+
+// viewOf views data as a file with nothing beside it.
+func viewOf(name string, data []byte) view.Entry {
+	files := new(tree.Plan)
+	_ = files.Add(name, tree.Bytes(data), name) // An empty plan has no clash.
+	return view.Read(files, name)
 }

@@ -103,15 +103,6 @@ func Parse[T any](data []byte, operation string) (*Record[T], error) {
 	return envelope, nil
 }
 
-// ID computes the id that the envelope in data ought to carry.
-func ID(data []byte) (string, error) {
-	document, err := parseSaved(data)
-	if err != nil {
-		return "", err
-	}
-	return idOf(document), nil
-}
-
 func parseSaved(data []byte) (object, error) {
 	data, err := text.Decode(data)
 	if err != nil {
