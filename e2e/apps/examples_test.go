@@ -33,6 +33,8 @@ var examples = []example{
 	{"apps/terminal", "terminal", "xterm", true},
 	{"envs", "mousepad", "mousepad", true},
 	{"training", "lists", "mousepad", true},
+	{"training/office", "office", "lowriter", false},
+	{"training/site", "site", "firefox-esr", false},
 }
 
 func TestExamplesPassInTheirApplications(t *testing.T) {

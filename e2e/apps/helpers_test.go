@@ -39,10 +39,11 @@ func runIsolatedTests(t *testing.T, w *testkit.Workspace, args ...string) (map[s
 	return outcomesOf(t, w, isolated(t, w.Agentpack(append([]string{"--json", "test"}, args...)...)))
 }
 
-// isolated gives a command an empty environment, a scratch home and no network, since a browser calls its maker when it starts.
+// isolated gives a command an empty environment, a scratch home and no network but loopback, since a browser calls its maker when it starts.
 func isolated(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
 	t.Helper()
-	inside := exec.Command(testkit.Program(t, "unshare"), append([]string{"--map-root-user", "--net"}, cmd.Args...)...)
+	const loopback = `"$0" link set lo up && exec "$@"`
+	inside := exec.Command(testkit.Program(t, "unshare"), append([]string{"--map-root-user", "--net", "sh", "-c", loopback, testkit.Program(t, "ip")}, cmd.Args...)...)
 	inside.Dir = cmd.Dir
 	inside.Env = []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + t.TempDir(), "LANG=C.UTF-8"}
 	return inside

@@ -2,6 +2,7 @@
 
 load(":action.bzl", "FINDINGS_ATTRS", "TOOLCHAIN_TYPE", "engine_action", "findings_policy", "label_text")
 load(":desktop_app_info.bzl", "DesktopAppInfo")
+load(":desktop_service.bzl", "DesktopServiceInfo")
 load(":desktop_task.bzl", "DesktopTaskInfo")
 load(":package_url.bzl", "PackageUrlInfo")
 
@@ -17,6 +18,21 @@ DesktopEnvInfo = provider(
     },
 )
 
+def _add_others(ctx, spec, file_sets):
+    """Adds `other_apps` and `services` to the spec and the file sets."""
+    others = [other[DesktopAppInfo] for other in ctx.attr.other_apps]
+    services = [service[DesktopServiceInfo] for service in ctx.attr.services]
+    for target in [ctx.attr.capture] + ctx.attr.other_apps:
+        if (others or services) and "declared" not in target[DesktopAppInfo].spec:
+            fail("%s is a recording, which cannot share a desktop with `other_apps` or `services`; make a desktop_app of it with `agentpack capture import`" % label_text(target.label))
+    spec["other_apps"] = [dict(other.spec, policy = other.policy) for other in others]
+    spec["services"] = [service.spec for service in services]
+    for index, other in enumerate(others):
+        file_sets.update({"other %d %s" % (index, id): files for id, files in other.file_sets.items()})
+    for index, service in enumerate(services):
+        file_sets["service %d srcs" % index] = service.srcs
+        file_sets["service %d state" % index] = service.state
+
 def _desktop_env_impl(ctx):
     app = ctx.attr.capture[DesktopAppInfo]
     tasks = [task[DesktopTaskInfo] for task in ctx.attr.tasks]
@@ -30,6 +46,7 @@ def _desktop_env_impl(ctx):
         timeouts = {"agent": ctx.attr.agent_timeout, "ready": ctx.attr.ready_timeout, "settle": ctx.attr.settle_timeout},
     )
     file_sets = dict(app.file_sets)
+    _add_others(ctx, spec, file_sets)
     for task in tasks:
         file_sets.update(task.file_sets)
     if ctx.attr.package_url:
@@ -69,8 +86,13 @@ The output is the folder `<name>`. The output groups `digest` and `report` hold 
         "env_name": attr.string(
             doc = "The environment's name in agentenv: lower-case letters and digits, with single hyphens between them. The default comes from the desktop entry or the program.",
         ),
+        "other_apps": attr.label_list(
+            doc = "[More `desktop_app` targets](training-sets.md#several-applications) on the same desktop. They start in this order, before `capture`.",
+            providers = [DesktopAppInfo],
+        ),
         "package_url": attr.label(doc = "Where the computer downloads the application, if it is a `.deb` file.", providers = [PackageUrlInfo]),
         "ready_timeout": attr.int(doc = "Seconds that the application may take to open its main window.", default = 60),
+        "services": attr.label_list(doc = "The `desktop_service` targets. They start in this order, before any application.", providers = [DesktopServiceInfo]),
         "settle_timeout": attr.int(
             doc = "Seconds for which the graded files must stay unchanged before a failing verdict is final. Raise it for an application that saves late.",
             default = 10,

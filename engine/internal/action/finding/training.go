@@ -10,5 +10,5 @@ var (
 	VariantsOverlap = refusal("variants-overlap", "The solution of one variant scores 1 for a variant with another answer.")
 	StrayInTaskSet  = refusal("stray-in-task-set", "A task set has a file that belongs to no task, or that has no meaning in a task's folder.")
 	NotForAgentenv  = warning("not-for-agentenv",
-		"A task has a start of its own, which agentenv cannot give it. The bundle holds it for `task grade`, `task try` and `desktop_test`, and a `harbor_dataset` runs it.")
+		"A task has a start of its own or a service, which agentenv cannot give it. The bundle holds it for `task grade`, `task try` and `desktop_test`, and a `harbor_dataset` runs it.")
 )

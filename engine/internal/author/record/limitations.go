@@ -65,6 +65,12 @@ func (r *recorder) warnOfGaps() {
 	add(result.Session.EndReason == string(x11.TimeLimit), finding.TimeLimitReached, "The recording ended at its limit of %s; --max-duration raises it.", r.Duration)
 	add(result.Session.EndReason == string(x11.Cancelled), finding.RecordingCutShort, "The recording was cut short, so it lacks whatever changed after its last checkpoint.")
 	add(result.Session.WindowMatch == nil, finding.WindowWithoutClass, "No window of the application has a class, so a computer could not tell when it is ready.")
+	if main := result.Session.WindowMatch; main != nil {
+		others := r.desktop.OtherClasses(main.Class)
+		add(len(others) > 0, finding.SecondApplication, "Besides %q, the recording saw windows of %s, and a capture describes one application. "+
+			"If a task needs more, run `agentpack capture import`, write a desktop_app for each with that `window_class`, and list them in the desktop_env's `other_apps`.",
+			main.Class, text.List(others))
+	}
 	add(slices.ContainsFunc(result.State.Checkpoints, func(c capture.Checkpoint) bool { return c.Truncated }), finding.WalkIncomplete,
 		"A walk stopped at %d paths and may have missed changes; --exclude large folders, or raise --max-entries.", r.Entries)
 	add(slices.ContainsFunc(result.State.Checkpoints, func(c capture.Checkpoint) bool { return c.UnreadableDirectories > 0 }), finding.WalkIncomplete,

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/author/x11"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
@@ -40,7 +39,10 @@ func (c *computer) start(ctx context.Context, strict bool) error {
 		return err
 	}
 	if strict {
-		application.MainClass, application.ReadyLimit = launch.WindowClass, time.Duration(c.bundle.Timeouts.Ready)*time.Second
+		application.MainClass, application.ReadyLimit = launch.WindowClass, c.readyLimit()
+	}
+	if application, err = c.withOtherApps(application); err != nil {
+		return err
 	}
 	return c.desktop.Launch(ctx, application)
 }
@@ -53,18 +55,22 @@ func (c *computer) startAfresh(ctx context.Context) error {
 // reset restores only what the environment owns, as a harness does between two episodes.
 func (c *computer) reset(ctx context.Context) error {
 	return c.desktop.Restart(ctx, func() error {
-		if err := c.desktop.Replace(ctx, c.bundle.Seed, c.bundle.Paths); err != nil {
-			return err
-		}
-		return errors.Join(c.finishSeed(), c.restoreDconf(ctx))
+		return c.whileServicesRest(ctx, func() error {
+			if err := c.desktop.Replace(ctx, c.bundle.Seed, c.bundle.Paths); err != nil {
+				return err
+			}
+			return errors.Join(c.finishSeed(), c.restoreDconf(ctx))
+		})
 	})
 }
 
 func (c *computer) seed(ctx context.Context) error {
-	if err := c.desktop.Fill(ctx, c.bundle.Seed); err != nil {
-		return err
-	}
-	return errors.Join(c.finishSeed(), compileDconf(ctx, c.desktop.Home, c.seededKeys()))
+	return c.whileServicesRest(ctx, func() error {
+		if err := c.desktop.Fill(ctx, c.bundle.Seed); err != nil {
+			return err
+		}
+		return errors.Join(c.finishSeed(), compileDconf(ctx, c.desktop.Home, c.seededKeys()))
+	})
 }
 
 // finishSeed makes the empty folders and the links, and sets the modes, which a bundle does not carry as files.

@@ -51,6 +51,7 @@ type Desktop struct {
 	app        App
 	launched   *child
 	clockOwner int // It is the process that was launched under a clock, or 0.
+	sitePIDs   []int
 	watch
 }
 
@@ -145,7 +146,7 @@ func lookupEnv(env []string, name string) string {
 
 // Close ends every process that the Desktop started and removes its scratch files.
 func (d *Desktop) Close() error {
-	err := errors.Join(d.family.stop(roleScript), d.Quit())
+	err := errors.Join(d.family.stop(roleScript), d.Quit(), d.StopSites())
 	if d.x != nil {
 		d.x.conn.Close()
 		d.x = nil

@@ -21,6 +21,7 @@ const (
 	roleDisplay role = "display" // the X server and window manager
 	roleBus     role = "bus"     // D-Bus and the services it starts
 	roleApp     role = "app"
+	roleSite    role = "site"
 	roleScript  role = "script"
 )
 

@@ -32,7 +32,8 @@ type watch struct {
 	opened      map[string]int64
 
 	processIndex map[processID]int
-	windowIndex  map[xproto.Window]int // of those that are still open
+	windowIndex  map[xproto.Window]int    // of those that are still open
+	ordinary     map[xproto.Window]window // of any application on this desktop, as last seen
 
 	// The latest sample.
 	running              []process
@@ -71,6 +72,7 @@ func (d *Desktop) sample() error {
 	d.family.refresh()
 	d.running = d.family.members(roleApp)
 	d.noteWindows(windows, now)
+	d.noteOrdinary(windows)
 	for _, p := range d.running {
 		d.noteProcess(p, now)
 	}
@@ -181,7 +183,7 @@ func (d *Desktop) AwaitIdle(ctx context.Context) error {
 	quiet := 0
 	err := d.await(ctx, idleLimit, func() bool {
 		quiet++
-		if slices.ContainsFunc(append(d.family.members(roleDisplay, roleBus), d.running...), process.busy) {
+		if slices.ContainsFunc(append(d.family.members(roleDisplay, roleBus, roleSite), d.running...), process.busy) {
 			quiet = 0
 		}
 		// GTK shows a button as pressed for 250 ms before it acts on a key, and does no work meanwhile.

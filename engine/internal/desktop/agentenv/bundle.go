@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/action"
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/app"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/apt"
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/environment"
@@ -50,6 +51,9 @@ func Build(ctx context.Context, request *action.Request) (*action.Result, error)
 	env, err := environment.FromRule(ctx, spec, request)
 	if err != nil {
 		return nil, err
+	}
+	if len(env.App.Services) > 0 {
+		request.Findings.Add(finding.NotForAgentenv, "%s", servicesNotice)
 	}
 	return Plan(env)
 }
@@ -114,6 +118,7 @@ func (b *bundle) files() (*tree.Plan, error) {
 	for _, entry := range b.Seed.Entries() {
 		add(folder+app.SeedFolder+"/"+entry.Path, entry.Source)
 	}
+	b.addServices(add)
 	taskErr := cmp.Or(b.addTasks(add), b.addTraining(add))
 	return files, cmp.Or(taskErr, err)
 }
@@ -179,7 +184,8 @@ func (b *bundle) ownLimitations() []string {
 		}
 	}
 	add(b.Private, privateNotice)
-	add(b.Launch.Electron, "Chromium's sandbox is off (--no-sandbox), because Electron cannot start with it in the computer's container.")
+	add(len(b.Services) > 0, servicesNotice)
+	add(b.Launch.HasElectron(), "Chromium's sandbox is off (--no-sandbox), because Electron cannot start with it in the computer's container.")
 	add(b.Install.File != nil, "agentenv downloads the package from its URL, and refuses a file with another SHA-256. "+
 		"If the vendor's site blocks scripts, point the URL at a copy that you are allowed to keep. "+
 		"Check that the package's licence, a trial's included, permits this use.")

@@ -34,8 +34,8 @@ func OpenTask(bundle, name string) (*Task, error) {
 	}
 	if entry, err = EntryOf(bundle, read.Name); err != nil {
 		return nil, err
-	} else if entry.Start != nil {
-		return &Task{read, entry.Start.Prompt, entry}, nil
+	} else if entry.Prompt != "" {
+		return &Task{read, entry.Prompt, entry}, nil
 	}
 	prompt, err := readPrompt(filepath.Join(bundle, stepsPath(read.Name)))
 	return &Task{read, prompt, entry}, err

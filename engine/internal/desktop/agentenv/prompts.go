@@ -7,8 +7,8 @@ func Prompts(bundle string) (func(task string) (string, error), error) {
 	entries, err := ReadEntries(bundle)
 	ofOwnStarts := map[string]string{}
 	for _, entry := range entries {
-		if entry.Start != nil {
-			ofOwnStarts[entry.Name] = entry.Start.Prompt
+		if entry.Prompt != "" {
+			ofOwnStarts[entry.Name] = entry.Prompt
 		}
 	}
 	return func(task string) (string, error) {

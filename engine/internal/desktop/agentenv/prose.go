@@ -40,6 +40,11 @@ func (b *bundle) skill() string {
 	p.paragraph("---\nname: %s\ndescription: %s\n---", quote.String(b.name), quote.String(description))
 	p.paragraph("# %s", quote.Markdown(b.title))
 	p.paragraph("This desktop application starts with the computer. Its windows have the class %s.", quote.Code(b.Launch.WindowClass))
+	var classes []string
+	for _, other := range b.Launch.Others {
+		classes = append(classes, other.WindowClass)
+	}
+	p.list("Other applications start with it, whose windows have these classes:", classes, quote.Code)
 	p.list("It keeps its settings and documents here:", b.Paths, inHome)
 	return p.String()
 }
@@ -70,7 +75,7 @@ func (b *bundle) readme() string {
 	p.list("Not in the seed:", unseeded, verbatim)
 	for i, t := range b.proofs.Tasks {
 		if t.Family == "" || i == 0 || b.proofs.Tasks[i-1].Family != t.Family {
-			p.paragraph("%s", strings.TrimSpace(readmeSection(t)))
+			p.paragraph("%s", strings.TrimSpace(readmeSection(t, b.runs(t))))
 		}
 	}
 	p.list("## Keep in mind", b.limitations, quote.Markdown)
@@ -81,7 +86,7 @@ func (b *bundle) facts() []string {
 	supplier := "the Ubuntu 24.04 archive"
 	if b.Install.File != nil {
 		supplier = quote.Code(b.Install.File.URL)
-	} else if len(b.Install.Sources) > 0 {
+	} else if b.Install.IsFromVendor() {
 		supplier = quote.Code(b.Install.Sources[0].URI)
 	}
 	return []string{

@@ -56,7 +56,7 @@ func (b *bundle) addTasks(add func(string, tree.Source)) error {
 		if err := b.addTask(add, t); err != nil {
 			return t.Blame(err)
 		}
-		if !t.Start.IsOwn() {
+		if b.runs(t) {
 			names = append(names, strconv.Quote(t.Name))
 		}
 	}
@@ -78,8 +78,8 @@ func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 		return fmt.Errorf("the prompt makes the task file larger than agentenv's limit of %d MiB; shorten it", maxTaskFileSize>>20)
 	}
 	script, err := b.env.Verifier(t, environment.Shipping{})
-	// agentenv would run it from the wrong home, and so give a wrong reward.
-	if !t.Start.IsOwn() {
+	// agentenv would run it from the wrong home or without its services, and so give a wrong reward.
+	if b.runs(t) {
 		add(stepsPath(t.Name), tree.Bytes(encoded))
 	}
 	add(verifierPath(t.Name), script)
@@ -87,7 +87,7 @@ func (b *bundle) addTask(add func(string, tree.Source), t *task.Proved) error {
 }
 
 // readmeSection keeps all of the user's text inside code blocks, where it stays text.
-func readmeSection(t *task.Proved) string {
+func readmeSection(t *task.Proved, agentenvRuns bool) string {
 	report := t.Report
 	var checks strings.Builder
 	for _, c := range t.Checks {
@@ -107,7 +107,7 @@ func readmeSection(t *task.Proved) string {
 	if t.Family != "" {
 		heading += "It is the first variant of the family " + t.Family + ", and stands here for all.\n\n"
 	}
-	if t.Start.IsOwn() {
+	if !agentenvRuns {
 		command = "agentpack task try . --task "
 	}
 	return heading + codeBlock("text", t.Prompt+"\n") +

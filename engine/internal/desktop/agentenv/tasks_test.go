@@ -20,7 +20,7 @@ func TestTheFilesOfSeveralTasks(t *testing.T) {
 	add := &task.Proved{Name: "add", Prompt: "Add\n```\n# milk", Rubric: grader.Rubric{Checks: []check.Check{milk}}}
 	remove := &task.Proved{Name: "remove", Prompt: "Do it in Notes.", Rubric: add.Rubric}
 	env := &environment.Environment{App: new(app.App), Name: "notes", Timeouts: app.Timeouts{Agent: 900}}
-	b := &bundle{name: "notes", env: env, proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}
+	b := &bundle{App: new(app.App), name: "notes", env: env, proofs: &task.Proofs{Tasks: []*task.Proved{add, remove}}}
 	files := map[string]tree.Source{}
 	keep := func(path string, source tree.Source) { files[path] = source }
 	require.NoError(t, b.addTasks(keep))
@@ -40,7 +40,7 @@ func TestTheFilesOfSeveralTasks(t *testing.T) {
 		{"id": "end", "type": "end_computer_recording", "name": "agent", "depends_on": ["task"]}
 	]`, content("tasks/remove.json"))
 	assert.Contains(t, content("artifacts/add-check/verify.py"), `"id": "milk"`)
-	assert.Contains(t, readmeSection(add), "````text\nAdd\n```\n# milk\n````\n")
+	assert.Contains(t, readmeSection(add, true), "````text\nAdd\n```\n# milk\n````\n")
 
 	require.ErrorContains(t, b.addTask(keep, &task.Proved{Name: "smoke"}), `every bundle has a task named "smoke"`)
 }

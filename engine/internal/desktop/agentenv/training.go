@@ -33,13 +33,13 @@ type Entry struct {
 	Set    string            `json:"set,omitempty"`
 	Values map[string]string `json:"values,omitempty"`
 
+	Prompt       string    `json:"prompt,omitempty"` // It is set for a task that has no steps to hold it.
 	AgentTimeout int       `json:"agent_timeout,omitempty"`
 	Start        *OwnStart `json:"start,omitempty"`
 }
 
 // OwnStart is the start of a task that agentenv cannot run. Its files are in a folder of the task's name.
 type OwnStart struct {
-	Prompt  string   `json:"prompt"` // Such a task has no steps to hold it.
 	Command []string `json:"command,omitempty"`
 	Deleted []string `json:"deleted,omitempty"`
 	Folders []string `json:"folders,omitempty"`
@@ -50,12 +50,15 @@ func (b *bundle) addTraining(add func(string, tree.Source)) error {
 	for _, t := range b.proofs.Tasks {
 		entry := Entry{Name: t.Name, Family: t.Family, Set: t.Set, Values: t.Report.Values, AgentTimeout: t.Start.AgentTimeout}
 		if t.Start.IsOwn() {
-			entry.Start = &OwnStart{t.Prompt, t.Start.Command, t.Start.Deleted, t.Start.Folders}
+			entry.Start = &OwnStart{t.Start.Command, t.Start.Deleted, t.Start.Folders}
+		}
+		if !b.runs(t) {
+			entry.Prompt = t.Prompt
 		}
 		for _, file := range t.Start.Files {
 			add(startFolder(t.Name)+"/"+file.Path, file.Source)
 		}
-		if entry.Family != "" || entry.Set != "" || entry.AgentTimeout != 0 || entry.Start != nil {
+		if entry.Family != "" || entry.Set != "" || entry.AgentTimeout != 0 || !b.runs(t) {
 			entries = append(entries, entry)
 		}
 	}

@@ -14,6 +14,7 @@ type App struct {
 	Install apt.Install
 	Launch  Launch
 	State
+	Services []Service
 
 	CaptureID string // of the recording that it came from, if any
 	Private   bool   // its state is somebody's private data

@@ -45,13 +45,14 @@ type Manifest struct {
 	DconfOwned []string `json:"dconf_owned"`
 	Timeouts   Timeouts `json:"timeouts"`
 
-	Links map[string]snapshot.Target `json:"links,omitempty"`
+	Links    map[string]snapshot.Target `json:"links,omitempty"`
+	Services []Service                  `json:"services,omitempty"`
 }
 
 // Manifest describes the application in an environment of this name.
 func (a *App) Manifest(name string) Manifest {
 	manifest := Manifest{
-		Format: manifestFormat, Name: name, Title: cmp.Or(a.Title, name), Package: a.Install.Package, Launch: a.Launch,
+		Format: manifestFormat, Name: name, Title: cmp.Or(a.Title, name), Package: a.Install.Package, Launch: a.Launch, Services: a.Services,
 		Paths: a.Paths, Folders: append([]string{}, a.Folders...), Modes: snapshot.Octal(a.Modes), Links: a.Links, Dconf: map[string]string{},
 	}
 	maps.Copy(manifest.Dconf, a.Dconf)
@@ -72,7 +73,8 @@ func (m Manifest) Home(files *tree.Plan) snapshot.Home {
 // Bundle is the application of a built bundle.
 type Bundle struct {
 	Manifest
-	Seed *tree.Plan
+	Folder string // This is where the bundle is.
+	Seed   *tree.Plan
 }
 
 // LoadBundle reads the bundle that desktop_env or `capture export` wrote to folder.
@@ -82,7 +84,7 @@ func LoadBundle(folder string) (*Bundle, error) {
 	if err != nil || len(envs) != 1 {
 		return nil, fmt.Errorf("%s is not a bundle with one environment; name a folder that desktop_env or `agentpack capture export` wrote", folder)
 	}
-	bundle := &Bundle{Seed: new(tree.Plan)}
+	bundle := &Bundle{Folder: folder, Seed: new(tree.Plan)}
 	manifest := filepath.Join(folder, "envs", envs[0].Name(), ManifestFile)
 	if err := bundle.read(manifest); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w; build the bundle again", manifest, err)
@@ -110,8 +112,18 @@ func (m *Manifest) read(file string) error {
 			return err
 		}
 	}
+	for _, service := range m.Services {
+		if err := tree.CheckPath(service.Name); err != nil {
+			return err
+		}
+	}
+	for _, launch := range m.All() {
+		if err := launch.check(); err != nil {
+			return err
+		}
+	}
 	m.Timeouts = m.Timeouts.OrDefault()
-	return m.check()
+	return nil
 }
 
 // SetModes gives the files of a seeded home their modes, as the class does at boot.

@@ -26,6 +26,8 @@ type Launch struct {
 	Electron         bool     `json:"electron"`
 
 	Clock clock.Clock `json:"clock,omitempty"`
+	// Others are the applications that start before this one. Only Script takes them into account.
+	Others []Launch `json:"other_apps,omitempty"`
 }
 
 const noSandbox = "--no-sandbox"
@@ -58,6 +60,9 @@ func (l Launch) Directory(home string) string {
 
 // Script is the launch for sh, which knows the home only when it runs.
 func (l Launch) Script() string {
+	if len(l.Others) > 0 {
+		return l.scriptForAll()
+	}
 	script := `cd "$HOME"; `
 	if l.WorkingDirectory != "~" {
 		script += "cd " + expand(l.WorkingDirectory, `"$HOME"`, quote.Shell) + " 2>/dev/null; "

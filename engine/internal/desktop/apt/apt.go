@@ -24,7 +24,8 @@ type Install struct {
 	File            *File
 	Architectures   []string
 
-	warnings []warning
+	onlyOthersHaveSources bool // Sources serve other applications, and Package comes from the archive.
+	warnings              []warning
 }
 
 type warning struct {
@@ -58,7 +59,7 @@ func (in *Install) AptWithFile() []string {
 }
 
 func (in *Install) fromRepository() string {
-	if in.Version == "" && len(in.Sources) > 0 && in.Sources[0].Release != "" {
+	if in.Version == "" && in.IsFromVendor() && in.Sources[0].Release != "" {
 		// Without the release, a higher version in the archive would win, such as that of
 		// a transitional package that installs a snap.
 		return in.Package + "/" + in.Sources[0].Release

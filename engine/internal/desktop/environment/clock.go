@@ -18,9 +18,11 @@ func (e *Environment) setClock(written string) error {
 	if err != nil || launch.Clock == "" {
 		return err
 	}
-	if program, _ := app.ProgramIndex(launch.Command); program >= 0 {
-		if err := launch.Clock.CheckCommand(launch.Command[program]); err != nil {
-			return err
+	for _, one := range launch.All() {
+		if program, _ := app.ProgramIndex(one.Command); program >= 0 {
+			if err := launch.Clock.CheckCommand(one.Command[program]); err != nil {
+				return err
+			}
 		}
 	}
 	if err := e.checkOneDay(e.Timeouts); err != nil {

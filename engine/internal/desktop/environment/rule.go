@@ -27,6 +27,9 @@ type Spec struct {
 	Timeouts   app.Timeouts     `json:"timeouts"`
 	Clock      string           `json:"clock"`
 	Tasks      []task.Spec      `json:"tasks"`
+
+	OtherApps []OtherAppSpec    `json:"other_apps"`
+	Services  []app.ServiceSpec `json:"services"`
 }
 
 // FromRule makes the environment of a desktop_env. request has its file sets, by
@@ -35,16 +38,20 @@ func FromRule(ctx context.Context, spec Spec, request *action.Request) (*Environ
 	if err := spec.Timeouts.Check(); err != nil {
 		return nil, action.Blame(spec.Label, err)
 	}
-	application, err := spec.application(ctx, request)
+	application, err := spec.application(ctx, request, "")
 	if err != nil {
+		return nil, err
+	}
+	if err := spec.joinOthers(ctx, application, request); err != nil {
 		return nil, err
 	}
 	tasks := task.FromRules(spec.Tasks, request)
 	return New(ctx, application, Options{Name: spec.EnvName, Tasks: tasks, Timeouts: spec.Timeouts, Clock: spec.Clock, Findings: request.Findings})
 }
 
-func (s *Spec) application(ctx context.Context, request *action.Request) (*app.App, error) {
-	set := request.Set("app")
+// application reads the file sets whose ids start with prefix.
+func (s *Spec) application(ctx context.Context, request *action.Request, prefix string) (*app.App, error) {
+	set := request.Set(prefix + "app")
 	plan := set.PlanHome
 	if s.Recorded != nil {
 		plan = set.Plan // A capture's own folder does not ship.
@@ -69,7 +76,7 @@ func (s *Spec) application(ctx context.Context, request *action.Request) (*app.A
 		return nil, errors.New("the action names no application; use the engine of the same release as the rules")
 	}
 	for i := range s.Declared.Sources {
-		for _, key := range request.Set(fmt.Sprintf("key %d", i)).Inputs {
+		for _, key := range request.Set(fmt.Sprintf("%skey %d", prefix, i)).Inputs {
 			s.Declared.Sources[i].Key = key.Source()
 		}
 	}

@@ -85,6 +85,9 @@ func (d *dataset) imageOf(m *member) (*image, error) {
 	}
 	files.addEmbedded("app/", "desktop.py", "chmod.sh", "chromium.sh", "xdotool.sh")
 	files.addEmbedded("packages/", "install.sh")
+	if err := m.addServices(files); err != nil {
+		return nil, err
+	}
 	for _, s := range m.steps {
 		for name, content := range s.files {
 			files["packages/"+s.name+"/"+name] = content
@@ -126,6 +129,10 @@ func (d *dataset) dockerfile(steps []step) string {
 // gives that 64 MB, which large pages exhaust, and Harbor has no setting for it.
 func withoutSharedMemory(launch app.Launch) app.Launch {
 	const flag = "--disable-dev-shm-usage"
+	launch.Others = slices.Clone(launch.Others)
+	for i, other := range launch.Others {
+		launch.Others[i] = withoutSharedMemory(other)
+	}
 	program, _ := app.ProgramIndex(launch.Command)
 	if program < 0 || slices.Contains(launch.Command, flag) {
 		return launch

@@ -133,7 +133,7 @@ func (m *member) report() EnvReport {
 		LockedPackages: len(locked), OwnedPaths: m.App.Paths, versionNote: install.VersionNote(),
 		Limitations: append([]string{}, slices.Concat(m.App.Limitations, m.Proofs.Limitations)...),
 	}
-	if m.App.Launch.Electron {
+	if m.App.Launch.HasElectron() {
 		r.Limitations = append(r.Limitations, "Chromium's sandbox is off (--no-sandbox), because Electron cannot start with it in a container.")
 	}
 	if install.File != nil {

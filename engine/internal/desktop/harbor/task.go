@@ -93,7 +93,7 @@ func (d *dataset) taskTOML(m *member, t *task.Proved) (tree.Source, error) {
 		Name: d.Organization + "/" + folderName(m.Name, t.Name), NetworkMode: d.networkMode(), Image: m.image.reference,
 		ReadsReply: t.ReadsReply(), Metadata: metadata, Resources: d.Resources, Start: start,
 		AgentSeconds:   m.AgentSeconds(t),
-		StartSeconds:   m.Timeouts.Ready + marginSeconds,
+		StartSeconds:   m.readySeconds() + marginSeconds,
 		CollectSeconds: 3*m.Timeouts.Settle + packSeconds,
 		GradeSeconds:   collected.MaxGradingSeconds + marginSeconds,
 	})

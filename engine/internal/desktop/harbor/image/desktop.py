@@ -104,12 +104,19 @@ def start(own: Path | None) -> None:
         shut_ways_to_root()
         # This keeps room for the collector to say that the agent has filled the disk.
         PARTIAL_ARCHIVE.write_bytes(b" " * 4096)
+    services = None
+    if "services" in MANIFEST and not SESSION.exists():
+        services = subprocess.Popen([sys.executable, "-EsB", FOLDER / "services.py"], stdin=subprocess.PIPE)
     become_user()
     if not SESSION.exists():
         SESSION.mkdir(mode=0o700)
         agentpack_runtime.seed_home()
         launch = lay_start(archive) if archive else ["sh", str(FOLDER / "launch.sh")]
         agentpack_runtime.write_dconf_once(SESSION)
+        if services:
+            services.communicate(b"seeded\n")
+            if services.returncode:
+                sys.exit(services.returncode)
         spawn("display", "Xvfb", ":1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset")
         spawn("bus", "dbus-daemon", "--session", "--nofork", f"--address=unix:path={SESSION}/bus")
         wait_for("display", "the display", display_answers)
@@ -118,7 +125,8 @@ def start(own: Path | None) -> None:
         spawn("window-manager", "openbox", "--startup", f"touch {SESSION}/managed")
         wait_for("window-manager", "the window manager", (SESSION / "managed").exists)
         spawn("application", *launch)
-    window = f"a window of the class {MANIFEST['window_class']!r}; check `window_class`, or raise `ready_timeout`"
+    classes = ", then ".join(repr(launch["window_class"]) for launch in [*MANIFEST.get("other_apps", []), MANIFEST])
+    window = f"a window of the class {classes}; check `window_class`, or raise `ready_timeout`"
     wait_for("application", window, agentpack_runtime.main_window_is_open, MANIFEST["timeouts"]["ready"])
 
 
