@@ -109,6 +109,8 @@ func TestFilesThatLibreOfficeSaved(t *testing.T) {
 	requireScore(t, w, "add-1", w.Path("right"), 1)
 	requireScore(t, w, "add-2", w.Path("right"), 0)
 	filled := solutionOf(t, w.Path("agentpack-bin/dataset/office--add-1")) + "/Documents/"
+	// C1 multiplies the cell that has the number by the number.
+	assert.Contains(t, testkit.Run(t, exec.Command(testkit.Program(t, "unzip"), "-p", filled+"a.ods", "content.xml")).Stdout, `office:value="52.5625"`)
 	convert(t, profile, "txt:Text (encoded):UTF8", filled+"a.odt")
 	assert.Contains(t, testkit.ReadFile(t, filled, "a.txt"), "Buy "+awkward[0][0]+" now.")
 }
@@ -132,4 +134,17 @@ func TestAStaleResultIsRefusedWithItsCell(t *testing.T) {
 	assert.Contains(t, built.Stderr, "[not-for-agentenv]")
 	assert.NoFileExists(t, w.Path("agentpack-bin/office/tasks/add-1.json"))
 	assert.FileExists(t, w.Path("agentpack-bin/office/training/add-1/home/Documents/orders.xlsx"))
+}
+
+// Two counts of the example's summary are 36 too, and have nothing to do with the quantity.
+func TestAResultThatHappensToBeTheValueStays(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, map[string]string{"apps/calc/rows.csv": "quantity\n41\n58\n"}).CopyExamples("apps/calc")
+	build := testkit.ReadFile(t, w.Path("apps/calc/BUILD.bazel"))
+	const name = `name = "fix-quantity",`
+	w.Write(map[string]string{"apps/calc/BUILD.bazel": strings.Replace(build, name, name+` parameters = {"quantity": "36"}, variants = "rows.csv",`, 1)})
+	testkit.Run(t, w.Agentpack("build", "--fail-on-warning", "//apps/calc:calc"))
+	assert.Contains(t, testkit.ReadFile(t, w.Path("agentpack-bin/apps/calc/calc/tasks/fix-quantity-2.json")), "SO-2417 to 58")
+	// The case right-formula-retyped passes only if the total of the order was computed again.
+	assert.NotContains(t, testkit.ReadFile(t, w.Path("agentpack-bin/apps/calc/calc.report.json")), "keeps the results")
 }

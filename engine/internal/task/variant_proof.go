@@ -114,25 +114,25 @@ func keyOf(values fill.Values, uses fill.Uses, spell func(string) string) string
 
 func (m *model) noteStaleResults() {
 	p := m.proof
-	stale := func(file modelFile) []string {
+	stale := func(file modelFile, list func(string, []byte) []string) []string {
 		if file.template == nil {
 			return nil
 		}
 		data, _ := file.Source.Read(document.MaxFileBytes) // It has been read before.
-		return m.StaleResults(file.Path, data)
+		return list(file.Path, data)
 	}
 	const wayOut = "Save the files with a value that no formula reads or gives, or make the result a parameter too."
 	for _, file := range m.files[p.seed] {
-		if cells := stale(file); cells != nil {
+		if cells := stale(file, m.StaleResults); cells != nil {
 			p.findings.Add(finding.StaleResult, "Each variant would start with stale results in %s: %s. %s", file.Path, text.List(cells), wayOut)
 		}
 	}
 	requiresResults := slices.ContainsFunc(p.task.Checks, func(c check.Check) bool { return slices.Contains(c.Require, "results") })
 	for _, path := range p.end.changed {
-		if cells := stale(m.fileOf(p.end, path)); cells != nil && requiresResults {
+		if cells := stale(m.fileOf(p.end, path), m.OutdatedResults); cells != nil && requiresResults {
 			p.findings.Add(finding.StaleResult, "The task requires \"results\", and each variant's solution would have stale ones in %s: %s. %s", path, text.List(cells), wayOut)
 		} else if cells != nil {
-			p.limitations = append(p.limitations, fmt.Sprintf("In the family %s, the solution's %s keeps the results that it was saved with (%s). "+
+			p.limitations = append(p.limitations, fmt.Sprintf("In the family %s, the solution's %s keeps the results that it was saved with at %s. "+
 				"The same formulas pass there, and other formulas may not.", p.task.Name, path, text.List(cells)))
 		}
 	}

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
@@ -29,25 +30,16 @@ func Readers(root *document.Node, isWatched func(*document.Node) bool) []Reader 
 	var sheets []int // This has the sheet of each reader.
 	var watched []Input
 	var places []Cell
-	sheet := -1
-	for _, part := range root.Children {
-		if part.Kind != document.Sheet {
-			continue
+	b.eachCell(root, func(at Cell, address string, cell *document.Node) {
+		if isWatched(cell) {
+			watched = append(watched, Input{cell, address})
+			places = append(places, at)
 		}
-		sheet = min(sheet+1, len(b.sheets)-1)
-		b.cellsIn(area{sheet, 1, 1, maxColumn, maxRow}, func(at Cell, cell *document.Node) bool {
-			address := part.Name + "!" + cell.Name + strconv.Itoa(at.row)
-			if isWatched(cell) {
-				watched = append(watched, Input{cell, address})
-				places = append(places, at)
-			}
-			if cell.Formula != "" {
-				readers = append(readers, Reader{Node: cell, Address: address})
-				sheets = append(sheets, sheet)
-			}
-			return true
-		})
-	}
+		if cell.Formula != "" {
+			readers = append(readers, Reader{Node: cell, Address: address})
+			sheets = append(sheets, at.sheet)
+		}
+	})
 	for i := range readers {
 		read := b.parse(readers[i].Formula, sheets[i])
 		readers[i].IsCopy = len(read.areas) == 1 && read.areas[0].left == read.areas[0].right && read.areas[0].top == read.areas[0].bottom
@@ -55,15 +47,26 @@ func Readers(root *document.Node, isWatched func(*document.Node) bool) []Reader 
 			readers[i].Inputs = append(readers[i].Inputs, watched[0])
 		}
 		for _, a := range read.areas {
-			for j, at := range places {
-				if at.sheet == a.sheet && a.left <= at.column && at.column <= a.right && a.top <= at.row && at.row <= a.bottom {
-					readers[i].Inputs = append(readers[i].Inputs, watched[j])
-					break
-				}
+			if j := slices.IndexFunc(places, a.holds); j >= 0 {
+				readers[i].Inputs = append(readers[i].Inputs, watched[j])
 			}
 		}
 	}
 	return readers
+}
+
+// eachCell visits the cells of the workbook that the book was made from.
+func (b *book) eachCell(root *document.Node, visit func(at Cell, address string, cell *document.Node)) {
+	sheet := -1
+	for _, part := range root.Children {
+		if part.Kind == document.Sheet {
+			sheet = min(sheet+1, len(b.sheets)-1)
+			b.cellsIn(area{sheet, 1, 1, maxColumn, maxRow}, func(at Cell, cell *document.Node) bool {
+				visit(at, part.Name+"!"+cell.Name+strconv.Itoa(at.row), cell)
+				return true
+			})
+		}
+	}
 }
 
 func (p parsed) readsUnnamedCells() bool {

@@ -44,7 +44,9 @@ var gnumeric = dialect{
 var openDocument = dialect{
 	attribute: func(x *xmlDraft, e *element, a markup.Attribute) writer {
 		switch {
-		case a.Local == "value" && e.Local == "table-cell":
+		case a.Local == "value" && e.get("formula") != "" && x.result(x.at.address()) != nil:
+			return x.result(x.at.address())
+		case a.Local == "value" && e.Local == "table-cell" && !x.isInKeptResult(e):
 			return x.wholeNumber(a.Value)
 		case a.Local == "date-value" || a.Local == "string-value" || a.Local == "href" && e.Local == "a",
 			a.Local == "name" && (e.Local == "table" || e.Local == "page"):
@@ -57,11 +59,16 @@ var openDocument = dialect{
 	text: func(x *xmlDraft, e *element, text string, start, end int) {
 		if slices.Contains(descriptions, e.Local) {
 			x.add(start, end, x.words(text).then(textEscapes.Replace))
-		} else if e.isWithin("p", "h") && !slices.Contains([]string{"date", "page-number", "page-count", "note-citation"}, e.Local) {
+		} else if e.isWithin("p", "h") && !x.isInKeptResult(e) && !slices.Contains([]string{"date", "page-number", "page-count", "note-citation"}, e.Local) {
 			x.runs = append(x.runs, run{start, end, text, spellOpenDocument})
 		}
 	},
 	endsWords: []string{"p", "h", "tab", "line-break"},
+}
+
+// isInKeptResult reports whether an element of OpenDocument is, or lies in, a cell whose result stays.
+func (x *xmlDraft) isInKeptResult(e *element) bool {
+	return e != nil && (e.get("formula") != "" && x.keepsResult(e.get("value")) || x.isInKeptResult(e.parent))
 }
 
 // spacesOf reads the element by which OpenDocument keeps spaces from collapsing.
@@ -99,6 +106,9 @@ var officeOpenXML = dialect{
 		switch isCellValue := e.Local == "v" && e.parent.Local == "c"; {
 		case e.Local == "t" || e.Local == "delText":
 			x.addOfficeRun(e, text, start, end)
+		case isCellValue && e.parent.hasFormula && x.result(x.at.sheet+"!"+e.parent.get("r")) != nil:
+			write = x.result(x.at.sheet + "!" + e.parent.get("r"))
+		case isCellValue && e.parent.hasFormula && e.parent.get("t") != "str" && x.keepsResult(text):
 		case isCellValue && (e.parent.get("t") == "" || e.parent.get("t") == "n"):
 			write = x.cellNumber(text)
 		case isCellValue && e.parent.get("t") != "str" && e.parent.get("t") != "d":

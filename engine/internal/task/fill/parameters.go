@@ -35,6 +35,9 @@ type Parameters struct {
 	Saved Values
 
 	longestFirst []int
+	// isResult is set while a workbook is read, and says which parameters its formulas give.
+	isResult []bool
+	results  *results // It is set then too.
 }
 
 func pattern(source string) func() *regexp.Regexp {

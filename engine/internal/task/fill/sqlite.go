@@ -110,7 +110,7 @@ func (d *draft) storedText(text string) writer {
 	} else if !strings.HasPrefix(text, "<?xml") {
 		return d.words(text)
 	}
-	inner := d.xml(text, false)
+	inner := d.xml(text, "")
 	if len(inner.slots) == 0 {
 		return nil
 	}

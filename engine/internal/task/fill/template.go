@@ -38,7 +38,8 @@ func (p *Parameters) compile(name string, data []byte, nesting int) (*Template, 
 	case magic == sniff.SQLite:
 		return p.sqlite(data, nil)
 	case magic == sniff.Zip:
-		return p.zip(data, nesting)
+		book, _ := p.forWorkbook(name, data)
+		return book.zip(data, nesting)
 	case unpack.IsGzip(data):
 		return p.gzip(name, data, nesting)
 	}

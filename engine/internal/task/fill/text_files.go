@@ -37,7 +37,7 @@ func (p *Parameters) textFile(name string, data []byte, formats []string) (*Temp
 	case format == "json" || format != "text" && json.Valid([]byte(file.Text)):
 		d.json()
 	case slices.Contains([]string{"xml", "svg", "gnumeric", "abiword"}, format):
-		d = p.xml(file.Text, false)
+		d = p.xml(file.Text, "")
 	case extension == ".html" || extension == ".htm":
 		d.html()
 	default:

@@ -18,6 +18,7 @@ type element struct {
 	attributes []markup.Attribute
 	start, end int
 	parent     *element
+	hasFormula bool // It is a cell of a workbook, and an element with its formula has started.
 }
 
 func (e *element) get(name string) string {
@@ -41,6 +42,7 @@ type run struct {
 // xmlDraft is a draft while its document is being scanned.
 type xmlDraft struct {
 	*draft
+	at   position
 	runs []run // These are the runs since the last place at which a word must end.
 }
 
@@ -79,10 +81,13 @@ func dialectOf(root *element, isOfficePart bool) dialect {
 	return plainXML
 }
 
-// xml finds no slot in a document that is not well formed.
-func (p *Parameters) xml(source string, isOfficePart bool) *draft {
+// xml finds no slot in a document that is not well formed. officePart is its name within an office file, or else empty.
+func (p *Parameters) xml(source, officePart string) *draft {
 	scanner := markup.NewScanner(source)
 	x := &xmlDraft{draft: p.draft(scanner.Source())}
+	if p.results != nil {
+		x.at.sheet = p.results.sheetOfPart[officePart]
+	}
 	var open *element
 	var known dialect
 	for {
@@ -96,14 +101,19 @@ func (p *Parameters) xml(source string, isOfficePart bool) *draft {
 			}
 			return x.draft
 		case markup.Start:
-			open = &element{scanner.Name, slices.Clone(scanner.Attributes), start, end, open}
+			open = &element{scanner.Name, slices.Clone(scanner.Attributes), start, end, open, false}
+			if open.Local == "f" && open.parent != nil {
+				open.parent.hasFormula = true
+			}
 			if open.parent == nil {
-				known = dialectOf(open, isOfficePart)
+				known = dialectOf(open, officePart != "")
 			}
 			x.passBoundary(known, open)
+			x.at.start(open)
 			x.addTag(known, open)
 		case markup.End:
 			x.passBoundary(known, open)
+			x.at.end(open)
 			open = open.parent
 		case markup.Text:
 			known.text(x, open, scanner.Text, start, end)

@@ -81,7 +81,7 @@ func (p *Parameters) stretchesOf(file *zip.File, isOffice bool, nesting int, use
 		return nil, nil //nolint:nilerr // What is damaged or needs a password is no content to a reader either.
 	}
 	if extension := path.Ext(file.Name); isOffice && (extension == ".xml" || extension == ".rels") {
-		d := p.xml(content, true)
+		d := p.xml(content, file.Name)
 		uses.Add(d.uses)
 		return d.stretches(), nil
 	} else if isOffice && sniff.ByMagic([]byte(content)) != sniff.Zip {
