@@ -25,7 +25,10 @@ LISTS = {
     ".xlsx": "office xlsx chart drawing", ".docx": "office docx chart shape", ".pptx": "office pptx chart shape",
     ".ods": "odf ods", ".odt": "odf openText", ".odp": "odf openText", ".gnumeric": "gnumeric", ".abw": "abiword",
 }  # fmt: skip
-FLAT = {".xlsx": ".fods", ".ods": ".fods", ".docx": ".fodt", ".odt": ".fodt", ".abw": ".fodt", ".pptx": ".fodp", ".odp": ".fodp"}  # fmt: skip
+FLAT = {
+    ".xlsx": ".fods", ".ods": ".fods", ".pptx": ".fodp", ".odp": ".fodp",
+    ".docx": ".fodt", ".odt": ".fodt", ".abw": ".fodt",
+}  # fmt: skip
 NOT_CONTENT = {"meta", "settings", "font-face-decls", "time", "date"}
 # This is the paper of a document that names none.
 A4 = {"page-width=8.2681in", "page-height=11.6929in"}
@@ -109,7 +112,9 @@ def used_parts(root: ElementTree.Element) -> list[ElementTree.Element]:
             for key, value in list(element.attrib.items()):
                 is_reference = local(key).endswith(("-name", "marker-start", "marker-end")) or element is part
                 name = value if value in styles else value.replace("_", "_5f_").replace(" ", "_20_")
-                if local(key) == "display-name" or f"{local(key)}={value}" in A4:
+                if local(key) == "base-cell-address":
+                    element.set(key, value.rpartition(".")[2])
+                elif local(key) == "display-name" or f"{local(key)}={value}" in A4:
                     del element.attrib[key]
                 elif is_reference and name in styles:
                     used += [] if name in numbers else styles[name]
@@ -122,6 +127,8 @@ def pieces(element: ElementTree.Element) -> Iterator[str]:
     attributes = [f"{local(name)}={value}" for name, value in element.attrib.items()]
     if tag in NOT_CONTENT or tag.startswith(("header", "footer")) and "display=false" in attributes:
         return
+    if tag == "iteration" and "status=enable" not in attributes:
+        return
     yield " ".join([tag, *attributes, (element.text or "").strip(), (element.tail or "").strip()])
     is_object = any(local(child.tag) == "object" for child in element)
     for child in element:
@@ -133,7 +140,9 @@ def pieces(element: ElementTree.Element) -> Iterator[str]:
 def is_close(a: str, b: str) -> bool:
     """Lengths may differ by the millimetre that the manual allows."""
     first, second = ([float(number) * MILLIMETRES[unit] for number, unit in LENGTH.findall(text)] for text in (a, b))
-    return LENGTH.sub("", a) == LENGTH.sub("", b) and all(abs(x - y) <= 1.1 for x, y in zip(first, second, strict=False))
+    return LENGTH.sub("", a) == LENGTH.sub("", b) and all(
+        abs(x - y) <= 1.1 for x, y in zip(first, second, strict=False)
+    )
 
 
 def difference(original: list[str], again: list[str], mutant: list[str]) -> str:
@@ -155,7 +164,12 @@ def account(office: Office, task: Path, sources: Path) -> None:
         change = changes[name]
         if is_noise(change, patterns, kinds):
             verdicts[name] = "noise"
-        elif found := difference(original, again, meaning(office, task / name / "Documents" / file.name)):
+            continue
+        # LibreOffice reads sheets in parallel, and now and then writes one thing in another way.
+        for _ in range(3):
+            if not (found := difference(original, again, meaning(office, task / name / "Documents" / file.name))):
+                break
+        if found:
             change["path"] = "/".join(tag for tag, _ in change.get("path", []))
             verdicts[name] = f"{change}: {found}"
         else:

@@ -57,7 +57,10 @@ func (r *reading) xlsx(data []byte) []*Node {
 		}
 	}
 	active := fact("active sheet", when(r.requires("view"), strconv.Itoa(whole(book.At("bookViews/workbookView").Get("activeTab"))+1)))
-	return workbook(sheets, names, append(x.officeMetadata(), active, x.rest(xlsxTable()))...)
+	// The first font is that of empty cells, and the unit of the columns' widths.
+	usual := x.styles.font(pick(x.styles.fonts, 0))
+	defaultFont := fact("default font", words(usual["font"], usual["size"]))
+	return workbook(sheets, names, append(x.officeMetadata(), active, defaultFont, x.rest(xlsxTable()))...)
 }
 
 // left is the residue of elements that refer to no other part.
