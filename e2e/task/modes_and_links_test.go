@@ -41,7 +41,7 @@ func homeAfter(t *testing.T, w *testkit.Workspace, name, commands string) string
 func TestModesAndLinksCountThroughEveryDoor(t *testing.T) {
 	t.Parallel()
 	w := linkedWorkspace(t, `
-[desktop_task(name = name, prompt = "In sh, tidy up.", deletes = ["Work/broken"], checks = checks, allow = ["edit-unchecked"],
+[desktop_task(name = name, prompt = "In sh, tidy up.", deletes = ["Work/broken"], checks = checks,
     links = {"Work/latest": "new.txt", "Work/copy.txt": "new.txt"}, modes = {"Work/run": "0755", "Work/key": "0600"})
  for name, checks in [("whole", []), ("listed", [check.file_present("Work/run")])]]
 desktop_env(name = "env", capture = ":app", tasks = [":whole", ":listed"])

@@ -55,7 +55,7 @@ func taskGradeCommand(term *terminal) *cobra.Command {
 				}
 				// The first format of checks does not say what the application owns.
 				built.Owned = bundle.Paths
-				return gradeAll(snapshot.Home{Files: bundle.Seed, Folders: bundle.Folders})
+				return gradeAll(bundle.Home(bundle.Seed))
 			}
 			grade, err := catalog.Grade(cmd.Context(), built, home, check.AsReply(answer))
 			if err != nil {

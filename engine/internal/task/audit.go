@@ -71,7 +71,7 @@ func (p *proof) uncheckedEdits() (messages []string) {
 		isSeen := slices.ContainsFunc(p.task.Checks, func(c check.Check) bool {
 			return c.IsListed() && c.File == file && slices.Contains(p.report.FailingOnSeed, c.ID) || c.Kind == check.MatchesSolution && (c.File == "" || tree.Within(file, c.File))
 		})
-		if isSeen || p.task.isVolatile(file) || match.IsHidden(file) {
+		if isSeen || p.end.Links[file] != "" || p.task.isVolatile(file) || match.IsHidden(file) {
 			continue
 		}
 		if _, account, err := match.Expect(p.inputs(check.Check{File: file})); err == nil && len(account.Changed) > 0 {
