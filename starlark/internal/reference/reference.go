@@ -87,7 +87,7 @@ func cell(text string) string {
 
 // symbol writes a section, and returns its description.
 func (w *writer) symbol(s symbol) string {
-	if rule := ruleOf(s); rule != nil {
+	if rule := w.ruleOf(s); rule != nil {
 		// Toolchains have a page of their own.
 		if strings.HasSuffix(s.file, ":defs.bzl") {
 			w.checkExamples(rule)
@@ -107,13 +107,32 @@ func (w *writer) symbol(s symbol) string {
 }
 
 // ruleOf returns the rule that a symbol is, or that it wraps as a macro of the same name.
-func ruleOf(s symbol) *loading.Rule {
+func (w *writer) ruleOf(s symbol) *loading.Rule {
 	v := s.value
 	if macro, ok := v.(*starlark.Function); ok {
 		v = macro.Globals()["_"+s.name]
+		if v == nil {
+			v = w.loadedBy(macro, s.name)
+		}
 	}
 	rule, _ := v.(*loading.Rule)
 	return rule
+}
+
+// loadedBy finds a symbol in the file NAME.bzl beside a macro's NAME_macro.bzl, or is nil.
+// What a file loads is not among its globals.
+func (w *writer) loadedBy(macro *starlark.Function, name string) starlark.Value {
+	file, err := w.loader.Scope("").Parse(macro.Position().Filename())
+	if err != nil || file.Name != name+"_macro.bzl" {
+		return nil
+	}
+	file.Name = name + ".bzl"
+	module, err := w.loader.Module(w.ctx, file)
+	if err != nil {
+		w.problemf("the rule behind the macro %s: %w", name, err)
+		return nil
+	}
+	return module.Globals[name]
 }
 
 func (w *writer) provider(p *value.Provider) string {
@@ -156,7 +175,7 @@ func (w *writer) moduleDoc(function *starlark.Function) string {
 // providersOf links to the public rules that an attribute takes.
 func (w *writer) providersOf(a *value.Attribute) (links []string) {
 	for _, s := range w.symbols {
-		rule := ruleOf(s)
+		rule := w.ruleOf(s)
 		if rule != nil && slices.ContainsFunc(slices.Concat(a.Providers...), func(p *value.Provider) bool { return slices.Contains(rule.Provides, p) }) {
 			links = append(links, fmt.Sprintf("[`%s`](#%[1]s)", s.name))
 		}

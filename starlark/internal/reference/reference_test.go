@@ -28,6 +28,8 @@ func generate(t *testing.T, files fs.FS) (string, error) {
 func TestTheReferenceIsUpToDate(t *testing.T) {
 	page, err := generate(t, rules.Files)
 	require.NoError(t, err)
+	assert.NotRegexp(t, "\\| `\\*\\*\\w+` \\| The rule's", page, "a macro hides its rule's attributes")
+	assert.Regexp(t, "(?s)## desktop_task\n.*\\| `solution` \\|.*## desktop_task_set\n", page)
 	path := testkit.Path("docs", "rules.md")
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(page), 0o644))
