@@ -35,7 +35,7 @@ func (b *bundle) checkCPUs(subject string, binaries []BinaryFile) {
 		for _, cpu := range expectedCPUs[platform] {
 			// Windows runs 32-bit programs as a matter of course.
 			if cpus != nil && !slices.Contains(cpus, cpu) && (platform != manifest.Windows || !slices.Contains(cpus, "x86")) {
-				b.findings.Notef(finding.CPUMissing, "on %s, %s is built for %s but not for %s, and a manifest cannot name a CPU; add a build for it",
+				b.Findings.Notef(finding.CPUMissing, "on %s, %s is built for %s but not for %s, and a manifest cannot name a CPU; add a build for it",
 					platform, subject, cpus[0], cpu)
 			}
 		}
@@ -73,13 +73,13 @@ func (b *bundle) checkAddons(binaries []BinaryFile) {
 		}
 	}
 	if addons != nil {
-		b.findings.Notef(finding.NativeAddon, "the bundle has %d native add-on%s, such as %s; a host's own Node may have another ABI version, "+
+		b.Findings.Notef(finding.NativeAddon, "the bundle has %d native add-on%s, such as %s; a host's own Node may have another ABI version, "+
 			"and on macOS may refuse libraries that others signed", len(addons), text.Plural(len(addons)), addons[0])
 	}
 	names, groups := byPackage(binaries, addonFamily, ".node")
 	for _, name := range names {
 		if unserved := b.unserved(groups[name]); len(unserved) > 0 {
-			b.findings.Notef(b.addonGapKind(groups[name]), "%s has add-ons, but none is built for %s; list only the platforms that they fit, "+
+			b.Findings.Notef(b.addonGapKind(groups[name]), "%s has add-ons, but none is built for %s; list only the platforms that they fit, "+
 				"or pack from the lock file, which takes every platform's", name, strings.Join(unserved, " or "))
 		}
 		b.checkCPUs(name, groups[name])
@@ -115,7 +115,7 @@ func (b *bundle) checkExtensionModules(binaries []BinaryFile) {
 	if at := slices.IndexFunc(binaries, func(binary BinaryFile) bool {
 		return strings.Contains(path.Base(binary.Path), ".cpython-3") || strings.Contains(path.Base(binary.Path), ".cp3")
 	}); at >= 0 {
-		b.findings.Notef(finding.ExtensionOnePython, `%s loads in one version of Python only, which the user may not have; the server type "uv" avoids that`,
+		b.Findings.Notef(finding.ExtensionOnePython, `%s loads in one version of Python only, which the user may not have; the server type "uv" avoids that`,
 			binaries[at].Path)
 	}
 	// Wheels from a lock were chosen for each platform, and a wheel's copies of system libraries differ by platform.
@@ -131,7 +131,7 @@ func (b *bundle) checkExtensionModules(binaries []BinaryFile) {
 			continue
 		}
 		for _, platform := range b.unserved(group) {
-			b.findings.Notef(finding.ExtensionWrongPlatform, "%s is built for %s and nothing of its package for %s, but %s; list only the platforms that "+
+			b.Findings.Notef(finding.ExtensionWrongPlatform, "%s is built for %s and nothing of its package for %s, but %s; list only the platforms that "+
 				`the wheels fit, pack from a lock file, or use the server type "uv", for which the host installs them`,
 				group[at].Path, group[at].Binary, platform, b.claim(platform))
 		}

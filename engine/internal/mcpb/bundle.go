@@ -60,7 +60,6 @@ func (o *Options) spell(attribute, flag string) string {
 type bundle struct {
 	Options
 	manifest *manifest.Manifest
-	findings manifest.Findings
 
 	entries     []tree.Entry // what ships, sorted
 	leftOut     []omission
@@ -72,7 +71,7 @@ type bundle struct {
 	size        int64        // of the archive, once written
 
 	// survey has the findings of the checks that go over every path and package.
-	survey func() manifest.Findings
+	survey func() *finding.List
 }
 
 // Build plans the bundle of a manifest and the files beside it; a manifest.json
@@ -89,9 +88,9 @@ func Build(ctx context.Context, manifestText []byte, files *tree.Plan, options O
 	return b.result(ctx), nil
 }
 
-// verdict reports what the checks have found so far, and returns what stops the work.
+// verdict returns what the checks have found so far that stops the work.
 func (b *bundle) verdict() error {
-	err := b.findings.Report(b.Findings)
+	err := b.Findings.Faults()
 	if b.commandLine {
 		// A driver fails an action for its findings, but a command has to stop before it writes.
 		return errors.Join(err, b.Findings.Err())
@@ -128,7 +127,7 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 	if err != nil {
 		return err
 	}
-	b.manifest.Check(&b.findings)
+	b.manifest.Check(b.Findings)
 	if err := b.choose(files); err != nil {
 		return errors.Join(err, b.verdict())
 	}
@@ -141,16 +140,16 @@ func (b *bundle) plan(ctx context.Context, manifestText []byte, files *tree.Plan
 
 	// A rebuild copies nearly every member on one core, which leaves another for these.
 	surveyor := *b
-	surveyor.findings = manifest.Findings{}
-	b.survey = parallel.Ahead(func() manifest.Findings {
+	surveyor.Findings = b.Findings.Held()
+	b.survey = parallel.Ahead(func() *finding.List {
 		surveyor.checkPackages()
 		surveyor.checkProject()
 		surveyor.checkNames()
 		surveyor.checkLeftovers()
-		return surveyor.findings
+		return surveyor.Findings
 	})
 	if isRebuild := b.Previous != nil && b.Previous() != nil; !isRebuild || b.verdict() != nil || b.Findings.Failed() {
-		b.findings.Add(b.survey())
+		b.Findings.Take(b.survey(), nil)
 	}
 	return b.verdict()
 }
@@ -200,7 +199,7 @@ func (b *bundle) members() []zipwrite.Member {
 func (b *bundle) checkExecutables() {
 	for _, pattern := range b.Executables {
 		if !b.covers(pattern) {
-			b.findings.Notef(finding.ExecutableUnused, "%s has %q, which matches no file of the bundle", b.spell("executables", "--executable"), pattern)
+			b.Findings.Notef(finding.ExecutableUnused, "%s has %q, which matches no file of the bundle", b.spell("executables", "--executable"), pattern)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (b *bundle) choose(files *tree.Plan) error {
 	for _, pattern := range b.Exclude {
 		// A misspelt pattern would ship what it was meant to keep back.
 		if !b.covers(pattern) {
-			b.findings.Notef(finding.ExcludeUnused, "exclude has %q, which matches no file; write a path as in the bundle, or start with **/ for any depth", pattern)
+			b.Findings.Notef(finding.ExcludeUnused, "exclude has %q, which matches no file; write a path as in the bundle, or start with **/ for any depth", pattern)
 		}
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(entry tree.Entry) bool {
@@ -64,7 +64,7 @@ func (b *bundle) ignoreRules(files *tree.Plan) (ignore.Rules, error) {
 	entry, present := files.Get(ignore.FileName)
 	if !b.DefaultExcludes {
 		if _, excluded := b.Exclude.Match(ignore.FileName); present && !excluded && !b.commandLine {
-			b.findings.Notef(finding.McpbignoreNotApplied, "%s is packed, not applied; set default_excludes = True to apply it", ignore.FileName)
+			b.Findings.Notef(finding.McpbignoreNotApplied, "%s is packed, not applied; set default_excludes = True to apply it", ignore.FileName)
 		}
 		return nil, nil
 	}
@@ -120,7 +120,7 @@ func (f *ignoreFilter) skipsFolder(folder string) bool {
 func (f *ignoreFilter) warn() {
 	for i := range f.rules {
 		if hits := f.dependencyHits[&f.rules[i]]; hits != nil {
-			f.bundle.findings.Notef(finding.McpbignoreHitsDependency, "%s also leaves out %d path%s of dependencies, such as %s; "+
+			f.bundle.Findings.Notef(finding.McpbignoreHitsDependency, "%s also leaves out %d path%s of dependencies, such as %s; "+
 				"start it with / to keep it to your own files, or try the bundle with `agentpack mcpb check`",
 				&f.rules[i], len(hits), text.Plural(len(hits)), slices.Min(hits))
 		}

@@ -44,12 +44,12 @@ type compiled struct {
 func startCompiler(ctx context.Context, folder string, m *manifest.Manifest, rules ignore.Rules, options PackOptions) *compiler {
 	c := &compiler{PackOptions: options, folder: folder, rules: rules}
 	c.entryPoint, _ = manifest.MemberPath(strings.TrimPrefix(m.Server.EntryPoint, manifest.Dirname+"/"))
-	c.own = parallel.Ahead(func() compiled { return c.compile(ctx, folder, withImports(folder, c.entryPoint), c.ships) })
+	c.own = parallel.Ahead(func() compiled { return c.compile(ctx, folder, WithImports(folder, c.entryPoint), c.ships) })
 	return c
 }
 
-// withImports lists a script and the files that it imports, since a package's command is often a line that loads dist/.
-func withImports(folder, file string) []string {
+// WithImports lists a script and the files that it imports, since a package's command is often a line that loads dist/.
+func WithImports(folder, file string) []string {
 	files := []string{file}
 	if !disk.IsFile(filepath.Join(folder, "tsconfig.json")) {
 		return files

@@ -69,7 +69,7 @@ func factsOf(record *zipwrite.Record) facts {
 
 // checkContent judges what packing saw. records is in the order of b.entries.
 func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) error {
-	b.findings.Add(b.survey())
+	b.Findings.Take(b.survey(), nil)
 	var secrets []secret.Finding
 	var pointers []tree.Entry
 	packed := new(tree.Plan)
@@ -92,7 +92,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 			pointers = append(pointers, b.entries[i])
 		}
 		if record.Size > largestMember {
-			b.findings.Notef(finding.MemberTooLarge, "%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
+			b.Findings.Notef(finding.MemberTooLarge, "%s is over 512 MiB, which Claude Desktop is reported to refuse", record.Path)
 		}
 	}
 	action.RefuseLFSPointers(b.Findings, pointers)
@@ -102,7 +102,7 @@ func (b *bundle) checkContent(ctx context.Context, records []zipwrite.Record) er
 	}
 	secrets = append(secrets, hidden...)
 	for _, path := range unsearched {
-		b.findings.Notef(finding.SecretSearchIncomplete, "%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
+		b.Findings.Notef(finding.SecretSearchIncomplete, "%s is damaged, encrypted or too large to unpack, so not all of it was searched for keys and tokens", path)
 	}
 	for _, command := range b.commands {
 		if at, _ := b.search(command.path); command.platform != "" {
@@ -161,15 +161,15 @@ func (b *bundle) checkProgram(c command, found facts) {
 	const wayOut = "list only the platforms it runs on, or give the others their own command in platform_overrides"
 	switch {
 	case found.Binary.Platform != "" && found.Binary.Platform != c.platform:
-		b.findings.Notef(finding.CommandWrongPlatform, "the command %s is built for %s, but %s; %s", c.path, found.Binary, b.claim(c.platform), wayOut)
+		b.Findings.Notef(finding.CommandWrongPlatform, "the command %s is built for %s, but %s; %s", c.path, found.Binary, b.claim(c.platform), wayOut)
 	case found.Script && c.platform == manifest.Windows:
-		b.findings.Notef(finding.CommandWrongPlatform, "the command %s is a #! script, which Windows cannot start, but %s; %s", c.path, b.claim(c.platform), wayOut)
+		b.Findings.Notef(finding.CommandWrongPlatform, "the command %s is a #! script, which Windows cannot start, but %s; %s", c.path, b.claim(c.platform), wayOut)
 	case found.CRLF:
-		b.findings.Faultf("the command %s has CRLF line ends, so its #! line names no interpreter; save it with LF", c.path)
+		b.Findings.Faultf("the command %s has CRLF line ends, so its #! line names no interpreter; save it with LF", c.path)
 	case found.Binary.Platform != "":
 		b.checkCPUs("the command "+c.path, []BinaryFile{{c.path, found.Binary}})
 	case !found.Script && c.platform != manifest.Windows:
-		b.findings.Notef(finding.CommandNotAProgram, "the command %s is neither a binary nor a #! script, so the system may refuse to start it", c.path)
+		b.Findings.Notef(finding.CommandNotAProgram, "the command %s is neither a binary nor a #! script, so the system may refuse to start it", c.path)
 	}
 }
 
@@ -177,7 +177,7 @@ func (b *bundle) checkProgram(c command, found facts) {
 func (b *bundle) checkEntryBinary(binaries []BinaryFile) {
 	for _, binary := range binaries {
 		if slices.Contains(b.commands, command{path: binary.Path}) && !b.manifest.RunsOn(binary.Platform) && !slices.ContainsFunc(b.commands, func(c command) bool { return c.path == binary.Path && c.platform != "" }) {
-			b.findings.Notef(finding.CommandWrongPlatform, "the entry point %s is built for %s, which is not among the manifest's platforms", binary.Path, binary.Binary)
+			b.Findings.Notef(finding.CommandWrongPlatform, "the entry point %s is built for %s, which is not among the manifest's platforms", binary.Path, binary.Binary)
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (b *bundle) checkProject() {
 			continue // It describes no project, and so disagrees with nothing.
 		}
 		if described.Version != "" && described.Version != strings.TrimPrefix(b.manifest.Version, "v") {
-			b.findings.Notef(finding.VersionDrift, "the manifest has the version %s, but %s has %s; make them agree, or take it from there with %s",
+			b.Findings.Notef(finding.VersionDrift, "the manifest has the version %s, but %s has %s; make them agree, or take it from there with %s",
 				b.manifest.Version, name, described.Version, b.spell("version_from", "--version-from"))
 		}
 		b.checkPythonDependencies(name, described.Requirements)
@@ -60,7 +60,7 @@ func (b *bundle) checkPythonDependencies(declaredIn string, requirements []strin
 				continue
 			}
 			if content, _ := entry.Source.Read(maxScriptSize); statement.Match(content) {
-				b.findings.Notef(finding.MissingDependency, "%s depends on %s and %s imports it, but it is not in the bundle; "+
+				b.Findings.Notef(finding.MissingDependency, "%s depends on %s and %s imports it, but it is not in the bundle; "+
 					`pack from a lock file, or use the server type "uv"`, declaredIn, module, entry.Path)
 				break
 			}

@@ -34,7 +34,7 @@ func (w *importWalk) checkImports() {
 		if broken.Certain && loaded[broken.file] {
 			kind = finding.ImportMissing
 		}
-		w.findings.Notef(kind, "%s:%d imports %s, which %s", broken.file, broken.Line, broken.Specifier, problem)
+		w.Findings.Notef(kind, "%s:%d imports %s, which %s", broken.file, broken.Line, broken.Specifier, problem)
 	}
 	w.checkModuleKind()
 }
@@ -76,10 +76,10 @@ func (w *importWalk) checkModuleKind() {
 		promised := w.manifest.Compatibility.Runtimes["node"]
 		switch declared := w.moduleType(file); {
 		case declared == "commonjs":
-			w.findings.Notef(finding.ModuleTypeWrong, `%s uses import, but its package.json has "type": "commonjs"; %s`, file, wayOut)
+			w.Findings.Notef(finding.ModuleTypeWrong, `%s uses import, but its package.json has "type": "commonjs"; %s`, file, wayOut)
 			return
 		case declared != "module" && !detectsModules(promised):
-			w.findings.Notef(finding.ModuleTypeMissing, `%s uses import with no "type": "module", on which Node fails before 20.19 and 22.7, `+
+			w.Findings.Notef(finding.ModuleTypeMissing, `%s uses import with no "type": "module", on which Node fails before 20.19 and 22.7, `+
 				"and the manifest promises Node %s; %s", file, cmp.Or(promised, "of any version"), wayOut)
 			return
 		}

@@ -85,7 +85,7 @@ func (w *importWalk) visit(file string) {
 	source, _ := w.file(file)
 	content, err := read(file, source, maxScriptSize)
 	if unlessTooLarge(err) != nil {
-		w.findings.Faultf("%v", err)
+		w.Findings.Faultf("%v", err)
 	}
 	w.waiting = append(w.waiting, script.File{Path: file, Content: content})
 }

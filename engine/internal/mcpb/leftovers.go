@@ -66,7 +66,7 @@ func leftoverReason(name string) string {
 func (b *bundle) checkLeftovers() {
 	const officialLimit = 0xffff
 	if len(b.entries) >= officialLimit {
-		b.findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` cannot read; leave some out, or compile the server into one file", len(b.entries))
+		b.Findings.Notef(finding.TooManyMembers, "with %d files the bundle needs zip64, which the official `mcpb unpack` cannot read; leave some out, or compile the server into one file", len(b.entries))
 	}
 	leaveOut := b.spell("add it to `exclude`", "add it to .mcpbignore")
 	bytecode := ""
@@ -76,33 +76,33 @@ func (b *bundle) checkLeftovers() {
 		}
 		switch folder := tree.Parent(entry.Path); {
 		case action.VersionControlOf(entry.Path) != "":
-			b.findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
+			b.Findings.Notef(finding.VersionControlFolder, "%s belongs to version control, and may hold credentials and the whole history; %s",
 				action.VersionControlOf(entry.Path), leaveOut)
 		case b.isOwn(entry.Path) && IsDeveloperSettings(entry.Path):
-			b.findings.Notef(finding.DeveloperSettings, "%s has a developer's own settings, in which people keep passwords and tokens; %s", entry.Path, leaveOut)
+			b.Findings.Notef(finding.DeveloperSettings, "%s has a developer's own settings, in which people keep passwords and tokens; %s", entry.Path, leaveOut)
 		case folder == "" && IsBundleName(entry.Path):
-			b.findings.Notef(finding.OutputAsInput, "%s is a bundle, as `agentpack mcpb pack` writes one, so each bundle would hold the one before; %s", entry.Path, leaveOut)
+			b.Findings.Notef(finding.OutputAsInput, "%s is a bundle, as `agentpack mcpb pack` writes one, so each bundle would hold the one before; %s", entry.Path, leaveOut)
 		case isInstallerState(entry.Path):
-			b.findings.Notef(finding.InstallerLeftover, "%s differs from one installation to the next, and so will the digest; %s", entry.Path, leaveOut)
+			b.Findings.Notef(finding.InstallerLeftover, "%s differs from one installation to the next, and so will the digest; %s", entry.Path, leaveOut)
 		case path.Base(entry.Path) == "pyvenv.cfg" && folder != "":
 			instead := `, and pack the dependencies from a lock file or use the server type "uv"`
 			if b.manifest.Server.Type == "uv" {
 				instead = ", since the host makes its own"
 			}
-			b.findings.Notef(finding.VirtualEnvironment, "%s/ is a virtual environment, which points at this machine's Python; leave it out (%s)%s",
+			b.Findings.Notef(finding.VirtualEnvironment, "%s/ is a virtual environment, which points at this machine's Python; leave it out (%s)%s",
 				folder, leaveOut, instead)
 		case bytecode == "" && strings.HasSuffix(folder, "__pycache__"):
 			bytecode = entry.Path
 		case path.Base(folder) == "bin" && !b.hasFile(path.Join(tree.Parent(folder), "pyvenv.cfg")) && b.isPipScript(entry.Path):
-			b.findings.Notef(finding.InstallerLeftover, "%s/ has scripts that pip wrote for this machine's Python, and each package's RECORD has their hashes, "+
+			b.Findings.Notef(finding.InstallerLeftover, "%s/ has scripts that pip wrote for this machine's Python, and each package's RECORD has their hashes, "+
 				"so the digest will differ between machines; pack from a lock file, or leave out both", folder)
 		}
 	}
 	if bytecode != "" {
-		b.findings.Notef(finding.Bytecode, "bytecode such as %s records file times, so the digest will differ between machines; leave out __pycache__", bytecode)
+		b.Findings.Notef(finding.Bytecode, "bytecode such as %s records file times, so the digest will differ between machines; leave out __pycache__", bytecode)
 	}
 	if b.manifest.Server.Type == "uv" && b.hasFolder("server/lib") {
-		b.findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
+		b.Findings.Notef(finding.UVWithPackages, "a uv server gets its dependencies from the host; leave out server/lib/")
 	}
 }
 

@@ -35,7 +35,7 @@ func (b *bundle) checkLockIsCurrent(declaredIn string, described *project.Projec
 		})
 	}
 	if len(changed) > 0 {
-		b.findings.Notef(finding.LockOutOfDate, "%s depends on %s, which is not what the lock was made for, and the lock decides what is packed; run `%s`",
+		b.Findings.Notef(finding.LockOutOfDate, "%s depends on %s, which is not what the lock was made for, and the lock decides what is packed; run `%s`",
 			declaredIn, text.List(changed), locked.Relock)
 	}
 }
@@ -47,6 +47,6 @@ func (b *bundle) checkPatchesAreKnown(files *tree.Plan) {
 	entry, _ := files.Get("package.json")
 	content, _ := entry.Source.Read(manifest.MaxSize) // Without the file, the lock's word counts.
 	if b.Packages.PatchesUnknown && (b.Packages.UsesPatchPackage || runsPatchPackage.Match(content)) {
-		b.findings.Notef(finding.PatchesNotApplied, `the project uses %s, but npm_packages has no patches; add patches = glob(["patches/**"]) to it`, npm.PatchPackage)
+		b.Findings.Notef(finding.PatchesNotApplied, `the project uses %s, but npm_packages has no patches; add patches = glob(["patches/**"]) to it`, npm.PatchPackage)
 	}
 }

@@ -62,7 +62,7 @@ func (b *bundle) isDownloaded(path string) bool {
 // wheelFolder is the first folder of the bundle in the manifest's PYTHONPATH.
 func (b *bundle) wheelFolder() (string, error) {
 	if b.manifest.Server.Type == "uv" {
-		b.findings.Notef(finding.UVWithPackages, `a uv server gets its dependencies from the host, so the wheels go unused; use the server type "python"`)
+		b.Findings.Notef(finding.UVWithPackages, `a uv server gets its dependencies from the host, so the wheels go unused; use the server type "python"`)
 	}
 	folders := map[string]bool{}
 	for _, platform := range b.manifest.Platforms() {
@@ -97,11 +97,11 @@ func (b *bundle) pointAtWheels(folder string, served lock.PythonRange) error {
 	written := b.manifest.Compatibility.Runtimes["python"]
 	promised, err := python.Promise(written, b.Packages.Python, served)
 	if err != nil {
-		b.findings.Notef(finding.PythonNotServed, "compatibility.runtimes.python is %q, %v", written, err)
+		b.Findings.Notef(finding.PythonNotServed, "compatibility.runtimes.python is %q, %v", written, err)
 	} else if promised != written {
 		edits = append(edits, manifest.Edit{Path: []string{"compatibility", "runtimes", "python"}, Value: promised})
 		if written != "" {
-			b.findings.Notef(finding.PythonNarrowed, "compatibility.runtimes.python is %q, but the packages serve only %q of that, which the bundle "+
+			b.Findings.Notef(finding.PythonNarrowed, "compatibility.runtimes.python is %q, but the packages serve only %q of that, which the bundle "+
 				"promises instead; write that in the manifest", written, promised)
 		}
 	}

@@ -14,7 +14,7 @@ func (b *bundle) checkNames() {
 	checked := "" // the previous file's folder: sorted paths share most of theirs
 	for _, entry := range b.entries {
 		if len(entry.Path) > 1 && entry.Path[1] == ':' {
-			b.findings.Faultf("%q reads as a drive letter, for which installers refuse the bundle; rename it", entry.Path)
+			b.Findings.Faultf("%q reads as a drive letter, for which installers refuse the bundle; rename it", entry.Path)
 			continue
 		}
 		rest, shared := strings.CutPrefix(entry.Path, checked)
@@ -26,15 +26,15 @@ func (b *bundle) checkNames() {
 		for name := range strings.SplitSeq(rest, "/") {
 			end += 1 + len(name)
 			if len(name) > 255 {
-				b.findings.Faultf("%q has a name of over 255 bytes; shorten it", entry.Path[:end])
+				b.Findings.Faultf("%q has a name of over 255 bytes; shorten it", entry.Path[:end])
 			} else if fault := portable.WindowsFault(name); fault != "" && onWindows {
-				b.findings.Notef(finding.NameNotPortable, "Windows cannot hold %q, since %s; rename it, or list the platforms without win32", entry.Path[:end], fault)
+				b.Findings.Notef(finding.NameNotPortable, "Windows cannot hold %q, since %s; rename it, or list the platforms without win32", entry.Path[:end], fault)
 			}
 		}
 	}
 	if onWindows || b.manifest.RunsOn(manifest.Darwin) {
 		for _, fault := range portable.Twins(b.entries) {
-			b.findings.Notef(finding.NameNotPortable, "%v", fault)
+			b.Findings.Notef(finding.NameNotPortable, "%v", fault)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func (b *bundle) readPackages() packageGraph {
 		return unlessTooLarge(err)
 	})
 	if err != nil {
-		b.findings.Faultf("%v", err)
+		b.Findings.Faultf("%v", err)
 	}
 	return graph
 }
@@ -62,7 +62,7 @@ func (b *bundle) checkPackages() {
 	if b.packages == nil {
 		b.packages = b.readPackages()
 		if folders := slices.Sorted(maps.Keys(b.packages.developmentOnly(b.importedPackages))); len(folders) > 0 {
-			b.findings.Notef(finding.DevDependenciesPacked, "only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
+			b.Findings.Notef(finding.DevDependenciesPacked, "only devDependencies lead to %d packed package%s, such as %s; %s", len(folders), text.Plural(len(folders)), folders[0],
 				b.spell("set prune_dev_dependencies = True to leave them out", "`agentpack mcpb pack` leaves them out by default"))
 		}
 	}
@@ -74,13 +74,13 @@ func (b *bundle) checkPackages() {
 	missing := b.missingDependencies(imports)
 	switch {
 	case byPnpm && missing != nil:
-		b.findings.Notef(finding.PnpmLinks, "%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
+		b.Findings.Notef(finding.PnpmLinks, "%s shows a pnpm layout, which works through links that a bundle cannot hold: %s would not find %s; %s",
 			store, missing[0].user, missing[0].name, hoist)
 	case byPnpm && b.hasFolder(store):
-		b.findings.Notef(finding.PnpmDuplicates, "%s shows a pnpm layout, whose packages are packed more than once; %s", store, hoist)
+		b.Findings.Notef(finding.PnpmDuplicates, "%s shows a pnpm layout, whose packages are packed more than once; %s", store, hoist)
 	default:
 		for _, dependency := range missing {
-			b.findings.Notef(finding.MissingDependency, "%s depends on %s, which %s", dependency.user, dependency.name, b.packageAbsence(dependency))
+			b.Findings.Notef(finding.MissingDependency, "%s depends on %s, which %s", dependency.user, dependency.name, b.packageAbsence(dependency))
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (b *bundle) pruneDevelopmentPackages() {
 	maps.DeleteFunc(b.packages, func(folder string, _ *packageFile) bool { return development[folder] || within(development, folder) })
 	// The official packer keeps them, so a script that switches should hear of it.
 	if b.commandLine {
-		b.findings.Notef(finding.DevDependenciesPruned, "left out %d package%s that only devDependencies lead to, such as %s; --keep-dev-dependencies packs them",
+		b.Findings.Notef(finding.DevDependenciesPruned, "left out %d package%s that only devDependencies lead to, such as %s; --keep-dev-dependencies packs them",
 			len(folders), text.Plural(len(folders)), folders[0])
 	}
 }

@@ -81,7 +81,7 @@ func (b *bundle) checkDeclaredPrograms(binaries []BinaryFile) {
 		declared := lock.Platform(b.programs[binary.Path])
 		if declared != "" && (declared.System() != binary.Platform || !strings.Contains(binary.Architecture, declared.CPU())) {
 			at, _ := b.search(binary.Path)
-			b.findings.Notef(finding.CommandWrongPlatform, "binaries has %s for %s, but it is built for %s", b.entries[at].Origin, declared, binary.Binary)
+			b.Findings.Notef(finding.CommandWrongPlatform, "binaries has %s for %s, but it is built for %s", b.entries[at].Origin, declared, binary.Binary)
 		}
 	}
 }

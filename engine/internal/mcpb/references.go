@@ -27,7 +27,7 @@ func (b *bundle) checkReferences() {
 		for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 			// The server may well create what a variable names, so this is no fault.
 			for _, missing := range b.missingBelowDirname(launch.Env[name], ":;") {
-				b.findings.Notef(finding.EnvPathMissing, "env.%s names %s, which %s", name, missing, b.absence(missing))
+				b.Findings.Notef(finding.EnvPathMissing, "env.%s names %s, which %s", name, missing, b.absence(missing))
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func (b *bundle) checkReferences() {
 	}
 	for _, screenshot := range m.Screenshots {
 		if member, _ := manifest.MemberPath(screenshot); screenshot != "" && b.hasFolder(member) {
-			b.findings.Notef(finding.ScreenshotIsFolder, "the screenshot %s is a folder, which hosts do not show; list its images", member)
+			b.Findings.Notef(finding.ScreenshotIsFolder, "the screenshot %s is a folder, which hosts do not show; list its images", member)
 		} else {
 			b.checkAsset("the screenshot", screenshot)
 		}
@@ -47,11 +47,11 @@ func (b *bundle) checkReferences() {
 	if resources := m.Localization.Resources; resources != "" {
 		folder, _ := manifest.MemberPath(path.Dir(resources[:strings.Index(resources, "${")] + "x"))
 		if !b.hasFolder(folder) {
-			b.findings.Notef(finding.LocalesMissing, "localization.resources is %q, but the bundle has no folder %s", resources, folder)
+			b.Findings.Notef(finding.LocalesMissing, "localization.resources is %q, but the bundle has no folder %s", resources, folder)
 		}
 	}
 	if m.Server.Type == "uv" && !b.hasFile("pyproject.toml") {
-		b.findings.Faultf("a uv server is installed from pyproject.toml, which %s", b.absence("pyproject.toml"))
+		b.Findings.Faultf("a uv server is installed from pyproject.toml, which %s", b.absence("pyproject.toml"))
 	}
 }
 
@@ -59,7 +59,7 @@ func (b *bundle) checkReferences() {
 func (b *bundle) member(what, written string) (string, bool) {
 	member, inside := manifest.MemberPath(written)
 	if !inside || written == "" || strings.Contains(member, "${") {
-		b.findings.Faultf("%s %q must be a path inside the bundle, relative to its top and without variables", what, written)
+		b.Findings.Faultf("%s %q must be a path inside the bundle, relative to its top and without variables", what, written)
 		return "", false
 	}
 	return member, true
@@ -77,9 +77,9 @@ func (b *bundle) checkEntryPoint() {
 		b.commands = append(b.commands, command{path: member})
 	case b.hasFile(member), isProgram && b.manifest.RunsOn(manifest.Windows) && b.hasFile(member+".exe"):
 	case b.isLaunched(member):
-		b.findings.Notef(finding.EntryPointMissing, "the entry point %s %s%s", member, b.absence(member), b.compileAdvice())
+		b.Findings.Notef(finding.EntryPointMissing, "the entry point %s %s%s", member, b.absence(member), b.compileAdvice())
 	default:
-		b.findings.Notef(finding.EntryPointUnused, "the command does not start the entry point %s, which %s", member, b.absence(member))
+		b.Findings.Notef(finding.EntryPointUnused, "the command does not start the entry point %s, which %s", member, b.absence(member))
 	}
 }
 
@@ -111,12 +111,12 @@ func (b *bundle) checkCommand(platform, written string) {
 	member, inside := manifest.MemberPath(rest)
 	switch {
 	case strings.TrimSpace(written) == "":
-		b.findings.Faultf("the command is empty")
+		b.Findings.Faultf("the command is empty")
 		return
 	case strings.Contains(member, "${"):
 		return // it depends on the user's settings
 	case anchored && !inside:
-		b.findings.Faultf("the command %q leads out of the bundle", written)
+		b.Findings.Faultf("the command %q leads out of the bundle", written)
 		return
 	case !inside:
 		b.refuseHome("the command", written)
@@ -129,14 +129,14 @@ func (b *bundle) checkCommand(platform, written string) {
 	onPath := !anchored && !strings.ContainsAny(written, `/\`)
 	switch {
 	case onPath && strings.Contains(written, " "):
-		b.findings.Faultf("the command %q is not split into words by hosts; move the rest to args", written)
+		b.Findings.Faultf("the command %q is not split into words by hosts; move the rest to args", written)
 	case onPath && (b.manifest.Server.Type != "binary" || !b.hasFile(member)):
 	case !b.hasFile(member):
-		b.findings.Notef(finding.CommandMissing, "the command %s %s", member, b.absence(member))
+		b.Findings.Notef(finding.CommandMissing, "the command %s %s", member, b.absence(member))
 	default:
 		b.commands = append(b.commands, command{member, platform})
 		if environment := path.Dir(path.Dir(member)); b.hasFile(path.Join(environment, "pyvenv.cfg")) {
-			b.findings.Notef(finding.CommandInVirtualEnvironment, "the command %s lies in a virtual environment, which needs this machine's Python; "+
+			b.Findings.Notef(finding.CommandInVirtualEnvironment, "the command %s lies in a virtual environment, which needs this machine's Python; "+
 				`start python3 with the packages of a lock file, or use the server type "uv"`, member)
 		}
 		if !anchored {
@@ -159,7 +159,7 @@ func (b *bundle) checkArguments(launch manifest.Launch) {
 			ends = " \"';&|)"
 		}
 		for _, missing := range b.missingBelowDirname(argument, ends) {
-			b.findings.Notef(finding.ArgumentMissing, "the argument %q names %s, which %s", argument, missing, b.absence(missing))
+			b.Findings.Notef(finding.ArgumentMissing, "the argument %q names %s, which %s", argument, missing, b.absence(missing))
 		}
 		member, inside := manifest.MemberPath(argument)
 		isScript := i == 0 && !strings.HasPrefix(argument, "-") && slices.Contains([]string{".js", ".mjs", ".cjs", ".py"}, path.Ext(member))
@@ -172,7 +172,7 @@ func (b *bundle) checkArguments(launch manifest.Launch) {
 		case b.hasFile(member):
 			b.noteRelative(finding.RelativePath, "the argument", argument)
 		case isScript && launch.Command != "npx":
-			b.findings.Notef(finding.ArgumentMissing, "the argument %s %s", member, b.absence(member))
+			b.Findings.Notef(finding.ArgumentMissing, "the argument %s %s", member, b.absence(member))
 		}
 	}
 }
@@ -183,13 +183,13 @@ var homePattern = regexp.MustCompile(`^(?:/home|(?:[a-z]:)?/users)/([^/]+)/`)
 func (b *bundle) refuseHome(what, written string) {
 	cleaned, _ := manifest.MemberPath(strings.ToLower(written))
 	if match := homePattern.FindStringSubmatch(cleaned); match != nil && !slices.Contains([]string{"linuxbrew", "shared", "public"}, match[1]) {
-		b.findings.Notef(finding.CommandInHome, "%s %q lies in one person's home folder, which other machines lack; name a program on PATH, or a file below %s",
+		b.Findings.Notef(finding.CommandInHome, "%s %q lies in one person's home folder, which other machines lack; name a program on PATH, or a file below %s",
 			what, written, manifest.Dirname)
 	}
 }
 
 func (b *bundle) noteRelative(kind *finding.Kind, what, written string) {
-	b.findings.Notef(kind, "%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
+	b.Findings.Notef(kind, "%s %q is relative, but hosts need not start a server in its folder; write %s/%s",
 		what, written, manifest.Dirname, strings.TrimPrefix(written, "./"))
 }
 
@@ -219,7 +219,7 @@ func (b *bundle) checkAsset(what, written string) (string, bool) {
 	}
 	member, ok := b.member(what, written)
 	if ok && !b.hasFile(member) {
-		b.findings.Notef(finding.ImageMissing, "%s %s %s", what, member, b.absence(member))
+		b.Findings.Notef(finding.ImageMissing, "%s %s %s", what, member, b.absence(member))
 		return "", false
 	}
 	return member, ok
@@ -227,7 +227,7 @@ func (b *bundle) checkAsset(what, written string) (string, bool) {
 
 func (b *bundle) checkIcon() {
 	if isWebAddress(b.manifest.Icon) {
-		b.findings.Notef(finding.IconIsURL, "the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
+		b.Findings.Notef(finding.IconIsURL, "the icon %s is a URL, which Claude Desktop does not load; ship a PNG file", b.manifest.Icon)
 	}
 	member, ok := b.checkAsset("the icon", b.manifest.Icon)
 	if !ok {
@@ -235,8 +235,8 @@ func (b *bundle) checkIcon() {
 	}
 	source, _ := b.file(member)
 	if content, err := read(member, source, 32<<20); err != nil {
-		b.findings.Faultf("the icon: %v", err)
+		b.Findings.Faultf("the icon: %v", err)
 	} else if !bytes.HasPrefix(content, []byte("\x89PNG\r\n\x1a\n")) {
-		b.findings.Faultf("the icon %s is not a PNG file; convert it", member)
+		b.Findings.Faultf("the icon %s is not a PNG file; convert it", member)
 	}
 }

@@ -46,7 +46,7 @@ func (b *bundle) checkAddonsAreBuilt() {
 	dispensable := b.packages.dispensable()
 	if unbuilt = slices.DeleteFunc(unbuilt, func(folder string) bool { return dispensable[folder] }); len(unbuilt) > 0 {
 		slices.Sort(unbuilt)
-		b.findings.Notef(finding.AddonNotBuilt, "no .node file ships for %s, whose install script would have compiled or downloaded one; depend on a package that "+
+		b.Findings.Notef(finding.AddonNotBuilt, "no .node file ships for %s, whose install script would have compiled or downloaded one; depend on a package that "+
 			"carries its builds, or install with scripts and pack that folder for this platform alone", text.List(unbuilt))
 	}
 }

@@ -15,7 +15,7 @@ func (b *bundle) checkUVProject(described *project.Project) {
 	}
 	for _, written := range described.BuildFiles {
 		if member, _ := manifest.MemberPath(written); !b.hasFile(member) && !strings.ContainsAny(member, "*?[") {
-			b.findings.Notef(finding.ProjectFileMissing, "uv cannot build the project, since pyproject.toml names %s, which %s", member, b.absence(member))
+			b.Findings.Notef(finding.ProjectFileMissing, "uv cannot build the project, since pyproject.toml names %s, which %s", member, b.absence(member))
 		}
 	}
 }

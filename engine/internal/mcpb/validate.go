@@ -37,7 +37,7 @@ func (b *bundle) validateManifest(path string) error {
 	if b.manifest, err = manifest.Parse(content); err != nil {
 		return err
 	}
-	b.manifest.Check(&b.findings)
+	b.manifest.Check(b.Findings)
 	if icon, _ := manifest.MemberPath(b.manifest.Icon); b.manifest.Icon != "" {
 		onDisk := filepath.Join(filepath.Dir(path), icon)
 		if _, err := os.Stat(onDisk); err == nil {
@@ -59,14 +59,14 @@ func (b *bundle) validateArchive(ctx context.Context, path string, maxSize int64
 		return err
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
-		b.findings.Faultf("%s starts with a byte order mark, which hosts refuse; pack the bundle again with agentpack", manifest.FileName)
+		b.Findings.Faultf("%s starts with a byte order mark, which hosts refuse; pack the bundle again with agentpack", manifest.FileName)
 	}
 	if err := b.plan(ctx, content, reader.plan); err != nil {
 		return err
 	}
 	for _, command := range b.commands {
 		if command.platform != "" && command.platform != manifest.Windows && !reader.isExecutable(command.path) {
-			b.findings.Faultf("the command %s is not marked executable; pack the bundle again with agentpack", command.path)
+			b.Findings.Faultf("the command %s is not marked executable; pack the bundle again with agentpack", command.path)
 		}
 	}
 	records, inspector := make([]zipwrite.Record, len(b.entries)), newInspector()

@@ -27,6 +27,9 @@ func (l *List) Take(held *List, reported map[string]bool) {
 	}
 	take(&root.warnings, held.warnings)
 	take(&root.failures, held.failures)
+	for _, fault := range held.faults {
+		root.addFault(fault)
+	}
 	for _, name := range names {
 		if reported != nil {
 			reported[name] = true

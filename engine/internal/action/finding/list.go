@@ -17,6 +17,7 @@ type List struct {
 
 	mutex              sync.Mutex
 	warnings, failures []string
+	faults             []string
 	names              []string // These are of the kinds that were added to this very list, allowed or not.
 }
 
@@ -86,7 +87,7 @@ func (l *List) Clear() {
 	root := l.root()
 	root.mutex.Lock()
 	defer root.mutex.Unlock()
-	root.warnings, root.failures = nil, nil
+	root.warnings, root.failures, root.faults = nil, nil, nil
 }
 
 // Warnings lists the findings that are not errors, in the order of their adding. It is never nil.

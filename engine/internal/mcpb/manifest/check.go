@@ -12,7 +12,7 @@ import (
 )
 
 // Check finds what has the right shape and still cannot work. It needs no other file.
-func (m *Manifest) Check(findings *Findings) {
+func (m *Manifest) Check(findings *finding.List) {
 	if strings.TrimSpace(m.Name) == "" {
 		findings.Faultf("the manifest's name is empty")
 	}
@@ -48,7 +48,7 @@ func (m *Manifest) Check(findings *Findings) {
 	}
 }
 
-func (m *Manifest) checkVersion(findings *Findings) {
+func (m *Manifest) checkVersion(findings *finding.List) {
 	core, _, _ := strings.Cut("v"+strings.TrimPrefix(m.Version, "v"), "+")
 	if semver.Canonical(core) != core {
 		findings.Notef(finding.VersionNotSemantic, "the version %q is not a semantic version, on which Claude Desktop is reported to crash; "+
@@ -56,7 +56,7 @@ func (m *Manifest) checkVersion(findings *Findings) {
 	}
 }
 
-func (m *Manifest) checkOverrides(findings *Findings) {
+func (m *Manifest) checkOverrides(findings *finding.List) {
 	config := m.Server.Config
 	for _, platform := range slices.Sorted(maps.Keys(config.Overrides)) {
 		override, where := config.Overrides[platform], "platform_overrides."+platform
@@ -86,7 +86,7 @@ func (m *Manifest) losesSetting(platform, value string) bool {
 	})
 }
 
-func (o Option) check(findings *Findings, where string) {
+func (o Option) check(findings *finding.List, where string) {
 	if o.Min != nil && o.Max != nil && *o.Min > *o.Max {
 		findings.Faultf("%s has min %v above max %v, so no value fits", where, *o.Min, *o.Max)
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
 
 // Launch is how a server is started.
@@ -80,7 +82,7 @@ type optionValue struct {
 
 // optionValues maps "user_config.KEY" to its value, for the options that have one.
 func (m *Manifest) optionValues(host map[string]string, settings map[string][]string) (map[string]optionValue, error) {
-	var findings Findings
+	var findings finding.List
 	keys := slices.Sorted(maps.Keys(m.UserConfig))
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if !slices.Contains(keys, key) {
@@ -105,7 +107,7 @@ func (m *Manifest) optionValues(host map[string]string, settings map[string][]st
 			values["user_config."+key] = optionValue{option.defaults(), listDefault}
 		}
 	}
-	return values, findings.Err()
+	return values, findings.Faults()
 }
 
 // entered reads a user's values, where one JSON list may stand for several.

@@ -42,11 +42,9 @@ func check(t testing.TB, fields string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var findings Findings
-	m.Check(&findings)
 	var list finding.List
-	err = findings.Report(&list)
-	return list.Warnings(), errors.Join(err, list.Err())
+	m.Check(&list)
+	return list.Warnings(), errors.Join(list.Faults(), list.Err())
 }
 
 func TestFaults(t *testing.T) {
@@ -182,7 +180,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		m.Check(new(Findings))
+		m.Check(new(finding.List))
 		_, _ = m.Expand(m.LaunchOn(Linux), nil, nil)
 		again, err := Parse(m.Text)
 		require.NoError(t, err)

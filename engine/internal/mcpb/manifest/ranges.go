@@ -23,7 +23,7 @@ func isRange(written string) bool {
 	return !slices.ContainsFunc(strings.Split(written, "||"), func(part string) bool { return !rangePattern.MatchString(part) })
 }
 
-func (m *Manifest) checkRanges(findings *Findings) {
+func (m *Manifest) checkRanges(findings *finding.List) {
 	ranges := map[string]string{"claude_desktop": m.Compatibility.ClaudeDesktop}
 	for name, written := range m.Compatibility.Runtimes {
 		ranges["runtimes."+name] = written

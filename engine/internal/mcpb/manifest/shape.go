@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/action/finding"
 )
 
 // checkShape holds a document to the schema of the version that it declares, and returns that.
@@ -16,7 +18,7 @@ func checkShape(value any) (string, error) {
 	if !ok {
 		return "", errors.New("it must be a JSON object")
 	}
-	var findings Findings
+	var findings finding.List
 	schema().check(&findings, "", document)
 
 	lowest, reason := lowestFormat(document)
@@ -33,11 +35,11 @@ func checkShape(value any) (string, error) {
 	case format < lowest:
 		findings.Faultf("%s is not part of manifest_version %q; raise that to %q", reason, format, lowest)
 	}
-	return cmp.Or(current, older), findings.Err()
+	return cmp.Or(current, older), findings.Faults()
 }
 
 // check reports where value, which lies at the dotted path, departs from the shape.
-func (s *shape) check(findings *Findings, path string, value any) {
+func (s *shape) check(findings *finding.List, path string, value any) {
 	if wanted := s.mismatch(value); wanted != "" {
 		shown, _ := json.Marshal(value)
 		findings.Faultf("%s must be %s, not %.80s", path, wanted, shown)
@@ -58,7 +60,7 @@ func (s *shape) check(findings *Findings, path string, value any) {
 	}
 }
 
-func (s *shape) checkFields(findings *Findings, path string, members map[string]any) {
+func (s *shape) checkFields(findings *finding.List, path string, members map[string]any) {
 	if path != "" {
 		path += "."
 	}

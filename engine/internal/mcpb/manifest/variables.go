@@ -35,7 +35,7 @@ func variablesIn(text string) []string {
 	return names
 }
 
-func (m *Manifest) checkLaunch(findings *Findings, where string, launch Launch) {
+func (m *Manifest) checkLaunch(findings *finding.List, where string, launch Launch) {
 	m.checkVariables(findings, where+".command", launch.Command, false)
 	for _, argument := range launch.Args {
 		m.checkVariables(findings, where+".args", argument, true)
@@ -46,7 +46,7 @@ func (m *Manifest) checkLaunch(findings *Findings, where string, launch Launch) 
 }
 
 // checkVariables finds each way in which a host would pass on a literal ${...} or a damaged value.
-func (m *Manifest) checkVariables(findings *Findings, where, text string, isArgument bool) {
+func (m *Manifest) checkVariables(findings *finding.List, where, text string, isArgument bool) {
 	if strings.LastIndex(text, "${") > strings.LastIndex(text, "}") {
 		findings.Notef(finding.VariableUndefined, "%s has a ${ that is never closed, in %q", where, text)
 	}
@@ -66,7 +66,7 @@ func (m *Manifest) checkVariables(findings *Findings, where, text string, isArgu
 	}
 }
 
-func (o Option) checkUse(findings *Findings, where, name string, wholeArgument bool) {
+func (o Option) checkUse(findings *finding.List, where, name string, wholeArgument bool) {
 	warn := func(kind *finding.Kind, trap string) { findings.Notef(kind, "%s uses ${%s}, %s", where, name, trap) }
 	switch {
 	case o.Multiple && !wholeArgument:

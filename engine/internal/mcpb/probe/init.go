@@ -44,38 +44,45 @@ type initializer struct {
 // Init writes a folder's manifest from its project and from what its server offers.
 // It runs the project's code, with the caller's rights.
 func Init(ctx context.Context, folder string, options InitOptions) (*Outcome, error) {
-	in := &initializer{options, folder}
-	file := filepath.Join(folder, manifest.FileName)
-	m, err := in.draft(ctx, file)
+	m, outcome, err := Describe(ctx, folder, options)
 	if err != nil {
 		return nil, err
+	}
+	_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(m.Text)}, filepath.Join(folder, manifest.FileName), disk.Options{Sync: true, Replace: options.Update})
+	return outcome, err
+}
+
+// Describe returns the manifest that Init would write.
+func Describe(ctx context.Context, folder string, options InitOptions) (*manifest.Manifest, *Outcome, error) {
+	in := &initializer{options, folder}
+	m, err := in.draft(ctx, filepath.Join(folder, manifest.FileName))
+	if err != nil {
+		return nil, nil, err
 	}
 	outcome, edits := &Outcome{Tools: []string{}, Prompts: []string{}}, []manifest.Edit{
 		{Path: []string{"tools_generated"}, Value: true}, {Path: []string{"prompts_generated"}, Value: true},
 	}
 	if !in.NoStart {
 		if outcome, err = in.start(ctx, m); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		edits = outcome.edits(m, in.Findings)
 	}
 	if m, err = edited(m, edits...); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var findings manifest.Findings
-	m.Check(&findings)
+	m.Check(in.Findings)
 	for name, value := range in.Secrets {
 		// A short value, such as x, may be there by chance.
 		if len(value) >= shortestSecret && bytes.Contains(m.Text, []byte(value)) {
-			findings.Faultf("the value of %s would be in the manifest, as in what the server says of a tool; take it out there, or add --no-start", name)
+			in.Findings.Faultf("the value of %s would be in the manifest, as in what the server says of a tool; take it out there, or add --no-start", name)
 		}
 	}
-	if err := errors.Join(findings.Report(in.Findings), in.Findings.Err()); err != nil {
-		return nil, err
+	if err := errors.Join(in.Findings.Faults(), in.Findings.Err()); err != nil {
+		return nil, nil, err
 	}
 	outcome.Warnings = in.Findings.Warnings()
-	_, err = disk.Publish(ctx, tree.Artifact{File: tree.Bytes(m.Text)}, file, disk.Options{Sync: true, Replace: in.Update})
-	return outcome, err
+	return m, outcome, nil
 }
 
 const shortestSecret = 8

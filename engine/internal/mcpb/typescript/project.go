@@ -99,6 +99,12 @@ func (p *Project) mayEmit(script string) bool {
 	})
 }
 
+// Config is the path of the project's tsconfig file.
+func (p *Project) Config() string { return p.config.name }
+
+// OutDir is the folder of the project's JavaScript, or empty if that goes beside the sources.
+func (p *Project) OutDir() string { return p.config.text("outDir") }
+
 // OtherSteps says what the build script of a folder's package.json does beyond compiling and copying.
 func OtherSteps(files Files) []string {
 	r, err := readRecipe(files, ".")
