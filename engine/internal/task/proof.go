@@ -197,10 +197,7 @@ func (p *proof) passOnEnd() error {
 // mustFail lists the checks that fail on a state. There must be one, unless a Python check may be it.
 func (p *proof) mustFail(s *state, wayOut string) ([]string, error) {
 	ids, _ := p.judge(s, check.Fail)
-	if ids != nil {
-		p.report.CheatsTried++
-		p.report.CheatsCaught++
-	} else if !p.task.has(check.Python) {
+	if ids == nil && !p.task.has(check.Python) {
 		_, passing := p.judge(s, check.Pass, check.Undecided)
 		return nil, errors.New("no check fails for certain on " + s.name + "; " + wayOut + ":" + passing)
 	}

@@ -123,7 +123,7 @@ func TestOutputOfSeveralTasks(t *testing.T) {
 	assert.Contains(t, out.Limitations, "The prompt of task add does not name the application, so an agent may use another.")
 	assert.Equal(t, Report{
 		Name: "add", Checks: 3, Strict: true, FailingOnSeed: []string{"milk", "check-3"}, FailingOnNear: []string{"milk"},
-		NearMisses: []NearMiss{{"upper", []string{"milk"}}}, CheatsTried: 2, CheatsCaught: 2, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
+		NearMisses: []NearMiss{{"upper", []string{"milk"}}}, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
 	}, out.Tasks[0].Report)
 }
 

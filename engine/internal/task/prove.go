@@ -71,9 +71,6 @@ type Report struct {
 	// NearMisses lists the wrong cases of every kind, and the idle state.
 	NearMisses []NearMiss `json:"near_misses"`
 	RightCases []string   `json:"right_cases"`
-	// These count the wrong end states that the build saw fail, the seed included.
-	CheatsTried  int `json:"cheats_tried"`
-	CheatsCaught int `json:"cheats_caught"`
 	// Changed and Ignored say what matches_solution asks for, and what it leaves free.
 	Changed []string `json:"changed"`
 	Ignored []string `json:"ignored"`
