@@ -19,6 +19,7 @@ var commandGroups = []commandGroup{
 		diffCommand,
 		digestCommand,
 		pacedCommand(graderCommand),
+		initCommand,
 		queryCommand,
 		reviewCommand,
 		scriptHelperCommand,
