@@ -2,9 +2,11 @@
 package training_test
 
 import (
+	"archive/zip"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -109,8 +111,13 @@ func TestFilesThatLibreOfficeSaved(t *testing.T) {
 	requireScore(t, w, "add-1", w.Path("right"), 1)
 	requireScore(t, w, "add-2", w.Path("right"), 0)
 	filled := solutionOf(t, w.Path("agentpack-bin/dataset/office--add-1")) + "/Documents/"
+	archive, err := zip.OpenReader(filled + "a.ods")
+	require.NoError(t, err)
+	defer archive.Close()
+	content, err := fs.ReadFile(archive, "content.xml")
+	require.NoError(t, err)
 	// C1 multiplies the cell that has the number by the number.
-	assert.Contains(t, testkit.Run(t, exec.Command(testkit.Program(t, "unzip"), "-p", filled+"a.ods", "content.xml")).Stdout, `office:value="52.5625"`)
+	assert.Contains(t, string(content), `office:value="52.5625"`)
 	convert(t, profile, "txt:Text (encoded):UTF8", filled+"a.odt")
 	assert.Contains(t, testkit.ReadFile(t, filled, "a.txt"), "Buy "+awkward[0][0]+" now.")
 }
