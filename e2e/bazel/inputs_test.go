@@ -105,7 +105,7 @@ skill_bundle(name = "skill", srcs = ["src"], strip_prefix = "src")`})
 	require.Equal(t, "first", builtAfterWriting("first"))
 	if flavor == "7" {
 		assert.Equal(t, "first", builtAfterWriting("unseen"), "Bazel 7 no longer needs the setting")
-		w.Write(map[string]string{".bazelrc": manualBlock(t, "bazel.md", "# .bazelrc")})
+		w.Write(map[string]string{".bazelrc": manualBlock(t, "building.md", "# .bazelrc")})
 		require.Equal(t, "seen", builtAfterWriting("seen"))
 	}
 	assert.Equal(t, "the last", builtAfterWriting("the last"))

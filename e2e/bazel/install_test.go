@@ -64,7 +64,7 @@ func TestEveryWayToInstallBuildsTheSameBundle(t *testing.T) {
 		assert.NotZero(t, refused.Status)
 		assert.Contains(t, refused.Stderr, "Checksum was "+sum)
 
-		// This is the form that docs/bazel.md gives, and the engine is built from the archive.
+		// This is the form that docs/building.md gives, and the engine is built from the archive.
 		w.Write(map[string]string{"MODULE.bazel": testkit.ReadFile(t, dist, "archive.MODULE.bazel")})
 		bazelBuild(t, bazel, "//envs:mousepad")
 		requireSameOutputs(t, want, reference, w.Path("bazel-bin"))

@@ -2,7 +2,7 @@
 
 Each function returns one check as a JSON string. The engine validates the fields when the
 environment is built. Most tasks need only `matches_solution`, which is the default. The
-[listed checks](listed-checks.md) each ask one question of one file.
+[listed checks](views.md#listed-checks) each ask one question of one file.
 """
 
 visibility("//rules/...")

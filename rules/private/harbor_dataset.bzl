@@ -68,7 +68,7 @@ in it, unless `images` is set. The output groups `digest` and `report` hold `<na
         ),
         "organization": attr.string(doc = "The organisation of Harbor's registry to which `harbor publish` would send the tasks.", default = "local"),
         "package_lock": attr.label(
-            doc = "What `agentpack packages lock` wrote. The images then install exactly [those files](packages.md#locks).",
+            doc = "What `agentpack packages lock` wrote. The images then install exactly [those files](harbor.md#locks).",
             allow_single_file = True,
         ),
         "package_mirrors": attr.string_dict(doc = "A repository's address in the lock, to the mirror or snapshot from which to fetch its files."),

@@ -39,7 +39,7 @@ def _source_engine_impl(repository_ctx):
     go = repository_ctx.which("go")
     if not go:
         fail("rules_agentpack builds its engine with `go`, which is not on PATH. " +
-             "Install Go, or register a prebuilt engine (docs/bazel.md).")
+             "Install Go, or register a prebuilt engine (docs/building.md).")
     root = repository_ctx.path(Label("//:go.mod")).dirname
     for name in ["go.mod", "go.sum"]:
         repository_ctx.watch(root.get_child(name))
