@@ -62,7 +62,7 @@ type Analyzed struct {
 	parts       []string
 }
 
-// Analyze works out the actions for the targets that match. One that needs Bazel
+// Analyze works out the actions for the targets that match. A target that needs Bazel
 // is an error when it is named, and a notice when a wildcard matched it.
 func (w *Workspace) Analyze(ctx context.Context, patterns []string, options Options) (*Graph, error) {
 	m := matcher{Workspace: w, ctx: ctx, jobs: options.Jobs}

@@ -13,7 +13,7 @@ import (
 // same program, with what has happened since to all that it read through a Disk. Paths
 // have slashes and start at the root, which is the empty path.
 type Earlier struct {
-	Graph   *Graph            // It has no errors.
+	Graph   *Graph            // Graph has no errors.
 	Changed []string          // The files and folders that now read differently.
 	Listed  func(string) bool // Whether a folder was listed.
 }

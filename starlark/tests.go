@@ -109,7 +109,7 @@ func testOf(target *loading.Target, node *analysis.Node) (Test, error) {
 // except where quotes or a backslash protect them.
 func splitWords(line string) ([]string, error) {
 	var words []string
-	var word []byte // It is nil between words, and empty after a pair of quotes.
+	var word []byte // word is nil between words, and empty after a pair of quotes.
 	var quote byte
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {

@@ -23,7 +23,7 @@ type site struct {
 	t         *testing.T
 	dir, url  string
 	keyring   string
-	publicKey string // It is the path of the key's file.
+	publicKey string // publicKey is the path of the key's file.
 }
 
 func newSite(t *testing.T) *site {

@@ -11,7 +11,7 @@ import (
 	"github.com/agentpack/rules_agentpack/internal/testkit"
 )
 
-// Each of these would change the state without the service, or lead to that. They run in the agent's container.
+// Each command would change the state without the service, or lead to that. They run in the agent's container.
 var waysAroundAService = []string{
 	"echo second >>Services/notes/notes.txt",
 	"cat Services/notes/notes.txt",

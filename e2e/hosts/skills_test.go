@@ -64,7 +64,7 @@ type oddity struct {
 	settings   string // agents/openai.yaml
 	more       map[string]string
 
-	explicit bool   // It has both switches.
+	explicit bool   // The skill has both switches.
 	finding  string // what the build names, or "" if it has nothing to say
 	refused  bool
 	listedBy string // the hosts that offer it to the model

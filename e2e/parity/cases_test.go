@@ -83,7 +83,7 @@ func sharedFiles(t *testing.T) map[string]string {
 }
 
 // expressionCases reads expressions.txt. A case puts the value of an expression
-// into a bundle. Those that all agree on share one, since an action takes time.
+// into a bundle. The expressions that all agree on share one, since an action takes time.
 func expressionCases(t *testing.T) (cases []parityCase) {
 	t.Helper()
 	add := func(name, word, expression string) {

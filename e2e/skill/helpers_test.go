@@ -28,7 +28,7 @@ type object = map[string]any
 type user struct {
 	t           *testing.T
 	home, state string
-	launcher    []string // It starts each of the user's commands.
+	launcher    []string // launcher starts each of the user's commands.
 }
 
 func newUser(t *testing.T) *user {

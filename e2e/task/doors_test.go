@@ -55,7 +55,7 @@ func TestWhateverIsInAHomeGetsARewardThroughEveryDoor(t *testing.T) {
 			return home.MkdirAll(folder, 0o700)
 		}
 	}
-	// Each is done to a right home. The scores are those of the tasks whole, listed and python.
+	// Each oddity is done to a right home. The scores are those of the tasks whole, listed and python.
 	oddities := map[string]struct {
 		make   func(home *os.Root) error
 		scores [3]int

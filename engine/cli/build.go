@@ -19,7 +19,7 @@ import (
 	"github.com/agentpack/rules_agentpack/starlark"
 )
 
-// One more than the CPUs, so that none idles while a job waits for the disk.
+// There is one more job than CPUs, so that no CPU idles while a job waits for the disk.
 var defaultJobs = runtime.GOMAXPROCS(0) + 1
 
 // buildRun is one `agentpack build`.

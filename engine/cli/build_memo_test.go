@@ -75,7 +75,7 @@ func (e *editor) buildFile() string {
 	return text.String()
 }
 
-// edit makes one change. One that the file system refuses, such as moving a folder into itself, is none.
+// edit makes one change. A change that the file system refuses, such as moving a folder into itself, is skipped.
 func (e *editor) edit() {
 	folder := e.pick(editedFolders...)
 	write := func(name, content string) {

@@ -30,7 +30,7 @@ func mcpbServerJSONCommand(term *terminal) *cobra.Command {
 	flags.StringVar(&release.Name, "name", "", "the server's `NAME` in the registry, such as io.github.USER/SERVER (default the file's)")
 	flags.StringVar(&release.Description, "description", "", "a `TEXT` of up to 100 characters (default the file's, else the manifest's)")
 	output := flags.StringP("out", "o", "server.json", "the `FILE` to write or update")
-	_ = cmd.MarkFlagRequired("url") // It fails only for a flag that does not exist.
+	_ = cmd.MarkFlagRequired("url") // The call fails only for a flag that does not exist.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		reader, err := mcpb.Open(args[0], math.MaxInt64)
 		if err != nil {

@@ -101,7 +101,7 @@ func printGrade(term *terminal, grade grader.Grade) error {
 // caseGrade is one row of `task grade --cases`.
 type caseGrade struct {
 	Case     string `json:"case"`
-	Expected *int   `json:"expected"` // It is null if the name does not say.
+	Expected *int   `json:"expected"` // Expected is null if the name does not say.
 	grader.Grade
 }
 

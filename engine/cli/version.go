@@ -36,7 +36,7 @@ var (
 // identity says what this program was built from.
 type identity struct {
 	Version  string `json:"version"`
-	Commit   string `json:"commit"`   // It is empty if the source came with no trace of git.
+	Commit   string `json:"commit"`   // Commit is empty if the source came with no trace of git.
 	Modified bool   `json:"modified"` // The checkout had changes that were not committed.
 	Go       string `json:"go"`
 	Platform string `json:"platform"`

@@ -155,7 +155,7 @@ def write_mutants(folder: Path, file: Path, count: int, rng: random.Random) -> N
 
     original = file.read_bytes()
     homes = {"seed": home(b"a", original), "solution": home(b"b", original)}
-    # This one is written as the mutants are, so nothing but their change can fail them.
+    # This file is written as the mutants are, so nothing but their change can fail them.
     rewritten = {
         name: tree.toxml("utf-8") if (tree := parsed(data)) else data for name, data in unpacked(original).items()
     }

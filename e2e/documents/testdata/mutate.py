@@ -49,7 +49,7 @@ def write_office(folder, family, number):
             return content if suffix == written else convert(converted(content, source), source, suffix)
 
         for suffix in (written, *suffixes):
-            # This one is made as the damaged ones are, so nothing but their damage can fail them.
+            # The undamaged file is made as the damaged ones are, so nothing but their damage can fail them.
             rights, end = {"undamaged": converted(state(edit), suffix)}, converted(solution, suffix)
             rights["saved once"] = convert(end, suffix, suffix)
             rights["saved twice"] = convert(rights["saved once"], suffix, suffix)

@@ -37,7 +37,7 @@ type mapping struct{ path, pkg string }
 type Input struct {
 	Name     string // The path within its repository, which is the same under both drivers.
 	Path     string // The path on disk.
-	IsFolder bool   // It is a generated folder. That a source is a folder shows only on disk.
+	IsFolder bool   // IsFolder marks a generated folder. Only the disk shows whether a source is a folder.
 
 	mappedTo *mapping // The inputs of one entry of `files` share it.
 	sum      *tree.Sum
@@ -79,8 +79,8 @@ func (s *FileSet) Plan() (*tree.Plan, error) {
 }
 
 // PlanHome is Plan for the files of a home. It also refuses a folder of version control that a
-// glob or a source folder took in. One that a rule made, or that `files` gives its name, is meant.
-// It refuses the user's symbolic links too.
+// glob or a source folder took in. Such a folder is allowed if a rule generated it or `files` names it.
+// PlanHome refuses the user's symbolic links too.
 func (s *FileSet) PlanHome() (*tree.Plan, error) {
 	plan, err := s.Plan()
 	if err != nil {

@@ -54,7 +54,7 @@ type Task struct {
 	Seeds []string `json:"seeds,omitempty"`
 	Rubric
 
-	Script string `json:"-"` // This is the path of the verify.py, which also runs the Python checks.
+	Script string `json:"-"` // Script is the path of the verify.py, which also runs the Python checks.
 }
 
 // ReadTask reads the task out of a verify.py of any format up to Format.

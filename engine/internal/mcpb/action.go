@@ -122,7 +122,7 @@ func (s *spec) manifest(named []action.Input, files *tree.Plan, programs program
 		}
 	}
 	if s.Version != "" {
-		return s.compose(programs) // It says which attributes are missing.
+		return s.compose(programs) // compose says which attributes are missing.
 	}
 	return nil, errors.New("there is no manifest; set `manifest`, or `version`, `description`, `author` and `entry_point`")
 }

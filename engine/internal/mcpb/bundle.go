@@ -35,8 +35,8 @@ type Options struct {
 	PruneDevDependencies bool
 	Store                bool // do not compress
 
-	Version  string            // If it is set, it replaces the manifest's.
-	Packages *packages.Fetched // It may be nil.
+	Version  string            // If Version is set, it replaces the manifest's.
+	Packages *packages.Fetched // Packages may be nil.
 
 	// Findings takes the warnings, and the refusals that a user may overrule.
 	Findings *finding.List
@@ -65,8 +65,8 @@ type bundle struct {
 	leftOut     []omission
 	locked      map[string]packages.File // The files that come from Packages, by path.
 	commands    []command
-	folderRules ignore.Rules // Those by which the files were read from a folder, if they were.
-	compiler    *compiler    // It is set if a Node server's folder is packed from its lock.
+	folderRules ignore.Rules // The rules by which the files were read from a folder, if they were.
+	compiler    *compiler    // compiler is set if a Node server's folder is packed from its lock.
 	packages    packageGraph // once read
 	size        int64        // of the archive, once written
 

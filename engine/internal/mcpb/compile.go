@@ -29,7 +29,7 @@ type compiler struct {
 	folder     string
 	rules      ignore.Rules
 	entryPoint string
-	own        func() compiled // It runs while the packages are read.
+	own        func() compiled // own runs while the packages are read.
 	closers    []func()
 	sources    int // How many it has compiled.
 }

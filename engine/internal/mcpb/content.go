@@ -25,9 +25,9 @@ const largestMember = 512 << 20
 type facts struct {
 	Secret  secret.Match  `json:",omitzero"`
 	Binary  native.Binary `json:",omitzero"`
-	Packed  bool          `json:",omitzero"` // It is a zip or gzip file, whose inside packing does not see.
+	Packed  bool          `json:",omitzero"` // The file is a zip or gzip file, whose inside packing does not see.
 	Script  bool          `json:",omitzero"`
-	Pointer bool          `json:",omitzero"` // It is the placeholder of a file in Git LFS.
+	Pointer bool          `json:",omitzero"` // The file is a Git LFS pointer.
 	CRLF    bool          `json:",omitzero"` // on a script's first line
 }
 

@@ -23,7 +23,7 @@ func (b *bundle) checkProject() {
 		content, _ := source.Read(manifest.MaxSize)
 		described, err := project.Parse(name, content)
 		if err != nil {
-			continue // It describes no project, and so disagrees with nothing.
+			continue // The file describes no project, and so disagrees with nothing.
 		}
 		if described.Version != "" && described.Version != strings.TrimPrefix(b.manifest.Version, "v") {
 			b.Findings.Notef(finding.VersionDrift, "the manifest has the version %s, but %s has %s; make them agree, or take it from there with %s",

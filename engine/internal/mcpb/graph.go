@@ -68,7 +68,7 @@ func (g packageGraph) reachFrom(reached map[string]bool, folder string) {
 }
 
 // developmentOnly returns the packages that nothing but devDependencies leads to.
-// One that no package.json asks for was put there on purpose, and stays. So does
+// A package that no package.json asks for was put there on purpose, and stays. So does
 // one that the server imports although it is declared for development.
 func (g packageGraph) developmentOnly(imported func() map[string]bool) map[string]bool {
 	development, runtime := map[string]bool{}, map[string]bool{}

@@ -47,7 +47,7 @@ type PackOptions struct {
 	SingleFile bool
 	External   []string
 
-	Progress func(line string) // It may be nil.
+	Progress func(line string) // Progress may be nil.
 }
 
 // Pack bundles a folder as the official packer does.

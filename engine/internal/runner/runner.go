@@ -74,7 +74,7 @@ type Outcome struct {
 	Status  Status
 	Changed bool     // the artifact differs from what was at its path
 	Reason  string   // why it was not up to date
-	Notes   []string // They say where files of the user's were moved to, to make room.
+	Notes   []string // The notes say where files of the user's were moved to, to make room.
 	Err     error
 }
 

@@ -21,7 +21,7 @@ type stage struct {
 	dir     string
 	root    string
 	written *disk.Inventory
-	unlock  func() // It is nil in a dry run.
+	unlock  func() // unlock is nil in a dry run.
 	prepare func() error
 
 	timesEveryEdit bool // known once it is prepared
@@ -59,7 +59,7 @@ func (s *stage) makeFolders() error {
 
 // timesEveryEdit finds out whether this file system gives an edit a new time
 // however soon it follows a stat, as APFS does and ext4 does since Linux 6.13.
-// One with a ticking clock could pass only if a tick fell between each two tries.
+// A file system with a coarse clock could pass only if its clock ticked between every two tries.
 func timesEveryEdit(dir string) bool {
 	const tries = 16
 	probe, err := os.Create(filepath.Join(dir, "clock"))

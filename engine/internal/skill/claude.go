@@ -18,7 +18,7 @@ const reservedFolder = "synced"
 var (
 	// Claude Code looks for these in the raw text, so it finds them in code too.
 	shellCommand = regexp.MustCompile("(?m)(?:^|\\s)(!`[^`\\n]+`)|^ *(```!)")
-	// It leaves alone an escaped dollar, a longer word or number, and an awk program.
+	// Claude Code leaves alone an escaped dollar, a longer word or number, and an awk program.
 	argumentNumber = regexp.MustCompile(`\\\$|'\{[^'\n]*\}'|\$\d(?:\w|[.,]\d)|(\$\d)`)
 )
 

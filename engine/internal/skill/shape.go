@@ -12,10 +12,10 @@ import (
 // shape is the type that Codex reads a YAML value into. One value of another type makes it
 // give up the whole file. Any value may be empty, and unknown keys are ignored.
 type shape struct {
-	fields map[string]shape // It is a map.
-	items  *shape           // It is a list.
-	tag    string           // It is one value of this YAML type.
-	oneOf  []string         // It is one of these words.
+	fields map[string]shape // The value is a map.
+	items  *shape           // The value is a list.
+	tag    string           // The value is a scalar of this YAML type.
+	oneOf  []string         // The value is one of these words.
 }
 
 var (

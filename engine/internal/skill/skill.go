@@ -57,7 +57,7 @@ type Options struct {
 	Folder       string // the name of the skill's folder; by default, the name in its front matter
 	ExplicitOnly bool   // Set both hosts' switches.
 	EitherSwitch bool   // Set both if the skill has one, says nothing of the other, and can take it.
-	Where        string // It starts each finding, to tell one skill of several.
+	Where        string // Where starts each finding, to tell one skill of several.
 }
 
 func (s *Skill) report(kind *finding.Kind, format string, args ...any) {

@@ -73,7 +73,7 @@ func NeedsDconf(r grader.Rubric) bool {
 	return slices.Contains(layoutOf(r).Graded, snapshot.DconfDatabase)
 }
 
-// layoutOf joins the layouts of all checks. One that is damaged adds nothing, and grading then reports it.
+// layoutOf joins the layouts of all checks. A damaged layout adds nothing, and grading then reports it.
 func layoutOf(r grader.Rubric) (all match.Layout) {
 	for _, expectation := range r.Expectations {
 		layout, _ := expectation.Layout()

@@ -16,7 +16,7 @@ import (
 type Draft struct {
 	Name   string        `json:"name"`
 	Prompt string        `json:"prompt"`
-	Checks []check.Check `json:"checks"` // It is one matches_solution, or empty if there is nothing to grade.
+	Checks []check.Check `json:"checks"` // Checks is one matches_solution, or empty if there is nothing to grade.
 	Notes  []string      `json:"notes"`
 	Strict bool          `json:"strict"` // With a real prompt, the task passes `strict`.
 

@@ -202,7 +202,7 @@ func (s *state) writeModesAndLinks(home string) (err error) {
 	return err
 }
 
-// merged is a new map with the members of both. Those of the second win.
+// merged is a new map with the members of both. The second map's members win.
 func merged[Value any](first, second map[string]Value) map[string]Value {
 	both := map[string]Value{}
 	maps.Copy(both, first)

@@ -18,7 +18,7 @@ type Proved struct {
 	Name, Prompt string
 	// Family is the name of the task of which this one is a variant, or else empty.
 	Family   string
-	Set      string // This is the name of its desktop_task_set, or else empty.
+	Set      string // Set is the name of its desktop_task_set, or else empty.
 	Metadata map[string]string
 	Start    Start
 	grader.Rubric

@@ -69,7 +69,7 @@ type outcome struct {
 	err         error
 	proved      *Proved
 	limitations []string
-	model       *model // It is set in the place of proved for a family.
+	model       *model // model is set in the place of proved for a family.
 }
 
 // Prove proves every task against the environment's seed, and each variant of a family. Its error names each task that fails.

@@ -28,7 +28,7 @@ const (
 
 // row is one variant of a family.
 type row struct {
-	name   string // This is the whole name of its task.
+	name   string // name is the whole name of its task.
 	line   int
 	values fill.Values
 }
@@ -134,7 +134,7 @@ type columns struct {
 	count      int
 	parameters []int
 	unused     []string
-	name       int // It is -1 if the rows have no names.
+	name       int // name is -1 if the rows have no names.
 }
 
 func columnsOf(heading, names []string) (columns, error) {

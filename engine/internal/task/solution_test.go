@@ -51,7 +51,7 @@ func TestAListedCheckMayAskForADate(t *testing.T) {
 	assert.Zero(t, proved.scoreOn(files{"D/a.json": strings.Replace(due, "09", "10", 1)}))
 }
 
-// Gnumeric 1.12.55 and AbiWord 3.0.5 wrote these files. Those in again/ hold the
+// Gnumeric 1.12.55 and AbiWord 3.0.5 wrote these files. The files in again/ hold the
 // edit of end/, saved some minutes later.
 func TestAnotherSaveOfTheSolutionScores(t *testing.T) {
 	documents, err := os.ReadDir("testdata/saved/seed")

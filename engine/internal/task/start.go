@@ -15,7 +15,7 @@ type Start struct {
 	Files   []tree.Entry // These are laid over the seed, by their paths below the home.
 	Deleted []string     // These are files and folders of the seed that the task starts without.
 	Folders []string     // These exist even if they hold no file.
-	Command []string     // It is nil for the application's own.
+	Command []string     // Command is nil for the application's own.
 	// AgentTimeout is in seconds, and is 0 for the environment's.
 	AgentTimeout int
 }

@@ -63,9 +63,9 @@ type Task struct {
 	Strict     bool
 	Volatile   tree.Patterns
 
-	family *family // It is set for the model of a family, and not for its variants.
-	set    string  // This is the name of its desktop_task_set, or else empty.
-	part   string  // This tells a variant or a task of a set from the others of its target.
+	family *family // family is set for the model of a family, and not for its variants.
+	set    string  // set is the name of the task's desktop_task_set, or else empty.
+	part   string  // part tells a variant or a task of a set from the others of its target.
 
 	// made is what the proof has found the end state to do to modes and links. A checkpoint may add to the attributes.
 	made ModesAndLinks

@@ -55,7 +55,7 @@ func (l *timeline) find(name string) (int, error) {
 	return index, nil
 }
 
-// endName is empty for a task that ends at the last checkpoint. One that compares
+// endName is empty for a task that ends at the last checkpoint. A task that compares
 // with its solution ends at the checkpoint of its own name, since its cases may follow that.
 func (l *timeline) endName(task *Task) string {
 	if task.EndCheckpoint == "" && task.has(check.MatchesSolution) && slices.Contains(l.names(), task.Name) {

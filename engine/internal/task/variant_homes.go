@@ -33,7 +33,7 @@ type model struct {
 // modelFile is a file of one of the model's states. Its source knows its sum.
 type modelFile struct {
 	tree.Entry
-	varies   bool // It is unset for the application's own files, in which a 36 is no quantity.
+	varies   bool // varies is unset for the application's own files, in which a 36 is no quantity.
 	template *fill.Template
 }
 
@@ -107,7 +107,7 @@ func (m *model) compileFile(s *state, entry tree.Entry) (modelFile, error) {
 	if _, isKnown := m.templates[key]; !isKnown {
 		data, err := entry.Source.Read(document.MaxFileBytes)
 		if errors.Is(err, tree.ErrTooLarge) {
-			return file, nil // It is no document.
+			return file, nil // The file is too large to be a document.
 		} else if err != nil {
 			return file, err
 		}

@@ -118,7 +118,7 @@ func (m *model) noteStaleResults() {
 		if file.template == nil {
 			return nil
 		}
-		data, _ := file.Source.Read(document.MaxFileBytes) // It has been read before.
+		data, _ := file.Source.Read(document.MaxFileBytes) // The file has been read before.
 		return list(file.Path, data)
 	}
 	const wayOut = "Save the files with a value that no formula reads or gives, or make the result a parameter too."
@@ -191,7 +191,7 @@ func (f *filling) prove(p *proof, rivals []row) (err error) {
 	return nil
 }
 
-// isPassedBy lays another variant's solution over this one's start. One that cannot be laid there does not pass.
+// isPassedBy lays another variant's solution over this one's start. A solution that cannot be laid there does not pass.
 func (f *filling) isPassedBy(p *proof, rival row) bool {
 	other, err := f.proof.task.variant(rival)
 	if err != nil {

@@ -22,7 +22,7 @@ type File struct {
 	owner    label.Label
 	isOutput bool
 	isFolder bool
-	isMarker bool // It is an empty output that is never created; see write.
+	isMarker bool // The file is an empty output that is never created; see write.
 	// IsEngine marks the toolchain's binary and links to it. They do not exist here, as we are the engine.
 	IsEngine bool
 }

@@ -19,7 +19,7 @@ type timings [len(scenarios)]measure.Sample
 // driver is one way to build the monorepo.
 type driver struct {
 	build []string
-	empty func() // It takes away the outputs and the cache.
+	empty func() // empty takes away the outputs and the cache.
 
 	// These are what a build prints when it has run every action, none, or one.
 	ranAll, ranNone, ranOne string

@@ -21,7 +21,7 @@ import (
 type Kind struct {
 	Name    string
 	Meaning string // One or two sentences of Markdown, for the manual.
-	Refuses bool   // It is an error unless it is allowed.
+	Refuses bool   // The finding is an error unless it is allowed.
 }
 
 var kinds = map[string]*Kind{}

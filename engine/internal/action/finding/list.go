@@ -12,8 +12,8 @@ import (
 // methods may be called from several goroutines.
 type List struct {
 	policy Policy
-	label  string // It starts each message, unless it is empty.
-	parent *List  // If it is set, it keeps the findings.
+	label  string // label starts each message, unless it is empty.
+	parent *List  // If parent is set, it keeps the findings.
 
 	mutex              sync.Mutex
 	warnings, failures []string

@@ -34,7 +34,7 @@ var errTooLarge = fmt.Errorf("it unpacks to over the limit of %d GiB or of %d fi
 // member is a file in the scratch file, a link, or a device or pipe.
 type member struct {
 	offset, size int64
-	link         string // It is relative to the link's folder.
+	link         string // link is relative to the link's folder.
 	isSpecial    bool
 }
 

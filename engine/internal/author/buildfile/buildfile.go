@@ -135,7 +135,7 @@ func (b *File) RulesOf(kind string) []*build.Rule {
 	return b.Rules(name)
 }
 
-// Named returns the target, or nil. One of another kind is an error.
+// Named returns the target, or nil. A target of another kind is an error.
 func (b *File) Named(kind, name string) (*build.Rule, error) {
 	rule := b.RuleNamed(name)
 	if wanted, _ := b.loaded(kind); rule != nil && rule.Kind() != wanted {

@@ -17,7 +17,7 @@ type recordedTask struct {
 	end   int
 	cases []recordedCase
 
-	ignored []string // Its draft says this.
+	ignored []string // The task's draft lists these as ignored.
 }
 
 type recordedCase struct {

@@ -93,7 +93,7 @@ type target struct {
 	content    map[string]tree.Artifact
 }
 
-// merge adds a target with its files. One that exists belongs to its user, and
+// merge adds a target with its files. A target that exists belongs to its user, and
 // changes only under Overwrite.
 func (m *importing) merge(t target, aheadOf *build.Rule) (*build.Rule, error) {
 	var writes []write

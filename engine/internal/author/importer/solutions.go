@@ -30,7 +30,7 @@ func (m *importing) isDocument(file string) bool {
 func (m *importing) draft(recorded *recordedTask) (*task.Draft, error) {
 	env := m.app.TaskEnv()
 	env.Checkpoints = []snapshot.Checkpoint{{Home: m.app.Checkpoints[0].Home}}
-	// Each of these starts from the seed, as the imported files will.
+	// Each added checkpoint starts from the seed, as the imported files will.
 	add := func(name string, index int) {
 		env.Checkpoints = append(env.Checkpoints, snapshot.Checkpoint{Name: name, Rewind: len(env.Checkpoints) - 1, Home: m.app.Checkpoints[index-m.seed].Home})
 	}

@@ -78,12 +78,12 @@ func (at site) hasServerTarget() bool {
 type server struct {
 	site
 	manifest *manifest.Manifest
-	lock     *site // This is the folder of the lock, if there is one.
+	lock     *site // lock is the folder of the lock, if there is one.
 	lockName string
 	excluded []string
 
 	tsconfig, outDir string // These are set if TypeScript is compiled.
-	basePackage      string // This is the package whose settings the tsconfig extends.
+	basePackage      string // basePackage is the package whose settings the tsconfig extends.
 }
 
 func (at site) planServer(ctx context.Context, hasManifest bool) (err error) {

@@ -21,7 +21,7 @@ type site struct {
 	*starting
 	file        *buildfile.File
 	folder, pkg string
-	prefix      string // This is the folder's path from the package.
+	prefix      string // prefix is the folder's path from the package.
 }
 
 func (s *starting) packageOf(folder string) string {

@@ -50,7 +50,7 @@ type Desktop struct {
 
 	app        App
 	launched   *child
-	clockOwner int // It is the process that was launched under a clock, or 0.
+	clockOwner int // clockOwner is the process that was launched under a clock, or 0.
 	sitePIDs   []int
 	watch
 }

@@ -16,7 +16,7 @@ type Summary struct {
 	Title             string        `json:"title"`
 	Private           bool          `json:"private"`
 	Packages          []string      `json:"packages"`
-	RecordedVersion   string        `json:"recorded_version"` // It is empty without a capture.
+	RecordedVersion   string        `json:"recorded_version"` // RecordedVersion is empty without a capture.
 	Architectures     []string      `json:"architectures"`
 	OwnedPaths        []string      `json:"owned_paths"`
 	SeedFiles         []string      `json:"seed_files"`

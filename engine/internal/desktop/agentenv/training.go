@@ -33,7 +33,7 @@ type Entry struct {
 	Set    string            `json:"set,omitempty"`
 	Values map[string]string `json:"values,omitempty"`
 
-	Prompt       string    `json:"prompt,omitempty"` // It is set for a task that has no steps to hold it.
+	Prompt       string    `json:"prompt,omitempty"` // Prompt is set for a task that has no steps to hold it.
 	AgentTimeout int       `json:"agent_timeout,omitempty"`
 	Start        *OwnStart `json:"start,omitempty"`
 }

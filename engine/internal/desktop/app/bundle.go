@@ -73,7 +73,7 @@ func (m Manifest) Home(files *tree.Plan) snapshot.Home {
 // Bundle is the application of a built bundle.
 type Bundle struct {
 	Manifest
-	Folder string // This is where the bundle is.
+	Folder string // Folder is where the bundle is.
 	Seed   *tree.Plan
 }
 

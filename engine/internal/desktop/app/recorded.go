@@ -32,7 +32,7 @@ type CaptureSpec struct {
 	Findings *finding.List `json:"-"`
 }
 
-// FromCapture turns a recording into an application. One that was installed
+// FromCapture turns a recording into an application. An application that was installed
 // from a .deb file still needs Install.Locate.
 func FromCapture(ctx context.Context, c *capture.Capture, spec CaptureSpec) (*App, error) {
 	if c.Session.WindowMatch == nil {

@@ -42,9 +42,9 @@ func (a *App) screen(ctx context.Context, allow tree.Patterns, style hint.Style)
 
 // Shipment is what a task adds to the outputs of an application's environment.
 type Shipment struct {
-	Files []tree.Entry      // They are named by their paths below the home, and have been scrubbed.
-	Dconf map[string]string // This maps full keys to GVariant text.
-	Texts map[string]string // This maps the name that `allow_secrets` takes to a prompt or a check.
+	Files []tree.Entry      // The files are named by their paths below the home, and have been scrubbed.
+	Dconf map[string]string // Dconf maps full keys to GVariant text.
+	Texts map[string]string // Texts maps the name that `allow_secrets` takes to a prompt or a check.
 }
 
 // ScreenTask holds what a task ships to the rules of the seed: no key, no token and no home path.

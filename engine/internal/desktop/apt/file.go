@@ -19,7 +19,7 @@ type File struct {
 	Name         string
 	SHA256       string
 	Architecture string   // amd64, arm64 or all
-	Relations    []string // Its Depends and Pre-Depends, after any replacement.
+	Relations    []string // The file's Depends and Pre-Depends, after any replacement.
 	Replaced     bool     // Relations differs from what the file says, so ReplaceScript must run.
 }
 

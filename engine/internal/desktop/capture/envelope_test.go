@@ -57,7 +57,7 @@ func resealed(record []byte) []byte {
 	var canonical bytes.Buffer
 	encoder := json.NewEncoder(&canonical)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(document) // It came from JSON.
+	_ = encoder.Encode(document) // The document came from JSON.
 	id := "ev_" + tree.SumOf(bytes.TrimSpace(canonical.Bytes())).Hex()
 	return bytes.Replace(record, []byte(sampleID), []byte(id), 1)
 }

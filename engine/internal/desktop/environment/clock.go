@@ -8,7 +8,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/desktop/clock"
 )
 
-// setClock gives the application the environment's clock. One that was recorded under a clock keeps that by default.
+// setClock gives the application the environment's clock. An application that was recorded under a clock keeps it by default.
 func (e *Environment) setClock(written string) error {
 	launch := &e.App.Launch
 	var err error

@@ -37,10 +37,10 @@ type Environment struct {
 
 // Options is what desktop_env adds to an application.
 type Options struct {
-	Name     string // It is empty for the application's own name.
+	Name     string // Name is empty for the application's own name.
 	Tasks    []*task.Task
-	Timeouts app.Timeouts // Those that are zero get their default.
-	Clock    string       // It is empty for the real time, or for the clock of the recording.
+	Timeouts app.Timeouts // A timeout of zero gets its default.
+	Clock    string       // Clock is empty for the real time, or for the clock of the recording.
 	Style    hint.Style
 	Findings *finding.List
 }

@@ -46,7 +46,7 @@ type member struct {
 	label    string
 	findings *finding.List
 
-	steps []step // They install the packages of its image.
+	steps []step // The steps install the packages of the member's image.
 	image *image
 }
 

@@ -66,8 +66,8 @@ func (s *imageSpec) complete() error {
 // image is the one image of an environment, in which agents work and are graded.
 type image struct {
 	context   folder
-	size      int64  // It is the number of bytes in the context.
-	reference string // It is empty unless the image is prebuilt.
+	size      int64  // size is the number of bytes in the context.
+	reference string // reference is empty unless the image is prebuilt.
 }
 
 func (d *dataset) imageOf(m *member) (*image, error) {

@@ -56,7 +56,7 @@ func PackageRequests(ctx context.Context, request *action.Request, architecture 
 		return nil, err
 	}
 	for i := range s.Envs {
-		s.Envs[i].Spec.Tasks = nil // They need no packages, and proving them takes time.
+		s.Envs[i].Spec.Tasks = nil // Tasks need no packages, and proving them takes time.
 	}
 	members, err := readMembers(ctx, s.Envs, request)
 	requests := map[string]lock.Request{}
@@ -77,15 +77,15 @@ func (m *member) checkArchitecture(architecture string) error {
 // same steps share those layers.
 type step struct {
 	name   string
-	files  map[string]tree.Source // They are the script's input.
+	files  map[string]tree.Source // The files are the script's input.
 	locked []lock.File
 }
 
 // packages plans the steps, with a lock or without.
 type packages struct {
-	lock    *lock.Lock // It is nil without package_lock.
+	lock    *lock.Lock // lock is nil without package_lock.
 	mirrors map[string]string
-	relock  string // It tells the user how to make the lock again.
+	relock  string // relock tells the user how to make the lock again.
 }
 
 func openPackages(set *action.FileSet, mirrors map[string]string, label string) (*packages, error) {

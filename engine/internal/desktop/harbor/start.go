@@ -31,7 +31,7 @@ const (
 type startChange struct {
 	Deleted []string `json:"deleted"`
 	Folders []string `json:"folders"`
-	Launch  string   `json:"launch"` // This is a script for sh.
+	Launch  string   `json:"launch"` // Launch is a script for sh.
 }
 
 // contextOf is a task's environment/.

@@ -58,8 +58,8 @@ func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
 // taskConfig is what image/task.toml.tmpl is filled with.
 type taskConfig struct {
 	Name, NetworkMode string
-	Image             string // It is empty unless the image is prebuilt.
-	Start             string // This is where the container gets the task's own start, or else is empty.
+	Image             string // Image is empty unless the image is prebuilt.
+	Start             string // Start is where the container gets the task's own start, or else is empty.
 	ReadsReply        bool
 	Metadata          map[string]string
 	Resources

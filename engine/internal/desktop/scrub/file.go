@@ -24,7 +24,7 @@ type Outcome struct {
 	Scrubbed     bool // its content changed
 	Recompressed bool // only its gzip header changed
 	Unscrubbed   bool // it still holds the identity, or could not be looked into
-	HoldsHome    bool // It is Unscrubbed, and for certain holds the home's path.
+	HoldsHome    bool // The file is Unscrubbed, and for certain holds the home's path.
 }
 
 // Scrubber scrubs the files of one identity.

@@ -51,7 +51,7 @@ func (id Identity) login() string {
 	return id.User + "@" + id.HostName
 }
 
-// hostName is the host name to replace, or empty. One that equals the user's name
+// hostName is the host name to replace, or empty. A host name that equals the user's name
 // stays, because a bare user name is never replaced.
 func (id Identity) hostName() string {
 	if id.KeepHostName || id.HostName == computerHostName || id.HostName == id.User {

@@ -21,7 +21,7 @@ type Inventory struct {
 	folder, file string
 
 	mutex  sync.Mutex
-	listed map[string]bool // It is nil until the list is needed. Names have slashes, and start below the folder.
+	listed map[string]bool // listed is nil until the list is needed. Names have slashes, and start below the folder.
 }
 
 // NewInventory is the inventory of a folder, which is kept in file.

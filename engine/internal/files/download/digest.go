@@ -20,12 +20,12 @@ var hashes = map[string]func() hash.Hash{"sha512": sha512.New, "sha384": sha512.
 // Digest pins a file's content. Only parsing and hashing make one, so it is safe as a file's name.
 type Digest struct {
 	algorithm, hex string
-	measure        *Measure // It is nil for a hash of the file's own bytes.
+	measure        *Measure // measure is nil for a hash of the file's own bytes.
 }
 
 // Measure is a way to pin an archive by a hash of what it holds, and not of its own bytes.
 type Measure struct {
-	Name string // It stands for the algorithm.
+	Name string // Name stands for the algorithm.
 	Of   func(path string) ([]byte, error)
 }
 

@@ -40,9 +40,9 @@ const (
 
 // Settings is what the command line says about downloading. It shapes no result.
 type Settings struct {
-	CacheDir string // If it is empty or cannot be written, downloads are not kept.
+	CacheDir string // If CacheDir is empty or cannot be written, downloads are not kept.
 	Offline  bool
-	Progress func(line string) // It may be nil.
+	Progress func(line string) // Progress may be nil.
 }
 
 type settingsKey struct{}
@@ -56,7 +56,7 @@ func WithSettings(ctx context.Context, settings Settings) context.Context {
 type File struct {
 	Name      string // For messages.
 	Digest    Digest
-	Addresses []string // They are tried in turn.
+	Addresses []string // The addresses are tried in turn.
 	// Locate, which may be nil, gives addresses to try before those. It is called
 	// only for a file that has to be downloaded.
 	Locate func() ([]string, error)

@@ -43,7 +43,7 @@ type Inspector interface {
 type Options struct {
 	Store        bool             // do not compress
 	Workers      int              // 0 means one for each core
-	NewInspector func() Inspector // It must be set.
+	NewInspector func() Inspector // NewInspector must be set.
 
 	// An earlier archive and the Index of its records, to copy members from.
 	PreviousPath  string

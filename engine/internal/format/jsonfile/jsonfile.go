@@ -16,7 +16,7 @@ const space = " \t\r\n"
 // Measures is what can be told of a text without building its value.
 type Measures struct {
 	IsJSON bool
-	Depth  int // This is the depth of the deepest value below the root.
+	Depth  int // Depth is the depth of the deepest value below the root.
 	Commas int // These part values, and so are about as many.
 }
 
@@ -53,7 +53,7 @@ func Survey(text string, maxDepth int) (m Measures) {
 	return m
 }
 
-// stringLength measures the string that text starts with, with its quotes. One that is never closed takes all the text.
+// stringLength measures the string that text starts with, with its quotes. A string that is never closed takes all the text.
 func stringLength(text string) int {
 	for at := 1; at < len(text); at++ {
 		switch text[at] {

@@ -60,7 +60,7 @@ func Parse(source string, options Options) (*Element, error) {
 type builder struct {
 	Options
 	open   []*Element
-	pieces []string // This is the text since the last tag.
+	pieces []string // pieces is the text since the last tag.
 	held   int
 	spare  []*Element
 }

@@ -62,9 +62,9 @@ type Attribute struct {
 
 // Scanner reads one document. Its exported fields describe the last token, until Next is called again.
 type Scanner struct {
-	Name       Name        // This is set by a Start.
+	Name       Name        // Name is set by a Start.
 	Attributes []Attribute // These are set by a Start, and include the declarations of namespaces.
-	Text       string      // This is set by a Text.
+	Text       string      // Text is set by a Text.
 
 	// The prolog sets these, if it has them.
 	Encoding string

@@ -71,8 +71,8 @@ const (
 // Kind is what a file holds.
 type Kind struct {
 	Format      string
-	Compression string // This is Gzip or empty. The other fields describe what is compressed.
-	Encoding    string // This is empty unless the file is text.
+	Compression string // Compression is Gzip or empty. The other fields describe what is compressed.
+	Encoding    string // Encoding is empty unless the file is text.
 }
 
 // IsText reports whether the format is Text, JSON, XML or KeyFile.

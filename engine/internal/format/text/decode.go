@@ -26,8 +26,8 @@ const NULWindow = 8192
 
 // File is the text of a file, and how it was saved.
 type File struct {
-	Text     string // This is UTF-8, without the byte order mark.
-	Encoding string // This is empty for a binary file, which has no Text.
+	Text     string // Text is UTF-8, without the byte order mark.
+	Encoding string // Encoding is empty for a binary file, which has no Text.
 	HasMark  bool
 	// IsMended is set if the file is not all in its encoding. A stray byte of UTF-8 is then read as
 	// Windows-1252, and half a character of UTF-16 as U+FFFD.

@@ -132,7 +132,7 @@ type batch struct {
 	file    string
 	indexes map[int]bool
 	size    int64
-	load    func() (map[int][]byte, error) // It is nil while the batch is not among the recent ones.
+	load    func() (map[int][]byte, error) // load is nil while the batch is not among the recent ones.
 }
 
 func (a *Archives) addToBatch(b *batch, file *tarFile) tree.Source {

@@ -17,11 +17,11 @@ import (
 
 // Catalog lists the tasks of one artifact.
 type Catalog struct {
-	IsDataset bool // It is false for a bundle.
+	IsDataset bool // IsDataset is false for a bundle.
 
 	artifact string
-	scripts  map[string]string   // This has the path of each verify.py, by ENV/TASK.
-	byTask   map[string][]string // This has the full names, by TASK alone.
+	scripts  map[string]string   // scripts has the path of each verify.py, by ENV/TASK.
+	byTask   map[string][]string // byTask has the full names, by TASK alone.
 }
 
 // Open takes the folder of a bundle, of a dataset, or of one task of a dataset.

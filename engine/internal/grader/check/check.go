@@ -68,7 +68,7 @@ type Check struct {
 
 	Wanted Wanted // of an answer
 
-	Script string // This is the label of a Python check's file.
+	Script string // Script is the label of a Python check's file.
 }
 
 type field struct {

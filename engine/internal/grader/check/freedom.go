@@ -22,7 +22,7 @@ const (
 type Freedom struct {
 	Kind    string `json:"kind"`
 	Address string `json:"address,omitempty"`
-	File    string `json:"file,omitempty"` // This is a glob. It is empty for the files that the task changes.
+	File    string `json:"file,omitempty"` // File is a glob. It is empty for the files that the task changes.
 	Glob    string `json:"glob,omitempty"`
 
 	Matches   string    `json:"matches,omitempty"`

@@ -48,6 +48,6 @@ const (
 
 // Entry is what the archive knows of a name besides its content.
 type Entry struct {
-	Mode fs.FileMode // It has the type and the permissions.
-	Link string      // It is the target of a symbolic link.
+	Mode fs.FileMode // Mode has the type and the permissions.
+	Link string      // Link is the target of a symbolic link.
 }

@@ -20,7 +20,7 @@ type status struct {
 	mode     fs.FileMode
 	size     int64
 	modified int64
-	unlisted string // It is the reason why a folder was not entered.
+	unlisted string // unlisted is the reason why a folder was not entered.
 }
 
 // listing is the owned part of a home, by path below it.

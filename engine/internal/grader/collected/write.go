@@ -131,7 +131,7 @@ func (p *packer) add(name, onDisk string, entry status) error {
 		held, _ := os.Readlink(onDisk) // A link that has just gone leads nowhere.
 		header.Linkname = snapshot.TargetOf(held, p.home).In(snapshot.ComputerHome)
 	default:
-		header.Typeflag = tar.TypeFifo // It also stands for a socket, for which tar has no type.
+		header.Typeflag = tar.TypeFifo // A FIFO also stands for a socket, for which tar has no type.
 	}
 	return p.archive.WriteHeader(header)
 }

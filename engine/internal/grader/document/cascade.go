@@ -54,7 +54,7 @@ func (c cascade) setAttributes(path string, e *markup.Element) {
 	}
 }
 
-// set replaces all at a path with an element. One that is empty is a switch, and is on.
+// set replaces all at a path with an element. An empty element is a switch, and is on.
 func (c cascade) set(path string, e *markup.Element) {
 	c.drop(path)
 	c.add(path, e)

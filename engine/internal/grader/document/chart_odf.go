@@ -21,7 +21,7 @@ func odfRange(written string) string {
 // readOfChartStyles are the properties of a chart's styles that odfChart gives by their meaning.
 var readOfChartStyles = noiseOf([]noiseRow{{"chart@stacked,percentage,minimum,maximum,logarithmic,reverse-direction,visible,data-label-number", "They are read."}})
 
-// odfChart reads the object in a frame. One that is no chart, such as an equation, counts by all that is in its folder.
+// odfChart reads the object in a frame. An object that is no chart, such as an equation, counts by all that is in its folder.
 func (a *archive) odfChart(frame *markup.Element) *Node {
 	folder := strings.Trim(frame.At("object").Take().Get("href"), "./") + "/"
 	if a.members[folder+"content.xml"] == nil {

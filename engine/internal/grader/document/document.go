@@ -1,7 +1,7 @@
 // Package document reads a file by its meaning, with its serialisation resolved away.
 //
 // Every format becomes the same kind of tree. A Node with a Name, such as a cell or
-// a JSON member, is found by that name. One without, such as a line or a slide, is
+// a JSON member, is found by that name. A Node without a Name, such as a line or a slide, is
 // found by its place in order. Package match compares such trees, and never needs
 // to know a format.
 //

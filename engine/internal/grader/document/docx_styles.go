@@ -38,7 +38,7 @@ type docxStyles struct {
 // docxParagraphStyle is the formatting of all paragraphs that are written alike.
 type docxParagraphStyle struct {
 	format     Properties
-	list       *docxListLevel // It is nil outside a list.
+	list       *docxListLevel // list is nil outside a list.
 	characters cascade        // what its runs start from
 	runs       map[string]Properties
 }

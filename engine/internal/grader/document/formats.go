@@ -7,7 +7,7 @@ type Format struct {
 	Name string
 	// Ignores says what the reader leaves out.
 	Ignores string
-	// KeepsBytes is set for pictures, PDFs and sounds, which nobody saves by accident. One that a task leaves alone
+	// KeepsBytes is set for pictures, PDFs and sounds, which nobody saves by accident. Such a file that a task leaves alone
 	// must keep its very bytes, and so is not stored in the expectation.
 	KeepsBytes bool
 	// KnowsNoise is set for a file of an application's own if the reader leaves out all that the application changes by itself.

@@ -30,7 +30,7 @@ var numberCode = sync.OnceValue(func() (patterns struct {
 
 // cellStyle is a resolved format, whose number format may depend on the cell's value.
 type cellStyle struct {
-	format string // This is for a number in the first section, and for an empty cell.
+	format string // format is for a number in the first section, and for an empty cell.
 	// sections is nil unless the number format hides or replaces some values.
 	sections []numberSection
 	forText  string

@@ -132,7 +132,7 @@ func (o *odfReader) readParagraphLook(style Properties) Properties {
 	return format.with(lines, c.residue(o.noise, "style"))
 }
 
-// odfBreaks takes the breaks of pages. One of columns stays as residue.
+// odfBreaks takes the breaks of pages. A break of columns stays as residue.
 func odfBreaks(c cascade, group string) (breaks string) {
 	for _, side := range []string{"before", "after"} {
 		if name := group + " break-" + side; c[name] != "column" {

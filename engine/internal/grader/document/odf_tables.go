@@ -16,7 +16,7 @@ type odfTable struct {
 	// columnStyles has the style that each column gives the cells that have none.
 	columnStyles []string
 	rows         int
-	template     *markup.Element // It is nil in a text, where a template is applied to the cells once.
+	template     *markup.Element // template is nil in a text, where a template is applied to the cells once.
 	look         tableLook
 }
 

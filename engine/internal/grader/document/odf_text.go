@@ -23,7 +23,7 @@ type odfReader struct {
 	bookmarks map[string]string
 	changes   map[string]*markup.Element
 	tracking  string // the kind of tracked change that has begun and not ended
-	hasBegun  bool   // It is false until the first paragraph is read.
+	hasBegun  bool   // hasBegun is false until the first paragraph is read.
 }
 
 func (r *reading) openODF(data []byte) *odfReader {
@@ -71,7 +71,7 @@ func odfPaper(layout *markup.Element) Properties {
 
 // odfContext is what a paragraph inherits from the shape or the lists around it.
 type odfContext struct {
-	base    Properties // It is nil outside a shape.
+	base    Properties // base is nil outside a shape.
 	outline string     // The name of the outline styles without their level, in a slide's body.
 	list    odfList
 }

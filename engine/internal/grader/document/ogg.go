@@ -14,7 +14,7 @@ type oggStream struct {
 	recording
 	own     facts
 	count   int
-	partial []byte // This is the start of a packet that goes on in the next page.
+	partial []byte // partial is the start of a packet that goes on in the next page.
 	packets hash.Hash
 	skipped int // Opus drops this many samples at the start.
 }

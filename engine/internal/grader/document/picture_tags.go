@@ -128,7 +128,7 @@ func (m *pictureTags) profile(profile []byte) {
 		return
 	}
 	body := profile[min(len(profile), headerLength):]
-	// Its description is in ASCII or in UTF-16.
+	// The profile's description is in ASCII or in UTF-16.
 	letters := bytes.ReplaceAll(body, []byte{0}, nil)
 	if !bytes.Contains(letters, []byte("sRGB")) || bytes.Contains(bytes.ToLower(letters), []byte("linear")) {
 		m.addResidue("colour profile", body)

@@ -55,7 +55,7 @@ type reading struct {
 	// embedding counts the files that this one lies within.
 	embedding       int
 	isEmbeddingFull bool
-	archive         *archive // It is nil for a file that is none.
+	archive         *archive // archive is nil unless the file is an archive.
 }
 
 // unreadable is raised by fail and caught by attempt. It spares each step of each

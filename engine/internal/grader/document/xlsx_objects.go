@@ -127,7 +127,7 @@ func (x *xlsxReader) pivot(s *sheet, part string) {
 		for _, e := range table.All(place[1]) {
 			// The field -2 stands for the data fields' own heading.
 			if index := e.Get(place[2]); !strings.HasPrefix(index, "-") {
-				// That a field is shown as a share, LibreOffice 7.4 saves only as its number format.
+				// LibreOffice 7.4 saves only a number format for a field that is shown as a share.
 				shownAs := cmp.Or(unless(e.Get("showDataAs"), "normal"), when(strings.Contains(x.styles.code(e), "%"), "percent"))
 				name := words(when(place[0] == "data", cmp.Or(e.Get("subtotal"), "sum")), pick(cached, whole(index)).Get("name"), shownAs)
 				fields[place[0]] = append(fields[place[0]], name)

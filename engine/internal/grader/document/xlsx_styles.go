@@ -9,7 +9,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
-// xlsxStyles resolves the formats of a workbook as they are asked for. One that nothing uses means nothing.
+// xlsxStyles resolves the formats of a workbook as they are asked for. A format that nothing uses is ignored.
 type xlsxStyles struct {
 	*reading
 	theme                            theme

@@ -15,7 +15,7 @@ import (
 // parsed is what a formula reads, and how the calculator is to spell it.
 type parsed struct {
 	text    string
-	shape   string // This is the formula without the numbers of rows, which is the same all down a filled column.
+	shape   string // shape is the formula without the numbers of rows, which is the same all down a filled column.
 	areas   []area
 	numbers []float64
 	// unseen lists what it reads besides cells that can be named: the clock, chance, and names that we cannot follow.
@@ -135,7 +135,7 @@ func (p *parser) reference(text string) (a area, rest string, ok bool) {
 	}
 	rest = rest[len(parts[0]):]
 	if strings.HasPrefix(rest, "(") {
-		return a, text, false // It is a function such as LOG10.
+		return a, text, false // The name is a function such as LOG10.
 	}
 	row := func(digits string) int {
 		number, _ := strconv.Atoi(digits)

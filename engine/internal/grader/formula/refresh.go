@@ -75,7 +75,7 @@ func NewRefresher(root *document.Node, changesValue, changesFormula func(*docume
 	return r
 }
 
-// order takes each formula after those that it reads. One that cannot be computed holds up all that read it.
+// order takes each formula after those that it reads. A formula that cannot be computed holds up all that read it.
 func (r *Refresher) order(waiting []step) {
 	c := r.newCalculator()
 	isRefused := map[Cell]bool{}

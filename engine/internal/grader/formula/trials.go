@@ -53,7 +53,7 @@ func (t trial) variations(thresholds []float64) []trial {
 		}
 		all = append(all, varied)
 	}
-	// This one keeps equal numbers equal and in order, so that look-ups still find them.
+	// This trial keeps equal numbers equal and in order, so that look-ups still find them.
 	vary(func(_ int, number float64) float64 { return 3*number + 7 })
 	for range 3 {
 		vary(func(_ int, number float64) float64 { return moved(number, random) })

@@ -33,7 +33,7 @@ type Account struct {
 // Problem is a file and what is wrong with it.
 type Problem struct {
 	File   string
-	Reason string // It is empty for a file that has no known format.
+	Reason string // Reason is empty for a file that has no known format.
 }
 
 // Edit is a document of a solution.

@@ -17,7 +17,7 @@ type Difference struct {
 
 	// Values has the expected value and the actual one as they are, if both sides have one.
 	Values   []string `json:"-"`
-	Property string   `json:"-"` // It is empty unless the difference is in one property of the place.
+	Property string   `json:"-"` // Property is empty unless the difference is in one property of the place.
 }
 
 // Distance is the most by which a number in one of the two values differs from that in the other.
@@ -47,7 +47,7 @@ type terms struct {
 type roots struct {
 	expected, actual *document.Node
 
-	judge    *formula.Judge // It is made when the first formula differs.
+	judge    *formula.Judge // judge is made when the first formula differs.
 	verdicts map[judged]formula.Verdict
 }
 

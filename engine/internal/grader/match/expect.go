@@ -21,9 +21,9 @@ type Inputs struct {
 	Owned []string
 
 	Seed      *Home
-	Idle      *Home   // This is the seed after a save with no edit, or nil.
+	Idle      *Home   // Idle is the seed after a save with no edit, or nil.
 	Solutions []*Home // The first is the task's own, and the others are alternatives.
-	Repeats   []*Home // Each is the task's own solution, done again in the same way.
+	Repeats   []*Home // Each repeat is the task's own solution, done again in the same way.
 	// Deletes has the patterns that remove files and folders in the solution.
 	Deletes tree.Patterns
 	// Recorded is set if the solution is a checkpoint, and so holds whatever the application wrote by itself.
@@ -42,9 +42,9 @@ type planner struct {
 	*plan
 	Account
 
-	idle   *Home // This is the seed if there is no idle state.
+	idle   *Home // idle is the seed if there is no idle state.
 	rules  []rule
-	isUsed []bool // Both are by the index of a freedom.
+	isUsed []bool // rules and isUsed are indexed by freedom.
 
 	// isGrading is set when a stored expectation is planned again. Nobody reads the account
 	// then, so a file that the task leaves alone is read only if the agent's differs.

@@ -15,7 +15,7 @@ import (
 
 // untouchedFile is a file that a task leaves alone. All tasks of an environment share it.
 type untouchedFile struct {
-	*version // It is nil if the bytes are compared.
+	*version // version is nil if the bytes are compared.
 	problem  error
 }
 
@@ -118,7 +118,7 @@ type editedFile struct {
 	version
 	Rules     []rule `json:"rules,omitempty"`
 	IsChanged bool   `json:"changed"`
-	Tree      string `json:"tree"` // This is the key of the root among the contents.
+	Tree      string `json:"tree"` // Tree is the key of the root among the contents.
 	// HasSignals is set if the tree has pictures or sounds, of which the cache holds only the digests.
 	HasSignals bool `json:"signals,omitempty"`
 }

@@ -33,7 +33,7 @@ type Expectation struct {
 }
 
 type stored struct {
-	Path     string          `json:"path,omitempty"` // This is the file or folder that is graded, or empty for all that is owned.
+	Path     string          `json:"path,omitempty"` // Path is the file or folder that is graded, or empty for all that is owned.
 	Require  []string        `json:"require,omitempty"`
 	Free     []check.Freedom `json:"free,omitempty"`
 	Owned    []string        `json:"owned"`

@@ -20,7 +20,7 @@ const (
 
 func isWidth(name string) bool { return strings.HasPrefix(name, "width") }
 
-// extentOf gives the size of a column or a row. One that a sheet does not list is nil, and has the usual size.
+// extentOf gives the size of a column or a row. A column or row that a sheet does not list is nil, and has the usual size.
 func extentOf(name string, n *document.Node) float64 {
 	if n != nil {
 		size, _, _ := amountOf(document.Unpack(n.Format)["size"])

@@ -197,7 +197,7 @@ func (p *plan) compareDocument(file *expectedFile, expected *version, home *Home
 	return c.found, nil
 }
 
-// actualRoot reads the agent's file as the expected one was read. One that is missing is an empty document.
+// actualRoot reads the agent's file as the expected one was read. A missing file is an empty document.
 func (p *plan) actualRoot(file *expectedFile, expected *version, home *Home) (*document.Node, error) {
 	if !home.has(file.name) {
 		return &document.Node{Kind: "document"}, nil

@@ -20,14 +20,14 @@ import (
 
 // keptHome is a home as an expectation stores it. Any but the seed lists only the files in which it differs from the seed.
 type keptHome struct {
-	Files   map[string]string `json:"files"` // This maps a path to its SHA-256, which is empty for a file that was deleted.
+	Files   map[string]string `json:"files"` // Files maps a path to its SHA-256, which is empty for a file that was deleted.
 	Folders []string          `json:"folders,omitempty"`
 	Dconf   map[string]string `json:"dconf,omitzero"`
 	Unknown map[string]string `json:"unknown,omitempty"`
 	Earlier *keptHome         `json:"earlier,omitempty"`
 
 	Links map[string]snapshot.Target `json:"links,omitempty"`
-	Modes map[string]fs.FileMode     `json:"modes,omitempty"` // It has only the paths whose modes a solution names.
+	Modes map[string]fs.FileMode     `json:"modes,omitempty"` // Modes has only the paths whose modes a solution names.
 }
 
 // homeFile names a file of one home.

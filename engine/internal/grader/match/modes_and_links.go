@@ -55,13 +55,13 @@ func (h *Home) Mode(name string) fs.FileMode {
 // demand is what an outcome asks of a path besides its content: a link, no link, or a mode.
 type demand struct {
 	name   string
-	target snapshot.Target // It is empty unless there must be a link.
-	mode   fs.FileMode     // It is 0 unless the task names one.
+	target snapshot.Target // target is empty unless there must be a link.
+	mode   fs.FileMode     // mode is 0 unless the task names one.
 
 	isChanged bool
 }
 
-// namedModes is the modes that a solution asks for. Those of a seed are no demand.
+// namedModes is the modes that a solution asks for. A seed's modes are not demanded.
 func (p *planner) namedModes(end *Home) map[string]fs.FileMode {
 	if end == p.Seed {
 		return nil

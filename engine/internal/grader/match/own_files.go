@@ -83,7 +83,7 @@ func (p *planner) withoutCaches(own []string) []string {
 	return slices.DeleteFunc(own, func(name string) bool { return slices.Contains(caches, name) })
 }
 
-// sharedDefaults joins the defaults that any version of a file gives. One that was written by hand may give none.
+// sharedDefaults joins the defaults that any version of a file gives. A version that was written by hand may give none.
 func sharedDefaults(versions ...*document.Document) map[string]string {
 	defaults := map[string]string{}
 	for _, version := range slices.Backward(versions) {

@@ -11,7 +11,7 @@ import (
 type place struct {
 	*document.Node
 	children []*place
-	marks    *marks // It is nil for a place that the task leaves as it was.
+	marks    *marks // marks is nil for a place that the task leaves as it was.
 }
 
 // The keys of marks.Also that are not properties.

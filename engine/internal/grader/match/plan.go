@@ -11,7 +11,7 @@ import (
 
 // plan is what a home must hold. It does not change once it is made.
 type plan struct {
-	path      string // This is the file or folder that is graded, or empty for all that is owned.
+	path      string // path is the file or folder that is graded, or empty for all that is owned.
 	require   []string
 	freeFiles []string   // These are regular expressions.
 	outcomes  []*outcome // Any one may match.
@@ -50,12 +50,12 @@ type expectedFile struct {
 	presence Presence
 	sums     []string // A file with one of these passes unread.
 	rules    []rule
-	// versions gives the documents that the file may match. One is nil if only its bytes count.
+	// versions gives the documents that the file may match. A version is nil if only its bytes count.
 	versions []func() (*version, error)
 
 	// The rest is for partial credit.
 	isChanged, isSeeded bool
-	edited              *version // This is the solution's document, if it was read.
+	edited              *version // edited is the solution's document, if it was read.
 	startSums           []string // These are the file's sums in the seed and the idle state, where it may be missing.
 	movedTo             []string // If the task deletes the file, these are the new files that have its bytes.
 }

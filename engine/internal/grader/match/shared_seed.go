@@ -15,7 +15,7 @@ const minSharedBytes = 16 << 10
 type SharedSeed struct {
 	files  *tree.Plan
 	sums   map[string]string // These are by path.
-	holds  map[string]string // This maps a sum to a path that has it.
+	holds  map[string]string // holds maps a sum to a path that has it.
 	digest string
 }
 

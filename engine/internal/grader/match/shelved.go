@@ -25,7 +25,7 @@ func (x *Expectation) AllContents() (map[string]string, error) {
 	return all, nil
 }
 
-// packLater reports whether a file was left for AllContents. One of the environment's seed is not, since all tasks share its packed form.
+// packLater reports whether a file was left for AllContents. A file of the environment's seed is not, since all tasks share its packed form.
 func (x *Expectation) packLater(home *Home, name, sum string) bool {
 	if x.unpacked == nil || home.Seed == nil || home.size(name) > document.MaxFileBytes {
 		return false

@@ -20,6 +20,6 @@ func AskInstaller(program string, args ...string) string {
 	defer os.RemoveAll(empty)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = empty, append(os.Environ(), "COLUMNS=1000", "npm_config_update_notifier=false")
-	printed, _ := cmd.Output() // One that is absent or fails has no default to give.
+	printed, _ := cmd.Output() // A program that is absent or fails has no default to give.
 	return string(printed)
 }

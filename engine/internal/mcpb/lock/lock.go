@@ -49,7 +49,7 @@ type Package struct {
 	Local         string `json:"local,omitempty"`  // The folder that it comes from, relative to the lock file.
 	InstallScript bool   `json:"install_script,omitempty"`
 
-	Patches []Patch `json:"patches,omitempty"` // They are applied in this order.
+	Patches []Patch `json:"patches,omitempty"` // The patches are applied in this order.
 
 	File download.File `json:"-"`
 	Path string        `json:"-"` // Where the lock says that the archive lies, relative to itself.
@@ -57,10 +57,10 @@ type Package struct {
 
 // Patch is a diff of a package's files.
 type Patch struct {
-	Name    string `json:"name"`             // Its path relative to the lock.
-	Archive string `json:"archive"`          // Its file name among the archives.
+	Name    string `json:"name"`             // The patch's path relative to the lock.
+	Archive string `json:"archive"`          // The patch's file name among the archives.
 	Prefix  string `json:"prefix,omitempty"` // What stands before the package's own paths in it.
-	Path    string `json:"-"`                // Its path on disk.
+	Path    string `json:"-"`                // The patch's path on disk.
 }
 
 // AnyVersion follows the name of a declared dependency for which a lock does not

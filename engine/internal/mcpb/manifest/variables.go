@@ -17,7 +17,7 @@ var hostVariables = []string{"__dirname", "HOME", "DESKTOP", "DOCUMENTS", "DOWNL
 // Variable matches ${name}, and captures the name.
 var Variable = regexp.MustCompile(`\$\{([^}]*)\}`)
 
-// replaceVariables fills in each ${name}. One that has no value stays as written.
+// replaceVariables fills in each ${name}. A variable that has no value stays as written.
 func replaceVariables(text string, values map[string]string) string {
 	return Variable.ReplaceAllStringFunc(text, func(written string) string {
 		if value, known := values[strings.TrimSuffix(strings.TrimPrefix(written, "${"), "}")]; known {

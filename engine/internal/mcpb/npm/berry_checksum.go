@@ -45,7 +45,7 @@ type berryZip struct {
 }
 
 type berryFile struct {
-	name, member    string // Its names in the zip and in the tarball.
+	name, member    string // The file's names in the zip and in the tarball.
 	mode, crc, size uint32
 	// position is the entry of the tarball at which it first appears. It keeps that place in the zip
 	// if a later entry replaces it, and then content has what that one holds.
@@ -138,7 +138,7 @@ func (f *berryFile) header() []byte {
 
 func littleEndian(fields ...any) (encoded []byte) {
 	for _, field := range fields {
-		encoded, _ = binary.Append(encoded, binary.LittleEndian, field) // Each has a fixed size.
+		encoded, _ = binary.Append(encoded, binary.LittleEndian, field) // Each field has a fixed size.
 	}
 	return encoded
 }

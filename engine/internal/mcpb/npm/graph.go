@@ -58,7 +58,7 @@ type patcher func(given []string) (lock.Patch, error)
 type node struct {
 	name, version       string // The name is that in the registry, which for an alias is not that of the folder.
 	resolved, integrity string
-	berryChecksum       string // It stands for the integrity in a lock of Yarn 4.
+	berryChecksum       string // berryChecksum stands for the integrity in a lock of Yarn 4.
 	local               string // The folder that it comes from, if it has no tarball.
 	inParentTarball     bool
 	hasInstallScript    bool
@@ -78,8 +78,8 @@ type need int
 
 const (
 	required need = iota
-	optional      // It ships where it fits the platform.
-	welcome       // It is no reason to ship a package, but one that ships is found.
+	optional      // The package ships where it fits the platform.
+	welcome       // The edge is no reason to ship a package, but one that ships is found.
 )
 
 // edge is a dependency. Its target is nil if the lock lacks it.

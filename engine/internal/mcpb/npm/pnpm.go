@@ -175,7 +175,7 @@ func (r *pnpmReader) addPackage(key string) error {
 		n.resolved = "git"
 	}
 	if strings.Contains(n.version, ":") {
-		n.version = "" // It is an address, which may hold a password.
+		n.version = "" // The version is an address, which may hold a password.
 	}
 	if match := ownPatchHash.FindStringSubmatch(key); match != nil {
 		r.patchers[n] = []patcher{func(given []string) (lock.Patch, error) { return r.findPatch(match[1], given) }}

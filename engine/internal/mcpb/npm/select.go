@@ -81,7 +81,7 @@ func (l *Lock) reportStale(instances []*instance, findings *finding.List) {
 		for _, e := range described.runtime() {
 			declaration := e.name + "@" + cmp.Or(described.OptionalDependencies[e.name], described.Dependencies[e.name])
 			isLocked := slices.Contains(placed.declared, declaration) || slices.Contains(placed.declared, e.name+lock.AnyVersion)
-			// Yarn's lock shows an edit only in that it has no entry for it. One that is required is a fault of its own.
+			// Yarn's lock shows an edit only in that it has no entry for it. A required dependency without an entry is a fault of its own.
 			lacksEntry := l.installer == byYarn && slices.ContainsFunc(placed.edges, func(own edge) bool { return own.name == e.name && own.need == optional && own.to == nil })
 			// For a package that is listed twice, installers differ in which list counts.
 			if !e.isPeer && described.DevDependencies[e.name] == "" && (!isLocked || lacksEntry) {

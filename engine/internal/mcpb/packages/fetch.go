@@ -31,7 +31,7 @@ type Wanted struct {
 	Only          []string `json:"only"` // See npm.Options.
 	Platforms     []string `json:"platforms"`
 	Registry      string   `json:"registry"`
-	PythonVersion string   `json:"python_version"` // It is empty for npm.
+	PythonVersion string   `json:"python_version"` // PythonVersion is empty for npm.
 	Extras        []string `json:"extras"`
 
 	Lock     string   `json:"-"` // A path on disk, as are the next two.

@@ -21,7 +21,7 @@ const modules = "node_modules"
 
 // Target is the bundle that packages go into.
 type Target struct {
-	Systems     []string // Those that its manifest promises.
+	Systems     []string // The systems that the bundle's manifest promises.
 	WheelFolder string
 	MaxSize     int64
 	Findings    *finding.List
@@ -31,7 +31,7 @@ type Target struct {
 type File struct {
 	unpack.Member
 	Origin  string
-	IsLocal bool // It is the user's own, from a folder of the workspace.
+	IsLocal bool // The file is the user's own, from a folder of the workspace.
 }
 
 // Installed is the packages as a bundle holds them.

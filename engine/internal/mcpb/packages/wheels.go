@@ -104,7 +104,7 @@ func (f *Fetched) checkMetadata(contents []content, findings *finding.List) (ser
 	return python.Served(f.Serves, version, wheels)
 }
 
-// checkRequirements finds what a lock lacks. One that pip resolved on a single
+// checkRequirements finds what a lock lacks. A lock that pip resolved on a single
 // system lacks what only the others need, and does not say so.
 func (f *Fetched) checkRequirements(wheels []python.Wheel, version python.Version, findings *finding.List) {
 	for _, w := range wheels {

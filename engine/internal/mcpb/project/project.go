@@ -186,7 +186,7 @@ func parsePyproject(content []byte) (*Project, error) {
 
 var pythonVersion = regexp.MustCompile(`^v?0*(\d+)(?:\.0*(\d+))?(?:\.0*(\d+))?(?:\.?(a|b|rc)(\d+))?(?:\.(post\d+))?(?:\.dev(\d+))?$`)
 
-// semanticVersion respells a version such as 1.2rc1. One with no such spelling is returned as it is.
+// semanticVersion respells a version such as 1.2rc1. A version with no such spelling is returned as it is.
 func semanticVersion(version string) string {
 	match := pythonVersion.FindStringSubmatch(version)
 	if match == nil {

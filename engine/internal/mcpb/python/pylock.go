@@ -49,7 +49,7 @@ func (l *pylock) needs(options *Options) (needs, error) {
 		d := &distribution{name: NormalName(p.Name), version: p.Version, fromVCS: p.VCS != nil}
 		if p.Directory != nil {
 			if d.folder = path.Clean(p.Directory.Path); d.folder == "." {
-				continue // It is the server itself.
+				continue // The package is the server itself.
 			}
 		}
 		if p.Archive != nil {

@@ -45,7 +45,7 @@ type distribution struct {
 	name, version string
 	wheels        []wheel
 	fromVCS       bool
-	folder        string // It is set if the package is source code beside the lock.
+	folder        string // folder is set if the package is source code beside the lock.
 }
 
 func (d *distribution) String() string { return strings.TrimSpace(d.name + " " + d.version) }

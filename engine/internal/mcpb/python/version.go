@@ -68,7 +68,7 @@ func meets(version, operator, bound string) bool {
 
 func (v Version) satisfies(specifiers string) bool { return allows(specifiers, v.String()) }
 
-// require holds the version to a lock's requires-python. One without a third number
+// require holds the version to a lock's requires-python. A version without a third number
 // passes if its first release or its last does.
 func (v Version) require(specifiers string) error {
 	if v.satisfies(specifiers) || !v.hasPatch && (Version{minor: v.minor, patch: lastPatch}).satisfies(specifiers) {

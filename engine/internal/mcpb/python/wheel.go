@@ -17,7 +17,7 @@ import (
 type wheel struct {
 	name          string
 	address, path string
-	digest        download.Digest // It is zero if the lock has none.
+	digest        download.Digest // digest is zero if the lock has none.
 }
 
 func newWheel(name, address, file string, hashes map[string]string) wheel {

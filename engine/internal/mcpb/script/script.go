@@ -30,19 +30,19 @@ type Import struct {
 	Line       int
 	Start, End int // The offsets of the string literal, with its quotation marks.
 
-	IsStatement   bool // It is an `import` or `export` statement, and not a call.
+	IsStatement   bool // The import is an `import` or `export` statement, and not a call.
 	IsRequire     bool
-	HasAttributes bool // It has a `with` clause.
+	HasAttributes bool // The import has a `with` clause.
 	Handled       bool // The code catches its failure.
-	Certain       bool // It is loaded whenever the file is.
+	Certain       bool // The import is loaded whenever the file is.
 }
 
 // References is what a file imports.
 type References struct {
 	// Imports is in the order of the file. A repeated import may be listed only the first time.
 	Imports  []Import
-	Computed bool // It imports something whose name is known only at run time.
-	IsModule bool // It has an `import` statement.
+	Computed bool // The file imports something whose name is known only at run time.
+	IsModule bool // The file has an `import` statement.
 }
 
 // Loader is how esbuild reads a file of this name.

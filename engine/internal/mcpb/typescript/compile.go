@@ -26,7 +26,7 @@ type Output struct {
 	Files   *tree.Plan // By their paths from the project's folder.
 	Sources int
 
-	outDir string // It is Folder, or else that of the sources.
+	outDir string // outDir is Folder, or else that of the sources.
 }
 
 // Options is what Compile needs to know of its caller.
@@ -42,7 +42,7 @@ type unit struct {
 	name     string
 	content  []byte
 	imports  script.References
-	isModule bool // It becomes an ES module, and not CommonJS.
+	isModule bool // The source becomes an ES module, and not CommonJS.
 	// dropsAssertions is set once an import of JSON has become one of a module, which must have no `assert`.
 	dropsAssertions bool
 	code            string
@@ -171,7 +171,7 @@ func (c *compilation) transform(u *unit) error {
 			// tsc turns import() into require() for this kind alone, and a default export then looks different.
 			"dynamic-import": u.isModule || strings.HasPrefix(c.config.module(), "node"),
 		},
-		// Each of these would fail at run time.
+		// Code with either warning would fail at run time.
 		LogOverride: map[string]api.LogLevel{"call-import-namespace": api.LogLevelError, "empty-import-meta": api.LogLevelError},
 	}
 	if u.isModule {

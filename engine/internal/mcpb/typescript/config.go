@@ -19,8 +19,8 @@ import (
 type config struct {
 	name                    string
 	options                 map[string]any
-	files, include, exclude []string // Each is nil unless it is written.
-	pathsFolder             string   // That of the file that has `paths`.
+	files, include, exclude []string // Each list is nil unless it is written.
+	pathsFolder             string   // The folder of the file that has `paths`.
 	references              []string
 }
 
@@ -79,7 +79,7 @@ func (c *config) merge(files Files, name string, extenders []string) error {
 			*list = append(*list, c.locate(path.Dir(name), pattern))
 		}
 	}
-	c.references = nil // They are not inherited.
+	c.references = nil // References are not inherited.
 	for _, reference := range file.References {
 		c.references = append(c.references, c.locate(path.Dir(name), reference.Path))
 	}

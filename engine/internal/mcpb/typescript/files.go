@@ -32,7 +32,7 @@ type Files interface {
 // Folder is a project on disk. What is installed there is not read, as it may not be what the lock says.
 type Folder struct {
 	Path     string
-	Packages *tree.Plan // It stands for the project's node_modules, and may be nil.
+	Packages *tree.Plan // Packages stands for the project's node_modules, and may be nil.
 }
 
 func (f Folder) onDisk(name string) string { return filepath.Join(f.Path, filepath.FromSlash(name)) }
@@ -88,9 +88,9 @@ func (p planned) Below(folder string) (names []string) {
 
 // relative is the path that leads from a folder to a name.
 func relative(folder, name string) string {
-	// Both are put deep enough that the ../ at their start leads nowhere unknown.
+	// Both paths are put deep enough that the ../ at their start leads nowhere unknown.
 	const deep = "/1/2/3/4/5/6/7/8/9/10/11/12/13/14/15/16"
-	between, _ := filepath.Rel(path.Join(deep, folder), path.Join(deep, name)) // It fails only if one is absolute and the other is not.
+	between, _ := filepath.Rel(path.Join(deep, folder), path.Join(deep, name)) // Rel fails only if one path is absolute and the other is not.
 	return filepath.ToSlash(between)
 }
 

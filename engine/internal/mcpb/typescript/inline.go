@@ -31,7 +31,7 @@ type SingleFile struct {
 // Inlined is a server as one file.
 type Inlined struct {
 	Code     []byte
-	Licenses []byte   // Those of the packages that are now within the code.
+	Licenses []byte   // The licenses of the packages that are now within the code.
 	Replaced []string // The project's own files that are now within the code.
 	Kept     []string // The folders of the packages that must ship beside it.
 }
@@ -43,7 +43,7 @@ const LicensesName = "THIRD-PARTY-LICENSES.txt"
 type inliner struct {
 	SingleFile
 	files   *tree.Plan
-	scratch string // It has a copy of the scripts, since esbuild finds packages only on disk.
+	scratch string // scratch has a copy of the scripts, since esbuild finds packages only on disk.
 
 	kept map[string]bool // The packages that stay outside, by folder. It changes only between builds.
 

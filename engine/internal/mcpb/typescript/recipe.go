@@ -16,14 +16,14 @@ type recipe struct {
 	read     map[string]bool // The scripts that were read, so that one that calls itself is read once.
 	compiles []compileStep
 	copies   []copyStep
-	folders  []string // Those that mkdir makes.
+	folders  []string // The folders that mkdir makes.
 	others   []string // The steps that do more than compile and copy.
 }
 
 // compileStep is a run of tsc that emits JavaScript.
 type compileStep struct {
 	config  string
-	options map[string]any // Its flags, which overrule the config.
+	options map[string]any // The step's flags, which overrule the config.
 }
 
 // copyStep is a run of cp or copyfiles.

@@ -21,10 +21,10 @@ type Pair struct {
 	Parts []*Pair
 
 	IsChanged bool // The place differs, itself or in some part.
-	IsMoved   bool // It has changed places with a sibling.
+	IsMoved   bool // The place has traded positions with a sibling.
 }
 
-// Of pairs two documents. One may be nil.
+// Of pairs two documents. One of the two may be nil.
 func Of(before, after *document.Node) *Pair {
 	p := &Pair{Before: before, After: after}
 	p.pairParts()

@@ -15,7 +15,7 @@ import (
 // Kind says in what respect two things differ.
 type Kind string
 
-// The kinds. Those from Order on occur only in zip archives.
+// The kinds from Order on occur only in zip archives.
 const (
 	Added       Kind = "added"
 	Removed     Kind = "removed"

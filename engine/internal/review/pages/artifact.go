@@ -23,7 +23,7 @@ type artifact struct {
 	tasks     *catalog.Catalog
 	reports   map[string]task.Report // by ENV/TASK
 	isPrivate bool
-	promptOf  func(task string) (string, error) // It is nil for a dataset.
+	promptOf  func(task string) (string, error) // promptOf is nil for a dataset.
 }
 
 // reported is the part that the reports of a bundle and of a dataset's environment share.

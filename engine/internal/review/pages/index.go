@@ -56,7 +56,7 @@ func (r *taskRow) MeanReward() float64 { return r.rewards / float64(max(r.Graded
 
 // FacetsJSON is for the page's script.
 func (r *taskRow) FacetsJSON() string {
-	encoded, _ := json.Marshal(r.Facets) // It holds only texts.
+	encoded, _ := json.Marshal(r.Facets) // Facets holds only texts.
 	return string(encoded)
 }
 

@@ -15,7 +15,7 @@ import (
 type taskPage struct {
 	described
 	Checks   []checkRow
-	Home     *comparison // It is nil if the artifact holds no solution.
+	Home     *comparison // Home is nil if the artifact holds no solution.
 	Rollouts []*rolloutRow
 	Places   []sharedPlace
 }
@@ -66,7 +66,7 @@ func (s *site) withSolution(graded *grader.Task, use func(seed, solution *match.
 type sharedPlace struct {
 	Task, Page       string
 	Place, Expected  string
-	Saw              string // It is empty unless all saw the same.
+	Saw              string // Saw is empty unless all saw the same.
 	Failing, Failure int    // These are the rollouts that fail there, and all of the task's that fail.
 }
 
@@ -74,7 +74,7 @@ type sharedPlace struct {
 const maxSharedPlaces = 3
 
 // sharedPlaces finds where at least two rollouts fail although they did some of the work or harmed
-// something. Those that did nothing fail wherever the task is, which says nothing of the task.
+// something. Rollouts that did nothing fail wherever the task is, which says nothing of the task.
 func sharedPlaces(task string, rollouts []*rolloutRow) []sharedPlace {
 	var places []sharedPlace
 	index, failures := map[string]int{}, 0

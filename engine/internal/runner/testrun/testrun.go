@@ -19,8 +19,8 @@ import (
 // The statuses of a test.
 const (
 	Passed   = "passed"
-	Flaky    = "flaky"   // It passed, but not at the first attempt.
-	Skipped  = "skipped" // It could not run on this machine, and printed SkipMark.
+	Flaky    = "flaky"   // The test passed, but not at the first attempt.
+	Skipped  = "skipped" // The test could not run on this machine, and printed SkipMark.
 	Failed   = "failed"
 	TimedOut = "timed-out"
 )
@@ -36,12 +36,12 @@ const (
 
 // Runner runs the tests of one workspace.
 type Runner struct {
-	Workspace string // This is the absolute path of its root.
-	Outputs   string // This is the output root, absolute or from Workspace.
+	Workspace string // Workspace is the absolute path of its root.
+	Outputs   string // Outputs is the output root, absolute or from Workspace.
 
 	Jobs      int
 	ExtraArgs []string
-	Variables []string      // Each is NAME=VALUE, or a NAME whose value is the user's.
+	Variables []string      // Each variable is NAME=VALUE, or a NAME whose value is the user's.
 	Timeout   time.Duration // Zero leaves each test the limit of its size.
 	Policy    finding.Policy
 
@@ -55,7 +55,7 @@ type Result struct {
 	Label   string  `json:"label"`
 	Status  string  `json:"status"`
 	Seconds float64 `json:"seconds"`
-	Log     string  `json:"log"` // This is the path of the file that holds Output.
+	Log     string  `json:"log"` // Log is the path of the file that holds Output.
 	Output  string  `json:"-"`
 }
 

@@ -111,7 +111,7 @@ func (spec marketplaceSpec) check() error {
 	case !marketplaceName.MatchString(spec.Name):
 		return fmt.Errorf("%q cannot name a marketplace; name the target with ASCII letters, digits, - and _", spec.Name)
 	case slices.Contains(reservedNames, strings.ToLower(spec.Name)):
-		return fmt.Errorf("Claude Code keeps the name %q for Anthropic's marketplaces; name the target for your team", spec.Name) //nolint:staticcheck // It starts with a name.
+		return fmt.Errorf("Claude Code keeps the name %q for Anthropic's marketplaces; name the target for your team", spec.Name) //nolint:staticcheck // The message starts with a name.
 	case strings.TrimSpace(spec.Owner) == "":
 		return errors.New("owner is blank; name the team that keeps the marketplace")
 	case len(spec.Plugins)+len(spec.External) == 0:

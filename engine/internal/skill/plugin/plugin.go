@@ -2,7 +2,7 @@
 // install, and lists plugins in a marketplace.
 //
 // A plugin starts from a folder as its author wrote it for one host or several, which may be
-// empty. Each host has a manifest. One that the author wrote stays theirs, and one that is missing
+// empty. Each host has a manifest. A manifest that the author wrote stays theirs, and one that is missing
 // is made from the source host's. Then each kind of part is taken in turn: skills, commands and
 // subagents, hooks, servers. The attributes' parts are added, all are checked as the hosts load
 // them, and each host is either told of a part or notes that it lacks it.

@@ -167,7 +167,7 @@ func (p *plugin) checkLaunch(where string, entry object) {
 	if program, inPlugin := strings.CutPrefix(textOf(entry["command"]), root+"/"); inPlugin {
 		p.checkProgram(where, path.Clean(program))
 	}
-	encoded, _ := text.JSON(entry) // It was decoded from JSON.
+	encoded, _ := text.JSON(entry) // The entry was decoded from JSON.
 	if name := skill.WrittenCredential(string(encoded)); name != "" {
 		p.findings.Add(finding.PluginSecretWritten, "%s has a value for %s, which every user could read; write ${user_config.KEY} with a sensitive option, or a variable such as ${NAME}", where, name)
 	}

@@ -49,7 +49,7 @@ func ChooseID(h agent.Host, mayMint bool) (string, error) {
 
 func randomHex(digits int) string {
 	random := make([]byte, digits/2)
-	_, _ = rand.Read(random) // It never fails.
+	_, _ = rand.Read(random) // Read never fails.
 	return hex.EncodeToString(random)
 }
 

@@ -111,7 +111,7 @@ func (r *Registry) admit(next *candidate, options Options, result *Registration)
 		r.link(name), owner, cmp.Or(next.entry.Repository, "no repository"))
 	switch {
 	case current.entry.SkillDigest == next.entry.SkillDigest:
-		// It is the same skill, so there is nothing to replace.
+		// The skill is the same, so there is nothing to replace.
 	case options.Refresh:
 		result.NeedsAction = append(result.NeedsAction, conflict+", or pass --allow "+finding.SkillFromOtherRepository.Name)
 	default:

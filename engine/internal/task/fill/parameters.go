@@ -37,7 +37,7 @@ type Parameters struct {
 	longestFirst []int
 	// isResult is set while a workbook is read, and says which parameters its formulas give.
 	isResult []bool
-	results  *results // It is set then too.
+	results  *results // results is set while a workbook is read.
 }
 
 func pattern(source string) func() *regexp.Regexp {

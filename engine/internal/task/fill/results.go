@@ -21,7 +21,7 @@ type results struct {
 	sheetOfPart map[string]string // This names the sheet in each part of an .xlsx file.
 
 	mutex  sync.Mutex
-	latest map[string][]string // This has the results for a few rows, since each slot asks for one.
+	latest map[string][]string // latest has the results for a few rows, since each slot asks for one.
 }
 
 func (p *Parameters) resultsOf(root *document.Node, data []byte) *results {

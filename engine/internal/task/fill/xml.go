@@ -18,7 +18,7 @@ type element struct {
 	attributes []markup.Attribute
 	start, end int
 	parent     *element
-	hasFormula bool // It is a cell of a workbook, and an element with its formula has started.
+	hasFormula bool // The element is a cell of a workbook, and an element with its formula has started.
 }
 
 func (e *element) get(name string) string {
@@ -36,7 +36,7 @@ func (e *element) isWithin(names ...string) bool {
 type run struct {
 	start, end int
 	text       string
-	spell      func(string) (string, error) // It gives the markup for the piece's new text.
+	spell      func(string) (string, error) // spell gives the markup for the piece's new text.
 }
 
 // xmlDraft is a draft while its document is being scanned.

@@ -17,14 +17,14 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 )
 
-// member is a file of a zip archive. One without a parameter has no stretches, and is copied as it is packed.
+// member is a file of a zip archive. A member without a parameter has no stretches, and is copied as it is packed.
 type member struct {
 	*zip.File
-	name      writer // It is nil if the name stays.
+	name      writer // name is nil if the name stays.
 	stretches []stretch
 }
 
-// stretch is a part of a member. One that is the same in every variant is compressed only once.
+// stretch is a part of a member. A stretch that is the same in every variant is compressed only once.
 type stretch struct {
 	write           writer
 	plain, deflated []byte

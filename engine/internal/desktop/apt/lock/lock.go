@@ -48,8 +48,8 @@ type Image struct {
 type File struct {
 	Name       string `json:"-"`
 	Version    string `json:"-"`
-	Repository string `json:"repository"` // It has no slash at its end.
-	Path       string `json:"path"`       // It is escaped as in a URL.
+	Repository string `json:"repository"` // Repository has no slash at its end.
+	Path       string `json:"path"`       // Path is escaped as in a URL.
 	SHA256     string `json:"sha256"`
 }
 
