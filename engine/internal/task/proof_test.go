@@ -124,6 +124,7 @@ func TestOutputOfSeveralTasks(t *testing.T) {
 	assert.Equal(t, Report{
 		Name: "add", Checks: 3, Strict: true, FailingOnSeed: []string{"milk", "check-3"}, FailingOnNear: []string{"milk"},
 		NearMisses: []NearMiss{{"upper", []string{"milk"}}}, RightCases: []string{}, Changed: []string{}, Ignored: []string{},
+		Findings: []string{"checks-leave-open"},
 	}, out.Tasks[0].Report)
 }
 
