@@ -26,7 +26,7 @@ type Earlier struct {
 type reuse struct {
 	*Earlier
 	loader *loading.Loader
-	uses   map[loading.Unit][]loading.Unit // These are the earlier graph's.
+	uses   map[loading.Unit][]loading.Unit // uses comes from the earlier graph.
 	stale  map[loading.Unit]bool
 	enter  map[string]bool // The folders with a change or a stale package in or below them.
 

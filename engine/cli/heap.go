@@ -16,7 +16,7 @@ import (
 const (
 	heapFloorBytes    = 48 << 20
 	gradingFloorBytes = 128 << 20 // This holds the trees of a few workbooks of 100,000 cells.
-	monorepoBytes     = 64 << 20  // This is more than the largest single archive keeps live.
+	monorepoBytes     = 64 << 20  // This size is more than the largest single archive keeps live.
 	leastGCPercent    = 35
 	goHeapFloorUnit   = 4 << 20 // Go starts no collection below this, times GOGC/100.
 )

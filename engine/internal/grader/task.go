@@ -37,7 +37,7 @@ type Rubric struct {
 	Checks       []check.Check                 `json:"checks"`
 	Expectations map[string]*match.Expectation `json:"expectations,omitempty"` // by the id of a matches_solution
 	Scripts      map[string]string             `json:"scripts,omitempty"`      // by the label of a Python check
-	Guards       []string                      `json:"guards,omitempty"`       // These are the ids of the checks that the seed passes.
+	Guards       []string                      `json:"guards,omitempty"`       // Guards holds the ids of the checks that the seed passes.
 }
 
 // Task is the data of a verify.py. Several goroutines may grade with it at once.

@@ -52,7 +52,7 @@ func (b *builder) bringUpToDate(ctx context.Context, index int, step Step) (Outc
 	b.Started(index)
 	outcome := Outcome{Outputs: outputs, Status: Restored, Reason: explain(j.last, &j.next)}
 	if j.last != nil {
-		j.last.Inputs = nil // These are megabytes for a large target, and are no longer needed.
+		j.last.Inputs = nil // The inputs take megabytes for a large target, and are no longer needed.
 	}
 	if j.staged, err = b.stage.outputs(index); err != nil {
 		return Outcome{}, err

@@ -22,7 +22,7 @@ type Draft struct {
 
 	// Changed lists the files that are the task. The solution's other files are not graded.
 	Changed []string          `json:"changed"`
-	Dconf   map[string]string `json:"dconf"` // These are the keys that the task sets.
+	Dconf   map[string]string `json:"dconf"` // Dconf holds the keys that the task sets.
 	// These are what the task does that files cannot show.
 	Modes        map[string]string          `json:"modes,omitempty"`
 	Links        map[string]snapshot.Target `json:"links,omitempty"`

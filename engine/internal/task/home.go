@@ -20,7 +20,7 @@ type state struct {
 
 	// The rest is for a state that is the seed with a change laid over it.
 	seed    *state
-	changed []string // These are the paths of the files that differ, sorted.
+	changed []string // changed holds the paths of the files that differ, sorted.
 	earlier *state   // If it is set, the change began here, after another task's.
 
 	resetKeys []string // A recorded change removed these dconf keys, and the state still has the seed's values.

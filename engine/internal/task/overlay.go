@@ -29,7 +29,7 @@ type overlay struct {
 	deletes      tree.Patterns
 	folders      []string
 	keys         map[string]string
-	inherited    map[string]string // These are the solution's keys, for a right case that has no dconf database.
+	inherited    map[string]string // inherited holds the solution's keys, for a right case that has no dconf database.
 
 	ModesAndLinks
 	isCase bool // A case takes those of the solution's modes and links that its own files leave room for.

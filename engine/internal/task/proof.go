@@ -29,7 +29,7 @@ type proof struct {
 	decided   map[decision]grader.CheckGrade
 	// offersRefusal is set if some task of the environment is infeasible.
 	offersRefusal bool
-	kept          []string // These are the files and folders that the check of other files holds to the seed.
+	kept          []string // kept holds the files and folders that the check of other files holds to the seed.
 
 	rubric      grader.Rubric
 	report      Report

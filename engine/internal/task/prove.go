@@ -30,7 +30,7 @@ type Proved struct {
 	Findings *finding.List
 
 	task     *Task
-	reported map[string]bool // These are the kinds of finding that its family has had.
+	reported map[string]bool // reported holds the kinds of finding that its family has had.
 }
 
 // Blame attributes an error to the task's target and file.

@@ -12,9 +12,9 @@ import (
 
 // Start is how a task begins otherwise than its environment does.
 type Start struct {
-	Files   []tree.Entry // These are laid over the seed, by their paths below the home.
-	Deleted []string     // These are files and folders of the seed that the task starts without.
-	Folders []string     // These exist even if they hold no file.
+	Files   []tree.Entry // The files are laid over the seed, by their paths below the home.
+	Deleted []string     // Deleted holds files and folders of the seed that the task starts without.
+	Folders []string     // These folders exist even if they hold no file.
 	Command []string     // Command is nil for the application's own.
 	// AgentTimeout is in seconds, and is 0 for the environment's.
 	AgentTimeout int

@@ -33,7 +33,7 @@ type Task struct {
 
 	// Family is the name of the task of which this one is a variant, or else empty.
 	Family   string
-	Values   map[string]string // These are a variant's values, by parameter.
+	Values   map[string]string // Values holds a variant's values, by parameter.
 	Metadata map[string]string
 
 	Label  string // of its target, or else empty

@@ -18,7 +18,7 @@ type List struct {
 	mutex              sync.Mutex
 	warnings, failures []string
 	faults             []string
-	names              []string // These are of the kinds that were added to this very list, allowed or not.
+	names              []string // names holds the names of the kinds that were added to this very list, allowed or not.
 }
 
 // NewList fails if the policy allows a name that does not exist.

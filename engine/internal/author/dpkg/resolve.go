@@ -23,8 +23,8 @@ import (
 // Archive is where the packages of a distribution come from.
 type Archive struct {
 	Architecture string
-	Files        []string // These are paths of .list and .sources files.
-	Lines        []string // These are entries as a sources.list has them.
+	Files        []string // Files holds paths of .list and .sources files.
+	Lines        []string // Lines holds entries as a sources.list has them.
 }
 
 // basePackages are those of a minimal base image. They are locked too, since a

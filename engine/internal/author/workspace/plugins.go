@@ -120,7 +120,7 @@ func encodedEntries(object json.RawMessage) string {
 	_ = json.Unmarshal(object, &entries)
 	encoded := map[string]string{}
 	for name, value := range entries {
-		content, _ := json.Marshal(value) // It came from JSON.
+		content, _ := json.Marshal(value) // The value came from JSON.
 		encoded[name] = string(content)
 	}
 	return buildfile.Dict(encoded)
@@ -130,7 +130,7 @@ func encodedEntries(object json.RawMessage) string {
 type marketplace struct {
 	site
 	catalogue
-	folders []string // These are the plugins that it has in this workspace.
+	folders []string // folders holds the marketplace's plugins in this workspace.
 	omitted []string // These name the entries that have no folder of their own.
 }
 
@@ -162,7 +162,7 @@ func (at site) readMarketplace(entries map[string]entry) *marketplace {
 	return m
 }
 
-// plan writes the marketplace's target. One that is there gets only the plugins that are new, so that one taken out stays out.
+// plan writes the marketplace's target. An existing target gets only new plugins, so that a plugin that was taken out stays out.
 func (m *marketplace) plan(labels map[string]string, isNew map[string]bool) {
 	existing := m.file.RulesOf("agent_marketplace")
 	if named := slices.IndexFunc(existing, func(rule *build.Rule) bool { return rule.Name() == m.Name }); named >= 0 {

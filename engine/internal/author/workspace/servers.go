@@ -48,7 +48,7 @@ func (s *starting) planServers(ctx context.Context) error {
 			return ctx.Err()
 		} else if err != nil {
 			at.leaveOut("%v", err)
-			servers = servers[:len(servers)-1] // It may be the top of a workspace whose members are servers.
+			servers = servers[:len(servers)-1] // The folder may be the top of a workspace whose members are servers.
 		}
 	}
 	return nil
@@ -56,13 +56,13 @@ func (s *starting) planServers(ctx context.Context) error {
 
 // hasManifest looks inside, since a browser's extension has a manifest.json too.
 func (s *starting) hasManifest(folder string) bool {
-	content, _ := tree.File(s.onDisk(folder, manifest.FileName)).Read(manifest.MaxSize) // One that is absent is no bundle's.
+	content, _ := tree.File(s.onDisk(folder, manifest.FileName)).Read(manifest.MaxSize) // An absent manifest reads as empty, which describes no bundle.
 	return strings.Contains(string(content), `"mcp_config"`) || strings.Contains(string(content), `"entry_point"`)
 }
 
 func (s *starting) usesSDK(folder string) bool {
 	return slices.ContainsFunc(project.FileNames, func(name string) bool {
-		content, _ := tree.File(s.onDisk(folder, name)).Read(maxDescription) // One that is absent has no dependencies.
+		content, _ := tree.File(s.onDisk(folder, name)).Read(maxDescription) // An absent file has no dependencies.
 		described, err := project.Parse(name, content)
 		return err == nil && slices.ContainsFunc(slices.Concat(described.Dependencies, described.Requirements), sdkRequirement.MatchString)
 	})
@@ -82,7 +82,7 @@ type server struct {
 	lockName string
 	excluded []string
 
-	tsconfig, outDir string // These are set if TypeScript is compiled.
+	tsconfig, outDir string // tsconfig and outDir are set if TypeScript is compiled.
 	basePackage      string // basePackage is the package whose settings the tsconfig extends.
 }
 

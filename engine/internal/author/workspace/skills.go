@@ -38,7 +38,7 @@ func (s *starting) planSkills(context.Context) error {
 	return nil
 }
 
-// hasSkillTarget reports whether a target names the skill. One that excludes it counts, since its author has decided.
+// hasSkillTarget reports whether a target names the skill. A target that excludes it counts, since its author has decided.
 func (at site) hasSkillTarget() bool {
 	file := path.Join(at.prefix, skillFile)
 	for _, kind := range []string{"skill_bundle", "skill_set", "agent_plugin"} {

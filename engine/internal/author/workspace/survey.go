@@ -28,9 +28,9 @@ var notSearched = []string{".git", ".hg", ".svn", "node_modules", "__pycache__",
 type survey struct {
 	root                          string
 	skills, plugins, marketplaces []string
-	projects                      []string // These have a manifest.json, a package.json or a pyproject.toml.
-	packages                      []string // These have a BUILD file.
-	moduleParts                   []string // These are the files that MODULE.bazel may include.
+	projects                      []string // These folders have a manifest.json, a package.json or a pyproject.toml.
+	packages                      []string // These folders have a BUILD file.
+	moduleParts                   []string // moduleParts holds the files that MODULE.bazel may include.
 	ignoredByGit, ignoredByBazel  []string
 }
 

@@ -50,7 +50,7 @@ type starting struct {
 	found    *survey
 	packages map[string]*buildfile.File
 	writes   map[string]tree.Artifact
-	unread   []string // These are the folders to add to .bazelignore.
+	unread   []string // unread holds the folders to add to .bazelignore.
 	result   Result
 }
 

@@ -28,7 +28,7 @@ type Driver struct {
 	Script    *Script   // the run ends with it; nil when a person drives
 	Commands  io.Reader // a person's lines; may be nil
 	Output    io.Writer // gets what the script prints
-	Variables []string  // These are added to the script's environment, each as NAME=value.
+	Variables []string  // The variables are added to the script's environment, each as NAME=value.
 	Limit     time.Duration
 	// UntilWindowsClose ends a person's run even if a process stays, as in a tray.
 	UntilWindowsClose bool

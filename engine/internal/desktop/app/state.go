@@ -27,7 +27,7 @@ type State struct {
 	Seed    *tree.Plan                 // all within Paths
 	Folders []string                   // Folders of the seed that exist even if they hold no file. All are within Paths.
 	Modes   map[string]fs.FileMode     // where not what the content implies: 0755 for a program, else 0644
-	Links   map[string]snapshot.Target // These are the symbolic links. All are within Paths.
+	Links   map[string]snapshot.Target // Links holds the symbolic links. All are within Paths.
 	Dconf   map[string]string          // full key, such as /org/app/key, to GVariant text
 
 	Identity  scrub.Identity

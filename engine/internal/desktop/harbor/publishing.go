@@ -38,7 +38,7 @@ const registryName = `^[A-Za-z0-9](?:\.?[A-Za-z0-9_-])*$`
 type split struct {
 	name    string
 	weight  uint64
-	digests map[string]tree.Sum // These are Harbor's, by the name of a task's folder.
+	digests map[string]tree.Sum // digests holds Harbor's digests, by the name of a task's folder.
 }
 
 // folder is empty or ends in a slash.

@@ -63,7 +63,7 @@ type Attribute struct {
 // Scanner reads one document. Its exported fields describe the last token, until Next is called again.
 type Scanner struct {
 	Name       Name        // Name is set by a Start.
-	Attributes []Attribute // These are set by a Start, and include the declarations of namespaces.
+	Attributes []Attribute // The attributes are set by a Start, and include the declarations of namespaces.
 	Text       string      // Text is set by a Text.
 
 	// The prolog sets these, if it has them.

@@ -18,7 +18,7 @@ import (
 
 // Signs says how a format is recognised. Any one sign is enough.
 type Signs struct {
-	Magic []string // These are a file's first bytes.
+	Magic []string // Magic holds a file's first bytes.
 	// Bytes looks at the start of a file whose magic is not at its very beginning, or is too short to tell.
 	Bytes func([]byte) bool
 	// Declared has parts of media types, which an OpenDocument or Office file declares of itself.

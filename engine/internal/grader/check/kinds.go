@@ -44,7 +44,7 @@ type kind struct {
 	expected  func(Check) string
 
 	// Only a listed check has the rest.
-	formats     []string // These are the views that it reads. Without any, it asks only whether the file exists.
+	formats     []string // formats holds the views that the check reads. Without any, it asks only whether the file exists.
 	decide      func(Check, *view.Entry) Result
 	withoutFile func(Check) bool
 }

@@ -72,7 +72,7 @@ type firefoxEntry struct {
 
 // firefoxPlaces is what places.sqlite says of bookmarks. A page is a row of moz_places, by its id.
 type firefoxPlaces struct {
-	entries   map[int64][]firefoxEntry // These are by the id of their folder.
+	entries   map[int64][]firefoxEntry // The entries are keyed by the id of their folder.
 	addresses map[int64]string
 	tags      map[int64][]string
 	keywords  map[int64][]string

@@ -16,7 +16,7 @@ type odsReader struct {
 	*odfReader
 	cellStyles  map[string]*cellStyle
 	lineStyles  map[[2]string]Properties // the residue of the styles of rows and columns
-	pageStyles  *odfStyles               // These are the styles of headers and footers.
+	pageStyles  *odfStyles               // pageStyles holds the styles of headers and footers.
 	sheets      map[string]*sheet
 	order       []string
 	validations map[string]rule // by name

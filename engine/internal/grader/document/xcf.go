@@ -188,7 +188,7 @@ func (x *xcfFile) layer(in *fields) *Node {
 			x.name(at)
 			effect := &Node{Kind: "effect", Value: x.name(at)}
 			if x.version >= 22 {
-				x.name(at) // This is the version of the operation.
+				x.name(at) // This name is the version of the operation.
 			}
 			settings, _ := x.properties(at)
 			effect.Children = settings.nodes()

@@ -13,7 +13,7 @@ type Cell struct{ sheet, column, row int }
 
 // book finds the cells of the solution's workbook. Where that has none it looks in the agent's, which may have helper cells.
 type book struct {
-	names  []string      // These are the sheets' names as formulas have them.
+	names  []string      // names holds the sheets' names as formulas have them.
 	sheets [][]sheetRows // Each sheet has the solution's rows and then the agent's.
 	ranges map[string]string
 }

@@ -27,7 +27,7 @@ type Input struct {
 func Readers(root *document.Node, isWatched func(*document.Node) bool) []Reader {
 	b := newBook(root)
 	var readers []Reader
-	var sheets []int // This has the sheet of each reader.
+	var sheets []int // sheets has the sheet of each reader.
 	var watched []Input
 	var places []Cell
 	b.eachCell(root, func(at Cell, address string, cell *document.Node) {

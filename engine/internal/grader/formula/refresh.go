@@ -19,8 +19,8 @@ type Refresher struct {
 	Computed, Left []string
 
 	book      *book
-	inputs    map[Cell]*document.Node // These are the cells that change.
-	constants map[Cell]*document.Node // These are all cells that the steps read.
+	inputs    map[Cell]*document.Node // inputs holds the cells that change.
+	constants map[Cell]*document.Node // constants holds all cells that the steps read.
 	steps     []step
 
 	mutex sync.Mutex

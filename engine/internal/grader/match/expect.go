@@ -54,7 +54,7 @@ type planner struct {
 	added  map[*Home]map[string][]string
 	kept   []homeFile
 	cached map[string]*editedFile
-	trees  map[string]string // These are the packed trees of the cached files.
+	trees  map[string]string // trees holds the packed trees of the cached files.
 }
 
 func newPlanner(in Inputs) *planner {

@@ -25,7 +25,7 @@ type Expectation struct {
 	// their SHA-256. It is stored beside the JSON, since scanning it would take as long as grading.
 	Contents map[string]string `json:"-"`
 
-	unpacked map[string]tree.Source // These are more contents, by their SHA-256. It is nil unless the task is one of many.
+	unpacked map[string]tree.Source // unpacked holds more contents, by their SHA-256, and is nil unless the task is one of many.
 	shared   *SharedSeed
 	once     sync.Once
 	plan     *plan
@@ -45,7 +45,7 @@ type stored struct {
 
 	Seed    *keptHome   `json:"seed"`
 	Idle    *keptHome   `json:"idle,omitempty"`
-	Ends    []*keptHome `json:"ends"` // These are the solution and its alternatives.
+	Ends    []*keptHome `json:"ends"` // Ends holds the solution and its alternatives.
 	Repeats []*keptHome `json:"repeats,omitempty"`
 	// SharedSeed, if it is set, is the digest of a seed that is stored elsewhere. Seed then lists only how it differs from that.
 	SharedSeed string `json:"shared_seed,omitempty"`

@@ -28,7 +28,7 @@ const gone = "\x00gone"
 // scenario is a task and the end states that it must judge. Each wrong one is keyed by a part of its message.
 type scenario struct {
 	seed, solution, idle, repeat files
-	check                        string // These are JSON fields of the one matches_solution.
+	check                        string // check holds JSON fields of the one matches_solution.
 	right                        []files
 	wrong                        map[string]files
 }

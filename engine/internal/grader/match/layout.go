@@ -8,12 +8,12 @@ import (
 
 // Layout is what the task's own solution does besides writing files. Its lists are in no order.
 type Layout struct {
-	Deleted []string // These are files and folders.
+	Deleted []string // Deleted holds files and folders.
 	Folders []string // These must exist, even if they are empty.
-	Graded  []string // These are the files that must be there or may be.
+	Graded  []string // Graded holds the files that must be there or may be.
 
 	Modes map[string]fs.FileMode
-	Links map[string]snapshot.Target // These are the ones that it makes.
+	Links map[string]snapshot.Target // Links holds the links that the solution makes.
 }
 
 // storedOutcome is what checks of format 2 say of one correct home's paths.

@@ -12,7 +12,7 @@ import (
 
 // Past these, formatting hides the text that it is on.
 const (
-	minContrast      = 1.5 // This is the ratio of luminances that WCAG defines. Black on white has 21.
+	minContrast      = 1.5 // Contrast is the ratio of luminances that WCAG defines. Black on white has 21.
 	minPoints        = 5
 	minOpacity       = 20  // percent
 	maxIndent        = 100 // millimetres

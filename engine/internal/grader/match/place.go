@@ -24,8 +24,8 @@ type marks struct {
 	New      bool                `json:"new,omitempty"`     // The task adds it, with all that is below.
 	Changed  bool                `json:"changed,omitempty"` // The task changes its value or formula.
 	Exact    bool                `json:"exact,omitempty"`   // No other formula will do.
-	Fresh    []int               `json:"fresh,omitempty"`   // These are the first and last characters that were typed.
-	Also     map[string][]string `json:"also,omitempty"`    // These are other correct values, by property.
+	Fresh    []int               `json:"fresh,omitempty"`   // Fresh holds the first and last characters that were typed.
+	Also     map[string][]string `json:"also,omitempty"`    // Also holds other correct values, by property.
 	Presence Presence            `json:"presence,omitempty"`
 	// These are the task's other changes here: the properties that it sets, the fingerprints of the parts that it removes, and a new order.
 	Set       []string `json:"set,omitempty"`

@@ -13,7 +13,7 @@ import (
 type plan struct {
 	path      string // path is the file or folder that is graded, or empty for all that is owned.
 	require   []string
-	freeFiles []string   // These are regular expressions.
+	freeFiles []string   // freeFiles holds regular expressions.
 	outcomes  []*outcome // Any one may match.
 	// largestBytes is the size of the largest file that the task has, if that is over the limit of a document.
 	largestBytes int64
@@ -25,7 +25,7 @@ type outcome struct {
 	files   []*expectedFile
 	folders []expectedFolder
 	demands []demand
-	links   map[string]bool // These are the paths at which a demand asks for a link, or for none.
+	links   map[string]bool // links holds the paths at which a demand asks for a link, or for none.
 }
 
 // Presence says whether something must be there.
@@ -56,7 +56,7 @@ type expectedFile struct {
 	// The rest is for partial credit.
 	isChanged, isSeeded bool
 	edited              *version // edited is the solution's document, if it was read.
-	startSums           []string // These are the file's sums in the seed and the idle state, where it may be missing.
+	startSums           []string // startSums holds the file's sums in the seed and the idle state, where it may be missing.
 	movedTo             []string // If the task deletes the file, these are the new files that have its bytes.
 }
 

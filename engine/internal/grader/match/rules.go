@@ -21,7 +21,7 @@ type rule struct {
 	Matches   string    `json:"matches,omitempty"`
 	Between   []float64 `json:"between,omitempty"`
 	OneOf     []string  `json:"one_of,omitempty"`
-	Colour    []float64 `json:"colour,omitempty"` // These are ranges of hue, saturation and brightness.
+	Colour    []float64 `json:"colour,omitempty"` // Colour holds ranges of hue, saturation and brightness.
 	Tolerance float64   `json:"tolerance,omitempty"`
 }
 

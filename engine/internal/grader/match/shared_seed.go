@@ -14,7 +14,7 @@ const minSharedBytes = 16 << 10
 // SharedSeed is an environment's seed that an artifact holds once, beside all of its tasks.
 type SharedSeed struct {
 	files  *tree.Plan
-	sums   map[string]string // These are by path.
+	sums   map[string]string // The sums are keyed by path.
 	holds  map[string]string // holds maps a sum to a path that has it.
 	digest string
 }

@@ -13,7 +13,7 @@ import (
 // Home is the files of a home folder at one moment.
 type Home struct {
 	Files   *tree.Plan
-	Folders []string // These exist even if they hold no file.
+	Folders []string // These folders exist even if they hold no file.
 	// Links has the symbolic links, by their paths.
 	Links map[string]Target
 	// Modes has the permissions that are declared for files and folders, or that were seen.

@@ -51,7 +51,7 @@ type site struct {
 	*artifact
 	folder string
 
-	pictures sync.Map // These are the names of those that are written.
+	pictures sync.Map // pictures holds the names of the pictures that are written.
 	mutex    sync.Mutex
 	written  []string
 	rollouts map[string][]*rolloutRow // by task

@@ -67,7 +67,7 @@ type sharedPlace struct {
 	Task, Page       string
 	Place, Expected  string
 	Saw              string // Saw is empty unless all saw the same.
-	Failing, Failure int    // These are the rollouts that fail there, and all of the task's that fail.
+	Failing, Failure int    // Failing counts the rollouts that fail there, and Failure all of the task's that fail.
 }
 
 // maxSharedPlaces is how many are shown for a task. One wrong row or column makes many.

@@ -31,7 +31,7 @@ type Uses []int
 
 // Parameters is the names of a family's parameters, and the values with which its files were saved.
 type Parameters struct {
-	Names []string // These are sorted.
+	Names []string // The names are sorted.
 	Saved Values
 
 	longestFirst []int

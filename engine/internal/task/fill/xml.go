@@ -43,7 +43,7 @@ type run struct {
 type xmlDraft struct {
 	*draft
 	at   position
-	runs []run // These are the runs since the last place at which a word must end.
+	runs []run // runs holds the runs since the last place at which a word must end.
 }
 
 // dialect says where one kind of XML holds what its users wrote. The rest, such as a width of 36, is left alone.

@@ -41,7 +41,7 @@ type Lock struct {
 // Image is one request and its answer.
 type Image struct {
 	Asked    []string `json:"asked"`
-	Packages []string `json:"packages"` // These are keys of Lock.Packages.
+	Packages []string `json:"packages"` // Packages holds keys of Lock.Packages.
 }
 
 // File is one package in a repository.
@@ -55,7 +55,7 @@ type File struct {
 
 // Request is what an image installs.
 type Request struct {
-	Packages []string // These are arguments of `apt-get install`.
+	Packages []string // Packages holds arguments of `apt-get install`.
 	Sources  []apt.Source
 	File     *apt.File
 }
