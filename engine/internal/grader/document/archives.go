@@ -115,7 +115,12 @@ func (a *archive) relationsOf(part string) relations {
 		if e.Get("TargetMode") != "External" {
 			target = strings.TrimPrefix(path.Clean("/"+when(!strings.HasPrefix(target, "/"), folder)+target), "/")
 		}
-		indexes[e.Get("Id")] = len(all)
+		// Applications resolve an id that two relationships share in different ways, so it leads nowhere.
+		if _, isShared := indexes[e.Get("Id")]; isShared {
+			indexes[e.Get("Id")] = -1
+		} else {
+			indexes[e.Get("Id")] = len(all)
+		}
 		all = append(all, relation{e.Get("Id"), kind[strings.LastIndexByte(kind, '/')+1:], target, e, a, indexes})
 	}
 	a.related[part] = all
@@ -124,7 +129,7 @@ func (a *archive) relationsOf(part string) relations {
 
 func (rs relations) find(id string) relation {
 	index, isThere := pick(rs, 0).indexes[id]
-	if !isThere {
+	if !isThere || index < 0 {
 		return relation{}
 	}
 	rs[index].element.Take()

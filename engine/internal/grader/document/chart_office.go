@@ -190,7 +190,7 @@ func (c *officeChartReader) labels(e *markup.Element) Properties {
 		if shown(e.Take()) == "" {
 			return nil
 		}
-		own := Properties{"numbers": chartNumbers(e), "position": e.At("dLblPos").Get("val"), "text": paragraphsOf(e.At("tx"))}
+		own := Properties{"numbers": c.numbers(e), "position": e.At("dLblPos").Get("val"), "text": paragraphsOf(e.At("tx"))}
 		return prefixed(name, own.with(c.piece("labels", e)))
 	}
 	look := Properties{"labels": shown(e)}
@@ -202,11 +202,11 @@ func (c *officeChartReader) labels(e *markup.Element) Properties {
 	return look.with(lookOf("labels", e))
 }
 
-// chartNumbers is the number format of an axis or of labels, unless they follow their cells.
-func chartNumbers(e *markup.Element) string {
+// numbers is the number format of an axis or of labels, unless they follow the cells of a sheet.
+func (c *officeChartReader) numbers(e *markup.Element) string {
 	format := e.At("numFmt")
 	code := plainCode(sectionsOf(strings.ToLower(format.Get("formatCode"))))
-	return when(!isTrue(format.Get("sourceLinked")), code)
+	return when(!isTrue(format.Get("sourceLinked")) || !c.hasSheets, code)
 }
 
 func (c *officeChartReader) axis(name string, axis *markup.Element) {
@@ -222,7 +222,7 @@ func (c *officeChartReader) axis(name string, axis *markup.Element) {
 		look = look.with(prefixed(property, c.surface("axis", grid).with(c.left(grid))), Properties{property: flag(grid != nil)})
 	}
 	shown := Properties{
-		"numbers": chartNumbers(axis), "labels": unless(axis.At("tickLblPos").Get("val"), "nextTo"),
+		"numbers": c.numbers(axis), "labels": unless(axis.At("tickLblPos").Get("val"), "nextTo"),
 		"ticks": unless(axis.At("majorTickMark").Get("val"), "out"), "minor ticks": unless(axis.At("minorTickMark").Get("val"), "none"),
 	}
 	// LibreOffice gives an axis of texts a format for dates, which shows nothing there.

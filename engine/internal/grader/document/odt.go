@@ -77,6 +77,9 @@ func (o *odfReader) page(name, master string) *Node {
 	}
 	painted := o.fill(c, "page-layout")
 	format := Properties{"background": cmp.Or(hexColour(c.take("page-layout background-color")), cascade(painted).take("fill"))}
+	if found := o.masterPage(master); found != nil && master != "" && found.Get("name") != master {
+		format["missing style"] = master
+	}
 	format = format.with(odfPaper(layout), painted.prefixed("background"), odfColumns(c, "page-layout"), borderFormat(odfStrokes(c, "page-layout")))
 	return &Node{Kind: "part", Name: name, Format: format.with(c.residue(o.noise, "style")).Pack()}
 }

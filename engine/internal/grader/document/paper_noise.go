@@ -91,6 +91,7 @@ var openTextRows = []noiseRow{
 	{"frame@name custom-shape@name page@name table@name", "An application makes up a name that ends in a number. Any other is read."},
 	{"handout-master presentation-page-layout master-page/notes master-page/theme notes/page-thumbnail",
 		"These are the frames of handouts and notes, and the layouts and colours that the editor offers."},
+	{"@use-window-font-color", "Text whose colour is left to the application counts as black."},
 	{"bookmark-end", "A bookmark counts by its paragraph, since people select different characters for it."},
 	{`soft-page-break text@use-soft-page-breaks member:Pictures/TablePreview connector@d,viewBox graphic@min-height,min-width text-box@min-height,min-width
 		@user-transformed list-item/number h/number image@mime-type @cond-style-name`, "An application works these out as it lays out pages."},
