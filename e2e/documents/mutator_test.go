@@ -17,6 +17,8 @@ import (
 // mutated has, for each family, the formats that its original is saved in and then changed at random.
 var mutated = map[string][]string{
 	"sheets": {".xlsx", ".ods", ".gnumeric"},
+	"texts":  {".docx", ".odt"},
+	"slides": {".pptx", ".odp"},
 }
 
 // TestNoChangeScoresForBeingUnread changes the files that match $AGENTPACK_MUTATE, if that is set, in place of its own.

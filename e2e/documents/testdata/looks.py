@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,27 @@ from office import Office, arguments
 
 PDF_FILTERS = {".docx": "writer", ".odt": "writer", ".pptx": "impress", ".odp": "impress"}
 DEFINITIONS = {"styles", "automatic-styles", "master-styles", "numFmt"}
-STAMPS = re.compile(rb"/CreationDate\(.*?\)|/ID \[.*?\]|/DocChecksum /\w+", re.S)
+STREAM = re.compile(rb"\bstream\r?\n(.*?)endstream", re.S)
 
 
-def printed(office: Office, file: Path) -> bytes:
+def has_serial_number(stream: bytes) -> bool:
+    """Each Type 1 font is given one."""
+    try:
+        return zlib.decompress(stream).startswith(b"%!FontType1")
+    except zlib.error:
+        return False
+
+
+def printed(office: Office, file: Path) -> list[bytes]:
+    """Lists the pages, fonts and pictures of the file as a PDF, which has them in no fixed order."""
     document = office.desktop.loadComponentFromURL(file.as_uri(), "_blank", 0, arguments(Hidden=True, ReadOnly=True))
     if document is None:
-        return b""
+        return []
     with tempfile.TemporaryDirectory() as scratch:
         target = Path(scratch, "out.pdf")
         document.storeToURL(target.as_uri(), arguments(FilterName=PDF_FILTERS[file.suffix] + "_pdf_Export"))
         document.close(True)
-        return STAMPS.sub(b"", target.read_bytes())
+        return sorted(stream for stream in STREAM.findall(target.read_bytes()) if not has_serial_number(stream))
 
 
 def is_overruled(office: Office, change: dict[str, Any], original: Path, mutant: Path) -> bool:

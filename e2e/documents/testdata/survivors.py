@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from looks import is_overruled
 from mutants import unpacked
 from office import Office
 
@@ -116,6 +117,9 @@ def used_parts(root: ElementTree.Element) -> list[ElementTree.Element]:
                     element.set(key, value.rpartition(".")[2])
                 elif local(key) == "display-name" or f"{local(key)}={value}" in A4:
                     del element.attrib[key]
+                elif local(key).startswith("font-name"):
+                    # The application numbers the variants of a font in no fixed order.
+                    element.set(key, value.rstrip("0123456789"))
                 elif is_reference and name in styles:
                     used += [] if name in numbers else styles[name]
                     element.set(key, numbers.setdefault(name, str(len(numbers))))
@@ -161,15 +165,15 @@ def account(office: Office, task: Path, sources: Path) -> None:
     original, again = meaning(office, file), meaning(office, file)
     assert len(original) > 1, f"{file} cannot be opened"
     for name in json.loads((task / "survivors.json").read_text()):
-        change = changes[name]
+        change, mutant = changes[name], task / name / "Documents" / file.name
         if is_noise(change, patterns, kinds):
             verdicts[name] = "noise"
             continue
         # LibreOffice reads sheets in parallel, and now and then writes one thing in another way.
         for _ in range(3):
-            if not (found := difference(original, again, meaning(office, task / name / "Documents" / file.name))):
+            if not (found := difference(original, again, meaning(office, mutant))):
                 break
-        if found:
+        if found and not is_overruled(office, change, file, mutant):
             change["path"] = "/".join(tag for tag, _ in change.get("path", []))
             verdicts[name] = f"{change}: {found}"
         else:
