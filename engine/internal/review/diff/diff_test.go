@@ -117,7 +117,7 @@ func TestFoldersAndNestedArchives(t *testing.T) {
 	assert.Equal(t, "format [] folder -> file", explain(t, files, "a", "a.zip"))
 
 	changes := Views(viewOf("a", []byte(document("one"))), viewOf("a", []byte(document("two"))))
-	assert.Equal(t, []Change{{Changed, "/entries/0/view/root/children/0", "one", "two"}}, changes)
+	assert.Equal(t, []Change{{Kind: Changed, Pointer: "/entries/0/view/root/children/0", Before: "one", After: "two"}}, changes)
 }
 
 func TestRowsThatDifferOnlyInTheWAL(t *testing.T) {
