@@ -22,8 +22,10 @@ func TestThePagesOfTheExamples(t *testing.T) {
 	for _, app := range []string{"apps/calc", "apps/gimp", "apps/writer"} {
 		build := testkit.ReadFile(t, w.CopyExamples(app).Path(app, "BUILD.bazel"))
 		if !strings.Contains(build, "default_visibility") {
-			w.Write(map[string]string{app + "/BUILD.bazel": strings.Replace(build, "\n\n", "\n\npackage(default_visibility = [\"//visibility:public\"])\n\n", 1)})
+			build = strings.Replace(build, "\n\n", "\n\npackage(default_visibility = [\"//visibility:public\"])\n\n", 1)
 		}
+		// Calc and Writer would both be named after LibreOffice.
+		w.Write(map[string]string{app + "/BUILD.bazel": strings.Replace(build, "desktop_env(", fmt.Sprintf("desktop_env(env_name = %q,", filepath.Base(app)), 1)})
 	}
 	testkit.Run(t, w.Agentpack("build", "//:dataset", "//apps/calc"))
 	testkit.Run(t, w.Agentpack("review", "agentpack-bin/dataset", "--out", "pages"))
@@ -45,6 +47,7 @@ func TestThePagesOfTheExamples(t *testing.T) {
 		find(pages, "so-2417 QUANTITY")
 		assert.Contains(t, browser.Text(".sides > :last-child .grid td.changed"), "36")
 		assert.Contains(t, browser.Eval("document.querySelector('.changes').textContent"), "Orders!F118")
+		assert.Contains(t, browser.Text(".sides > :last-child .grid td"), "SO-2417|2025-03-14|")
 		assert.Contains(t, browser.Text("#free"), "is read as")
 	}
 	browser.Shoot("sheet")
@@ -73,7 +76,7 @@ func newSketch(t *testing.T) sketch {
 desktop_app(name = "app", package = "sketch", command = ["sketch"], window_class = "Sketch", home = glob(["home/**"]), strip_prefix = "home")
 desktop_task(name = "add", prompt = "In sketch, add <b>milk</b> and tea.", solution = glob(["done/**"]), strip_prefix = "done", metadata = {"level": "easy"},
     cases = glob(["cases/**"], allow_empty = True), cases_strip_prefix = "cases")
-desktop_task(name = "listed", prompt = "In sketch, add milk.", solution = glob(["done/**"]), strip_prefix = "done", checks = [check.lines_present("Documents/list.txt", ["milk"])])
+desktop_task(name = "listed", prompt = "In sketch, add milk.", solution = glob(["done/**"]), strip_prefix = "done", checks = [check.lines_present("Documents/list.txt", lines = ["milk"])])
 desktop_env(name = "sketch", capture = ":app", tasks = [":add", ":listed"])
 harbor_dataset(name = "dataset", envs = [":sketch"])`,
 	})

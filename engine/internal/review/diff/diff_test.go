@@ -54,7 +54,7 @@ func TestFilesThroughTheirViews(t *testing.T) {
 		{wide + "1", wide + "2", "changed [f] text\n~ /lines/0: ..." + wide[:30] + `1" -> ...` + wide[:30] + `2"`},
 		{`{"a/b":[1],"gone":null}`, `{"a/b":{},"\u001b":0}`, "changed [f] json\n+ \"/\\x1b\": 0\n~ /a~1b: [1] -> {}\n- /gone: null"},
 		{"[g]\nk=1\n", "[g]\nk=2\n", "changed [f] keyfile\n~ /groups/g/k: \"1\" -> \"2\""},
-		{`<a><b c="1"/></a>`, `<a><b c="2"/></a>`, "changed [f] xml\n~ /root/children/0/attributes/c: \"1\" -> \"2\""},
+		{`<a><b c="1"/></a>`, `<a><b c="2"/></a>`, "changed [f] xml\n~ /a[1]/b[1]/@c: \"1\" -> \"2\""},
 		{testkit.Database(t, "CREATE TABLE t AS VALUES (1), (2);"), testkit.Database(t, "CREATE TABLE t AS VALUES (2);"),
 			"changed [f] sqlite\n- /tables/t/rows/0: [1]"},
 		{"a\nb\n", "a\nb\r\n", "bytes [f] only the line endings differ; first at byte 4, line 2"},
@@ -111,7 +111,7 @@ func TestFoldersAndNestedArchives(t *testing.T) {
 		"a/old": "", "a/doc.odt": document("one"), "b/new": "", "b/doc.odt": document("two"),
 		"a.zip": testkit.Zip(t, "old", "", "doc.odt", document("one")),
 	}
-	want := "changed [doc.odt!/content.xml] xml\n~ /root/children/0: \"one\" -> \"two\"\nadded [new]\nremoved [old]"
+	want := "changed [doc.odt!/content.xml] xml\n~ /p[1]: \"one\" -> \"two\"\nadded [new]\nremoved [old]"
 	assert.Equal(t, want, explain(t, files, "a", "b"))
 	assert.Equal(t, "format [] file -> folder\n"+want, explain(t, files, "a.zip", "b"))
 	assert.Equal(t, "format [] folder -> file", explain(t, files, "a", "a.zip"))

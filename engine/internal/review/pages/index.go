@@ -72,14 +72,14 @@ type indexPage struct {
 	HasReports bool
 
 	HasJob             bool
-	Total              taskRow
+	Total              *taskRow
 	Nobody, Everybody  int
 	Places             []sharedPlace
 	Ungraded, Regraded []*rolloutRow
 }
 
 func (s *site) writeIndex(rows []*taskRow) error {
-	page := indexPage{Rows: rows, HasReports: len(s.reports) > 0, HasJob: len(s.Trials) > 0}
+	page := indexPage{Rows: rows, Total: new(taskRow), HasReports: len(s.reports) > 0, HasJob: len(s.Trials) > 0}
 	for _, name := range []string{"environment", "family", "metadata", "finding", "outcome"} {
 		var values []string
 		for _, row := range rows {

@@ -3,10 +3,13 @@ package pages
 import (
 	"cmp"
 	"html/template"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
@@ -71,7 +74,7 @@ func piecesOf(p *changes.Pair) (pieces [2]piece) {
 		if n == nil {
 			continue
 		}
-		pieces[side] = piece{Text: clipped(n.Value), Title: strings.ReplaceAll(n.Format, "\n", ", "), Style: styleOf(n)}
+		pieces[side] = piece{Text: clipped(valueOf(n)), Title: strings.ReplaceAll(n.Format, "\n", ", "), Style: styleOf(n)}
 		if n.Formula != "" {
 			pieces[side].Text = cmp.Or(pieces[side].Text, "="+clipped(n.Formula))
 			pieces[side].Title = strings.TrimSuffix("="+n.Formula+", "+pieces[side].Title, ", ")
@@ -84,6 +87,19 @@ func piecesOf(p *changes.Pair) (pieces [2]piece) {
 		}
 	}
 	return pieces
+}
+
+// valueOf writes a workbook's day as a date, since the workbook keeps it as a count of days.
+func valueOf(n *document.Node) string {
+	// Spreadsheets disagree about the days before March 1900.
+	const firstDay, lastDay, daysTo1970, secondsPerDay = 61, 2958465, 25569, 24 * 60 * 60
+	days, err := strconv.ParseFloat(n.Value, 64)
+	isDate := n.Type == document.Number && strings.HasPrefix(document.Unpack(n.Format)["number format"], "date")
+	if err != nil || !isDate || days < firstDay || days > lastDay {
+		return n.Value
+	}
+	moment := time.Unix(int64(math.Round((days-daysTo1970)*secondsPerDay)), 0).UTC()
+	return strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")
 }
 
 func clipped(text string) string {
