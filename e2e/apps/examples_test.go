@@ -33,6 +33,7 @@ var examples = []example{
 	{"apps/terminal", "terminal", "xterm", true},
 	{"envs", "mousepad", "mousepad", true},
 	{"training", "lists", "mousepad", true},
+	{"training", "quiz", "mousepad", true},
 	{"training/office", "office", "lowriter", false},
 	{"training/site", "site", "firefox-esr", false},
 }
