@@ -45,7 +45,12 @@ func Open(artifact string) (*Catalog, error) {
 	}
 	c.IsDataset = true
 	// The folder is one task, or has a folder for each, or has splits that do.
-	for _, pattern := range []string{"tests/verify.py", "*/tests/verify.py", "*/*/tests/verify.py"} {
+	patterns := []string{"tests/verify.py", "*/tests/verify.py"}
+	// A folder of several datasets is laid out like splits, but there each has a README of its own.
+	if len(glob("*/README.md")) == 0 {
+		patterns = append(patterns, "*/*/tests/verify.py")
+	}
+	for _, pattern := range patterns {
 		for _, script := range glob(pattern) {
 			onDisk := filepath.Join(folder, script)
 			if env, task, isOurs := strings.Cut(filepath.Base(filepath.Dir(filepath.Dir(onDisk))), "--"); isOurs {
