@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 // Options says how an artifact reaches the disk.
@@ -61,21 +62,35 @@ func Write(ctx context.Context, artifact tree.Artifact, dest string, options Opt
 	}
 	listing := make(tree.Listing, artifact.Folder.Len())
 	written := originals{}
+	unsynced := options
+	unsynced.Sync = false
 	for i, entry := range artifact.Entries() {
 		var err error
-		if listing[i], err = written.linkOrWrite(ctx, filepath.Join(dest, entry.Path), entry.Source, options); err != nil {
+		if listing[i], err = written.linkOrWrite(ctx, filepath.Join(dest, entry.Path), entry.Source, unsynced); err != nil {
 			return nil, err
 		}
 		listing[i].Path = entry.Path
 	}
 	if options.Sync {
-		for _, name := range append(folders, "") {
-			if err := SyncFolder(filepath.Join(dest, name)); err != nil {
-				return nil, err
-			}
-		}
+		return listing, syncTree(dest, listing, append(folders, ""))
 	}
 	return listing, nil
+}
+
+// syncTree flushes many files at once, so that the file system can serve them with one commit of its journal.
+func syncTree(root string, files tree.Listing, folders []string) error {
+	const atOnce = 64
+	return parallel.Try(len(files)+len(folders), atOnce, func(i int) error {
+		if i >= len(files) {
+			return SyncFolder(filepath.Join(root, folders[i-len(files)]))
+		}
+		// Windows flushes only a file that is open for writing.
+		file, err := os.OpenFile(filepath.Join(root, files[i].Path), os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(file.Sync(), file.Close())
+	})
 }
 
 func writeFile(ctx context.Context, path string, content tree.Source, options Options) (tree.Item, error) {
