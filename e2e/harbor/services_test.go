@@ -35,6 +35,8 @@ func TestOnlyAServiceWritesItsState(t *testing.T) {
 	t.Parallel()
 	needBase(t)
 	files, service := testkit.NotesService()
+	// The desktop has Python. Without the request, these images find their packages among the layers of TestTrials.
+	service = strings.Replace(service, `["python3"]`, "[]", 1)
 	files["second.txt"] = "first\nsecond\n"
 	files["home/Documents/a.txt"] = "a\n"
 	files["BUILD"] = loadRules + `load("@rules_agentpack//rules:defs.bzl", "desktop_service")` + "\n" + service + fmt.Sprintf(`
