@@ -23,7 +23,8 @@ func (r *reading) styleResidue(styles *odfStyles, family, name string, read *noi
 	for key, value := range styles.of(family, name) {
 		group, attribute, isProperty := strings.Cut(key, " ")
 		isBorder := group == "table-cell" && attribute != "border-line-width" && strings.HasPrefix(attribute, "border") && strings.Count(attribute, "-") < 2
-		if !isProperty || IsResidue(key) || value == "" || isBorder || read != nil && read.covers("", group, attribute, "") {
+		isNoise := odsTable().coversElement("style", group)
+		if !isProperty || IsResidue(key) || value == "" || isBorder || isNoise || read != nil && read.covers("", group, attribute, "") {
 			continue
 		}
 		// A gradient or an arrow is defined elsewhere, under a name that the application made up.
