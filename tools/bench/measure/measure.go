@@ -8,8 +8,10 @@ import (
 	"cmp"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -34,6 +36,9 @@ func Run(dir string, argv ...string) Sample {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	var output bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	// Linux starts a child's peak of memory at its parent's, so ours is lowered first.
+	debug.FreeOSMemory()
+	Check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	syscall.Sync() // or this run pays for what the last one wrote
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
