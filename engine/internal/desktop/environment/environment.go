@@ -97,6 +97,8 @@ func (e *Environment) Manifest() app.Manifest {
 
 // Shipping says what differs between the artifacts that hold a verifier.
 type Shipping struct {
+	// InDataset is set where agentenv never calls the verifier.
+	InDataset bool
 	// Seeds says where the artifact has the seed, if the grader can read it there. A large one is then left out of the script.
 	Seeds      []string
 	ByProgress bool // The reward is the progress, and not the score.
@@ -130,6 +132,9 @@ func (e *Environment) verifier(t *task.Proved, shipping Shipping) (tree.Source, 
 		for id, expectation := range t.Expectations {
 			data.Expectations[id] = expectation.Without(seed)
 		}
+	}
+	if shipping.InDataset {
+		return verifier.DatasetScript(data)
 	}
 	return verifier.Script(data)
 }

@@ -24,7 +24,8 @@ func (d *dataset) addTask(plan *tree.Plan, m *member, t *task.Proved) error {
 		context = strings.Repeat("../", 2+strings.Count(into.folder(), "/")) + imagesFolder + m.Name
 	}
 	script, err := m.Verifier(t, environment.Shipping{
-		Seeds: []string{"/opt/agentpack/" + app.SeedFolder, context + "/app/seed.tar"}, ByProgress: d.Reward == grader.ByProgress,
+		InDataset: true,
+		Seeds:     []string{"/opt/agentpack/" + app.SeedFolder, context + "/app/seed.tar"}, ByProgress: d.Reward == grader.ByProgress,
 	})
 	if err != nil {
 		return err

@@ -28,19 +28,34 @@ const FilesModuleName = "agentpack_files.py"
 // FilesModule is the Python with which an application's server answers a verifier.
 func FilesModule() string { return filesModule }
 
-// halves gives the launcher's text before and after the task's data.
-var halves = sync.OnceValues(func() (before, after []byte) {
-	start, end, _ := strings.Cut(text.Newlines(launcher), grader.DataOpening+"{}"+grader.DataClosing)
-	return []byte(start + grader.DataOpening), []byte(grader.DataClosing + end)
-})
+// frame is a launcher's text before and after the task's data.
+type frame struct{ before, after []byte }
+
+func frameOf(source string) frame {
+	start, end, _ := strings.Cut(text.Newlines(source), grader.DataOpening+"{}"+grader.DataClosing)
+	return frame{[]byte(start + grader.DataOpening), []byte(grader.DataClosing + end)}
+}
+
+var (
+	bundleFrame  = sync.OnceValue(func() frame { return frameOf(launcher) })
+	datasetFrame = sync.OnceValue(func() frame {
+		start, rest, _ := strings.Cut(launcher, "# What only agentenv needs starts here.")
+		_, end, _ := strings.Cut(rest, "# What only agentenv needs ends here.")
+		return frameOf(start + strings.TrimLeft(end, "\r\n"))
+	})
+)
 
 // Script is the verifier of a task. It fills in Version.
-func Script(t grader.Task) (tree.Source, error) {
+func Script(t grader.Task) (tree.Source, error) { return bundleFrame().around(t) }
+
+// DatasetScript is Script without the half that only agentenv runs, of which a dataset would hold thousands of copies.
+func DatasetScript(t grader.Task) (tree.Source, error) { return datasetFrame().around(t) }
+
+func (f frame) around(t grader.Task) (tree.Source, error) {
 	t.Version = grader.Format
 	t.Owned = append([]string{}, t.Owned...)
 	data, err := text.JSON(t)
-	before, after := halves()
-	script := bytes.NewBuffer(bytes.Join([][]byte{before, data, after}, nil))
+	script := bytes.NewBuffer(bytes.Join([][]byte{f.before, data, f.after}, nil))
 	contents := map[string]string{}
 	for _, expectation := range t.Expectations {
 		own, err := expectation.AllContents()

@@ -1,4 +1,4 @@
-"""Grades one task. agentenv calls verify(), and `python3 verify.py --home DIR` grades a folder.
+"""Grades one task. `python3 verify.py --home DIR` grades a folder. In a bundle, agentenv calls verify().
 
 The agentpack engine gives the verdict. This file has the task's data, waits for saves to settle,
 fetches the files that the engine asks for, and runs the task's own Python checks.
@@ -63,6 +63,7 @@ def engine_environment() -> dict[str, str]:
     return {"AGENTPACK_PYTHON": sys.executable, **os.environ}
 
 
+# What only agentenv needs starts here.
 def reason(errno: int) -> str:
     return os.strerror(errno).lower()
 
@@ -224,6 +225,7 @@ async def verify(mcp_url: str, env_url: str | None = None, run: Any = None) -> l
     ]
 
 
+# What only agentenv needs ends here.
 def call_check(label: str, home: Path) -> tuple[str, str]:
     # Dataclasses, among others, look their module up by its name.
     module = sys.modules["agentpack_check"] = types.ModuleType("agentpack_check")
