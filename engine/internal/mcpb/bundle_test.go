@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -92,12 +95,16 @@ type checkCase struct {
 	options Options
 	fault   string
 	warning string // with neither, the bundle must pass in silence
+	finding string // the name that ends the line of the fault or warning
 }
 
 func runCases(t *testing.T, cases map[string]checkCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			result, err := build(t, c.fields, c.files, c.options)
+			if c.finding != "" {
+				assert.Regexp(t, regexp.QuoteMeta(c.fault+c.warning)+`.*\[`+c.finding+`\]`, fmt.Sprintln(err, strings.Join(result.Warnings, "\n")))
+			}
 			if c.fault != "" {
 				require.ErrorContains(t, err, c.fault)
 				return
@@ -113,20 +120,20 @@ func runCases(t *testing.T, cases map[string]checkCase) {
 
 func TestEveryPathOfTheManifestMustShip(t *testing.T) {
 	runCases(t, map[string]checkCase{
-		"entry point":     {fields: `"server": {"entry_point": "main.js"}`, fault: "the entry point main.js is not in the bundle"},
+		"entry point":     {fields: `"server": {"entry_point": "main.js"}`, fault: "the entry point main.js is not in the bundle", finding: "entry-point-missing"},
 		"outside":         {fields: `"server": {"entry_point": "../index.js"}`, fault: "must be a path inside the bundle"},
 		"wrong prefix":    {fields: `"server": {"entry_point": "a.js"}`, files: files{"src/a.js": ""}, fault: "which has src/a.js; mend the path or strip_prefix"},
 		"wrong case":      {fields: `"server": {"entry_point": "Index.js"}`, fault: "which has index.js"},
 		"excluded":        {options: Options{Exclude: tree.Patterns{"*.js"}}, fault: "index.js is left out by exclude (*.js)"},
 		"ignored":         {files: files{".mcpbignore": "*"}, options: Options{DefaultExcludes: true}, fault: "left out by .mcpbignore line 1 (*)"},
-		"command":         {fields: config(`"command": "${__dirname}/run"`), fault: "the command run is not in the bundle"},
+		"command":         {fields: config(`"command": "${__dirname}/run"`), fault: "the command run is not in the bundle", finding: "command-missing"},
 		"unsplit command": {fields: config(`"command": "node index.js"`), fault: "move the rest to args"},
 		"own command":     {fields: config(`"command": "/Users/me/bin/node"`), fault: "[command-in-home]"},
 		"own script":      {fields: config(`"command": "node", "args": ["C:\\Users\\me\\a.js"]`), fault: "[command-in-home]"},
 		"shared command":  {fields: config(`"command": "/home/linuxbrew/bin/node"`)},
 		"environment":     {fields: config(`"command": "${__dirname}/v/bin/python"`), files: files{"v/bin/python": "", "v/pyvenv.cfg": ""}, fault: "[command-in-virtual-environment]"},
 		"relative data":   {fields: config(`"args": ["c.json"]`), files: files{"c.json": ""}, warning: "[relative-path]"},
-		"argument":        {fields: config(`"args": ["--config=${__dirname}${/}c.json"]`), fault: "names c.json, which is not in the bundle"},
+		"argument":        {fields: config(`"args": ["--config=${__dirname}${/}c.json"]`), fault: "names c.json, which is not in the bundle", finding: "argument-missing"},
 		"one platform":    {fields: config(`"platform_overrides": {"win32": {"args": ["${__dirname}\\w.js"]}}`), fault: "names w.js"},
 		"other platform":  {fields: linuxOnly + "," + config(`"platform_overrides": {"win32": {"args": ["${__dirname}/w.js"]}}`)},
 		"relative script": {fields: config(`"command": "node", "args": ["main.js"]`), fault: "the argument main.js is not in the bundle"},
@@ -134,14 +141,15 @@ func TestEveryPathOfTheManifestMustShip(t *testing.T) {
 		"after a cd":      {fields: config(`"command": "uv", "args": ["--directory", "${__dirname}", "run", "index.js"]`)},
 		"shell script":    {fields: config(`"command": "sh", "args": ["-c", "cd ${__dirname} && node '${__dirname}/index.js' -v"]`)},
 		"folders":         {fields: config(`"args": ["${__dirname}/a b"], "env": {"P": "${__dirname}/a b:${__dirname}"}`), files: files{"a b/c": ""}},
-		"variable":        {fields: config(`"env": {"P": "${__dirname}/lib"}`), warning: "env.P names lib"},
-		"icon":            {fields: `"icon": "i.png"`, fault: "the icon i.png is not in the bundle"},
+		"variable":        {fields: config(`"env": {"P": "${__dirname}/lib"}`), warning: "env.P names lib", finding: "env-path-missing"},
+		"icon":            {fields: `"icon": "i.png"`, fault: "the icon i.png is not in the bundle", finding: "image-missing"},
 		"icon type":       {fields: `"icon": "i.png"`, files: files{"i.png": "GIF89a"}, fault: "not a PNG"},
 		"icon variable":   {fields: `"icon": "${__dirname}/i.png"`, fault: "without variables"},
 		"good icon":       {fields: `"icon": "./i.png"`, files: files{"i.png": "\x89PNG\r\n\x1a\n"}},
+		"icon address":    {fields: `"icon": "https://example.com/i.png"`, warning: "https://example.com/i.png is a URL", finding: "icon-is-url"},
 		"icons":           {fields: `"icons": [{"src": "a.png", "size": "1x1"}]`, fault: "the icon a.png"},
 		"screenshot":      {fields: `"screenshots": ["https://example.com/a.png", "b.png"]`, fault: "the screenshot b.png"},
-		"locales":         {fields: `"localization": {"resources": "l/${locale}.json", "default_locale": "en"}`, fault: "no folder l"},
+		"locales":         {fields: `"localization": {"resources": "l/${locale}.json", "default_locale": "en"}`, fault: "no folder l", finding: "locales-missing"},
 		"uv":              {fields: `"server": {"type": "uv"}`, fault: "pyproject.toml, which is not in the bundle"},
 		"good uv":         {fields: `"server": {"type": "uv"}`, files: files{"pyproject.toml": ""}},
 	})
@@ -150,20 +158,22 @@ func TestEveryPathOfTheManifestMustShip(t *testing.T) {
 func TestBinariesMustFitThePlatforms(t *testing.T) {
 	runCases(t, map[string]checkCase{
 		"undeclared": {fields: binaryServer, files: files{"bin/s": elf}, fault: "built for linux (x64), but the manifest lists no platforms and so promises darwin too"},
-		"wrong":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": machO}, fault: "built for darwin (arm64), but the manifest lists linux"},
+		"wrong":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": machO}, fault: "built for darwin (arm64), but the manifest lists linux", finding: "command-wrong-platform"},
 		"right":      {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": elf}},
 		"one for each": {
 			fields:  `"server": {"entry_point": "bin/s", "mcp_config": {"platform_overrides": {"darwin": {"command": "${__dirname}/bin/mac"}}}}`,
 			files:   files{"bin/s": elf, "bin/mac": machO, "bin/s.exe": pe},
-			warning: "the command bin/mac is built for arm64 but not for x64",
+			warning: "the command bin/mac is built for arm64 but not for x64", finding: "cpu-missing",
 		},
 		"started by another": {fields: `"server": {"entry_point": "bin/s", "mcp_config": {"command": "env"}},` + linuxOnly, files: files{"bin/s": pe}, fault: "the entry point bin/s is built for win32"},
 		"script on Windows":  {fields: binaryServer, files: files{"bin/s": "#!/bin/sh\n"}, fault: "which Windows cannot start"},
+		"no program":         {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": "echo"}, warning: "bin/s is neither a binary nor a #! script", finding: "command-not-a-program"},
 		"script with CRLF":   {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": "#!/bin/sh\r\n"}, fault: "save it with LF"},
 		"wheels":             {fields: pythonServer, files: files{"lib/a/_a.abi3.so": elf}, fault: `use the server type "uv"`},
 		"wheels for each":    {fields: pythonServer, files: files{"l/_a.so": elf, "m/_a.so": machO, "i/_a.so": intel, "w/_a.pyd": pe}},
 		"one Python":         {fields: pythonServer + "," + linuxOnly, files: files{"_a.cpython-312-x86_64-linux-gnu.so": elf}, warning: "one version of Python only"},
 		"add-on":             {files: files{"node_modules/a/a.node": machO}, fault: "a has add-ons, but none is built for linux or win32"},
+		"fitting add-on":     {fields: linuxOnly, files: files{"a.node": elf}, warning: "1 native add-on, such as a.node", finding: "native-addon"},
 		"pooled add-ons":     {files: files{"node_modules/a/a.node": elf, "node_modules/b/b.node": pe}, fault: "a has add-ons, but none is built for darwin or win32"},
 		"one CPU's add-on":   {fields: `"compatibility": {"platforms": ["darwin"]}`, files: files{"node_modules/@s/a-darwin-arm64/a.node": machO}, warning: "on darwin, @s/a is built for arm64 but not for x64"},
 		"optional add-on": {
@@ -179,7 +189,7 @@ func TestBinariesMustFitThePlatforms(t *testing.T) {
 		},
 		"pooled wheels": {
 			fields: pythonServer + `, "compatibility": {"platforms": ["linux", "win32"]}`, files: files{"lib/core/c.abi3.so": elf, "lib/other/helper.dll": pe},
-			fault: "lib/core/c.abi3.so is built for linux (x64) and nothing of its package for win32",
+			fault: "lib/core/c.abi3.so is built for linux (x64) and nothing of its package for win32", finding: "extension-wrong-platform",
 		},
 		"modules named by system": {
 			fields: pythonServer + `, "compatibility": {"platforms": ["linux", "win32"]}`,
@@ -214,6 +224,7 @@ func TestSecretsAreRefused(t *testing.T) {
 		"in manifest":   {fields: config(`"env": {"T": "` + token + `"}`), fault: "manifest.json holds a GitHub token"},
 		"in an address": {files: files{"uv.toml": "\nindex-url = 'https://sam:" + "pw@packages.example'"}, fault: "uv.toml holds an address with a password on line 2"},
 		"gzipped":       {files: files{"c.gz": testkit.Gzip(t, token)}, fault: "c.gz holds a GitHub token"},
+		"cut short":     {files: files{"c.gz": testkit.Gzip(t, "some text")[:15]}, warning: "c.gz is damaged", finding: "secret-search-incomplete"},
 		"allowed":       {files: files{"test/c.js": token}, options: Options{AllowSecrets: tree.Patterns{"test"}}},
 	})
 }
@@ -254,8 +265,8 @@ func TestNodePackagesMustResolve(t *testing.T) {
 	}
 	runCases(t, map[string]checkCase{
 		"pnpm":           {files: pnpm, fault: "node_modules/a/package.json would not find b; take the packages from the lock file, or install with `pnpm install --prod --config.node-linker=hoisted`"},
-		"store left out": {files: pnpm, options: Options{Exclude: tree.Patterns{"node_modules/.pnpm"}}, fault: "shows a pnpm layout"},
-		"pnpm resolves":  {files: files{"node_modules/a/package.json": "{}", "node_modules/.pnpm/a@1/node_modules/a/package.json": "{}"}, warning: "packed more than once"},
+		"store left out": {files: pnpm, options: Options{Exclude: tree.Patterns{"node_modules/.pnpm"}}, fault: "shows a pnpm layout", finding: "pnpm-links"},
+		"pnpm resolves":  {files: files{"node_modules/a/package.json": "{}", "node_modules/.pnpm/a@1/node_modules/a/package.json": "{}"}, warning: "packed more than once", finding: "pnpm-duplicates"},
 		"hoisted":        {files: files{"node_modules/a/package.json": needsB, "node_modules/b/package.json": "{}", "node_modules/.pnpm/lock.yaml": ""}},
 		"missing":        {files: files{"node_modules/@s/a/package.json": needsB}, fault: "node_modules/@s/a/package.json depends on b"},
 		"not installed":  {files: files{"package.json": needsB, "index.js": "import b from 'b/x.js'"}, fault: "package.json depends on b"},
@@ -267,11 +278,11 @@ func TestNodePackagesMustResolve(t *testing.T) {
 		"only talked of":  {files: files{"package.json": needsB, "index.js": `/** @type {import("b")} */ x.code = 'require("b")'`, "test.js": "require('b')"}},
 		"for development": {files: files{"package.json": `{"devDependencies": {"b": "1"}}`, "index.js": "f = () => import('b')"}, warning: "[dev-dependency-imported]"},
 		"bundled in":      {files: files{"package.json": needsB}},
-		"ignore line":     {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies"},
+		"ignore line":     {files: files{".mcpbignore": "src/", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}, warning: "line 1 (src/) also leaves out 1 path of dependencies", finding: "mcpbignore-hits-dependency"},
 		"anchored line":   {files: files{".mcpbignore": "/src/", "src/a": "", "node_modules/a/src/a.js": ""}, options: Options{DefaultExcludes: true}},
-		"unused exclude":  {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"*.log"}}, warning: `exclude has "*.log", which matches no file`},
+		"unused exclude":  {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"*.log"}}, warning: `exclude has "*.log", which matches no file`, finding: "exclude-unused"},
 		"used excludes":   {files: files{"a/b.log": ""}, options: Options{Exclude: tree.Patterns{"a", "**/*.log"}}},
-		"unused ignore":   {files: files{".mcpbignore": ""}, warning: "set default_excludes"},
+		"unused ignore":   {files: files{".mcpbignore": ""}, warning: "set default_excludes", finding: "mcpbignore-not-applied"},
 	})
 }
 
@@ -285,7 +296,7 @@ func TestWhatTheServerImportsMustShip(t *testing.T) {
 		"from a lazy file":  {files: files{"package.json": module, "index.js": "f = () => import('./a.js')", "a.js": "import 'b'"}, warning: "[import-not-shipped]"},
 		"caught":            {files: files{"index.js": "try { require('bufferutil') } catch {}"}},
 		"built in and own":  {files: files{"package.json": module, "index.js": "import 'fs'; import 'node:test'; import 'self/a'; import '#a'"}},
-		"no type":           {fields: node18, files: files{"index.js": "import 'fs'"}, warning: "the manifest promises Node >=18"},
+		"no type":           {fields: node18, files: files{"index.js": "import 'fs'"}, warning: "the manifest promises Node >=18", finding: "module-type-missing"},
 		"a Node that tells": {fields: `"compatibility": {"runtimes": {"node": "^20.19 || >=22.12"}}`, files: files{"index.js": "import 'fs'"}},
 		"the wrong type":    {files: files{"package.json": `{"type": "commonjs"}`, "index.js": "import 'fs'"}, fault: "[module-type-wrong]"},
 	})
@@ -299,8 +310,9 @@ func TestUVMustBeAbleToBuildTheProject(t *testing.T) {
 			fields: uv, files: files{"pyproject.toml": built, "README.md": "", "LICENSE": "", ".mcpbignore": "*.md"}, options: Options{DefaultExcludes: true},
 			fault: "names README.md, which is left out by .mcpbignore line 1 (*.md)",
 		},
-		"license":     {fields: uv, files: files{"pyproject.toml": built, "README.md": ""}, fault: "names LICENSE"},
+		"license":     {fields: uv, files: files{"pyproject.toml": built, "README.md": ""}, fault: "names LICENSE", finding: "project-file-missing"},
 		"whole":       {fields: uv, files: files{"pyproject.toml": built, "README.md": "", "LICENSE": ""}},
+		"packages":    {fields: uv, files: files{"pyproject.toml": project, "server/lib/a.py": ""}, warning: "leave out server/lib/", finding: "uv-with-packages"},
 		"never built": {fields: uv, files: files{"pyproject.toml": project}},
 		"wrong type":  {fields: `"server": {"type": "python", "mcp_config": {"command": "uv"}}`, warning: "[python-type-with-uv]"},
 	})
@@ -326,7 +338,7 @@ func TestNothingIsLeftOutUnaskedOrUnnamed(t *testing.T) {
 	all, err := build(t, "", content, Options{})
 	require.NoError(t, err)
 	assert.Len(t, all.modes(t), len(content)+1)
-	assert.Contains(t, all.Warnings[0], "only devDependencies lead to 2 packed packages")
+	assert.Regexp(t, `only devDependencies lead to 2 packed packages.*\[dev-dependencies-packed\]`, all.Warnings[0])
 
 	some, err := build(t, "", content, Options{DefaultExcludes: true, PruneDevDependencies: true, Exclude: tree.Patterns{"*.txt"}})
 	require.NoError(t, err)
@@ -340,6 +352,10 @@ func TestNothingIsLeftOutUnaskedOrUnnamed(t *testing.T) {
 	}, report.LeftOut)
 	assert.Equal(t, "node_modules/run", report.Packages[0].Path)
 	assert.Equal(t, 2, report.Packages[0].Files)
+
+	byCommand, err := build(t, "", content, Options{PruneDevDependencies: true, commandLine: true})
+	require.NoError(t, err)
+	assert.Regexp(t, `left out 2 packages .*\[dev-dependencies-pruned\]`, byCommand.Warnings)
 }
 
 func TestTheCommandIsExecutableWhateverItHolds(t *testing.T) {
@@ -413,7 +429,7 @@ func TestPruningKeepsWhatTheServerImportsAtAnyDepth(t *testing.T) {
 func TestWhatAProjectDeclaresIsHeldToTheBundle(t *testing.T) {
 	const python, project = `"server": {"entry_point": "m.py"}`, "[project]\nname = 'n'\nversion = '1.0'\ndependencies = ['Some-Lib>=1']"
 	runCases(t, map[string]checkCase{
-		"drift":         {files: files{"package.json": `{"version": "1.0.7"}`}, warning: "has the version 1.0.0, but package.json has 1.0.7"},
+		"drift":         {files: files{"package.json": `{"version": "1.0.7"}`}, warning: "has the version 1.0.0, but package.json has 1.0.7", finding: "version-drift"},
 		"given":         {files: files{"package.json": `{"version": "1.0.7"}`}, options: Options{Version: "1.0.7"}},
 		"given wrongly": {options: Options{Version: "1.0"}, fault: "[version-not-semantic]"},
 		"Python drift":  {files: files{"pyproject.toml": "[project]\nversion = '1.0rc1'"}, warning: "pyproject.toml has 1.0.0-rc.1"},
@@ -443,4 +459,17 @@ func TestWhatAWorkingFolderCollectsIsNamedOrLeftOut(t *testing.T) {
 		"a bundle":         {files: files{"last.mcpb": ""}, fault: "last.mcpb is a bundle"},
 		"an output":        {files: files{"dist/SHA256SUMS": "00  b.report.json\n"}, fault: "[output-as-input]"},
 	})
+}
+
+func TestAFileOver512MiBIsWarnedOf(t *testing.T) {
+	plan, findings := new(tree.Plan), new(finding.List)
+	require.NoError(t, plan.Add("index.js", tree.Text(""), ""))
+	model := filepath.Join(t.TempDir(), "model.bin")
+	require.NoError(t, os.WriteFile(model, nil, 0o600))
+	require.NoError(t, os.Truncate(model, 512<<20+1))
+	require.NoError(t, plan.Add("model.bin", tree.File(model), ""))
+	result, err := Build(t.Context(), manifestWith(t, ""), plan, Options{Findings: findings})
+	require.NoError(t, err)
+	require.NoError(t, result.Artifact.File.Copy(io.Discard))
+	assert.Regexp(t, `model.bin is over 512 MiB.*\[member-too-large\]`, findings.Warnings())
 }

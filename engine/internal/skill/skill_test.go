@@ -128,19 +128,19 @@ func TestExplicitOnlyDoesNotOverruleTheFiles(t *testing.T) {
 
 func TestAdviceIsAWarning(t *testing.T) {
 	for content, want := range map[string]string{
-		"---\nname: demo\ndescription: Post it # when asked\n---\n": `takes "# when asked" for a comment`,
+		"---\nname: demo\ndescription: Post it # when asked\n---\n": `takes "# when asked" for a comment.*\[skill-description-comment\]`,
 		withKeys("compatibility: " + strings.Repeat("x", 501)):      "write 1 to 500",
 		withKeys("license: 2"):                       `write "2"`,
 		"---\nname: my_skill\ndescription: d\n---\n": `"my_skill" cannot name a skill`,
-		withKeys("licence: MIT"):                     `key "licence"`,
-		withKeys("disable-model-invocation: true"):   "on just one of Codex and Claude Code",
+		withKeys("licence: MIT"):                     `key "licence".*\[skill-unknown-key\]`,
+		withKeys("disable-model-invocation: true"):   `on just one of Codex and Claude Code.*\[skill-explicit-on-one-host\]`,
 		header + strings.Repeat("line\n", 500):       "has 504 lines",
 	} {
 		findings := new(finding.List)
 		_, err := Load(planOf(t, map[string]string{MainFile: content}), Options{}, findings)
 		require.NoError(t, err)
 		require.Len(t, findings.Warnings(), 1)
-		assert.Contains(t, findings.Warnings()[0], want)
+		assert.Regexp(t, want, findings.Warnings()[0])
 	}
 }
 

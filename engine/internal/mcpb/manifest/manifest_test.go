@@ -74,11 +74,11 @@ func TestFaults(t *testing.T) {
 		config(`"env": {"A": "${user_config.k}"}`):                     `mcp_config.env.A uses ${user_config.k}, but user_config has no "k"`,
 		config(`"platform_overrides": {"windows": {}}`):                "platform_overrides.windows would never apply",
 		config(`"platform_overrides": {"win32": {"command": "${X}"}}`): "platform_overrides.win32.command uses ${X}",
-		option(`"type": "number", "default": "5"`):                     "is not a number",
+		option(`"type": "number", "default": "5"`):                     "is not a number [default-does-not-fit]",
 		option(`"type": "number", "min": 2, "max": 1`):                 "min 2 above max 1",
 		option(`"type": "number", "min": 2, "default": 1`):             "is outside min and max",
 		option(`"type": "string", "default": ["a"]`):                   "set `multiple`",
-		option(`"type": "file", "default": "${TEMP}"`):                 "uses ${TEMP}, which no host defines",
+		option(`"type": "file", "default": "${TEMP}"`):                 "uses ${TEMP}, which no host defines [variable-undefined]",
 	} {
 		_, err := check(t, fields)
 		assert.ErrorContains(t, err, fault, fields)
@@ -88,12 +88,13 @@ func TestFaults(t *testing.T) {
 func TestEachSubstitutionTrapIsWarnedOf(t *testing.T) {
 	inEnv, whole := ", "+config(`"env": {"A": "${user_config.k}"}`), ", "+config(`"args": ["${user_config.k}"]`)
 	for fields, warning := range map[string]string{
-		config(`"env": {"A": "1"}, "platform_overrides": {"win32": {"env": {"B": "2"}}}`): "replaces the whole env, so A is unset",
-		option(`"type": "string", "required": true, "default": "x"`):                      "does not start on its default",
-		option(`"type": "string"`) + inEnv:                                                "as that literal text when left unset",
-		option(`"type": "string", "default": ""`) + whole:                                 "stays literal as a whole argument",
-		option(`"type": "directory", "default": "${HOME}/x"`):                             "pass on unexpanded",
-		config(`"command": "python"`):                                                     `the server type "uv"`,
+		config(`"env": {"A": "1"}, "platform_overrides": {"win32": {"env": {"B": "2"}}}`):                             "replaces the whole env, so A is unset",
+		option(`"type": "string", "required": true, "default": "x"`):                                                  `does not start on its default.*\[required-with-default\]`,
+		option(`"type": "string"`) + inEnv:                                                                            `as that literal text when left unset.*\[setting-stays-literal\]`,
+		option(`"type": "string", "default": ""`) + whole:                                                             "stays literal as a whole argument",
+		option(`"type": "directory", "default": "${HOME}/x"`):                                                         `pass on unexpanded.*\[default-has-variable\]`,
+		config(`"command": "python"`):                                                                                 `the server type "uv".*\[command-bare-python\]`,
+		`"user_config": {"k": {"type": "string", "title": "Password", "description": "d", "required": true}}` + inEnv: `hosts garble a value.*\[setting-garbled\]`,
 
 		`"version": "1.0.0-rc.1+7"`:                                          "",
 		option(`"type": "string", "default": ""`) + inEnv:                    "",
@@ -106,7 +107,7 @@ func TestEachSubstitutionTrapIsWarnedOf(t *testing.T) {
 		if warning == "" {
 			assert.Empty(t, warnings, fields)
 		} else if assert.Len(t, warnings, 1, fields) {
-			assert.Contains(t, warnings[0], warning)
+			assert.Regexp(t, warning, warnings[0])
 		}
 	}
 }

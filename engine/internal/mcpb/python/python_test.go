@@ -97,6 +97,7 @@ func TestWhatALockNeedsAndWhatItCannotGive(t *testing.T) {
 		{lock: workspace, workspace: "packages/m", want: "c."},
 		{lock: workspace, extra: "slow", want: `root has no extra "slow"; it has: "fast"`},
 		{lock: workspace, workspace: "user", want: "member 1 is source code in packages/m"},
+		{lock: workspace, workspace: "user", want: "[local-package]"},
 		{lock: strings.Replace(workspace, "3.10", "3.13", 1), want: "it is for Python >=3.13, not 3.12"},
 		{lock: strings.ReplaceAll(workspace, hash, ""), want: "a 1 has no hash for a-1-py3-none-any.whl"},
 		{lock: strings.Replace(workspace, "name = 'b'\n", "name = 'b'\nsource = {git = 'g'}\n", 1), want: "b 1 comes from version control"},

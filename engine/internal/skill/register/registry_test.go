@@ -323,3 +323,19 @@ func TestSourceThatChangesWhileItIsReadIsRefused(t *testing.T) {
 	testkit.WriteFiles(t, dir, map[string]string{"SKILL.md": "rebuilt"})
 	assert.ErrorContains(t, source.Copy(io.Discard), "changed while it was read")
 }
+
+func TestAUserOfGeminiHearsThatItOffersAnExplicitSkill(t *testing.T) {
+	u, folder := newUser(t), demoSkill(t, "")
+	testkit.WriteFiles(t, folder, map[string]string{"agents/openai.yaml": "policy: {allow_implicit_invocation: false}\n"})
+	source, err := Load(t.Context(), folder, new(finding.List))
+	require.NoError(t, err)
+	warnings := func() []string {
+		findings := new(finding.List)
+		_, err := Register(t.Context(), []*Registry{u.Registry}, source, Options{Findings: findings})
+		require.NoError(t, err)
+		return findings.Warnings()
+	}
+	assert.Empty(t, warnings())
+	require.NoError(t, os.Mkdir(filepath.Join(u.home, ".gemini"), 0o700))
+	assert.Regexp(t, `gemini skills disable demo.*\[skill-implicit-on-gemini\]`, warnings())
+}
