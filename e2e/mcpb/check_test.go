@@ -22,7 +22,7 @@ func TestCheckStartsTheServerAsAHostWould(t *testing.T) {
 		fault string
 	}{
 		"agrees":          {},
-		"renamed tool":    {files: files{"manifest.json": strings.Replace(manifest, "read_note", "open_note", 1)}, fault: "the server lacks: open_note"},
+		"renamed tool":    {files: files{"manifest.json": strings.Replace(manifest, "read_note", "open_note", 1)}, fault: "the server lacks: open_note; remove them from the manifest [tools-differ]"},
 		"unlisted tool":   {files: files{"manifest.json": fewer}, fault: "the manifest lacks: list_notes"},
 		"generated tools": {files: files{"manifest.json": strings.Replace(fewer, `"tools"`, `"tools_generated": true, "tools"`, 1)}},
 		"ignored import":  {files: files{".mcpbignore": "stdio.mjs"}, fault: "Cannot find module"},

@@ -90,3 +90,17 @@ func TestInitPromisesWhatTheLockServesAndPackNeedsNoFlag(t *testing.T) {
 	testkit.Run(t, local("pack", ".", "a.mcpb", "--from-lock"))
 	testkit.Run(t, local("check", "a.mcpb"))
 }
+
+func TestInitNamesWhatItMadeUpAndCheckMissesTheTools(t *testing.T) {
+	t.Parallel()
+	testkit.Program(t, "node")
+	dir := notes(t, nil)
+	require.NoError(t, os.Remove(filepath.Join(dir, "manifest.json")))
+	testkit.WriteFiles(t, dir, files{"package.json": `{"name": "notes", "main": "server/index.mjs"}`})
+	assert.Regexp(t, `version, which is now "0.1.0".*\[manifest-placeholder\]`, testkit.Run(t, ours(t, "init", dir, "--no-start", "--", ".")).Stderr)
+
+	written := decode[map[string]any](t, testkit.ReadFile(t, dir, "manifest.json"))
+	delete(written, "tools_generated")
+	testkit.WriteFiles(t, dir, files{"manifest.json": encode(t, written)})
+	assert.Regexp(t, `the manifest lists no tools.*\[tools-not-listed\]`, testkit.Run(t, ours(t, "check", pack(t, dir).Path)).Stderr)
+}

@@ -126,7 +126,7 @@ func TestInitWritesAManifestThatCheckHoldsTheServerTo(t *testing.T) {
 	testkit.Run(t, ours(t, "init", dir, "--update"))
 	assert.Equal(t, written, testkit.ReadFile(t, dir, "manifest.json"))
 	require.NoError(t, os.Remove(filepath.Join(dir, "manifest.json")))
-	assert.Contains(t, testkit.Run(t, in(dir, ours(t, "init", "--", "--stdio"))).Stderr, `the prompt "pick" is not listed`)
+	assert.Regexp(t, `(?s)the prompt "pick" is not listed.*\[prompt-not-read\]`, testkit.Run(t, in(dir, ours(t, "init", "--", "--stdio"))).Stderr)
 	assert.Regexp(t, `"\$\{__dirname\}/cli.js",\s+"--stdio"\s+\]`, testkit.ReadFile(t, dir, "manifest.json"))
 	assert.Contains(t, testkit.ReadFile(t, dir, "manifest.json"), `"prompts_generated": true`)
 }

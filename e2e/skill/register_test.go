@@ -110,6 +110,7 @@ func TestGarbageCollectionKeepsWhatIsUsedOrEdited(t *testing.T) {
 	collected := u.json("skill", "gc")
 	assert.Subset(t, collected, object{"removed_generations": []any{old}, "removed_engines": []any{}})
 	assert.Contains(t, collected["needs_action"].([]any)[0], edited+" has been changed")
+	assert.Regexp(t, `has been changed.*\[skill-needs-action\]`, testkit.Run(t, u.agentpack("skill", "gc")).Stderr)
 	assert.NoDirExists(t, old)
 	testkit.Run(t, u.script(link, u.home, "use"))
 

@@ -69,7 +69,7 @@ func TestASetReportsEveryFaultyTask(t *testing.T) {
 	assert.NotZero(t, failed.Status)
 	for _, want := range []string{
 		"Bad_Name: .*rename the folder", "silent: it has no prompt.md", "same: .*does not differ", "typo: it has no file in solution/",
-		`tidy: chores/tidy/task.json: unknown field "delete"`, `No task reads "chores/sign/Home/Documents/a.txt"`,
+		`tidy: chores/tidy/task.json: unknown field "delete"`, `No task reads "chores/sign/Home/Documents/a.txt".*\[stray-in-task-set\]`,
 	} {
 		assert.Regexp(t, "//:chores: "+want, failed.Stderr)
 	}
@@ -116,4 +116,11 @@ func TestAPlainTaskHasNoStartOfItsOwn(t *testing.T) {
 	testkit.Run(t, w.Agentpack("build", "--fail-on-warning", "//envs:mousepad", "//envs:dataset"))
 	assert.FileExists(t, w.Path("agentpack-bin/envs/mousepad/tasks/add-milk.json"))
 	assert.NoFileExists(t, w.Path("agentpack-bin/envs/dataset/mousepad--add-milk/environment/agentpack-start.tar"))
+}
+
+func TestASplitWithNoTaskIsNamed(t *testing.T) {
+	t.Parallel()
+	w := setWorkspace(t)
+	w.Write(map[string]string{"BUILD": set + `harbor_dataset(name = "uneven", envs = [":office"], splits = {"train": 1000000, "test": 1})`})
+	assert.Regexp(t, `No task falls into the split "test".*\[split-without-tasks\]`, testkit.Try(t, w.Agentpack("build", "//:uneven")).Stderr)
 }

@@ -41,6 +41,7 @@ func TestAWorkspaceThatAsksForOtherRulesIsWarnedOf(t *testing.T) {
 			assert.Empty(t, findings.Warnings(), c.text)
 		} else {
 			assert.Contains(t, strings.Join(findings.Warnings(), "\n"), c.warning, c.text)
+			assert.Equal(t, []string{"rules-differ"}, findings.Names(), c.text)
 		}
 	}
 }

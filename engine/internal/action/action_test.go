@@ -2,6 +2,7 @@ package action_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -80,4 +81,21 @@ func TestAnotherReleasesActionIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	_, err = action.Builders{}.Run(t.Context(), request, request.Outputs)
 	require.ErrorContains(t, err, `//p:t: this engine has no action "later"`)
+}
+
+func TestWhatBazelWouldLoseIsNamed(t *testing.T) {
+	builders := action.Builders{"k": func(context.Context, *action.Request) (*action.Result, error) {
+		plan := new(tree.Plan)
+		return &action.Result{Artifact: tree.Artifact{Folder: plan}, Report: func() any { return nil }}, plan.Add("café", tree.Text(""), "")
+	}}
+	for lines, want := range map[string]string{
+		`set=s|lost_runfile=["//p:run","p/data.txt"]`: `//p:run has runfiles that would not be packed, such as p/data.txt.*\[runfiles-lost\]`,
+		"expect_ascii_names=1":                        `would garble the name "café".*\[cache-garbles-name\]`,
+	} {
+		dir := t.TempDir()
+		request, err := action.Parse(strings.Split(lines+"|kind=k", "|"), dir)
+		require.NoError(t, err)
+		_, err = builders.Run(t.Context(), request, action.Outputs{Artifact: dir + "/out", Digest: dir + "/digest", Report: dir + "/report"})
+		assert.Regexp(t, want, fmt.Sprint(err, request.Findings.Warnings()))
+	}
 }

@@ -155,7 +155,7 @@ func TestChecksThatCanNeverFailAreFlagged(t *testing.T) {
 		if _, warnings := mustProve(t, envOf(seed), newTask(t, "a", guarded+", {"+check+"}", withMilk)); message == "" {
 			assert.NotContains(t, warnings, "never fail", check)
 		} else {
-			assert.Contains(t, warnings, `check "check-4" can never fail`, check)
+			assert.Regexp(t, `check "check-4" can never fail.*\[check-cannot-fail\]`, warnings, check)
 			assert.Contains(t, warnings, message, check)
 		}
 	}
@@ -173,7 +173,7 @@ func TestASolutionCloseToAViewLimitIsFlagged(t *testing.T) {
 	padding := strings.Repeat("\n", view.Grading.Lines-10)
 	task := newTask(t, "a", hasMilk+`, {"kind": "matches_solution", "path": "D/a.json"}`, files{"D/list.txt": padding + "milk", "D/a.json": "{}"})
 	_, warnings := mustProve(t, envOf(listSeed), task)
-	assert.Contains(t, warnings, "D/list.txt has 1999991 of at most 2000000 lines")
+	assert.Regexp(t, `D/list.txt has 1999991 of at most 2000000 lines.*\[file-near-limit\]`, warnings)
 }
 
 func BenchmarkSmallTextTask(b *testing.B) {

@@ -58,6 +58,7 @@ func TestDconfThatCannotBeSeededIsNamed(t *testing.T) {
 	a := recorded(t, r, CaptureSpec{})
 	require.Empty(t, a.Dconf)
 	require.Contains(t, limitations(a), "starts with its defaults")
+	require.Regexp(t, `starts with its defaults. \[dconf-not-seeded\]`, a.findings.Warnings())
 	require.Equal(t, map[string]string{"/sketch/a": "1"}, recorded(t, r, CaptureSpec{SeedCheckpoint: "exit"}).Dconf)
 
 	a = recorded(t, capturetest.New().Write(dconfDatabase, "GVariant, cut short"), CaptureSpec{})

@@ -60,7 +60,7 @@ func TestDeclaredWarnings(t *testing.T) {
 	a, err := declare(t, spec, map[string]string{"home/Art/a.svg": "", "home/Art/.~lock.a.svg#": ""})
 	require.NoError(t, err)
 	require.Len(t, a.findings.Warnings(), 2)
-	require.Contains(t, a.findings.Warnings()[0], "looks like a lock file")
+	require.Regexp(t, `looks like a lock file.*\[seed-lock-file\]`, a.findings.Warnings()[0])
 	require.Contains(t, a.findings.Warnings()[1], "check `strip_prefix`")
 }
 

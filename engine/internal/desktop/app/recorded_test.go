@@ -54,6 +54,7 @@ func TestOwnedPaths(t *testing.T) {
 	}, a.Paths)
 	require.Equal(t, 9, a.Seed.Len())
 	require.Contains(t, limitations(a), `outside the home, which are not seeded: "/srv/shared.db"`)
+	require.Regexp(t, `"/srv/shared.db". \[file-not-seeded\]`, a.findings.Warnings())
 }
 
 // A log that no checkpoint saw still appears while the application runs, and a reset must remove it.
@@ -174,7 +175,7 @@ func TestExclude(t *testing.T) {
 	require.Empty(t, a.Limitations, "what is excluded is not named either")
 	require.Equal(t, []string{"~/Diary/may.txt is excluded, but the recorded command still names it [argument-not-seeded]"}, a.findings.Warnings())
 
-	require.Contains(t, recorded(t, r, CaptureSpec{Exclude: tree.Patterns{"*.tmp"}}).findings.Warnings()[0], "matches nothing")
+	require.Regexp(t, `matches nothing.*\[seed-exclude-unused\]`, recorded(t, r, CaptureSpec{Exclude: tree.Patterns{"*.tmp"}}).findings.Warnings()[0])
 	for pattern, want := range map[string]string{"Dairy": "matches nothing", "/home/ada/Diary": "must be relative"} {
 		_, err := FromCapture(t.Context(), r.Capture(t), CaptureSpec{Exclude: tree.Patterns{pattern}})
 		require.ErrorContains(t, err, want)
@@ -211,6 +212,7 @@ func TestDocumentsAreSearchedInside(t *testing.T) {
 	require.Equal(t, []string{"Art/home.odt", "Art/host.gz", "Art/torn.odt"}, a.Unscrubbed)
 	require.Contains(t, limitations(a), `"Art/token.docx!/word/document.xml", "Art/token.gnumeric".`)
 	require.Contains(t, limitations(a), `did not see all of them: "Art/torn.odt".`)
+	require.Regexp(t, `host name, .*: "Art/host.gz", "Art/torn.odt". \[seed-may-hold-identity\]`, a.findings.Warnings())
 
 	_, err := FromCapture(t.Context(), r.Capture(t), CaptureSpec{Shareable: true, AllowSecrets: tree.Patterns{"**/*.gnumeric"}})
 	require.ErrorContains(t, err, "Art/token.docx!/word/document.xml holds a GitHub token on line 10")

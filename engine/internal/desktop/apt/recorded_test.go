@@ -252,3 +252,13 @@ func TestAURLIsRefusedWhereARepositoryServes(t *testing.T) {
 	in, _ = decided(t, r)
 	require.ErrorContains(t, in.Locate(download, hint.Flags), vendor+" installs sketch already")
 }
+
+func TestALibraryThatTheRecordingDidNotFindIsWarnedOf(t *testing.T) {
+	r := capturetest.New()
+	r.Vendor(vendor, binaryKey)
+	r.Application.Package.MissingLibraries = []string{"libsketch.so.1"}
+	in, _ := decided(t, r)
+	findings := new(finding.List)
+	in.Warn(findings)
+	assert.Regexp(t, `not found on the recording machine: "libsketch.so.1". \[libraries-uncertain\]`, findings.Warnings())
+}
