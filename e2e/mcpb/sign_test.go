@@ -78,7 +78,7 @@ func TestASignedBundleIsAStrictZipThatVerifies(t *testing.T) {
 		testkit.Run(t, in(dir, official(t, "sign", "a.mcpb", "-c", "own.pem")))
 		requireStatus(t, dir, "self-signed", 0, "a.mcpb")
 		requireStatus(t, dir, "signed", 0, "a.mcpb", "--ca", "own.pem")
-		assert.Regexp(t, `strict installers refuse.*\[signature-not-declared\]`, testkit.Run(t, ours(t, "verify", bundle)).Stderr)
+		assert.Regexp(t, `(?s)anyone can make .*\[self-signed\].*strict installers refuse.*\[signature-not-declared\]`, testkit.Run(t, ours(t, "verify", bundle)).Stderr)
 		refused(t, script(t, "strict_read.cjs", bundle), "comment length")
 		testkit.Run(t, ours(t, "unsign", bundle))
 		assert.Equal(t, unsigned, digest(t, bundle))

@@ -171,7 +171,7 @@ func TestBinariesMustFitThePlatforms(t *testing.T) {
 		"script with CRLF":   {fields: binaryServer + "," + linuxOnly, files: files{"bin/s": "#!/bin/sh\r\n"}, fault: "save it with LF"},
 		"wheels":             {fields: pythonServer, files: files{"lib/a/_a.abi3.so": elf}, fault: `use the server type "uv"`},
 		"wheels for each":    {fields: pythonServer, files: files{"l/_a.so": elf, "m/_a.so": machO, "i/_a.so": intel, "w/_a.pyd": pe}},
-		"one Python":         {fields: pythonServer + "," + linuxOnly, files: files{"_a.cpython-312-x86_64-linux-gnu.so": elf}, warning: "one version of Python only"},
+		"one Python":         {fields: pythonServer + "," + linuxOnly, files: files{"_a.cpython-312-x86_64-linux-gnu.so": elf}, warning: "one version of Python only", finding: "extension-one-python"},
 		"add-on":             {files: files{"node_modules/a/a.node": machO}, fault: "a has add-ons, but none is built for linux or win32"},
 		"fitting add-on":     {fields: linuxOnly, files: files{"a.node": elf}, warning: "1 native add-on, such as a.node", finding: "native-addon"},
 		"pooled add-ons":     {files: files{"node_modules/a/a.node": elf, "node_modules/b/b.node": pe}, fault: "a has add-ons, but none is built for darwin or win32"},
@@ -211,7 +211,7 @@ func TestNamesMustFitEveryFileSystem(t *testing.T) {
 		"long":            {files: files{strings.Repeat("é", 128): ""}, fault: "over 255 bytes"},
 		"Linux only":      {fields: linuxOnly, files: files{"a": "", "A": "", "nul": "", "ab:c": ""}},
 		"drive":           {fields: linuxOnly, files: files{"a:b": ""}, fault: "reads as a drive letter"},
-		"environment":     {files: files{".venv/pyvenv.cfg": ""}, warning: ".venv/ is a virtual environment"},
+		"environment":     {files: files{".venv/pyvenv.cfg": ""}, warning: ".venv/ is a virtual environment", finding: "virtual-environment"},
 		"bytecode":        {files: files{"__pycache__/a.pyc": ""}, warning: "leave out __pycache__"},
 	})
 }
