@@ -82,7 +82,8 @@ func (e *Element) IsConsumed() bool {
 		return false
 	}
 	for _, child := range e.children {
-		if !child.hasGivenTail && !isSpace(child.tail) || !child.isTaken && !(child.IsTouched() && child.IsConsumed()) {
+		isRead := child.isTaken || child.IsTouched() && child.IsConsumed()
+		if !isRead || !child.hasGivenTail && !isSpace(child.tail) {
 			return false
 		}
 	}

@@ -64,9 +64,10 @@ var kinds = map[Kind]kind{
 	MatchesSolution: {
 		arguments: []*argument{pathArgument, freeArgument, requireArgument},
 		expected: func(c Check) string {
-			if c.ID == OtherFilesID {
+			switch c.ID {
+			case OtherFilesID:
 				return "the user's other files as they were"
-			} else if c.ID == ModesAndLinksID {
+			case ModesAndLinksID:
 				return "the solution's modes and links"
 			}
 			return "the home as the solution leaves it"

@@ -104,10 +104,11 @@ func (x *xlsxReader) object(s *sheet, anchor *markup.Element, drawn relations) {
 		object.Value = words(anchor.At("*/spPr/prstGeom").Get("prst"), paragraphsOf(anchor))
 	}
 	look = look.with(x.styles.theme.surface(anchor.At("*/spPr")))
-	if object.Kind == "shape" {
+	switch object.Kind {
+	case "shape":
 		look = look.with(withoutAutomatic("shape", x.styles.theme.lettering(nil, anchor.At("sp/txBody"))))
 		look["fill"] = unless(look["fill"], "#ffffff")
-	} else if object.Kind == "picture" {
+	case "picture":
 		look["fill"], look["line"] = unless(look["fill"], "none"), unless(look["line"], "none")
 	}
 	look["description"] = anchor.At("*/*/cNvPr").Get("descr")

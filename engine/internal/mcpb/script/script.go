@@ -92,10 +92,21 @@ type scan struct {
 
 // Scan reads the files on all cores. tsconfig, which may be empty, decides which imports of
 // TypeScript are types alone. What follows a syntax error in a file is not seen.
-func Scan(files []File, tsconfig string) []References {
-	if len(files) == 0 {
-		return nil
+func Scan(files []File, tsconfig string) (references []References) {
+	// esbuild keeps the syntax trees of a whole build, which are some twenty times the size of the text.
+	const batchBytes = 2 << 20
+	start, size := 0, 0
+	for i, file := range files {
+		size += len(file.Content)
+		if size >= batchBytes || i == len(files)-1 {
+			references = append(references, scanBatch(files[start:i+1], tsconfig)...)
+			start, size = i+1, 0
+		}
 	}
+	return references
+}
+
+func scanBatch(files []File, tsconfig string) []References {
 	scans := make([]scan, len(files))
 	options := api.BuildOptions{
 		Bundle: true, Platform: api.PlatformNode, TsconfigRaw: cmp.Or(tsconfig, "{}"), Outdir: "out", EntryPoints: []string{stopper},

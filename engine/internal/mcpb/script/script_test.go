@@ -38,6 +38,19 @@ func TestOnlyCodeImports(t *testing.T) {
 	assert.Empty(t, scanOne("a.ts", `import { T } from "a"; import type U from "b"; let t: T<U>`).Imports)
 }
 
+func TestLargeFilesKeepTheirOwnImports(t *testing.T) {
+	var files []File
+	names := []string{"a", "b", "c", "d", "e"}
+	for _, name := range names {
+		files = append(files, File{name + ".js", []byte("import '" + name + "' //" + strings.Repeat(" ", 1<<20))})
+	}
+	var imported []string
+	for _, found := range Scan(files, "") {
+		imported = append(imported, found.Imports[0].Specifier)
+	}
+	assert.Equal(t, names, imported)
+}
+
 func FuzzScan(f *testing.F) {
 	for _, seed := range []string{"'\\", "import 'a'\r`${", "require('a') /*", "x = /[", "\xff\nimport 'a'"} {
 		f.Add([]byte(seed))

@@ -17,7 +17,7 @@ type Change struct {
 	// Pointer leads into the later view, except that the last step to a removed
 	// array member is its index in the earlier one.
 	Pointer string `json:"pointer"`
-	// Address is set in place of Pointer for a document, and both sides are then as a verdict words them.
+	// Address is set for a document. Pointer is then empty, and both sides are as a verdict words them.
 	Address string `json:"address,omitempty"`
 	Before  any    `json:"before"` // nil when added
 	After   any    `json:"after"`  // nil when removed

@@ -22,7 +22,7 @@ type taskRow struct {
 
 func rowOf(page taskPage) *taskRow {
 	prompt, _, _ := strings.Cut(page.Prompt, "\n\n")
-	row := &taskRow{Name: page.described.Name, Page: pageName(page.described.Name), Prompt: prompt, Facets: page.facets(), Places: page.Places}
+	row := &taskRow{Name: page.Name, Page: pageName(page.Name), Prompt: prompt, Facets: page.facets(), Places: page.Places}
 	for _, rollout := range page.Rollouts {
 		row.add(rollout)
 	}
