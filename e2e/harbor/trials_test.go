@@ -70,10 +70,16 @@ func runHarbor(t *testing.T, dataset string, plays any, options ...string) job {
 	return done
 }
 
+// layering is held while layers are made. Two builds at once would each make the layers that they share, and a later
+// build could then follow the copy that lacks its own layers, and go to the network for them.
+var layering sync.Mutex
+
 // prebuild leaves the layers of every image in the storage, since Harbor gets no network. It returns
 // the id of the image for each task's folder.
 func prebuild(t *testing.T, dataset string) map[string]string {
 	t.Helper()
+	layering.Lock()
+	defer layering.Unlock()
 	ids := map[string]string{}
 	for _, context := range glob(t, dataset, "*/environment") {
 		ids[filepath.Base(filepath.Dir(context))] = buildImage(t, context)
@@ -84,6 +90,8 @@ func prebuild(t *testing.T, dataset string) map[string]string {
 // pushImages runs the dataset's own script. buildah stands in for docker, and the storage for the registry.
 func pushImages(t *testing.T, dataset string) {
 	t.Helper()
+	layering.Lock()
+	defer layering.Unlock()
 	docker := filepath.Join(t.TempDir(), "docker")
 	script := "#!/bin/sh\nverb=$1; shift\ncase $verb in build) " + strings.Join(buildWords(), " ") + ` "$@" ;; push) buildah inspect --type=image "$1" ;; esac`
 	require.NoError(t, os.WriteFile(docker, []byte(script), 0o755))
