@@ -35,6 +35,9 @@ func captureInspectCommand(term *terminal) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, limitation := range report.Limitations {
+				term.findings.Add(finding.CaptureIncomplete, "%s", limitation)
+			}
 			return term.result(report, func() {
 				printCaptureFacts(term, report)
 				printCaptureFiles(term, report)
@@ -56,9 +59,6 @@ func printCaptureFacts(term *terminal, report *inspect.Report) {
 	term.linef("command       %q", report.Command)
 	term.linef("window class  %s", none(capture.Text(report.WindowClass)))
 	term.linef("owned paths   %s", none(strings.Join(report.OwnedPaths, ", ")))
-	for _, limitation := range report.Limitations {
-		term.findings.Add(finding.CaptureIncomplete, "%s", limitation)
-	}
 }
 
 func inspectedName(file inspect.File) string {

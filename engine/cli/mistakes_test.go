@@ -25,6 +25,7 @@ func TestUsualMistakesGetTheWayOut(t *testing.T) {
 		words  string
 	}{
 		{"capture inspect " + recording, 0, `not seeded: "/srv/shared.db". [capture-incomplete]`},
+		{"--json --fail-on-warning capture inspect " + recording, 1, "capture-incomplete"},
 		{"mcpb pak", 2, "pack"},
 		{"capture import recording", 2, "an argument is missing; write agentpack capture import CAPTURE LABEL"},
 		{"session use --domains a b", 2, `the argument "b" is one too many`},
