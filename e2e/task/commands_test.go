@@ -46,7 +46,7 @@ func TestGrade(t *testing.T) {
 	assert.Equal(t, 1, other.Status)
 	var got struct {
 		Score  int
-		Checks []map[string]string
+		Checks []map[string]any
 	}
 	require.NoError(t, json.Unmarshal([]byte(other.Stdout), &got))
 	assert.Zero(t, got.Score)

@@ -164,7 +164,8 @@ func TestEveryExampleTaskComparesWithItsSolution(t *testing.T) {
 	for _, target := range testkit.RunBuild(t, w.Agentpack(append([]string{"build"}, patterns...)...)).Targets {
 		for _, report := range taskReports(t, w.Path(target.Path+".report.json")) {
 			tasks++
-			assert.NotEmpty(t, report.Changed, "%s of %s", report.Name, target.Label)
+			// The quiz has only questions, which change nothing.
+			assert.Equal(t, target.Label == "//training:quiz", len(report.Changed) == 0, "%s of %s", report.Name, target.Label)
 		}
 	}
 	assert.GreaterOrEqual(t, tasks, 2)

@@ -15,7 +15,11 @@ for path in Path(sys.argv[1]).rglob("dataset.toml"):
     for folder in path.parent.glob("*--*"):
         config = Task(folder).config
         digest = "sha256:" + Packager.compute_content_hash(folder)[0]
-        tasks[config.task.name] = {"digest": digest, "metadata": config.metadata, "memory": config.environment.memory_mb}
+        tasks[config.task.name] = {
+            "digest": digest,
+            "metadata": config.metadata,
+            "memory": config.environment.memory_mb,
+        }
     listed = {task.name: task.digest for task in manifest.tasks}
     found[manifest.dataset.name] = {"listed": listed, "tasks": tasks}
 print(json.dumps(found))
