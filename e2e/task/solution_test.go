@@ -40,7 +40,7 @@ func assertScore(t *testing.T, w *testkit.Workspace, home map[string]string, sco
 	testkit.WriteFiles(t, w.Path("graded"), home)
 	assert.Contains(t, testkit.Try(t, w.Agentpack("task", "grade", "agentpack-bin/editor", "--home", "graded")).Stdout, fmt.Sprint("change scores ", score), home)
 	alone := verifyAlone(t, w, "graded")
-	assert.Contains(t, alone.Stdout, fmt.Sprint("\nscore ", score), home, alone.Stderr)
+	assert.Contains(t, alone.Stdout, fmt.Sprint("\nscore ", score), "%v: %s", home, alone.Stderr)
 	assert.Equal(t, 1-score, alone.Status)
 }
 
@@ -53,6 +53,15 @@ func pasted(t *testing.T, message string) string {
 	return "checks = [check.matches_solution(free = [\n" + strings.Join(freedoms, "\n") + "\n])]"
 }
 
+func TestNoFreedomIsOfferedForAKeyWithAStar(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, map[string]string{"home/Documents/f.json": `{"k": 0, "bc": 1}`, "solved/Documents/f.json": `{"k": 1, "bc": 1}`,
+		"cases/right-too/Documents/f.json": `{"k": 1, "bc": 1, "b*": 3}`})
+	refusal := buildEditor(t, w, "")
+	assert.Contains(t, refusal.Stderr, "is right, and scores 0")
+	assert.NotContains(t, refusal.Stderr, "free.at(")
+}
+
 func TestARightCaseThatFailsPrintsAFreedomThatWorks(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ file, seed, solved, right, wrong, offered string }{
@@ -60,8 +69,8 @@ func TestARightCaseThatFailsPrintsAFreedomThatWorks(t *testing.T) {
 		"rows":          {"f.csv", "n,s\nAnn,1\n", "n,s\nAnn,1\nBo,2\n", "n,s\nBo,2\nAnn,1\n", "n,s\nBo,1\nAnn,2\n", "free.order("},
 		"lines":         {"f.txt", "eggs\n", "eggs\nmilk\n", "milk\neggs\n", "milk\n", "free.order("},
 		"members":       {"f.json", `{"l": [1], "k": 0}`, `{"l": [1, 2], "k": 0}`, `{"l": [2, 1], "k": 0}`, `{"l": [2, 2], "k": 0}`, "free.order("},
-		"awkward words": {"é [1].txt", "a\n", "a\nsay \"é\" \\ 😀\n", "a\nsay 'é'\t\\\n", "a\nsay\n", "free.value("},
-		"awkward key":   {"f.json", `{"a/b*": 1, "a/bc": 1}`, `{"a/b*": 2, "a/bc": 1}`, `{"a/b*": 30, "a/bc": 1}`, `{"a/b*": 4, "a/bc": 1}`, "free.value("},
+		"awkward words": {"é [1].json", `{"k": 0}`, `{"k": 1}`, `{"k": 1, "say \"é\" \\ 😀": 2}`, `{"k": 1, "say": 2}`, "free.at("},
+		"awkward key":   {"f.json", `{"k": 0, "a/bc": 1}`, `{"k": 1, "a/bc": 1}`, `{"k": 1, "a/bc": 1, "a/b~": 3}`, `{"k": 1, "a/bc": 3}`, "free.at("},
 		"one more key":  {"f.ini", "[a]\nx=1\n", "[a]\nx=2\n", "[a]\nx=2\ny=1\n", "[a]\nx=3\ny=1\n", "free.at("},
 	} {
 		t.Run(name, func(t *testing.T) {

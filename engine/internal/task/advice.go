@@ -83,6 +83,9 @@ func singlesFor(found []match.Difference) [][]check.Freedom {
 	for _, d := range found {
 		single := check.Freedom{Kind: check.FreeValue, Address: d.Address, File: d.File}
 		switch {
+		case strings.Contains(d.File+d.Address, "*"):
+			// A freedom would read the star as a wildcard, and so free its neighbours too.
+			return nil
 		case d.Expected == "nothing" && d.Address == "":
 			single = check.Freedom{Kind: check.FreeFiles, Glob: d.File}
 		case d.Expected == "nothing":
