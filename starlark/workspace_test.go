@@ -76,7 +76,7 @@ func TestPatterns(t *testing.T) {
 
 func TestQueryCommand(t *testing.T) {
 	w := testkit.NewWorkspace(t, files{"a/BUILD": loadRules + "skill_bundle(name = 's')\ngenrule(name = 'g')"})
-	assert.Equal(t, "//a:g\n//a:s\n//a:s.register\n", testkit.Run(t, w.Agentpack("query", "//...")).Stdout)
+	assert.Equal(t, "//a:g\n//a:s\n//a:s.register\n//a:s.zip\n", testkit.Run(t, w.Agentpack("query", "//...")).Stdout)
 	assert.Equal(t, "a/BUILD:2: skill_bundle //a:s\n", testkit.Run(t, w.Agentpack("-C", "a", "query", "--output=location", ":s")).Stdout)
 	assert.JSONEq(t, `{"targets": [{"label": "//a:g", "kind": "genrule", "position": "a/BUILD:3"}]}`,
 		testkit.Run(t, w.Agentpack("--json", "query", "//a:g")).Stdout)

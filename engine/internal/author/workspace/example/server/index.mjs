@@ -7,6 +7,7 @@ const greet = {
   inputSchema: { type: "object", properties: { name: { type: "string" } }, required: ["name"] },
 };
 
+/** @type {Record<string, (params: { arguments?: { name?: string } }) => object>} */
 const methods = {
   initialize: () => ({
     protocolVersion: "2025-06-18",
@@ -15,7 +16,9 @@ const methods = {
   }),
   ping: () => ({}),
   "tools/list": () => ({ tools: [greet] }),
-  "tools/call": (call) => ({ content: [{ type: "text", text: `Hello, ${call.arguments?.name}!` }] }),
+  "tools/call": (call) => ({
+    content: [{ type: "text", text: `Hello, ${call.arguments?.name}!` }],
+  }),
 };
 
 for await (const line of createInterface({ input: process.stdin })) {
