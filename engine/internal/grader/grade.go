@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
@@ -130,8 +131,22 @@ func (r Rubric) Decide(c check.Check, attempt Attempt, viewOf func(check.Check) 
 	if len(assessed.Differences) > 0 {
 		grade.Verdict = check.Fail
 	}
-	grade.Differences, grade.progress, grade.damage = assessed.Differences, assessed.Progress, assessed.Damage
+	grade.Differences, grade.progress, grade.damage = detached(assessed.Differences), assessed.Progress, detached(assessed.Damage)
 	return grade, nil
+}
+
+// detached copies the strings that may be slices of a file's text, which a grade that is kept would keep in memory.
+func detached(found []match.Difference) []match.Difference {
+	for i := range found {
+		d := &found[i]
+		d.Address, d.Property = strings.Clone(d.Address), strings.Clone(d.Property)
+		d.Expected, d.Saw = strings.Clone(d.Expected), strings.Clone(d.Saw)
+		d.Values = slices.Clone(d.Values)
+		for side, value := range d.Values {
+			d.Values[side] = strings.Clone(value)
+		}
+	}
+	return found
 }
 
 // cause leaves out the path on this machine, so that a verdict reads the same through every door.

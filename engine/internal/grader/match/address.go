@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
@@ -92,7 +93,7 @@ func textOf(n *document.Node, limit int) string {
 	var visit func(*document.Node)
 	visit = func(n *document.Node) {
 		if n.Value != "" {
-			values, limit = append(values, n.Value), limit-len([]rune(n.Value))
+			values, limit = append(values, n.Value), limit-utf8.RuneCountInString(n.Value)
 		}
 		for i := 0; i < len(n.Children) && limit > 0; i++ {
 			visit(n.Children[i])
@@ -104,9 +105,9 @@ func textOf(n *document.Node, limit int) string {
 
 // showValues shows the values of two nodes. Of long texts it leaves out the start that they share.
 func showValues(expected, actual *document.Node) (string, string) {
-	a, b := []rune(expected.Value), []rune(actual.Value)
+	a, b := expected.Value, actual.Value
 	if start := commonStart(a, b) - shownLength/2; start > shownLength/2 && expected.Type+actual.Type == "" {
-		return check.Quote("..." + string(a[start:])), check.Quote("..." + string(b[start:]))
+		return check.Quote("..." + withoutFirst(start, a)), check.Quote("..." + withoutFirst(start, b))
 	}
 	own := func(n *document.Node) string {
 		value := show(&document.Node{Kind: n.Kind, Type: n.Type, Value: n.Value})
@@ -118,9 +119,25 @@ func showValues(expected, actual *document.Node) (string, string) {
 	return own(expected), own(actual)
 }
 
-func commonStart(a, b []rune) (n int) {
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
+// commonStart counts the characters with which both texts start. It copies neither, since one may be a whole file.
+func commonStart(a, b string) (count int) {
+	for _, character := range a {
+		other, size := utf8.DecodeRuneInString(b)
+		if size == 0 || other != character {
+			break
+		}
+		b = b[size:]
+		count++
 	}
-	return n
+	return count
+}
+
+func withoutFirst(characters int, text string) string {
+	for at := range text {
+		if characters == 0 {
+			return text[at:]
+		}
+		characters--
+	}
+	return ""
 }

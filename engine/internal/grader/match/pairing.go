@@ -3,6 +3,7 @@ package match
 import (
 	"hash/maphash"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/align"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
@@ -124,9 +125,15 @@ func likeness(a, b *document.Node) int {
 
 // sharedEnds counts the characters at the start and at the end that two texts have in common.
 func sharedEnds(first, second string) (start, end int) {
-	a, b := []rune(first), []rune(second)
-	start = commonStart(a, b)
-	for end < min(len(a), len(b))-start && a[len(a)-1-end] == b[len(b)-1-end] {
+	start = commonStart(first, second)
+	a, b := withoutFirst(start, first), withoutFirst(start, second)
+	for a != "" && b != "" {
+		last, size := utf8.DecodeLastRuneInString(a)
+		otherLast, otherSize := utf8.DecodeLastRuneInString(b)
+		if last != otherLast {
+			break
+		}
+		a, b = a[:len(a)-size], b[:len(b)-otherSize]
 		end++
 	}
 	return start, end
