@@ -55,7 +55,7 @@ func (b *bundle) followImports(generous bool) *importWalk {
 	for len(w.waiting) > 0 {
 		files := w.waiting
 		w.waiting = nil
-		for i, references := range script.Scan(files, "") {
+		for i, references := range script.Survey(files) {
 			w.followAll(files[i], references)
 		}
 	}
@@ -96,6 +96,13 @@ var possibleName = regexp.MustCompile("[\"'`]([\\w@./-]+)[\"'`](:?)")
 func (w *importWalk) followAll(file script.File, references script.References) {
 	if references.IsModule {
 		w.modules = append(w.modules, file.Path)
+	}
+	// Only a report needs the places of the imports.
+	if slices.ContainsFunc(references.Imports, func(imported script.Import) bool {
+		_, found := w.follow(file.Path, imported.Specifier)
+		return !found && imported.Line == 0
+	}) {
+		references = script.Scan([]script.File{file}, "")[0]
 	}
 	for _, imported := range references.Imports {
 		target, found := w.follow(file.Path, imported.Specifier)

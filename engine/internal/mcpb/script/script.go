@@ -92,21 +92,27 @@ type scan struct {
 
 // Scan reads the files on all cores. tsconfig, which may be empty, decides which imports of
 // TypeScript are types alone. What follows a syntax error in a file is not seen.
-func Scan(files []File, tsconfig string) (references []References) {
+func Scan(files []File, tsconfig string) []References { return scanAll(files, tsconfig, true) }
+
+// Survey is Scan, but the statements that import a path have no place and come first. That is faster, since
+// esbuild counts a file's lines from its start for each complaint.
+func Survey(files []File) []References { return scanAll(files, "", false) }
+
+func scanAll(files []File, tsconfig string, placesStatements bool) (references []References) {
 	// esbuild keeps the syntax trees of a whole build, which are some twenty times the size of the text.
 	const batchBytes = 2 << 20
 	start, size := 0, 0
 	for i, file := range files {
 		size += len(file.Content)
 		if size >= batchBytes || i == len(files)-1 {
-			references = append(references, scanBatch(files[start:i+1], tsconfig)...)
+			references = append(references, scanBatch(files[start:i+1], tsconfig, placesStatements)...)
 			start, size = i+1, 0
 		}
 	}
 	return references
 }
 
-func scanBatch(files []File, tsconfig string) []References {
+func scanBatch(files []File, tsconfig string, placesStatements bool) []References {
 	scans := make([]scan, len(files))
 	options := api.BuildOptions{
 		Bundle: true, Platform: api.PlatformNode, TsconfigRaw: cmp.Or(tsconfig, "{}"), Outdir: "out", EntryPoints: []string{stopper},
@@ -114,7 +120,7 @@ func scanBatch(files []File, tsconfig string) []References {
 		LogOverride: map[string]api.LogLevel{
 			"ignored-dynamic-import": api.LogLevelWarning, "unsupported-dynamic-import": api.LogLevelWarning, "unsupported-require-call": api.LogLevelWarning,
 		},
-		Plugins: []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) { serve(build, scans) }}},
+		Plugins: []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) { serve(build, scans, placesStatements) }}},
 	}
 	for i, file := range files {
 		file.Content = unbindRequire(file.Content, options.Define)
@@ -132,14 +138,14 @@ func scanBatch(files []File, tsconfig string) []References {
 	}
 	references := make([]References, len(files))
 	for i := range scans {
-		slices.SortFunc(scans[i].Imports, func(a, b Import) int { return a.Start - b.Start })
+		slices.SortStableFunc(scans[i].Imports, func(a, b Import) int { return a.Start - b.Start })
 		references[i] = scans[i].References
 	}
 	return references
 }
 
 // serve gives esbuild the files by their index, and notes how each import was made.
-func serve(build api.PluginBuild, scans []scan) {
+func serve(build api.PluginBuild, scans []scan, placesStatements bool) {
 	// The folder is so deep that no ../ in a computed import leads to one that exists.
 	nowhere := filepath.VolumeName(os.TempDir()) + filepath.FromSlash("/agentpack-nowhere"+strings.Repeat("/_", 32))
 	build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
@@ -147,8 +153,14 @@ func serve(build api.PluginBuild, scans []scan) {
 		if !isImport {
 			return api.OnResolveResult{Path: args.Path, Namespace: namespace}, nil
 		}
+		isStatement := args.Kind == api.ResolveJSImportStatement
+		importer.IsModule = importer.IsModule || isStatement
+		// Only esbuild knows which names are built into Node.
+		if isStatement && !placesStatements && IsRelative(args.Path) {
+			importer.Imports = append(importer.Imports, Import{Specifier: args.Path, IsStatement: true, Certain: true, HasAttributes: len(args.With) > 0})
+			return api.OnResolveResult{External: true}, nil
+		}
 		importer.asked[args.Path] = append(importer.asked[args.Path], args)
-		importer.IsModule = importer.IsModule || args.Kind == api.ResolveJSImportStatement
 		return api.OnResolveResult{}, nil
 	})
 	build.OnLoad(api.OnLoadOptions{Filter: "^"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
