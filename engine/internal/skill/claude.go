@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,9 +33,14 @@ func (s *Skill) checkForClaudeCode() {
 		s.report(finding.SkillNotInvocable,
 			"%s: the skill is explicit-only and has user-invocable: false, so nobody can invoke it in Claude Code; remove one of them", MainFile)
 	}
+	// Most skills have neither sign, and to search for one is far quicker than to match a pattern.
 	source := s.markdownOf(MainFile)
-	s.checkShellCommands(source)
-	s.checkArgumentNumbers(source)
+	if bytes.Contains(source, []byte("!`")) || bytes.Contains(source, []byte("`!")) {
+		s.checkShellCommands(source)
+	}
+	if bytes.Contains(source, []byte("$")) {
+		s.checkArgumentNumbers(source)
+	}
 }
 
 // checkEarlyFence reads the front matter as Claude Code does: up to the first three hyphens anywhere.

@@ -46,7 +46,9 @@ func Publish(ctx context.Context, artifact tree.Artifact, dest string, options O
 	if err := os.MkdirAll(folder, options.mode(0o777)); err != nil {
 		return nil, err
 	}
-	removeAbandonedStages(folder)
+	if !options.IsCleared {
+		removeAbandonedStages(folder)
+	}
 	staged := filepath.Join(folder, publishPrefix+rand.Text())
 	// On a file system without locks, a stage is never taken for abandoned either.
 	if unlock, err := Lock(ctx, staged+lockSuffix, nil); err == nil {

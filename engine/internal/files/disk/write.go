@@ -23,6 +23,8 @@ type Options struct {
 	Replace bool // Publish may replace what is at the destination
 	// LinkCopies makes large files with one source hard links. It suits only what nobody edits in place.
 	LinkCopies bool
+	// IsCleared says that the caller has removed abandoned stages from the folder, which Publish would otherwise list.
+	IsCleared bool
 }
 
 func (o Options) mode(open fs.FileMode) fs.FileMode {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
@@ -107,19 +108,21 @@ func (c *candidate) missing() (map[string]tree.Artifact, error) {
 	return missing, nil
 }
 
-func (c *candidate) write(ctx context.Context) error {
-	missing, err := c.missing()
-	if err != nil {
-		return err
-	}
-	for dest, artifact := range missing {
-		if err := statedir.Publish(ctx, artifact, dest); err != nil {
+// writeAll stores the generations that are not there yet.
+func writeAll(ctx context.Context, candidates []*candidate) error {
+	all := map[string]tree.Artifact{}
+	for _, c := range candidates {
+		missing, err := c.missing()
+		if err != nil {
 			return err
 		}
+		maps.Copy(all, missing)
+		// A sandbox can be opened only to a folder that exists.
+		if c.entry.Engine != "" {
+			if err := os.MkdirAll(c.State().Sessions(), 0o700); err != nil {
+				return err
+			}
+		}
 	}
-	if c.entry.Engine == "" {
-		return nil
-	}
-	// A sandbox can be opened only to a folder that exists.
-	return os.MkdirAll(c.State().Sessions(), 0o700)
+	return statedir.Publish(ctx, all)
 }

@@ -33,9 +33,10 @@ type Registration struct {
 }
 
 // Register makes each skill of the source the one that each host finds under its name. It looks
-// at all of them before it writes, so that a refusal changes and creates nothing.
+// at all of them before it writes, so that a refusal changes and creates nothing. The registries share one state folder.
 func Register(ctx context.Context, registries []*Registry, source *Source, options Options) ([]*Registration, error) {
 	var results []*Registration
+	var candidates []*candidate
 	var steps []func() error
 	for _, r := range registries {
 		for _, member := range source.skills.Skills {
@@ -49,9 +50,8 @@ func Register(ctx context.Context, registries []*Registry, source *Source, optio
 			if proceed {
 				_, err = next.missing()
 				r.noteGemini(member, options.Findings)
-				steps = append(steps, func() error {
-					return r.state.Locked(ctx, func() error { return r.install(ctx, next, options, result) })
-				})
+				candidates = append(candidates, next)
+				steps = append(steps, func() error { return r.install(next, options, result) })
 			}
 			if err != nil {
 				return nil, err
@@ -61,26 +61,32 @@ func Register(ctx context.Context, registries []*Registry, source *Source, optio
 			}
 		}
 	}
-	if err := options.Findings.Err(); err != nil || options.DryRun {
+	if err := options.Findings.Err(); err != nil || options.DryRun || len(steps) == 0 {
 		return results, err
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return nil, err
+	err := registries[0].state.Locked(ctx, func() error {
+		if err := writeAll(ctx, candidates); err != nil {
+			return err
 		}
+		for _, step := range steps {
+			if err := step(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return results, nil
 }
 
 // install runs under the lock, and so looks again at what is there.
-func (r *Registry) install(ctx context.Context, next *candidate, options Options, result *Registration) error {
+func (r *Registry) install(next *candidate, options Options, result *Registration) error {
 	name := next.entry.Name
 	current, proceed, err := r.admit(next, options, result)
 	if !proceed {
 		return errors.Join(err, options.Findings.Err())
-	}
-	if err := next.write(ctx); err != nil {
-		return err
 	}
 	if err := r.clearStagedLink(name); err != nil {
 		return err

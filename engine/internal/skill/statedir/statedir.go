@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,11 +18,14 @@ import (
 
 	"github.com/agentpack/rules_agentpack/engine/internal/files/disk"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
+	"github.com/agentpack/rules_agentpack/internal/parallel"
 )
 
 const (
 	lockRetry    = 5 * time.Millisecond
 	lockPatience = 2 * time.Minute
+	// Writers mostly wait for the disk, which flushes the files of several at once.
+	writers = 16
 )
 
 // Dir is the absolute path of a state folder, which may not exist yet.
@@ -74,16 +79,28 @@ func unwritable(d Dir, err error) error {
 	return fmt.Errorf("cannot write to the state folder %s: %w; check its permissions, and that no sandbox guards it", d, err)
 }
 
-// Publish writes an artifact whole, synced and private, and clears away what a
-// killed writer left beside it. Call it within Locked.
-func Publish(ctx context.Context, artifact tree.Artifact, dest string) error {
-	folder := filepath.Dir(dest)
+// Publish writes each artifact to its destination whole, synced and private, and clears
+// away what a killed writer left beside them. Call it within Locked.
+func Publish(ctx context.Context, artifacts map[string]tree.Artifact) error {
+	destinations := slices.Sorted(maps.Keys(artifacts))
+	isCleared := map[string]bool{}
+	for _, dest := range destinations {
+		if folder := filepath.Dir(dest); !isCleared[folder] {
+			isCleared[folder] = true
+			clearStages(folder)
+		}
+	}
+	return parallel.Try(len(destinations), writers, func(i int) error {
+		_, err := disk.Publish(ctx, artifacts[destinations[i]], destinations[i], disk.Options{Sync: true, Private: true, IsCleared: true})
+		return err
+	})
+}
+
+func clearStages(folder string) {
 	neighbours, _ := os.ReadDir(folder)
 	for _, neighbour := range neighbours {
 		if strings.HasPrefix(neighbour.Name(), disk.StagePrefix) {
 			_ = os.RemoveAll(filepath.Join(folder, neighbour.Name()))
 		}
 	}
-	_, err := disk.Publish(ctx, artifact, dest, disk.Options{Sync: true, Private: true})
-	return err
 }
