@@ -61,3 +61,15 @@ func FuzzScan(f *testing.F) {
 		}
 	})
 }
+
+func TestASurveyFindsTheSameImportsAsAScan(t *testing.T) {
+	source := `import "./a.js"; import b from "b"; import "fs"; export * from "../c.json" with {type: "json"}; import("./a.js")`
+	found := Survey([]File{{"a.js", []byte(source)}})[0]
+	assert.True(t, found.IsModule)
+	assert.Equal(t, []Import{
+		{Specifier: "./a.js", IsStatement: true, Certain: true},
+		{Specifier: "../c.json", IsStatement: true, Certain: true, HasAttributes: true},
+		{Specifier: "b", Line: 1, Start: 31, End: 34, IsStatement: true, Certain: true},
+		{Specifier: "./a.js", Line: 1, Start: 103, End: 111},
+	}, found.Imports)
+}
