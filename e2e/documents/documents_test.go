@@ -14,7 +14,7 @@ import (
 // generate runs a script with the libraries that write documents. Its first argument is the folder to fill.
 func generate(t *testing.T, name, folder string, args ...string) {
 	t.Helper()
-	for _, program := range []string{"soffice", "lowriter", "loimpress", "ssconvert", "pdfunite", "dconf"} {
+	for _, program := range []string{"soffice", "lowriter", "loimpress", "ssconvert", "pdfunite", "pdftoppm", "dconf"} {
 		testkit.Program(t, program)
 	}
 	if exec.Command(debianPython, "-c", "import uno").Run() != nil {

@@ -17,6 +17,7 @@ const (
 	heapFloorBytes    = 48 << 20
 	gradingFloorBytes = 128 << 20 // This holds the trees of a few workbooks of 100,000 cells.
 	monorepoBytes     = 64 << 20  // This size is more than the largest single archive keeps live.
+	mostRoomBytes     = 96 << 20
 	leastGCPercent    = 35
 	goHeapFloorUnit   = 4 << 20 // Go starts no collection below this, times GOGC/100.
 )
@@ -68,13 +69,13 @@ func paceAfterEachCollection(struct{}) {
 }
 
 // pace lets the heap grow freely up to the floor, and by a third of what is live
-// beyond it. A monorepo's graph raises the floor, since marking it is slow.
+// beyond it. A monorepo's graph or a large document raises the floor, since marking it is slow.
 func pace() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), goHeapFloorUnit)
-	if live > monorepoBytes && 2*live > heapFloor.Load() {
-		heapFloor.Store(2 * live)
+	if room := min(live, mostRoomBytes); live > monorepoBytes && live+room > heapFloor.Load() {
+		heapFloor.Store(live + room)
 	}
 	debug.SetGCPercent(int(max(leastGCPercent, (heapFloor.Load()-live)/(live/100))))
 }

@@ -126,6 +126,16 @@ def change_part(members: Members, member: str, rng: random.Random) -> Change:
     return {"how": how}
 
 
+def without_prefixes(element: minidom.Element) -> minidom.Element:
+    plain = minidom.Document().createElement(element.localName)
+    for name, value in element.attributes.items():
+        if not name.startswith("xmlns"):
+            plain.setAttribute(name.rpartition(":")[2], value)
+    for child in element.childNodes:
+        plain.appendChild(without_prefixes(child) if isinstance(child, minidom.Element) else child.cloneNode(False))
+    return plain
+
+
 def change_markup(element: minidom.Element, kind: str, name: str, seen: set[str], rng: random.Random) -> Change:
     if kind == "text":
         text = rng.choice(texts(element))
@@ -141,7 +151,8 @@ def change_markup(element: minidom.Element, kind: str, name: str, seen: set[str]
     how = rng.choice(["add attribute", "add element", "remove element", "remove element"])
     if how == "remove element" and isinstance(element.parentNode, minidom.Element):
         element.parentNode.removeChild(element)
-        return {"how": how}
+        # Without their prefixes, the names can be parsed apart from the document.
+        return {"how": how, "old": without_prefixes(element).toxml()}
     if how == "add attribute":
         element.setAttribute("unheardOf", "7")
         return {"how": how, "attribute": "unheardOf"}

@@ -2,6 +2,7 @@
 
 Each task in FOLDER has survivors.json. A survivor is in order if its change is on a list of noise in the Go files in
 SOURCES, or if the application, asked to write out all that it has read, writes the same for it as for the original.
+It may write other styles, if it prints the same pages.
 This writes verdicts.json, with "noise", "same meaning" or else what differs.
 """
 
@@ -14,10 +15,10 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from looks import is_overruled
+from looks import PDF_FILTERS, local, printed, unshown, unstyled
 from mutants import unpacked
 from office import Office
 
@@ -34,6 +35,7 @@ NOT_CONTENT = {"meta", "settings", "font-face-decls", "time", "date"}
 # This is the paper of a document that names none.
 A4 = {"page-width=8.2681in", "page-height=11.6929in"}
 MILLIMETRES = {"in": 25.4, "cm": 10, "mm": 1}
+RELATIVE_REFERENCE = re.compile(r"\.\$?[A-Z]+[0-9]|\.[A-Z]+\$[0-9]")
 LENGTH = re.compile(r"(-?[0-9.]+)(in|cm|mm)\b")
 
 
@@ -73,17 +75,41 @@ def is_noise(change: dict[str, Any], patterns: set[str], kinds: dict[str, str]) 
         names.append(keys[0] if keys else tag)
         if {names[-1], "/".join(names[-2:])} & patterns:
             return True
-    prefix, _, attribute = change.get("attribute", "").rpartition(":")
+    if change["how"] == "remove element":
+        return holds_only_noise(ElementTree.fromstring(change["old"]), names[-2], patterns)
+    default = change["old"] if change["how"] == "remove attribute" else None
+    return "attribute" in change and is_listed_attribute(change["attribute"], default, names[-2:], patterns)
+
+
+def is_listed_attribute(name: str, value: str | None, names: list[str], patterns: set[str]) -> bool:
+    """names has the tags of the parent and the element. With a value, a default counts as listed."""
+    prefix, _, attribute = name.rpartition(":")
     attribute = (prefix + ":" if prefix in ("r", "calcext") else "") + attribute
     endings = ["@" + attribute, "@*"]
-    if change["how"] == "remove attribute":
-        endings.append(f"@{attribute}={ {'true': '1', 'false': '0'}.get(change['old'], change['old']) }")
-    places = ("", names[-1], "/".join(names[-2:]))
-    return attribute != "" and any(place + ending in patterns for place in places for ending in endings)
+    if value is not None:
+        endings.append(f"@{attribute}={ {'true': '1', 'false': '0'}.get(value, value) }")
+    places = ("", names[-1], names[-1].removesuffix("-properties"), "/".join(names))
+    return any(place + ending in patterns for place in places for ending in endings)
 
 
-def meaning(office: Office, file: Path) -> list[str]:
-    """Lists the tags and texts of all that the application read, but for metadata and the view."""
+def holds_only_noise(element: ElementTree.Element, parent: str, patterns: set[str]) -> bool:
+    tag = local(element.tag)
+    if {tag, f"{parent}/{tag}"} & patterns:
+        return True
+    if (element.text or "").strip() or not (element.attrib or len(element) or tag + "?" in patterns):
+        return False
+    attributes = (is_listed_attribute(local(key), value, [parent, tag], patterns) for key, value in element.items())
+    return all(attributes) and all(holds_only_noise(child, tag, patterns) for child in element)
+
+
+class Meaning(NamedTuple):
+    """This is all that the application read, but for metadata and the view. It is empty if that was nothing."""
+
+    whole: list[str]
+    unstyled: list[str]
+
+
+def meaning(office: Office, file: Path) -> Meaning:
     if file.suffix == ".gnumeric":
         with tempfile.TemporaryDirectory() as scratch:
             target = Path(scratch, "out.gnumeric")
@@ -93,12 +119,33 @@ def meaning(office: Office, file: Path) -> list[str]:
         try:
             written = office.saved(file.read_bytes(), file.suffix, new_suffix=FLAT[file.suffix])
         except Exception:
-            return ["The application cannot open it."]
-    return [piece for part in used_parts(ElementTree.fromstring(written or b"<none/>")) for piece in pieces(part)]
+            written = b""
+    if not written:
+        return Meaning([], [])
+    root = ElementTree.fromstring(written)
+    prune(root)
+    whole = [piece for part in used_parts(root) for piece in pieces(part)]
+    return Meaning(whole, list(unstyled(root)))
 
 
-def local(name: str) -> str:
-    return name.rpartition("}")[2]
+def prune(element: ElementTree.Element) -> None:
+    """Removes all that says nothing of the document."""
+    is_object = any(local(child.tag) in ("object", "table") for child in element)
+    for child in list(element):
+        tag, attributes = local(child.tag), {local(key): value for key, value in child.items()}
+        is_off = tag.startswith(("header", "footer")) and attributes.get("display") == "false"
+        is_off = is_off or tag == "iteration" and attributes.get("status") != "enable"
+        # An object or a table comes with a picture of itself.
+        if tag in NOT_CONTENT or is_off or is_object and tag == "image":
+            child.clear()
+        # Word hides the bookmarks that it makes up.
+        if tag.startswith("bookmark") and attributes.get("name", "").startswith("_"):
+            child.attrib.clear()
+        base = next((key for key in child.attrib if local(key) == "base-cell-address"), "")
+        cell = child.attrib.pop(base, "")
+        if base and RELATIVE_REFERENCE.search(" ".join(child.attrib.values())):
+            child.set(base, cell.rpartition(".")[2])
+        prune(child)
 
 
 def used_parts(root: ElementTree.Element) -> list[ElementTree.Element]:
@@ -113,9 +160,7 @@ def used_parts(root: ElementTree.Element) -> list[ElementTree.Element]:
             for key, value in list(element.attrib.items()):
                 is_reference = local(key).endswith(("-name", "marker-start", "marker-end")) or element is part
                 name = value if value in styles else value.replace("_", "_5f_").replace(" ", "_20_")
-                if local(key) == "base-cell-address":
-                    element.set(key, value.rpartition(".")[2])
-                elif local(key) == "display-name" or f"{local(key)}={value}" in A4:
+                if local(key) == "display-name" or f"{local(key)}={value}" in A4:
                     del element.attrib[key]
                 elif local(key).startswith("font-name"):
                     # The application numbers the variants of a font in no fixed order.
@@ -127,18 +172,10 @@ def used_parts(root: ElementTree.Element) -> list[ElementTree.Element]:
 
 
 def pieces(element: ElementTree.Element) -> Iterator[str]:
-    tag = local(element.tag)
-    attributes = [f"{local(name)}={value}" for name, value in element.attrib.items()]
-    if tag in NOT_CONTENT or tag.startswith(("header", "footer")) and "display=false" in attributes:
-        return
-    if tag == "iteration" and "status=enable" not in attributes:
-        return
-    yield " ".join([tag, *attributes, (element.text or "").strip(), (element.tail or "").strip()])
-    is_object = any(local(child.tag) == "object" for child in element)
-    for child in element:
-        # An object comes with a picture of itself.
-        if not (is_object and local(child.tag) == "image"):
-            yield from pieces(child)
+    for part in element.iter():
+        attributes = [f"{local(name)}={value}" for name, value in part.attrib.items()]
+        if local(part.tag) not in NOT_CONTENT:
+            yield " ".join([local(part.tag), *attributes, (part.text or "").strip(), (part.tail or "").strip()])
 
 
 def is_close(a: str, b: str) -> bool:
@@ -158,23 +195,41 @@ def difference(original: list[str], again: list[str], mutant: list[str]) -> str:
     return "" if len(original) == len(mutant) else "its length changed"
 
 
+def change_of_meaning(office: Office, file: Path, readings: list[Meaning], mutant: Path, is_of_master: bool) -> str:
+    (original, again), changed = readings, meaning(office, mutant)
+    if not changed.whole:
+        return "the application cannot open it"
+    found = difference(original.whole, again.whole, changed.whole)
+    if not found or file.suffix not in PDF_FILTERS:
+        return found
+    if in_content := difference(original.unstyled, again.unstyled, changed.unstyled):
+        return in_content
+    # A master means only what it gives the slides.
+    if not is_of_master and unshown(original.whole) != unshown(changed.whole):
+        return found
+    return found if printed(office, file) != printed(office, mutant) else ""
+
+
 def account(office: Office, task: Path, sources: Path) -> None:
     file = next((task / "right-rewritten/Documents").glob("work.*"))
     patterns, kinds = patterns_for(file.suffix, sources), kinds_of_parts(unpacked(file.read_bytes()))
     changes, verdicts = json.loads((task / "changes.json").read_text()), {}
-    original, again = meaning(office, file), meaning(office, file)
-    assert len(original) > 1, f"{file} cannot be opened"
+    readings = [meaning(office, file), meaning(office, file)]
+    assert readings[0].whole, f"{file} cannot be opened"
     for name in json.loads((task / "survivors.json").read_text()):
         change, mutant = changes[name], task / name / "Documents" / file.name
         if is_noise(change, patterns, kinds):
             verdicts[name] = "noise"
             continue
+        is_of_master = file.suffix == ".odp" and change["member"] == "styles.xml"
         # LibreOffice reads sheets in parallel, and now and then writes one thing in another way.
         for _ in range(3):
-            if not (found := difference(original, again, meaning(office, mutant))):
+            if not (found := change_of_meaning(office, file, readings, mutant, is_of_master)):
                 break
-        if found and not is_overruled(office, change, file, mutant):
+            readings[0] = meaning(office, file)
+        if found:
             change["path"] = "/".join(tag for tag, _ in change.get("path", []))
+            change["old"] = change.get("old", "")[:80]
             verdicts[name] = f"{change}: {found}"
         else:
             verdicts[name] = "same meaning"

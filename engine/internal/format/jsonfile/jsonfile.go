@@ -66,16 +66,24 @@ func stringLength(text string) int {
 	return len(text)
 }
 
+// Conversions says what the values of a text become.
+type Conversions struct {
+	Number func(literal string) any
+	// Record, if it is set, is given each item of the outermost arrays as soon as it is complete, so that a long list is never held in two forms.
+	Record func(item any) any
+}
+
 // Decode builds the value of a text that Survey found to be JSON, and not too deep. It has the types of
-// encoding/json, except that number says what each number becomes. Of two equal keys, the later counts.
-func Decode(text string, number func(literal string) any) any {
-	d := decoder{rest: text, number: number}
+// encoding/json, but for the conversions. Of two equal keys, the later counts.
+func Decode(text string, conversions Conversions) any {
+	d := decoder{rest: text, Conversions: conversions}
 	return d.value()
 }
 
 type decoder struct {
+	Conversions
 	rest   string
-	number func(string) any
+	arrays int // This counts the arrays that are open.
 }
 
 // next skips to the next value or closing bracket, and returns its first byte.
@@ -102,12 +110,7 @@ func (d *decoder) value() any {
 		d.take(1)
 		return object
 	case '[':
-		array := []any{}
-		for d.take(1); d.next() != ']'; {
-			array = append(array, d.value())
-		}
-		d.take(1)
-		return array
+		return d.array()
 	case '"':
 		return d.text()
 	case 't':
@@ -120,7 +123,22 @@ func (d *decoder) value() any {
 		d.take(len("null"))
 		return nil
 	}
-	return d.number(d.take(numberLength(d.rest)))
+	return d.Number(d.take(numberLength(d.rest)))
+}
+
+func (d *decoder) array() []any {
+	array := []any{}
+	d.arrays++
+	for d.take(1); d.next() != ']'; {
+		item := d.value()
+		if d.arrays == 1 && d.Record != nil {
+			item = d.Record(item)
+		}
+		array = append(array, item)
+	}
+	d.take(1)
+	d.arrays--
+	return array
 }
 
 func numberLength(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789.eE+-")) }

@@ -27,7 +27,7 @@ func FuzzDecodeAgainstEncodingJSON(f *testing.F) {
 			decoder := json.NewDecoder(strings.NewReader(text))
 			decoder.UseNumber()
 			require.NoError(t, decoder.Decode(&wanted))
-			require.Equal(t, wanted, Decode(text, func(literal string) any { return json.Number(literal) }))
+			require.Equal(t, wanted, Decode(text, Conversions{Number: func(literal string) any { return json.Number(literal) }}))
 		}
 	})
 }

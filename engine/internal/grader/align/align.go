@@ -13,9 +13,9 @@ type Pair struct{ Before, After int }
 // side are the anchors, and each anchor takes in its equal neighbours. That
 // takes n log n time, where the shortest edit script can take n squared.
 func Equal[T comparable](before, after []T) []Pair {
-	var pairs []Pair
+	pairs := make([]Pair, 0, min(len(before), len(after)))
 	i, j := 0, 0
-	for _, anchor := range append(longestRising(uniquePairs(before, after)), Pair{len(before), len(after)}) {
+	for _, anchor := range append(anchors(before, after), Pair{len(before), len(after)}) {
 		for ; i < anchor.Before && j < anchor.After && before[i] == after[j]; i, j = i+1, j+1 {
 			pairs = append(pairs, Pair{i, j})
 		}
@@ -28,6 +28,22 @@ func Equal[T comparable](before, after []T) []Pair {
 		}
 	}
 	return pairs
+}
+
+// anchors looks only between the equal starts and the equal ends, which most edits leave short.
+func anchors[T comparable](before, after []T) []Pair {
+	start, end, shorter := 0, 0, min(len(before), len(after))
+	for start < shorter && before[start] == after[start] {
+		start++
+	}
+	for start+end < shorter && before[len(before)-1-end] == after[len(after)-1-end] {
+		end++
+	}
+	found := longestRising(uniquePairs(before[start:len(before)-end], after[start:len(after)-end]))
+	for i, p := range found {
+		found[i] = Pair{start + p.Before, start + p.After}
+	}
+	return found
 }
 
 func uniquePairs[T comparable](before, after []T) []Pair {

@@ -22,14 +22,14 @@ func composed(text string) string {
 
 var characterRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` at [0-9]+-[0-9]+`) })
 
-// compose applies composed to a whole tree.
+// compose applies composed to a whole tree. It writes only what changes, since other goroutines may be reading the nodes that are shared.
 func compose(n *Node) {
 	if value := composed(n.Value); value != n.Value {
 		n.Format = withComposedRanges(n.Format, n.Value)
 		n.Value = value
 	}
-	if n.Formula != "" {
-		n.Formula = composed(n.Formula)
+	if formula := composed(n.Formula); formula != n.Formula {
+		n.Formula = formula
 	}
 	var names map[string]bool
 	for _, child := range n.Children {

@@ -23,7 +23,9 @@ type archive struct {
 	descriptions map[string]string
 	// hasSheets says that a chart's references lead to cells of this document.
 	hasSheets bool
-	depth     int // of the members that are being described
+	// hasBrokenRelations is set by a relationship for which applications may refuse the whole file.
+	hasBrokenRelations bool
+	depth              int // of the members that are being described
 }
 
 func (r *reading) open(data []byte) *archive {
@@ -110,7 +112,8 @@ func (a *archive) relationsOf(part string) relations {
 	}
 	var all relations
 	indexes := map[string]int{}
-	for _, e := range a.part(relationsPart(part)).All("Relationship") {
+	for _, e := range a.part(relationsPart(part)).Children() {
+		a.hasBrokenRelations = a.hasBrokenRelations || !isSoundRelation(e)
 		target, kind := e.Get("Target"), e.Get("Type")
 		if e.Get("TargetMode") != "External" {
 			target = strings.TrimPrefix(path.Clean("/"+when(!strings.HasPrefix(target, "/"), folder)+target), "/")
@@ -118,6 +121,7 @@ func (a *archive) relationsOf(part string) relations {
 		// Applications resolve an id that two relationships share in different ways, so it leads nowhere.
 		if _, isShared := indexes[e.Get("Id")]; isShared {
 			indexes[e.Get("Id")] = -1
+			a.hasBrokenRelations = true
 		} else {
 			indexes[e.Get("Id")] = len(all)
 		}
@@ -125,6 +129,13 @@ func (a *archive) relationsOf(part string) relations {
 	}
 	a.related[part] = all
 	return all
+}
+
+// isSoundRelation reports whether an element has all that a relationship needs, and nothing else.
+func isSoundRelation(e *markup.Element) bool {
+	_, hasTarget := e.Lookup("Target")
+	isComplete := e.Know().Name() == "Relationship" && e.Get("Id") != "" && e.Get("Type") != "" && hasTarget
+	return isComplete && unless(e.Get("TargetMode"), "Internal", "External") == "" && e.IsConsumed()
 }
 
 func (rs relations) find(id string) relation {
@@ -165,6 +176,12 @@ func (a *archive) metadata(properties *markup.Element, authorTag string) []*Node
 		fact("keywords", strings.Join(strings.FieldsFunc(contents(slices.Concat(properties.All("keyword"), properties.All("keywords")), " "), isListSeparator), " ")),
 		fact("author", when(a.requires("metadata"), properties.At(authorTag).Content())),
 	)
+}
+
+// isFromOffice2007 reports whether the file is by the one version that gave what a chart leaves out other defaults than the standard's.
+func (a *archive) isFromOffice2007() bool {
+	about := a.part(a.relationsOf("").one("extended-properties")).Take()
+	return strings.HasPrefix(about.At("Application").Text(), "Microsoft") && strings.HasPrefix(about.At("AppVersion").Text(), "12.")
 }
 
 func isListSeparator(r rune) bool { return r == ' ' || r == ',' || r == ';' }

@@ -17,7 +17,7 @@ var automaticLooks = map[string][]string{
 	"sheet":      {"fill=#ffffff", "line=#d9d9d9"},
 	"axis":       {"fill=none", "line=#878787", "line=#8b8b8b", "size=10.0pt", "weight=normal"},
 	"title":      {"fill=none", "line=none", "size=18.0pt", "weight=bold"},
-	"axis title": {"fill=none", "line=none", "size=10.0pt", "weight=bold", "rotation=-90.0°"},
+	"axis title": {"fill=none", "line=none", "size=10.0pt", "weight=bold"},
 	"legend":     {"fill=none", "line=none", "size=10.0pt", "weight=normal"},
 	"labels":     {"fill=none", "line=none", "size=10.0pt", "weight=normal"},
 	"bar":        {"line=none", "line=#000000", "line=#f9f9f9"},
@@ -25,6 +25,9 @@ var automaticLooks = map[string][]string{
 	"shape":      {"weight=normal"},
 	"trend":      {"line=#000000"},
 }
+
+// fontWithoutTheme is the font that LibreOffice gives a chart's text if neither the chart nor a theme names one.
+const fontWithoutTheme = "Arial"
 
 func withoutAutomatic(kind string, look Properties) Properties {
 	for name, value := range look {
@@ -85,6 +88,7 @@ func (t theme) surface(properties *markup.Element) Properties {
 		line.Take()
 	} else {
 		look["line width"], look["dashes"] = points(inPoints(line.Get("w"), emuPerPoint)), unless(line.At("prstDash").Get("val"), "solid")
+		look["hairline"] = flag(line.Get("w") == "0")
 	}
 	return look
 }

@@ -55,7 +55,8 @@ func (a *archive) odfChart(frame *markup.Element) *Node {
 	if table := definition.At("table").Take(); !a.hasSheets || !strings.Contains(pick(c.series, 0), ".") || strings.HasPrefix(pick(c.series, 0), "local-table") {
 		var values []string
 		for _, cell := range table.Anywhere("table-cell") {
-			values = append(values, cmp.Or(plainValue(cell.Get("value")), contents(cell.All("p"), " ")))
+			number := plainValue(cell.Get("value"))
+			values = append(values, cmp.Or(number, contents(cell.All("p"), " ")), when(number != "", unless(cell.Get("value-type"), "float")))
 		}
 		c.series = append(c.series, words(values...))
 	}
@@ -66,6 +67,10 @@ func (a *archive) odfChart(frame *markup.Element) *Node {
 	c.look = prefixed("legend", c.left(legend)).with(c.left(plot), Properties{
 		"legend": when(legend != nil, cmp.Or(when(side == "start", "left"), unless(side, "end"), "right")),
 	})
+	if !a.hasSheets {
+		// Such a chart is drawn at a size of its own, and then scaled to fit its frame.
+		c.look["drawn width"], c.look["drawn height"] = millimetres(length(definition.Get("width"))), millimetres(length(definition.Get("height")))
+	}
 	c.look = c.look.with(c.left(root))
 	return c.node()
 }

@@ -19,6 +19,8 @@ type officeChartReader struct {
 	text    Properties        // This is the look of text that the whole chart sets.
 	axes    map[string]string // "x", "secondary y" and so on, by their ids
 
+	isFrom2007           bool
+	isSideways           bool // The bars lie, and so the x axis stands.
 	hasNumericCategories bool
 	hasCurves            bool // Only a curve shows whether an empty cell is a gap or a zero.
 }
@@ -31,7 +33,7 @@ func (a *archive) officeChart(part string) *Node {
 	space := a.required(part)
 	a.spendChart(part)
 	main := a.relationsOf("").one("officeDocument")
-	c := &officeChartReader{archive: a, related: a.relationsOf(part), axes: map[string]string{}}
+	c := &officeChartReader{archive: a, related: a.relationsOf(part), axes: map[string]string{}, isFrom2007: a.isFromOffice2007()}
 	c.theme = readTheme(a.part(a.relationsOf(main).one("theme")))
 	c.text = c.theme.lettering(nil, space.At("txPr"))
 	root := space.At("chart")
@@ -55,13 +57,18 @@ func (a *archive) officeChart(part string) *Node {
 		c.look["legend"] = cmp.Or(map[string]string{"l": "left", "r": "right", "t": "top", "b": "bottom"}[side], side)
 		c.look = c.look.with(prefixed("legend", c.piece("legend", legend)))
 	}
-	blanks := unless(root.At("dispBlanksAs").Get("val"), "gap")
+	blanks := unless(c.setting(root, "dispBlanksAs", "zero", "gap"), "gap")
 	c.look = c.look.with(prefixed("plot area", c.surface("area", area).with(layoutOf(area))), c.surface(cmp.Or(when(a.hasSheets, "sheet"), "area"), space), Properties{
 		"empty cells as":     when(c.hasCurves, blanks),
-		"plots hidden cells": flag(!isTrue(cmp.Or(root.At("plotVisOnly").Get("val"), "1")) && a.hasSheets),
+		"plots hidden cells": flag(!isTrue(c.setting(root, "plotVisOnly", "1", "0")) && a.hasSheets),
 	})
 	c.look = c.look.with(a.partResidue(chartTable(), part))
 	return c.node()
+}
+
+// setting is the value of a child. One that is left out has the standard's default, or that of Office 2007.
+func (c *officeChartReader) setting(parent *markup.Element, tag, standard, in2007 string) string {
+	return cmp.Or(parent.At(tag).Get("val"), when(c.isFrom2007, in2007), standard)
 }
 
 func (c *officeChartReader) left(e *markup.Element) Properties {
@@ -70,13 +77,18 @@ func (c *officeChartReader) left(e *markup.Element) Properties {
 
 // surface is the fill and the outline of a piece, without what an application would choose for that kind of piece.
 func (c *officeChartReader) surface(kind string, e *markup.Element) Properties {
-	return withoutAutomatic(kind, c.theme.surface(e.At("spPr")))
+	look := c.theme.surface(e.At("spPr"))
+	// Without a theme to pick from, LibreOffice leaves these unpainted.
+	if unpainted := map[string]string{"axis": "line", "sheet": "fill"}[kind]; unpainted != "" && e != nil && c.theme.minor == "" {
+		look[unpainted] = cmp.Or(look[unpainted], "none")
+	}
+	return withoutAutomatic(kind, look)
 }
 
 // piece is all that is left to read of a piece with text.
 func (c *officeChartReader) piece(kind string, e *markup.Element) Properties {
 	text := c.theme.lettering(c.text, e.At("txPr"), e.At("tx/rich"))
-	text["font"] = unless(text["font"], c.theme.minor)
+	text["font"] = unless(cmp.Or(text["font"], c.theme.minor, fontWithoutTheme), c.theme.minor)
 	if inherited := c.text["size"]; kind == "title" && inherited != "" && text["size"] == inherited && e.First("rPr").Peek("sz") == "" {
 		const titleScale = 1.2
 		text["size"] = points(amount(inherited) * titleScale)
@@ -96,7 +108,9 @@ func layoutOf(e *markup.Element) Properties {
 
 func (c *officeChartReader) plot(plot *markup.Element) {
 	kind := strings.TrimSuffix(plot.Name(), "Chart")
-	if plot.At("barDir").Get("val") == "col" {
+	if plot.At("barDir").Get("val") == "bar" {
+		c.isSideways = true
+	} else {
 		kind = strings.Replace(kind, "bar", "column", 1)
 	}
 	grouping := unless(plot.At("grouping").Get("val"), "clustered", "standard")
@@ -182,9 +196,11 @@ var labelContents = [][2]string{
 func (c *officeChartReader) labels(e *markup.Element) Properties {
 	shown := func(e *markup.Element) (contents string) {
 		for _, content := range labelContents {
-			contents = words(contents, when(isSwitchedOn(e.At(content[0])), content[1]))
+			// LibreOffice never writes the switch for a bubble's size.
+			omitted := flag(content[0] != "showBubbleSize")
+			contents = words(contents, when(isTrue(c.setting(e, content[0], omitted, "0")), content[1]))
 		}
-		return when(!isSwitchedOn(e.At("delete")), contents)
+		return when(e != nil && !isSwitchedOn(e.At("delete")), contents)
 	}
 	lookOf := func(name string, e *markup.Element) Properties {
 		if shown(e.Take()) == "" {
@@ -202,11 +218,11 @@ func (c *officeChartReader) labels(e *markup.Element) Properties {
 	return look.with(lookOf("labels", e))
 }
 
-// numbers is the number format of an axis or of labels, unless they follow the cells of a sheet.
+// numbers is the number format of an axis or of labels. One that follows the cells of a sheet shows where those have none.
 func (c *officeChartReader) numbers(e *markup.Element) string {
 	format := e.At("numFmt")
 	code := plainCode(sectionsOf(strings.ToLower(format.Get("formatCode"))))
-	return when(!isTrue(format.Get("sourceLinked")) || !c.hasSheets, code)
+	return words(code, when(isTrue(format.Get("sourceLinked")) && c.hasSheets && code != "", "or as its cells"))
 }
 
 func (c *officeChartReader) axis(name string, axis *markup.Element) {
@@ -215,7 +231,7 @@ func (c *officeChartReader) axis(name string, axis *markup.Element) {
 	look := Properties{"step": plainValue(axis.At("majorUnit").Get("val")), "dates": flag(axis.Name() == "dateAx")}
 	if title := axis.At("title"); title != nil {
 		c.axisTitles = append(c.axisTitles, name+": "+cmp.Or(titleText(axis), "Axis Title"))
-		maps.Copy(look, prefixed("title", c.piece("axis title", title)))
+		maps.Copy(look, prefixed("title", c.axisTitle(title, strings.HasSuffix(name, "y") != c.isSideways)))
 	}
 	for tag, property := range map[string]string{"majorGridlines": "grid", "minorGridlines": "minor grid"} {
 		grid := axis.At(tag)
@@ -223,7 +239,7 @@ func (c *officeChartReader) axis(name string, axis *markup.Element) {
 	}
 	shown := Properties{
 		"numbers": c.numbers(axis), "labels": unless(axis.At("tickLblPos").Get("val"), "nextTo"),
-		"ticks": unless(axis.At("majorTickMark").Get("val"), "out"), "minor ticks": unless(axis.At("minorTickMark").Get("val"), "none"),
+		"ticks": unless(c.setting(axis, "majorTickMark", "cross", "out"), "out"), "minor ticks": unless(c.setting(axis, "minorTickMark", "cross", "none"), "none"),
 	}
 	// LibreOffice gives an axis of texts a format for dates, which shows nothing there.
 	shown["numbers"] = when(axis.Name() != "catAx" || c.hasNumericCategories, shown["numbers"])
@@ -244,6 +260,15 @@ func (c *officeChartReader) axis(name string, axis *markup.Element) {
 		plain[strings.Replace(property, "<"+axis.Name(), "<axis", 1)] = value
 	}
 	c.addAxis(name, isHidden, isReversed, isLogarithmic, plain)
+}
+
+// axisTitle leaves out the rotation of a title that runs along its axis.
+func (c *officeChartReader) axisTitle(title *markup.Element, isUpright bool) Properties {
+	look := c.piece("axis title", title)
+	if isUpright {
+		look["rotation"] = cmp.Or(unless(look["rotation"], "-90.0°"), when(title.First("bodyPr").Peek("rot") == "0", "level"))
+	}
+	return look
 }
 
 // titleText is a title that was typed, or taken from a cell.

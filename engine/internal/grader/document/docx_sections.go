@@ -28,7 +28,7 @@ func (d *docxReader) sections(hasEvenPages bool) (nodes []*Node) {
 		for _, tag := range []string{"header", "footer"} {
 			settings.drop(tag + "Reference")
 			for _, reference := range section.All(tag + "Reference") {
-				parts[cmp.Or(reference.Get("type"), "default")+tag] = d.related.byID(reference.Get("r:id"))
+				parts[reference.Get("type")+tag] = d.related.byID(reference.Get("r:id"))
 			}
 			distance := twipMillimetres(settings.take("pgMar " + tag))
 			for _, kind := range []string{"default", "first", "even"} {

@@ -149,6 +149,11 @@ func (d *docxReader) paragraphStyle(own *markup.Element) *docxParagraphStyle {
 		for _, e := range own.At("rPr").Children() {
 			style.format["paragraph mark"] = words(style.format["paragraph mark"], docxTracking[e.Name()], when(e.Name() == "specVanish" && isSwitchedOn(e), "hidden"))
 		}
+		// The look of a paragraph's end shows only in a list's marker and in the height of an empty paragraph,
+		// and depends on whether a selection took that end in.
+		if d.requires("formatting") {
+			style.format = style.format.with(d.runFormat(style, own.At("rPr")).with().withoutOtherScripts().prefixed("paragraph mark"))
+		}
 		return style
 	})
 }
@@ -199,9 +204,12 @@ func docxTabStops(c cascade) string {
 	return words(stops...)
 }
 
+// docxColour keeps a value that is no colour, since applications paint with it in different ways.
+func docxColour(written string) string { return cmp.Or(hexColour(written), unless(written, "auto")) }
+
 // docxShading takes a background, which is a colour unless it has a pattern.
 func docxShading(c cascade) string {
-	pattern, colour, fill := c.take("shd val"), hexColour(c.take("shd color")), hexColour(c.take("shd fill"))
+	pattern, colour, fill := c.take("shd val"), docxColour(c.take("shd color")), docxColour(c.take("shd fill"))
 	switch pattern {
 	case "nil":
 		return ""
@@ -220,7 +228,7 @@ func docxStroke(c cascade, path string) stroke {
 		c.drop(path)
 		return stroke{}
 	}
-	return stroke{cmp.Or(unless(style, "single"), solidStroke), hexColour(c.take(path + " color")), amount(c.take(path+" sz")) / eighthsPerPoint}
+	return stroke{cmp.Or(unless(style, "single"), solidStroke), docxColour(c.take(path + " color")), amount(c.take(path+" sz")) / eighthsPerPoint}
 }
 
 func docxStrokes(c cascade, group string) (strokes [4]stroke) {
@@ -262,10 +270,10 @@ func docxCharacters(c cascade) Properties {
 		"font": font, accentedScript + "font": unless(c.take("rFonts hAnsi"), font), asianScript + "font": c.take("rFonts eastAsia"), complexScript + "font": c.take("rFonts cs"),
 		"language": language(c.take("lang val")), asianScript + "language": c.take("lang eastAsia"), complexScript + "language": c.take("lang bidi"),
 		"size": halfPoints("sz val"), complexScript + "size": halfPoints("szCs val"), "raised by": halfPoints("position val"),
-		"colour": ink(hexColour(c.take("color val"))), "highlight": cmp.Or(hexColour(highlights[c.take("highlight val")]), docxShading(c)),
+		"colour": ink(docxColour(c.take("color val"))), "highlight": cmp.Or(hexColour(highlights[c.take("highlight val")]), docxShading(c)),
 		"letter spacing": twipPoints(c.take("spacing val")), "position": unless(c.take("vertAlign val"), "baseline"),
 		"underline": lineKind(underline), "underline style": unless(underline, "1", "single", "double", "none"),
-		"underline colour": when(lineKind(underline) != "", ink(hexColour(c["u color"]))),
+		"underline colour": when(lineKind(underline) != "", ink(docxColour(c["u color"]))),
 	}
 	c.take("u color")
 	for element, property := range docxSwitches {

@@ -54,7 +54,7 @@ func (g *gnumericReader) names(parent *markup.Element) map[string]*Node {
 	names := map[string]*Node{}
 	for _, e := range parent.All("Names/Name") {
 		// Gnumeric gives every sheet a name for its title, and one for a print area that may not be set.
-		if name, value := e.Take().At("name").Content(), e.At("value").Content(); name != "Sheet_Title" && name+value != "Print_Area#REF!" {
+		if name, value := e.Take().At("name").Content(), e.At("value").Content(); !strings.HasPrefix(name+value, `Sheet_Title"`) && name+value != "Print_Area#REF!" {
 			names[name] = definedName(name, reference(value), g.left(e))
 		}
 	}
@@ -102,9 +102,9 @@ func (g *gnumericReader) sheet(e *markup.Element) *Node {
 		g.region(s, region, numbers)
 	}
 	for _, number := range numbers {
-		var cells []*Node
+		var cells []Node
 		for _, column := range slices.Sorted(maps.Keys(g.rows[number])) {
-			cells = append(cells, g.rows[number][column])
+			cells = append(cells, *g.rows[number][column])
 		}
 		s.setRows(number, 1, cells)
 	}
@@ -125,6 +125,9 @@ func (g *gnumericReader) sheet(e *markup.Element) *Node {
 func (g *gnumericReader) region(s *sheet, region *markup.Element, numbers []int) {
 	left, right := whole(region.Get("startCol"))+1, whole(region.Get("endCol"))+1
 	top, bottom := whole(region.Get("startRow"))+1, whole(region.Get("endRow"))+1
+	if slices.ContainsFunc([]string{"startCol", "endCol", "startRow", "endRow"}, func(edge string) bool { return region.Get(edge) == "" }) {
+		s.note("style without an edge", ColumnName(left)+strconv.Itoa(top))
+	}
 	for tag, kind := range map[string]string{"Validation": "validation", "Condition": "conditional format", "HyperLink": "link", "InputMessage": "prompt"} {
 		for _, e := range region.All("Style/" + tag) {
 			definition := words(e.Get("Type"), e.Get("Operator"), g.formula(e.At("Expression0").Content()), g.formula(e.At("Expression1").Content()))

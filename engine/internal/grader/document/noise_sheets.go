@@ -42,7 +42,7 @@ var xlsxDefaults = []noiseRow{
 	{`sheetPr? outlinePr? outlinePr@summaryBelow,summaryRight=1 sheetData? sheetFormatPr@zeroHeight=0 sheetView@showFormulas,rightToLeft,windowProtection=0 sheetView@showRowColHeaders,showZeros,showOutlineSymbols,defaultGridColor=1 sheetView@colorId=64
 		cols? mergeCells? hyperlinks? tableParts? dataValidations? rowBreaks? colBreaks? brk@man=1 f@t=normal`,
 		"These are the defaults of a sheet."},
-	{"printOptions? printOptions@headings,gridLines,horizontalCentered,verticalCentered=0 pageSetup@pageOrder=downThenOver pageSetup@blackAndWhite,draft,useFirstPageNumber=0 pageSetup@firstPageNumber=1 pageSetup@firstPageNumber=0 pageSetup@cellComments=none headerFooter@alignWithMargins,scaleWithDoc=1",
+	{"printOptions? printOptions@headings,gridLines,horizontalCentered,verticalCentered=0 pageSetup@pageOrder=downThenOver pageSetup@blackAndWhite,draft,useFirstPageNumber=0 pageSetup@firstPageNumber=1 pageSetup@firstPageNumber=0 pageSetup@cellComments=none headerFooter@alignWithMargins,scaleWithDoc=1 pageMargins@left,right=0.75 pageMargins@top,bottom=1",
 		"These are the defaults of printing."},
 	{`protection@hidden=0 alignment@relativeIndent,justifyLastLine,readingOrder=0 border@diagonalUp,diagonalDown=0 border@outline=1 diagonal? vertical? horizontal? outline@val=0 shadow@val=0 condense@val=0 extend@val=0
 		colors? tableStyles? patternFill? fill? alignment? protection? alignment@horizontal=general alignment@vertical=bottom alignment@textRotation,wrapText,indent,shrinkToFit=0 protection@locked=1`,

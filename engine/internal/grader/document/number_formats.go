@@ -133,7 +133,7 @@ func replacement(section string, isOneOfSeveral bool) string {
 	return "hidden"
 }
 
-// plainCode leaves out what applications respell: quotes, padding, the locale, and a section that goes without saying.
+// plainCode leaves out what applications respell: quotes, padding, a locale that does not show, and a section that goes without saying.
 func plainCode(sections []string) string {
 	var plain []string
 	for _, section := range sections {
@@ -144,14 +144,24 @@ func plainCode(sections []string) string {
 			case '\\':
 				return strings.TrimSpace(token[1:])
 			case '[':
-				symbol, _, _ := strings.Cut(strings.TrimSuffix(token[2:], "]"), "-")
-				return symbol
+				symbol, locale, _ := strings.Cut(strings.TrimSuffix(token[2:], "]"), "-")
+				return symbol + shownLocale(locale, section)
 			}
 			return ""
 		}))
 	}
 	code := strings.TrimSuffix(strings.Join(plain, ";"), ";@")
 	return unless(cmp.Or(when(code == plain[0]+";-"+plain[0], plain[0]), code), "general")
+}
+
+// shownLocale keeps what a section shows of a Windows locale: other digits, another calendar, or names that are not English.
+func shownLocale(locale, section string) string {
+	const usual, english, firstOfSystem = 1, 9, 0xf000
+	id, _ := strconv.ParseUint(locale, 16, 32)
+	digits, calendar, region, language := id>>24, id>>16&0xff, id&0xffff, id&0x3ff
+	hasNames := strings.Contains(section, "mmm") || strings.Contains(section, "ddd")
+	return when(digits > usual, fmt.Sprintf("[digits %x]", digits)) + when(calendar > usual, fmt.Sprintf("[calendar %x]", calendar)) +
+		when(hasNames && language != 0 && language != english && region < firstOfSystem, fmt.Sprintf("[language %x]", language))
 }
 
 // numberClass says what one section of a code in lower case shows.

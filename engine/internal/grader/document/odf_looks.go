@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"strings"
+
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 )
 
 // group copies the settings of one group, such as "text", out of a resolved style, so that a reader may take them.
@@ -19,6 +21,11 @@ func (o *odfReader) group(style Properties, name string) cascade {
 		}
 	}
 	return c
+}
+
+// fillOfText gives what the style of a shape's text says of the fill, which LibreOffice lays over the shape's own style.
+func (o *odfReader) fillOfText(shape *markup.Element) cascade {
+	return o.group(o.styles.over(nil, "paragraph", shape.Peek("text-style-name")), "graphic")
 }
 
 // dropLike removes the settings whose names start in one of these ways.

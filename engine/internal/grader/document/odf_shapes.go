@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -45,14 +46,14 @@ func (o *odfReader) shape(e *markup.Element) *Node {
 	name := e.Get("style-name")
 	style := o.styles.over(o.styles.of("graphic", name), "presentation", name)
 	c := o.group(style, "graphic")
+	maps.Copy(c, o.fillOfText(e))
 	geometry, mirror := e.At("enhanced-geometry"), c.take("graphic mirror")
-	description := e.At("desc").Content()
 	format := odfBox(e).with(odfFloating(e, c), o.fill(c, "graphic"), odfShadow(c), o.animations[e.Get("id")], Properties{
 		"flipped": flips(isTrue(geometry.Get("mirror-horizontal")) || strings.Contains(mirror, "horizontal"),
 			isTrue(geometry.Get("mirror-vertical")) || strings.Contains(mirror, "vertical")),
 		"link": e.At("event-listeners/event-listener").Get("href"), "name": givenName(e.Get("name")), "role": e.Get("class"),
-		"title": e.At("title").Content(), "description": when(!isPictureName(description), description),
-	})
+		"title": e.At("title").Content(),
+	}, described(e.At("desc").Content()))
 	if layer := e.Get("z-index"); layer != "" && format["wrap"] != "" {
 		format["lies under"] = o.layers.add(o.reading, amount(layer))
 	}

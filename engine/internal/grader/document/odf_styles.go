@@ -91,6 +91,11 @@ func (s *odfStyles) apply(all Properties, style *markup.Element) {
 		if own["font-name"] != "" {
 			own["font-family"] = cmp.Or(s.fonts[own["font-name"]].Get("font-family"), strings.TrimRight(own["font-name"], "0123456789"))
 		}
+		// A style may overrule the automatic colour and name no other. LibreOffice then paints the text white, or drops other settings.
+		isOverruled := own["use-window-font-color"] == "false" || own["use-window-font-color"] == "" && amount(own["opacity"]) > 0
+		if prefix == "text " && own["color"] == "" && isOverruled {
+			own["missing-color"] = "true"
+		}
 		if own["color"] != "" && own["use-window-font-color"] == "" {
 			own["use-window-font-color"] = "false"
 		}

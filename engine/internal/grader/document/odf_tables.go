@@ -63,8 +63,10 @@ func (o *odfReader) table(e *markup.Element, context odfContext) *Node {
 	style := o.styles.of("table", e.Get("style-name"))
 	c := o.group(style, "table")
 	widths = append(widths, when(c["table width"] != "", "in "+millimetres(length(c["table width"]))))
+	align := c.take("table align")
+	widths = append(widths, unless(align, "left", "center", "right"))
 	format := Properties{
-		"widths": when(o.requires("widths"), words(widths...)), "align": alignment(c.take("table align")), "name": givenName(e.Get("name")),
+		"widths": when(o.requires("widths"), words(widths...)), "align": alignment(align), "name": givenName(e.Get("name")),
 		"page break":   cmp.Or(odfBreaks(c, "table"), when(o.hasBegun && style["master-page-name"] != "", "before")),
 		"space before": points(length(c.take("table margin-top"))), "space after": points(length(c.take("table margin-bottom"))),
 	}
@@ -99,7 +101,9 @@ func (o *odfReader) tableRow(t *odfTable, e *markup.Element, y int) (row textRow
 	}
 	c := o.group(o.styles.of("table-row", e.Get("style-name")), "table-row")
 	exact, least := millimetres(length(c.take("table-row row-height"))), millimetres(length(c.take("table-row min-row-height")))
-	c.take("table-row use-optimal-row-height")
+	if isTrue(c.take("table-row use-optimal-row-height")) {
+		exact = ""
+	}
 	row.format = Properties{
 		"exact height": when(t.context.base == nil, exact), "height": when(t.context.base != nil, exact),
 		"least height": least, "keeps together": flag(c.take("table-row keep-together") == "always"),

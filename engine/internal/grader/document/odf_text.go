@@ -128,6 +128,9 @@ func (o *odfReader) section(e *markup.Element, context odfContext) []*Node {
 
 func (o *odfReader) textParagraph(e *markup.Element, context odfContext) *Node {
 	name := e.Get("style-name")
+	if context.base == nil && (name == "" || o.styles.styles[[2]string{"paragraph", name}] == nil) {
+		name = "Standard"
+	}
 	style := o.styles.of("paragraph", name)
 	if context.base != nil {
 		base := context.base
@@ -137,6 +140,9 @@ func (o *odfReader) textParagraph(e *markup.Element, context odfContext) *Node {
 		style = o.styles.over(base, "paragraph", name)
 	}
 	format := o.paragraphLook(style).with(o.listItem(e, style, context.list))
+	if o.requires("formatting") && len(e.Children()) == 0 && e.Text() == "" {
+		format = format.with(o.textLook(style).with().withoutOtherScripts().prefixed("paragraph mark"))
+	}
 	// A paragraph that names a page's style starts such a page.
 	if o.hasBegun && style["master-page-name"] != "" {
 		format["page break"] = "before"

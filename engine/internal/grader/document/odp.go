@@ -25,7 +25,20 @@ func (r *reading) odp(data []byte) []*Node {
 	for _, page := range pages {
 		slides = append(slides, o.slide(page, masters, declared))
 	}
+	slides = append(slides, present(fact("misnamed styles", misnamedStyles(o.common)))...)
 	return slices.Concat(slides, []*Node{masters.page("page", pick(pages, 0).Get("master-page-name"))}, o.odfMetadata(), o.remainder())
+}
+
+// misnamedStyles lists the styles of masters that show another name than they have. LibreOffice finds their roles by the shown one.
+func misnamedStyles(common *markup.Element) string {
+	ending := func(name string) string { return name[strings.LastIndexByte(name, '-')+1:] }
+	var names []string
+	for _, e := range common.All("styles/style") {
+		if shown := e.Get("display-name"); e.Get("family") == "presentation" && shown != "" && ending(shown) != ending(e.Get("name")) {
+			names = append(names, shown)
+		}
+	}
+	return words(names...)
 }
 
 func (o *odfReader) slide(page *markup.Element, masters *odfReader, declared map[string]*markup.Element) *Node {
@@ -34,7 +47,7 @@ func (o *odfReader) slide(page *markup.Element, masters *odfReader, declared map
 	c := o.group(o.styles.over(masters.styles.of("drawing-page", master.Get("style-name")), "drawing-page", page.Get("style-name")), "drawing-page")
 	shows := map[string]bool{"": c.take("drawing-page background-objects-visible") != "false"}
 	for _, class := range []string{"header", "footer", "date-time", "page-number"} {
-		shows[class] = isTrue(c.take("drawing-page display-" + class))
+		shows[class] = isTrue(cmp.Or(c.take("drawing-page display-"+class), flag(class != "page-number")))
 	}
 	footer, date := declared[page.Get("use-footer-name")], declared[page.Get("use-date-time-name")]
 	shows["footer"], shows["date-time"] = shows["footer"] && footer.Content() != "", shows["date-time"] && date.Content()+date.Get("data-style-name") != ""

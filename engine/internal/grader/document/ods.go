@@ -164,7 +164,7 @@ func (o *odsReader) row(row *markup.Element) {
 	o.spans[row] = [2]int{first, o.rows}
 	s.plainFormat = o.cellStyle("").format
 	o.rowSettings(row, first)
-	var cells []*Node
+	var cells []Node
 	column, rowStyle := 1, row.Get("default-cell-style-name")
 	for _, e := range row.Children() {
 		if !strings.HasSuffix(e.Name(), "table-cell") {
@@ -202,7 +202,7 @@ func (o *odsReader) rowSettings(row *markup.Element, first int) {
 	if style["table-row break-before"] == "page" {
 		s.note("page break before row "+strconv.Itoa(first), "true")
 	}
-	if style["table-row use-optimal-row-height"] != "false" {
+	if style["table-row use-optimal-row-height"] == "true" || height == 0 {
 		return
 	}
 	for at := first; o.rows-first < longRun && at <= o.rows; at++ {
@@ -214,7 +214,7 @@ func (o *odsReader) rowSettings(row *markup.Element, first int) {
 }
 
 // placed is a copy of a cell for one of the columns that it stands for.
-func (o *odsReader) placed(cell Node, e *markup.Element, column int, styleName string, residue Properties) *Node {
+func (o *odsReader) placed(cell Node, e *markup.Element, column int, styleName string, residue Properties) Node {
 	cell.Name, cell.Format = ColumnName(column), o.cellStyle(styleName).of(&cell)
 	if cell.Type == "" && e.At("p/span") != nil {
 		cell.Format = o.withRuns(cell.Format, o.cellRuns(e, styleName))
@@ -223,7 +223,7 @@ func (o *odsReader) placed(cell Node, e *markup.Element, column int, styleName s
 	if across := e.Peek("number-matrix-columns-spanned"); across != "" {
 		asArray(&cell, whole(across), repeats(e, "number-matrix-rows-spanned"))
 	}
-	return &cell
+	return cell
 }
 
 // blanks notes the empty cells from one column to another, in the rows that are being read.

@@ -113,7 +113,10 @@ func (o *odsReader) object(e *markup.Element, from gridPoint) {
 	at := box{from.right, from.down, length(e.Get("width")), length(e.Get("height"))}
 	to := gridPoint{right: length(e.Get("end-x")), down: length(e.Get("end-y"))}
 	to.column, to.row = cellPosition(e.Get("end-cell-address"))
-	residue := o.styledResidue(o.styles, e, nil)
+	own, residue := o.styles.of("graphic", e.Peek("style-name")), o.styledResidue(o.styles, e, nil)
+	for name, value := range o.fillOfText(e) {
+		residue["<text "+name+">"] = unless(value, own[name])
+	}
 	o.spend(1)
 	o.placings = append(o.placings, func() {
 		if anchored := s.boxBetween(from, to); from.column > 0 && to.column > 0 {

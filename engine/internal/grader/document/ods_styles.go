@@ -175,6 +175,9 @@ func odfDigits(e *markup.Element, mayBeGeneral bool) string {
 	integers, needed := e.Get("min-integer-digits"), cmp.Or(e.Get("min-decimal-places"), places)
 	if !hasPlaces && mayBeGeneral && e.Name() == "number" {
 		return "general"
+	} else if !hasPlaces {
+		// LibreOffice then shows all the decimals that a value has.
+		places = "15"
 	}
 	repeat := func(digit string, count int) string { return strings.Repeat(digit, min(max(count, 0), 30)) }
 	return when(isTrue(e.Get("grouping")), "#,") + "#" + repeat("0", whole(integers)) + "." + repeat("0", whole(needed)) + repeat("#", whole(places)-whole(needed)) +

@@ -27,7 +27,7 @@ var shapeRows = []noiseRow{
 	{"ln@cap=flat ln@cmpd=sng ln@algn=ctr round bevel miter headEnd@w,len=med tailEnd@w,len=med",
 		"These are a line's defaults, and the joints at its corners, which LibreOffice sets by itself."},
 	{`bodyPr@rot=0 bodyPr@vert=horz bodyPr@anchorCtr,upright,fromWordArt,forceAA=0 bodyPr@vertOverflow,horzOverflow=overflow bodyPr@rtlCol,compatLnSpc,spcFirstLastPara
-		prstTxWarp@prst=textNoShape fillRect@l,t,r,b=0 path@extrusionOk`, "These are defaults, and switches for the layout of old versions."},
+		prstTxWarp@prst=textNoShape fillRect@l,t,r,b=0 path@extrusionOk @descr=`, "These are defaults, and switches for the layout of old versions."},
 }
 
 var docxRows = []noiseRow{
@@ -107,7 +107,7 @@ var openTextRows = []noiseRow{
 		paragraph@hyphenation-ladder-count,tab-stop-distance,writing-mode-automatic,register-true
 		text@hyphenation-remain-char-count,hyphenation-push-char-count,hyphenation-no-caps,hyphenation-no-last-word,hyphenation-word-char-count,hyphenation-zone`,
 		"These tune how lines and pages break. LibreOffice writes its own values."},
-	{`@writing-mode=lr-tb @writing-mode=page @shadow=none @justify-single-word,auto-text-indent,text-blinking,fit-to-contour,wrap-contour,draw-aspect=0 @page-number=auto
+	{`@writing-mode=lr-tb @writing-mode=page @shadow=none @justify-single-word,auto-text-indent,text-blinking,fit-to-contour,wrap-contour,draw-aspect,mirror-horizontal,mirror-vertical=0 @page-number=auto
 		@text-underline-width,text-overline-width=auto @text-underline-color,text-overline-color=font-color @text-overline-style,font-relief,text-emphasize,text-combine=none
 		@text-underline-mode,text-overline-mode,text-line-through-mode=continuous @text-scale=100% @text-rotation-angle=0 @text-rotation-scale=line-height @join-border=1
 		@padding-top,padding-right,padding-bottom,padding-left=0.0pt @background-color=transparent @keep-together=auto @border-model=separating @may-break-between-rows=1

@@ -47,7 +47,7 @@ func (r *reading) paragraph(parts paragraphParts, format Properties) *Node {
 	}
 	if strings.Trim(text.String(), Spaces) == "" && len(parts.objects) == 0 {
 		format = format.with()
-		maps.DeleteFunc(format, func(name, _ string) bool { return !showsWhenEmpty(name) })
+		maps.DeleteFunc(format, func(name, _ string) bool { return !showsWhenEmpty(name) && !r.requires("formatting") })
 		return &Node{Kind: Paragraph, Value: text.String(), Format: format.with(parts.unread).Pack()}
 	}
 	format = format.with(parts.unread)

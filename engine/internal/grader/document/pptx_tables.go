@@ -71,7 +71,10 @@ func (s *slideReader) table(e *markup.Element) *Node {
 
 func (s *slideReader) cellStroke(line, reference *markup.Element) stroke {
 	outline, _ := s.outline([]*markup.Element{line}, reference)
-	if outline == nil {
+	if width := inPoints(line.Get("w"), emuPerPoint); outline == nil && width > 0 && line.At("noFill") == nil {
+		// LibreOffice draws a line that has a width and no colour.
+		return stroke{solidStroke, "automatic", width}
+	} else if outline == nil {
 		return stroke{}
 	}
 	return stroke{cmp.Or(outline["dashed"], solidStroke), outline["outline"], amount(outline["outline width"])}

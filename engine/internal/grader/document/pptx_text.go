@@ -48,9 +48,10 @@ func (s *slideReader) paragraphs(body *markup.Element, lists []*markup.Element, 
 func (s *slideReader) level(number int, lists []*markup.Element, styled cascade) slideLevel {
 	level := slideLevel{cascade{}, cascade{"rPr sz": "1800", "latin typeface": s.theme.minor}}
 	for i, list := range lists {
-		defaults := list.At("lvl" + strconv.Itoa(number) + "pPr")
-		s.overlayParagraph(level.paragraph, defaults)
-		s.overlayRun(level.characters, defaults.At("defRPr"))
+		for _, defaults := range []*markup.Element{list.At("defPPr"), list.At("lvl" + strconv.Itoa(number) + "pPr")} {
+			s.overlayParagraph(level.paragraph, defaults)
+			s.overlayRun(level.characters, defaults.At("defRPr"))
+		}
 		for name, value := range styled {
 			if i == 0 && value != "" {
 				level.characters[name] = value

@@ -29,6 +29,8 @@ type Options struct {
 	MaxPlaces int
 	// WAL is the content of the -wal file beside a database.
 	WAL []byte
+	// Like, if it is set, is the root of a similar document, whose nodes the result may share.
+	Like *Node
 
 	// show, if it is set, is given each picture that is read.
 	show func(image.Image)
@@ -48,6 +50,7 @@ type Document struct {
 type reading struct {
 	Options
 	Document
+	sharing
 	// rows is the table, which a reader cannot name itself because the table names the readers.
 	rows     formats
 	limits   limits
@@ -87,6 +90,9 @@ func Read(format string, data []byte, options Options) (*Document, error) {
 	}
 	r := &reading{Options: options, rows: table}
 	r.MaxPlaces = min(cmp.Or(r.MaxPlaces, MaxPlaces), MaxPlaces)
+	if options.Like != nil {
+		r.collect(options.Like)
+	}
 	if err := attempt(func() { r.readAs(row, data) }); err != nil {
 		return nil, err
 	}

@@ -173,9 +173,6 @@ func (a *archive) partResidue(table *noise, part string) Properties {
 	related := a.relationsOf(part)
 	found := gathered{}
 	found.addAll(a.residue(table, related, a.opened[part]))
-	if len(pick(related, 0).indexes) < len(related) {
-		found.add("<relationships>", "some share an id")
-	}
 	for _, r := range related {
 		if table.parts[r.kind] && !a.isOpened(r.target) {
 			a.descriptions[r.target] = nothing
@@ -214,6 +211,9 @@ func (a *archive) rest(table *noise) *Node {
 		}
 	}
 	reach("", false)
+	if a.hasBrokenRelations {
+		found.add("<relationships>", "some are malformed, or share an id")
+	}
 	hasRelations := a.members[relationsPart("")] != nil
 	for _, name := range slices.Sorted(maps.Keys(a.members)) {
 		switch {

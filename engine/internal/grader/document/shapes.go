@@ -229,11 +229,17 @@ var pictureEndings = []string{".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", "
 
 // identity reads the name, the description and the link of a shape.
 func (d *drawer) identity(e *markup.Element) Properties {
-	description := e.Get("descr")
 	return Properties{
 		"name": givenName(e.Get("name")), "title": e.Get("title"), "hidden": flag(isTrue(e.Get("hidden"))), "link": d.link(e.At("hlinkClick")),
-		"description": when(!isPictureName(description), description),
-	}
+	}.with(described(e.Get("descr")))
+}
+
+// PictureFile is the property that has a description which is only the name of a picture's file.
+// Some ways to insert a picture write one, and others do not.
+const PictureFile = "picture's file"
+
+func described(description string) Properties {
+	return Properties{cmp.Or(when(isPictureName(description), PictureFile), "description"): description}
 }
 
 // isPictureName tells the name of a picture's file, with which applications name and describe it.

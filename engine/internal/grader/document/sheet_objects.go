@@ -73,7 +73,7 @@ func (s *sheet) placeObject(object *Node, at box, from, to gridPoint, residue Pr
 	if right, bottom := onEvenGrid(to); from.column > 0 && to.column > 0 {
 		format["width"+InCells], format["height"+InCells] = millimetres(right-left), millimetres(bottom-top)
 	}
-	addFormat(object, format.with(residue))
+	addFormat(object, format.with(residue).withoutDefaults())
 	s.spend(1)
 	s.objects = append(s.objects, object)
 }

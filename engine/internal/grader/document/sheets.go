@@ -84,7 +84,7 @@ func (r *reading) newSheet() *sheet {
 var emptyRow = &Node{Kind: Row}
 
 // setRows gives the same cells to a number of rows, from first on.
-func (s *sheet) setRows(first, count int, cells []*Node) {
+func (s *sheet) setRows(first, count int, cells []Node) {
 	if len(cells) == 0 || first < 1 {
 		return
 	}
@@ -93,7 +93,7 @@ func (s *sheet) setRows(first, count int, cells []*Node) {
 	for range missing {
 		s.rows = append(s.rows, emptyRow)
 	}
-	row := &Node{Kind: Row, Children: cells}
+	row := s.sharedRow(cells)
 	for i := range count {
 		s.rows[first-1+i] = row
 	}
@@ -107,16 +107,15 @@ func (s *sheet) blankFormat(format string) string {
 	if s.requires("formatting") {
 		return when(format != s.plainFormat, format)
 	}
-	kept, isKnown := s.blankFormats[format]
-	if !isKnown {
-		all := Unpack(format)
-		maps.DeleteFunc(all, func(name, _ string) bool {
-			return !slices.Contains(blankLooks, name) && !strings.HasPrefix(name, "<fill") && !strings.Contains(name, "diagonal")
-		})
-		kept = all.Pack()
-		s.blankFormats[format] = kept
-	}
-	return kept
+	return remembered(s.blankFormats, format, func() string { return blankLookOf(format) })
+}
+
+func blankLookOf(format string) string {
+	all := Unpack(format)
+	maps.DeleteFunc(all, func(name, _ string) bool {
+		return !slices.Contains(blankLooks, name) && !strings.HasPrefix(name, "<fill") && !strings.Contains(name, "diagonal")
+	})
+	return all.Pack()
 }
 
 func (s *sheet) setBlank(name, format string) {

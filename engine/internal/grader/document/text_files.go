@@ -3,11 +3,9 @@ package document
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/ini"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/jsonfile"
@@ -61,18 +59,18 @@ func (r *reading) lines(data []byte) []*Node {
 	r.spend(strings.Count(text, "\n"))
 	var lines []*Node
 	for _, line := range splitLines(text) {
-		lines = append(lines, &Node{Kind: Line, Value: line})
+		lines = append(lines, r.shared(&Node{Kind: Line, Value: line}))
 	}
 	return append(r.withoutBlankEnd(lines), facts...)
 }
 
-// numeral leaves out such as 007, +49 and 12e4, which are not just numbers.
-var numeral = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-][0-9]+)?$`)
-})
-
+// typeOf takes for a number what JSON does, but for such as 12e4. That leaves out 007 and +49, which are not just numbers either.
 func typeOf(text string) string {
-	return when(text != "" && text[0] <= '9' && numeral().MatchString(text), Number)
+	if text == "" || !isDigit(text[len(text)-1]) || text[0] != '-' && !isDigit(text[0]) {
+		return ""
+	}
+	exponent := strings.IndexAny(text, "eE")
+	return when((exponent < 0 || !isDigit(text[exponent+1])) && json.Valid([]byte(text)), Number)
 }
 
 func separatedBy(separator byte) func(*reading, []byte) []*Node {
@@ -80,17 +78,18 @@ func separatedBy(separator byte) func(*reading, []byte) []*Node {
 		text, facts := r.text(data)
 		r.spend(strings.Count(text, "\n") + strings.Count(text, string(separator)))
 		var rows []*Node
+		var cells []Node
 		for text != "" {
-			row := &Node{Kind: Row}
+			cells = cells[:0]
 			for column, more := 1, true; more; column++ {
 				var field string
 				if field, text = nextField(text, separator); field != "" {
-					row.Children = append(row.Children, &Node{Kind: Cell, Name: ColumnName(column), Type: typeOf(field), Value: field})
+					cells = append(cells, Node{Kind: Cell, Name: ColumnName(column), Type: typeOf(field), Value: field})
 				}
 				more = text != "" && text[0] == separator
 				text = text[min(1, len(text)):]
 			}
-			rows = append(rows, row)
+			rows = append(rows, r.sharedRow(cells))
 		}
 		return append(r.withoutBlankEnd(rows), facts...)
 	}
@@ -146,20 +145,30 @@ func (r *reading) json(data []byte) []*Node {
 	}
 	checkDepth(measures.Depth)
 	r.spend(measures.Commas)
-	value := jsonfile.Decode(text, func(literal string) any { return json.Number(literal) })
+	value := jsonfile.Decode(text, jsonfile.Conversions{
+		Number: func(literal string) any { return json.Number(literal) },
+		Record: func(item any) any { return r.shared(jsonNode(Item, "", item)) },
+	})
 	return append(topLevel(jsonNode("value", "value", value)), facts...)
 }
 
 func jsonNode(kind, name string, value any) *Node {
+	if n, isMade := value.(*Node); isMade {
+		return n
+	}
 	n := &Node{Kind: kind, Name: name, Type: Literal}
 	switch value := value.(type) {
 	case map[string]any:
 		n.Type = Object
-		for _, key := range slices.Sorted(maps.Keys(value)) {
+		keys := slices.AppendSeq(make([]string, 0, len(value)), maps.Keys(value))
+		slices.Sort(keys)
+		n.Children = slices.Grow(n.Children, len(keys))
+		for _, key := range keys {
 			n.Children = append(n.Children, jsonNode("member", segment(key), value[key]))
 		}
 	case []any:
 		n.Type = Array
+		n.Children = slices.Grow(n.Children, len(value))
 		for _, item := range value {
 			n.Children = append(n.Children, jsonNode(Item, "", item))
 		}

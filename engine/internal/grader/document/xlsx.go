@@ -18,6 +18,8 @@ type xlsxReader struct {
 	strings []string
 	rich    map[int]richText // of the shared strings that have more than a text
 	is1904  bool
+	// These are filled again for each row.
+	cells, blanks []Node
 }
 
 // richText is what a string has besides its characters.
@@ -60,7 +62,8 @@ func (r *reading) xlsx(data []byte) []*Node {
 	// The first font is that of empty cells, and the unit of the columns' widths.
 	usual := x.styles.font(pick(x.styles.fonts, 0))
 	defaultFont := fact("default font", words(usual["font"], usual["size"]))
-	return workbook(sheets, names, append(x.officeMetadata(), active, defaultFont, x.rest(xlsxTable()))...)
+	emptyCells := fact("look of empty cells", oneLine(blankLookOf(x.styles.cell(0).format)))
+	return workbook(sheets, names, append(x.officeMetadata(), active, defaultFont, emptyCells, x.rest(xlsxTable()))...)
 }
 
 // left is the residue of elements that refer to no other part.
@@ -144,15 +147,12 @@ func (x *xlsxReader) sheet(part string) *sheet {
 
 func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[string]sharedFormula) {
 	x.rowSettings(s, row, number)
-	// One allocation holds all the cells of a row.
-	nodes := make([]Node, len(row.Children()))
-	cells := make([]*Node, 0, len(nodes))
-	var blanks []*Node
+	x.cells, x.blanks = x.cells[:0], x.blanks[:0]
 	letters, digits := "", row.Get("r")
 	if digits == "" {
 		digits = strconv.Itoa(number)
 	}
-	for i, c := range row.Children() {
+	for _, c := range row.Children() {
 		if c.Name() != "c" {
 			continue
 		}
@@ -161,20 +161,19 @@ func (x *xlsxReader) row(s *sheet, row *markup.Element, number int, shared map[s
 		if name != "" && name[len(letters):] != digits {
 			s.note("cells outside row "+digits, name)
 		}
-		cell := &nodes[i]
-		cell.Kind, cell.Name = Cell, letters
-		x.cell(cell, c, number, shared)
-		if cell.Value != "" || cell.Formula != "" {
-			cells = append(cells, cell)
-		} else {
-			blanks = append(blanks, cell)
-		}
+		cell := Node{Kind: Cell, Name: letters}
+		x.cell(&cell, c, number, shared)
 		if !c.Take().IsConsumed() {
-			s.addCellResidue(cell, number, x.left(c))
+			s.addCellResidue(&cell, number, x.left(c))
+		}
+		if cell.Value != "" || cell.Formula != "" {
+			x.cells = append(x.cells, cell)
+		} else {
+			x.blanks = append(x.blanks, cell)
 		}
 	}
-	s.setRows(number, 1, cells)
-	s.setBlanks(blanks, number)
+	s.setRows(number, 1, x.cells)
+	s.setBlanks(x.blanks, number)
 	if !row.IsConsumed() {
 		s.noteWith("settings of row "+digits, "", x.left(row))
 	}
@@ -190,7 +189,7 @@ func (s *sheet) addCellResidue(cell *Node, row int, residue Properties) {
 }
 
 // setBlanks takes a long run of like cells for the formatting of their whole row.
-func (s *sheet) setBlanks(blanks []*Node, row int) {
+func (s *sheet) setBlanks(blanks []Node, row int) {
 	for len(blanks) > 0 {
 		length := 1
 		for length < len(blanks) && blanks[length].Format == blanks[0].Format {

@@ -15,10 +15,11 @@ func (x *xlsxReader) attachments(s *sheet, root *markup.Element, related relatio
 	for _, e := range root.All("hyperlinks/hyperlink") {
 		s.noteWith("link on "+e.Get("ref"), words(related.typed("hyperlink", e.Get("r:id")), e.Get("location")), x.left(e))
 	}
+	isHidden := x.commentBoxes(s, related.typed("vmlDrawing", root.At("legacyDrawing").Get("r:id")))
 	for _, e := range x.part(related.one("comments")).All("commentList/comment") {
 		s.noteWith("comment on "+e.Get("ref"), xlsxText(e.At("text")), x.left(e))
+		s.note("shown comment on "+e.Get("ref"), flag(!isHidden[e.Get("ref")]))
 	}
-	x.commentBoxes(s, related.typed("vmlDrawing", root.At("legacyDrawing").Get("r:id")))
 	for _, e := range root.All("tableParts/tablePart") {
 		part := related.typed("table", e.Get("r:id"))
 		table := x.part(part)
@@ -39,24 +40,27 @@ func (x *xlsxReader) attachments(s *sheet, root *markup.Element, related relatio
 }
 
 // commentBoxes reads the drawing that has the boxes of comments, and the controls of old forms.
-func (x *xlsxReader) commentBoxes(s *sheet, part string) {
+// It gives the cells whose boxes are hidden, since LibreOffice shows a comment that has no box.
+func (x *xlsxReader) commentBoxes(s *sheet, part string) (isHidden map[string]bool) {
 	if x.members[part] == nil {
-		return
+		return nil
 	}
-	// Excel writes HTML's <br> into these, which makes them malformed.
-	root := x.wellFormed(x.content(part))
+	// Excel writes HTML's <br> into these, which would make them malformed.
+	root := x.wellFormed(strings.ReplaceAll(x.content(part), "<br>", "<br/>"))
 	if root == nil {
 		s.note("controls", x.digest(part))
-		return
+		return nil
 	}
 	x.opened[part] = root
+	isHidden = map[string]bool{}
 	for _, shape := range root.All("shape") {
 		if data := shape.At("ClientData"); data.Peek("ObjectType") == "Note" {
 			cell := ColumnName(whole(data.At("Column").Text())+1) + strconv.Itoa(whole(data.At("Row").Text())+1)
-			s.note("shown comment on "+cell, flag(strings.Contains(shape.Take().Get("style"), "visibility:visible")))
+			isHidden[cell] = !strings.Contains(shape.Take().Get("style"), "visibility:visible")
 		}
 	}
 	s.residue = s.residue.with(x.partResidue(xlsxTable(), part))
+	return isHidden
 }
 
 func anchorPoint(e *markup.Element) gridPoint {

@@ -12,6 +12,7 @@ const lookahead = 50
 
 func (c *comparison) children(parent *place, actual *document.Node, at *address, isNew bool) {
 	list := lists{comparison: c, at: at, isNew: isNew}
+	list.expected, list.actual = make([]*place, 0, len(parent.children)), make([]*document.Node, 0, len(actual.Children))
 	var named []*place
 	for _, p := range parent.children {
 		if p.Name == "" {
@@ -117,7 +118,7 @@ func (l *lists) expectedAt(i int) *address { return l.at.of(l.expected[i].Node, 
 func (l *lists) actualAt(j int) *address { return l.at.of(l.actual[j], l.actualNumbers[j]) }
 
 func (l *lists) fits(i int, actual *document.Node) bool {
-	return identical(l.expected[i].Node, actual) || l.matches(l.expected[i], actual, l.expectedAt(i), l.isNew)
+	return document.Identical(l.expected[i].Node, actual) || l.matches(l.expected[i], actual, l.expectedAt(i), l.isNew)
 }
 
 func (l *lists) compare(parent *marks) {

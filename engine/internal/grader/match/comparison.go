@@ -95,7 +95,7 @@ func (c *comparison) unlike(expected, actual *document.Node, at *address) {
 
 func (c *comparison) node(expected *place, actual *document.Node, at *address, isNew bool) {
 	// Most of a document is as it was, and finding that out this way allocates nothing.
-	if identical(expected.Node, actual) {
+	if document.Identical(expected.Node, actual) {
 		return
 	}
 	startsNew := !isNew && (expected.marked().New || expected.marked().Fresh != nil)

@@ -32,7 +32,7 @@ func (h *Home) untouchedFile(name string, require []string) untouchedFile {
 	data, err := h.content(name)
 	if formats := document.Detect(name, data, require); err != nil || len(formats) == 0 || document.Formats[formats[0]].KeepsBytes {
 		u.problem = err
-	} else if format, read, err := h.detect(name, require); err != nil {
+	} else if format, read, err := h.detect(name, document.Options{Require: require}); err != nil {
 		u.problem = err
 	} else {
 		u.version = &version{Format: format, MaxPlaces: roomFor(read.Places), Defaults: read.Defaults, root: unmarked(read.Without(read.Defaults).Root)}
@@ -140,7 +140,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 		}
 		return edited.asVersionOf(file), edited.IsChanged, err
 	}
-	format, read, err := end.detect(name, p.require)
+	format, read, err := end.detect(name, document.Options{Require: p.require})
 	if isFault(err) {
 		return nil, false, err
 	} else if format == "" {
@@ -172,7 +172,7 @@ func (p *planner) markedFile(name, format string, read *document.Document, end *
 	// A file that did not read the same way before is new as a whole.
 	earlier := func(home *Home) (*document.Document, error) {
 		if home.has(name) {
-			if before, err := home.read(name, format, document.Options{Require: p.require}); err == nil || isFault(err) {
+			if before, err := home.read(name, format, document.Options{Require: p.require, Like: read.Root}); err == nil || isFault(err) {
 				return before, err
 			}
 		}
@@ -227,7 +227,7 @@ func (p *planner) learnFromRepeats(name, format string, root *place, end *Home) 
 		if !repeat.has(name) {
 			continue
 		}
-		again, err := repeat.read(name, format, document.Options{Require: p.require})
+		again, err := repeat.read(name, format, document.Options{Require: p.require, Like: root.Node})
 		if isFault(err) {
 			return err
 		} else if err == nil {

@@ -101,6 +101,8 @@ func (c *comparison) suitsNewContent(n *document.Node, name, wanted, got string)
 	a, _, _ := amountOf(wanted)
 	b, _, _ := amountOf(got)
 	switch name {
+	case document.PictureFile:
+		return true
 	case "x", "y":
 		// What the solution keeps on the page may not slip off it.
 		return math.Abs(a-b) <= placeTolerance && b >= min(a, 0)-unitTolerances["mm"]

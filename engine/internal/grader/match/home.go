@@ -217,18 +217,18 @@ func (h *Home) holdsEarlierWork(name string) bool {
 }
 
 // detect reads a file in the first format that fits. The format is empty for a file that has none.
-func (h *Home) detect(name string, require []string) (string, *document.Document, error) {
+func (h *Home) detect(name string, options document.Options) (string, *document.Document, error) {
 	formats := []string{"dconf"}
 	if name != snapshot.DconfDatabase {
 		data, err := h.content(name)
 		if err != nil {
 			return "", nil, err
 		}
-		formats = document.Detect(name, data, require)
+		formats = document.Detect(name, data, options.Require)
 	}
 	var first error
 	for _, format := range formats {
-		read, err := h.read(name, format, document.Options{Require: require})
+		read, err := h.read(name, format, options)
 		if err == nil {
 			return format, read, nil
 		} else if first = cmp.Or(first, err); document.IsPastLimit(err) {
@@ -253,7 +253,7 @@ func allNames(homes ...*Home) []string {
 
 // Size counts the cells, lines or values of a file. It is 0 for one that cannot be read.
 func (h *Home) Size(name string) (count int) {
-	if _, read, err := h.detect(name, nil); err == nil && read != nil {
+	if _, read, err := h.detect(name, document.Options{}); err == nil && read != nil {
 		unmarked(read.Root).walk(nil, false, func(p *place, _ *address, _ bool) {
 			if p.Kind != "part" && (p.Value != "" || p.Formula != "") {
 				count++

@@ -202,7 +202,7 @@ func (p *plan) actualRoot(file *expectedFile, expected *version, home *Home) (*d
 	if !home.has(file.name) {
 		return &document.Node{Kind: "document"}, nil
 	}
-	read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces})
+	read, err := home.read(file.name, expected.Format, document.Options{Require: p.require, MaxPlaces: expected.MaxPlaces, Like: expected.root.Node})
 	if err != nil {
 		return nil, err
 	}

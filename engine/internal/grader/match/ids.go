@@ -185,7 +185,7 @@ func (c *comparison) keyMapping(space idSpace, pending []idSpace, expected *plac
 	// A database never renumbers its old rows, and elsewhere most holders are as they were.
 	isSettled := map[string]bool{}
 	for _, h := range wanted {
-		isSettled[h.key] = !h.isNew && (space.Key.Rule == nil || identical(h.Node, byKey[h.key]))
+		isSettled[h.key] = !h.isNew && (space.Key.Rule == nil || document.Identical(h.Node, byKey[h.key]))
 	}
 	settled := func(h holder) bool { return isSettled[h.key] }
 	wanted, got = slices.DeleteFunc(wanted, settled), slices.DeleteFunc(got, settled)

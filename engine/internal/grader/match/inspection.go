@@ -13,8 +13,9 @@ func (x *Expectation) Homes() (seed, solution *Home, err error) {
 }
 
 // Document reads a file in the format that grading would pick. It is nil for one that has none.
-func (h *Home) Document(name string) (format string, root *document.Node, err error) {
-	format, read, err := h.detect(name, nil)
+// It shares what it can with like, which may be nil.
+func (h *Home) Document(name string, like *document.Node) (format string, root *document.Node, err error) {
+	format, read, err := h.detect(name, document.Options{Like: like})
 	if read == nil {
 		return "", nil, err
 	}

@@ -25,7 +25,7 @@ func mark(end, idle, seed *document.Node) *place {
 			added.mark().New = true
 		}
 		return added
-	} else if identical(end, idle) && (idle == seed || identical(end, seed)) {
+	} else if document.Identical(end, idle) && (idle == seed || document.Identical(end, seed)) {
 		return unmarked(end)
 	} else if idle == nil || seed == nil {
 		return markOneSided(end, idle, seed)
@@ -213,7 +213,7 @@ func (p *place) isAllNoise() bool {
 
 // forbid notes a child that the task removes, unless the solution has another like it.
 func (p *place) forbid(gone *document.Node, position int) {
-	if gone.Name != "" || !slices.ContainsFunc(p.Children, func(n *document.Node) bool { return identical(n, gone) }) {
+	if gone.Name != "" || !slices.ContainsFunc(p.Children, func(n *document.Node) bool { return document.Identical(n, gone) }) {
 		forbidden := unmarked(gone)
 		forbidden.marks = &marks{Presence: Absent, Position: position}
 		p.children = append(p.children, forbidden)

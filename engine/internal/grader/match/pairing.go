@@ -23,11 +23,6 @@ func contentHash(n *document.Node) uint64 {
 	return hash
 }
 
-func identical(a, b *document.Node) bool {
-	return a == b || a != nil && b != nil && a.Kind == b.Kind && a.Name == b.Name && a.Type == b.Type && a.Value == b.Value &&
-		a.Formula == b.Formula && a.Format == b.Format && slices.EqualFunc(a.Children, b.Children, identical)
-}
-
 // pairChildren finds, for each child of after, the index of the child of before that it was, or else -1.
 func pairChildren(before, after *document.Node) []int { return pairUp(before, after, true) }
 
@@ -43,6 +38,7 @@ func pairUp(before, after *document.Node, withEdited bool) []int {
 	var indexes [2][]int
 	var hashes [2][]uint64
 	for side, parent := range []*document.Node{before, after} {
+		indexes[side], hashes[side] = make([]int, 0, len(parent.Children)), make([]uint64, 0, len(parent.Children))
 		for i, n := range parent.Children {
 			if n.Name == "" {
 				indexes[side], hashes[side] = append(indexes[side], i), append(hashes[side], contentHash(n))
@@ -165,9 +161,9 @@ func childAt(parent *document.Node, index int) *document.Node {
 // Rebase gives a node as it would be had only the change from start to end been made
 // to seed. Where both changed the same thing, end wins.
 func Rebase(seed, start, end *document.Node) *document.Node {
-	if identical(seed, start) {
+	if document.Identical(seed, start) {
 		return end
-	} else if identical(start, end) {
+	} else if document.Identical(start, end) {
 		return seed
 	}
 	merged := *end
@@ -192,7 +188,7 @@ func Rebase(seed, start, end *document.Node) *document.Node {
 				merged.Children = append(merged.Children, seed.Children[removed[0]])
 			}
 			merged.Children = append(merged.Children, Rebase(seed.Children[inSeed[was]], start.Children[was], child))
-		case was < 0 || !identical(start.Children[was], child):
+		case was < 0 || !document.Identical(start.Children[was], child):
 			merged.Children = append(merged.Children, child)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // learnFrom frees what differs in the same work done again, such as an id or a time, at that place alone.
 func (p *place) learnFrom(repeat *document.Node) {
-	if identical(p.Node, repeat) {
+	if document.Identical(p.Node, repeat) {
 		return
 	}
 	if !sameContent(p.Node, repeat) && p.Formula+repeat.Formula == "" && p.Type == repeat.Type {

@@ -48,7 +48,7 @@ func (l Limits) jsonView(content string, size int) (Entry, bool) {
 	}
 	inexact := ""
 	entry := Entry{Format: JSON}
-	entry.View = jsonfile.Decode(content, func(literal string) any {
+	entry.View = jsonfile.Decode(content, jsonfile.Conversions{Number: func(literal string) any {
 		value, _ := strconv.ParseFloat(literal, 64)
 		if ExactNumber(literal) {
 			return value
@@ -56,7 +56,7 @@ func (l Limits) jsonView(content string, size int) (Entry, bool) {
 			inexact = literal
 		}
 		return nearestNumber(literal, value)
-	})
+	}})
 	if inexact != "" && !l.roundsNumbers {
 		return failed(JSON, fmt.Sprintf("the number %.40s cannot be read exactly as a double", inexact)), true
 	}

@@ -17,8 +17,7 @@ type Pair struct {
 	Address string
 	// Positions has its number in each document among the nameless parts of its kind.
 	Positions [2]int
-	// Parts is in the later document's order, with what was removed where it stood.
-	Parts []*Pair
+	parts     []*Pair
 
 	IsChanged bool // The place differs, itself or in some part.
 	IsMoved   bool // The place has traded positions with a sibling.
@@ -29,6 +28,14 @@ func Of(before, after *document.Node) *Pair {
 	p := &Pair{Before: before, After: after}
 	p.pairParts()
 	return p
+}
+
+// Parts is in the later document's order, with what was removed where it stood.
+func (p *Pair) Parts() []*Pair {
+	if p.parts == nil && len(p.Node().Children) > 0 {
+		p.pairParts()
+	}
+	return p.parts
 }
 
 // Node is the later side, or the earlier one if there is no other.
@@ -74,13 +81,16 @@ func (p *Pair) pairParts() {
 		p.add(part)
 	}
 	addRemoved(len(before.Children))
-	p.IsChanged = p.HasOwnChange() || slices.ContainsFunc(p.Parts, func(part *Pair) bool { return part.IsChanged })
+	p.IsChanged = p.HasOwnChange() || slices.ContainsFunc(p.parts, func(part *Pair) bool { return part.IsChanged })
 }
 
 func (p *Pair) add(part *Pair) {
 	part.Address = document.Address(p.Address, part.Node(), cmp.Or(part.Positions[1], part.Positions[0]))
-	part.pairParts()
-	p.Parts = append(p.Parts, part)
+	// Most of a document is the same, and little of that is ever shown.
+	if part.IsMoved || !document.Identical(part.Before, part.After) {
+		part.pairParts()
+	}
+	p.parts = append(p.parts, part)
 }
 
 // Change is one difference in words. Before is empty for what was added, and After for what was removed.
@@ -98,7 +108,7 @@ func (p *Pair) List() (all []Change) {
 	case p.Before != nil && p.After != nil:
 		all = p.ownChanges()
 	}
-	for _, part := range p.Parts {
+	for _, part := range p.parts {
 		all = append(all, part.List()...)
 	}
 	return all

@@ -22,7 +22,7 @@ func (d *differ) documents(path string, before, after file) bool {
 			return false
 		}
 		// A file that cannot be read as a document is explained by its bytes.
-		formats[i], roots[i], _ = (&match.Home{Home: snapshot.Home{Files: f.plan}}).Document(f.name)
+		formats[i], roots[i], _ = (&match.Home{Home: snapshot.Home{Files: f.plan}}).Document(f.name, roots[0])
 	}
 	if roots[0] == nil || formats[0] != formats[1] || slices.Contains(viewedFormats, formats[0]) {
 		return false

@@ -117,7 +117,7 @@ func (s *site) fill(view *fileView, first, second *match.Home) (err error) {
 			view.Note += view.Sides[i] + " does not have it. "
 			continue
 		}
-		format, root, err := home.Document(view.Name)
+		format, root, err := home.Document(view.Name, roots[0])
 		if roots[i] = root; root != nil {
 			view.Format = format
 		} else if err != nil {

@@ -123,8 +123,8 @@ type gridRow struct {
 }
 
 func gridsOf(root *changes.Pair) (grids []grid) {
-	for _, sheet := range append([]*changes.Pair{root}, root.Parts...) {
-		rows := slices.DeleteFunc(slices.Clone(sheet.Parts), func(part *changes.Pair) bool { return part.Node().Kind != document.Row })
+	for _, sheet := range append([]*changes.Pair{root}, root.Parts()...) {
+		rows := slices.DeleteFunc(slices.Clone(sheet.Parts()), func(part *changes.Pair) bool { return part.Node().Kind != document.Row })
 		if slices.ContainsFunc(rows, func(row *changes.Pair) bool { return row.IsChanged }) {
 			grids = append(grids, gridOf(sheet.Node().Name, rows))
 		}
@@ -137,7 +137,7 @@ func gridOf(name string, rows []*changes.Pair) grid {
 	// Columns that differ come first where there is no room for all.
 	var differing, others []string
 	for _, i := range slices.DeleteFunc(slices.Clone(picked), func(i int) bool { return i < 0 }) {
-		for _, cell := range rows[i].Parts {
+		for _, cell := range rows[i].Parts() {
 			if cell.IsChanged && !slices.Contains(differing, cell.Node().Name) {
 				differing = append(differing, cell.Node().Name)
 			}
@@ -162,7 +162,7 @@ func gridRowsOf(row *changes.Pair, columns []string) (both [2]gridRow) {
 	for side := range both {
 		both[side] = gridRow{Number: row.Positions[side], Cells: make([]piece, len(columns))}
 	}
-	for _, cell := range row.Parts {
+	for _, cell := range row.Parts() {
 		if column := slices.Index(columns, cell.Node().Name); column >= 0 {
 			for side, each := range piecesOf(cell) {
 				if row.IsMoved {
@@ -189,7 +189,7 @@ func passagesOf(root *changes.Pair) (passages []passage) {
 		if kind := p.Node().Kind; kind == document.Paragraph || kind == document.Line {
 			texts = append(texts, p)
 		}
-		for _, part := range p.Parts {
+		for _, part := range p.Parts() {
 			collect(part)
 		}
 	}
