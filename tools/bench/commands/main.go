@@ -1,20 +1,27 @@
 //go:build linux
 
-// Command commands times what users call, at a size and at ten times that, and prints the table of
-// docs/benchmarks.md. Run it from the checkout's root, with the names of some workloads or with none:
+// Command commands times each command and rule, at a size and at ten times that, and prints the table of
+// docs/benchmarks.md. It needs what tools/install-peers installs. Run it from the checkout's root:
 //
-//	go run ./tools/bench/commands [files records rows skills modules]
+//	go run ./tools/bench/commands [-runs N] [WORKLOAD...]
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentpack/rules_agentpack/tools/bench/measure"
 )
+
+var runs = flag.Int("runs", 3, "runs of each workload, of which the median counts")
+
+// engine is the path of the program that is timed.
+var engine string
 
 // workload is a workspace that can be written at any size, and what a user does in it.
 type workload struct {
@@ -26,44 +33,70 @@ type workload struct {
 	steps []string
 }
 
-func (l workload) run(scratch string, size int) (samples []measure.Sample) {
-	w := workspace(filepath.Join(scratch, "workspace"))
-	home := filepath.Join(scratch, "home")
+var ruleCall = regexp.MustCompile(`(?m)^(\w+)\(`)
+
+// withLoad puts the load statement for its rules before the text of a BUILD file.
+func withLoad(targets string) string {
+	var rules []string
+	for _, call := range ruleCall.FindAllStringSubmatch(targets, -1) {
+		rules = append(rules, call[1])
+	}
+	slices.Sort(rules)
+	return `load("@rules_agentpack//rules:defs.bzl", "` + strings.Join(slices.Compact(rules), `", "`) + "\")\n" + targets
+}
+
+func (l workload) runOnce(size int) (samples []measure.Sample) {
+	scratch, err := os.MkdirTemp(filepath.Dir(engine), "")
+	measure.Check(err)
+	defer os.RemoveAll(scratch)
+	w, home := workspace(filepath.Join(scratch, "workspace")), filepath.Join(scratch, "home")
 	measure.Check(os.Mkdir(home, 0o700))
-	defer os.RemoveAll(home)
-	defer os.RemoveAll(string(w))
 	w.file("MODULE.bazel", `bazel_dep(name = "rules_agentpack")`)
-	w.file("BUILD.bazel", loads+l.write(w, size))
+	w.file("BUILD.bazel", withLoad(l.write(w, size)))
 	for _, step := range l.steps {
-		samples = append(samples, measure.Run(string(w), "env", "-i", "HOME="+home, "PATH="+scratch+":/usr/bin:/bin", "sh", "-c", "agentpack "+step))
+		path := "PATH=" + filepath.Dir(engine) + ":/usr/bin:/bin"
+		samples = append(samples, measure.Run(string(w), "env", "-i", "HOME="+home, path, "sh", "-c", "agentpack "+step))
 	}
 	return samples
 }
 
-// title is the command without its paths and targets, or else the step's comment.
+// run gives all the samples of each step.
+func (l workload) run(size int) [][]measure.Sample {
+	bySteps := make([][]measure.Sample, len(l.steps))
+	for range max(*runs, 1) {
+		for i, sample := range l.runOnce(size) {
+			bySteps[i] = append(bySteps[i], sample)
+		}
+	}
+	return bySteps
+}
+
+// title is the command without its paths and targets, and then the step's comment.
 func title(step string) string {
 	command, comment, _ := strings.Cut(step, " # ")
 	words := strings.Fields(command)
-	if end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word, "/.~-") }); end >= 0 {
+	if end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word, "/.~$") || word[0] == '-' }); end >= 0 {
 		words = words[:end]
 	}
 	return strings.TrimSpace("`" + strings.Join(words, " ") + "` " + comment)
 }
 
 func main() {
+	flag.Parse()
 	scratch, err := os.MkdirTemp("", "agentpack-commands-")
 	measure.Check(err)
 	defer os.RemoveAll(scratch)
-	measure.Engine(scratch)
-	fmt.Printf("| Input | Command | Time | Peak memory | At ten times the size | Peak memory | Cost |\n%s|\n", strings.Repeat("| --- ", 7))
-	for _, l := range workloads {
-		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], l.name) {
+	engine = measure.Engine(scratch)
+	fmt.Printf("| Input | Command | Time | Peak memory | At ten times the size | Its range | Peak memory | Cost |\n%s|\n", strings.Repeat("| --- ", 8))
+	for _, l := range slices.Concat(desktopWorkloads, skillWorkloads, serverWorkloads) {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), l.name) {
 			continue
 		}
-		small, large := l.run(scratch, l.size), l.run(scratch, 10*l.size)
+		smallRuns, largeRuns := l.run(l.size), l.run(10*l.size)
 		for i, step := range l.steps {
-			fmt.Printf("| %d %s | %s | %.2f s | %d MiB | %.2f s | %d MiB | %.1fx |\n", l.size, l.name, title(step),
-				small[i].Wall.Seconds(), small[i].PeakMiB, large[i].Wall.Seconds(), large[i].PeakMiB, large[i].Wall.Seconds()/small[i].Wall.Seconds())
+			small, large := measure.Typical(smallRuns[i]), measure.Typical(largeRuns[i])
+			fmt.Printf("| %d %s | %s | %.2f s | %d MiB | %.2f s | %s | %d MiB | %.1fx |\n", l.size, l.name, title(step),
+				small.Wall.Seconds(), small.PeakMiB, large.Wall.Seconds(), large.Range(), large.PeakMiB, large.Wall.Seconds()/small.Wall.Seconds())
 		}
 	}
 }

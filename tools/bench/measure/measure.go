@@ -29,6 +29,13 @@ type Sample struct {
 	Wall, CPU time.Duration
 	PeakMiB   int64
 	Output    string
+	// Shortest and Longest are set by Typical.
+	Shortest, Longest time.Duration
+}
+
+// Range gives the shortest and the longest run, in seconds.
+func (s Sample) Range() string {
+	return fmt.Sprintf("%.3g–%.3g s", s.Shortest.Seconds(), s.Longest.Seconds())
 }
 
 // Run runs a command in dir, which must succeed.
@@ -45,7 +52,7 @@ func Run(dir string, argv ...string) Sample {
 		Check(fmt.Errorf("%s: %w\n%s", cmd, err, &output))
 	}
 	state := cmd.ProcessState
-	return Sample{time.Since(began), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10, output.String()}
+	return Sample{Wall: time.Since(began), CPU: state.UserTime() + state.SystemTime(), PeakMiB: state.SysUsage().(*syscall.Rusage).Maxrss >> 10, Output: output.String()}
 }
 
 // Typical is the run of median length, with the highest peak of any run.
@@ -53,6 +60,7 @@ func Typical(samples []Sample) Sample {
 	slices.SortFunc(samples, func(a, b Sample) int { return cmp.Compare(a.Wall, b.Wall) })
 	median := samples[len(samples)/2]
 	median.PeakMiB = slices.MaxFunc(samples, func(a, b Sample) int { return cmp.Compare(a.PeakMiB, b.PeakMiB) }).PeakMiB
+	median.Shortest, median.Longest = samples[0].Wall, samples[len(samples)-1].Wall
 	return median
 }
 
