@@ -21,7 +21,7 @@ type sessionFlags struct {
 func (f *sessionFlags) addTo(cmd *cobra.Command) {
 	f.hostFlags.addTo(cmd, "the `HOST`: codex, claude-code, claude-desktop or gemini-cli; inside Claude Code, that is the default")
 	flags := cmd.Flags()
-	flags.StringVar(&f.id, "session", "", "the conversation's `ID` (default $CODEX_THREAD_ID or $CLAUDE_CODE_SESSION_ID; without one, preview and use mint it)")
+	flags.StringVar(&f.id, "session", "", "the conversation's `ID` (default $CODEX_THREAD_ID or $CLAUDE_CODE_SESSION_ID; except for Codex, preview and use otherwise mint it)")
 	flags.StringVar(&f.library, "library", "", "the instructions skill in `DIR` (default: the one that is registered for the host)")
 	flags.StringVar(&f.generation, "generation", "", "the registered copy in `DIR` whose script is calling")
 	_ = flags.MarkHidden("generation")

@@ -42,8 +42,14 @@ func (c *compilation) carryFiles(units []*unit) error {
 	return nil
 }
 
+// ownPlaces are the names by which a script learns where it is.
+var ownPlaces = []string{"__dirname", "__filename", "import.meta.url", "import.meta.dirname", "import.meta.filename"}
+
+func hasAny(code string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(code, word) })
+}
+
 var (
-	ownPlace = regexp.MustCompile(`__dirname|__filename|import\.meta\.(url|dirname|filename)`)
 	// A run of strings is the arguments of path.join, or a path of its own.
 	stringRun  = regexp.MustCompile("[\"`}][\\w@./-]+[\"`$](?:,\\s*\"[\\w@./-]+\")*")
 	pathPieces = regexp.MustCompile(`[\w@./-]+`)
@@ -51,7 +57,7 @@ var (
 
 // namedPaths lists the files and folders that a script may find from its own place.
 func namedPaths(file, code string) (names []string) {
-	if !ownPlace.MatchString(code) {
+	if !hasAny(code, ownPlaces) {
 		return nil
 	}
 	for _, run := range stringRun.FindAllString(strings.ReplaceAll(code, "'", `"`), -1) {

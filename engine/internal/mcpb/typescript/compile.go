@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -176,7 +177,7 @@ func (c *compilation) transform(u *unit) error {
 	}
 	if u.isModule {
 		options.Format = api.FormatESModule
-		if importEquals.Match(u.content) {
+		if bytes.Contains(u.content, []byte("require(")) && importEquals.Match(u.content) {
 			options.Banner = requireInModule
 		}
 	}

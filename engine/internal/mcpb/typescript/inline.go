@@ -167,13 +167,13 @@ var packagePattern = regexp.MustCompile(`^(.*/)?node_modules/(@[^/]+/)?[^/]+`)
 // packageFolder is that of the innermost package that holds a file, or empty for the project's own.
 func packageFolder(name string) string { return packagePattern.FindString(name) }
 
-var needsFolder = regexp.MustCompile(ownPlace.String() + `|require\.resolve\(|import\.meta\.resolve\(|\.node["'` + "`]")
+var needsFolder = append([]string{"require.resolve(", "import.meta.resolve(", `.node"`, ".node'", ".node`"}, ownPlaces...)
 
 func (in *inliner) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	name, _ := in.nameOf(args.Path)
 	content, err := os.ReadFile(args.Path)
 	folder := packageFolder(name)
-	isBound := path.Ext(name) != ".json" && (path.Ext(name) == ".node" || needsFolder.Match(content))
+	isBound := path.Ext(name) != ".json" && (path.Ext(name) == ".node" || hasAny(string(content), needsFolder))
 	in.mutex.Lock()
 	in.loaded[name] = true
 	if folder == "" {

@@ -13,10 +13,11 @@ import (
 // tsc drops the name of a type from `export { A, B } from "./a.js"`. esbuild sees one file at a
 // time and keeps it, and Node then refuses the module. The patterns here read the statements as
 // esbuild prints them: a re-export is an import, and one list at the end has all the exports.
+// They start with the line break before the statement, since a pattern that starts with plain text is found many times faster.
 var (
-	importStatement = regexp.MustCompile(`(?m)^import (?:[\w$]+, )?\{([^}]*)\} from "([^"]+)";$`)
-	starStatement   = regexp.MustCompile(`(?m)^export \* from "([^"]+)";$`)
-	exportStatement = regexp.MustCompile(`(?m)^export \{([^}]*)\};\n(?:/[/*][^\x00]*)?\z`)
+	importStatement = regexp.MustCompile(`(?m)\nimport (?:[\w$]+, )?\{([^}]*)\} from "([^"]+)";$`)
+	starStatement   = regexp.MustCompile(`(?m)\nexport \* from "([^"]+)";$`)
+	exportStatement = regexp.MustCompile(`\nexport \{([^}]*)\};\n(?:/[/*][^\x00]*)?\z`)
 )
 
 // binding is `before as after` in a list of imports or exports.
@@ -94,12 +95,12 @@ func (c *compilation) dropTypeExports(units []*unit) {
 	all := linkages{}
 	for _, u := range units {
 		if u.isModule && isTypeScript(u.name) {
-			all[c.destination(u.name)] = readLinkage(c.destination(u.name), u.code)
+			all[c.destination(u.name)] = readLinkage(c.destination(u.name), "\n"+u.code)
 		}
 	}
 	for _, u := range units {
 		if l := all[c.destination(u.name)]; l != nil {
-			u.code = all.withoutTypes(l, u.code)
+			u.code = all.withoutTypes(l, "\n"+u.code)[1:]
 		}
 	}
 }
