@@ -48,6 +48,7 @@ func (r *reading) docx(data []byte) []*Node {
 	nodes := append(d.blocks(d.body), fact("page colour", unless(hexColour(root.At("background").Get("color")), "#ffffff")))
 	nodes = append(nodes, d.sections(docxSwitch(settings, "evenAndOddHeaders") != "")...)
 	nodes = append(nodes, fact("zoom", when(r.requires("view"), settings["zoom percent"])))
+	nodes = append(nodes, fact("malformed styles", unless(strconv.Itoa(len(d.malformed)), "0")))
 	nodes = append(present(nodes...), a.officeMetadata()...)
 	return append(nodes, a.rest(d.noise).add(settings.residue(d.noise, "settings").prefixed("settings")))
 }
@@ -211,13 +212,21 @@ func (d *docxReader) run(run *markup.Element, format, extra Properties, parts *p
 			code, _ := strconv.ParseUint(e.Get("char"), 16, 21)
 			parts.add(string(rune(code)), format.with(Properties{"font": e.Get("font"), accentedScript + "font": ""}))
 		case d.notes[name].byID != nil:
-			parts.objects = append(parts.objects, d.note(e))
+			parts.objects = append(parts.objects, d.note(e).add(noteMark(name, format)))
 		case name == "drawing" || name == "pict" || name == "object":
 			parts.objects = append(parts.objects, d.drawing(e).add(extra).add(Properties{"hidden": format["hidden"]}.withoutDefaults()))
 		case docxSpecialCharacters[name] != "":
 			parts.add(docxSpecialCharacters[e.Know().Name()], format)
 		}
 	}
+}
+
+// noteMark says how the number of a footnote or an endnote differs from a raised one.
+func noteMark(reference string, format Properties) Properties {
+	if reference == "commentReference" {
+		return nil
+	}
+	return Properties{"mark": words(unless(cmp.Or(format["position"], "on the line"), "superscript"), when(format["hidden"] != "", "hidden"))}
 }
 
 func (d *docxReader) note(reference *markup.Element) *Node {

@@ -28,7 +28,9 @@ func (d *docxReader) sections(hasEvenPages bool) (nodes []*Node) {
 		for _, tag := range []string{"header", "footer"} {
 			settings.drop(tag + "Reference")
 			for _, reference := range section.All(tag + "Reference") {
-				parts[reference.Get("type")+tag] = d.related.byID(reference.Get("r:id"))
+				part := d.related.byID(reference.Get("r:id"))
+				parts[reference.Get("type")+tag] = part
+				d.hasBrokenRelations = d.hasBrokenRelations || d.members[part] == nil
 			}
 			distance := twipMillimetres(settings.take("pgMar " + tag))
 			for _, kind := range []string{"default", "first", "even"} {

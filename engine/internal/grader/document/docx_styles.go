@@ -33,6 +33,8 @@ type docxStyles struct {
 	defaultStyle string
 	hyphenates   bool
 	resolved     map[string]*docxParagraphStyle
+	// malformed has the styles in use that have no name or are of another kind. LibreOffice passes over those.
+	malformed map[*markup.Element]bool
 }
 
 // docxParagraphStyle is the formatting of all paragraphs that are written alike.
@@ -52,6 +54,7 @@ type docxCellStyle struct {
 // readDOCXStyles takes the styles, each of which counts where it is used.
 func readDOCXStyles(root *markup.Element) docxStyles {
 	s := docxStyles{defaults: root.Take().At("docDefaults"), styles: byAttribute(root.All("style"), "styleId"), resolved: map[string]*docxParagraphStyle{}}
+	s.malformed = map[*markup.Element]bool{}
 	for _, e := range root.All("style") {
 		if e.Get("type") == "paragraph" && isTrue(e.Get("default")) {
 			s.defaultStyle = e.Get("styleId")
@@ -61,8 +64,11 @@ func readDOCXStyles(root *markup.Element) docxStyles {
 }
 
 // chain lists a style after all that it is based on.
-func (s *docxStyles) chain(id string) (chain []*markup.Element) {
+func (s *docxStyles) chain(kind, id string) (chain []*markup.Element) {
 	for e := s.styles[id]; e != nil && len(chain) < MaxDepth; e = s.styles[e.At("basedOn").Get("val")] {
+		if e.At("name") == nil || cmp.Or(e.Get("type"), "paragraph") != kind {
+			s.malformed[e] = true
+		}
 		chain = append([]*markup.Element{e}, chain...)
 	}
 	return chain
@@ -130,7 +136,7 @@ func (d *docxReader) paragraphStyle(own *markup.Element) *docxParagraphStyle {
 		if d.styles[id] == nil {
 			id = d.defaultStyle
 		}
-		layers := slices.Concat([]*markup.Element{d.defaults.At("pPrDefault"), d.defaults.At("rPrDefault")}, d.cell.layers, d.chain(id))
+		layers := slices.Concat([]*markup.Element{d.defaults.At("pPrDefault"), d.defaults.At("rPrDefault")}, d.cell.layers, d.chain("paragraph", id))
 		style := &docxParagraphStyle{characters: cascade{}, runs: map[string]Properties{}}
 		// The paragraph is the last layer, as if it were a style.
 		itself := markup.Group(cmp.Or(own, markup.Group()))
@@ -241,12 +247,13 @@ func docxStrokes(c cascade, group string) (strokes [4]stroke) {
 func (d *docxReader) runFormat(style *docxParagraphStyle, own *markup.Element) Properties {
 	return remembered(style.runs, signature(own.Take()), func() Properties {
 		c := d.cloned(style.characters)
-		for _, layer := range d.chain(own.At("rStyle").Get("val")) {
+		for _, layer := range d.chain("character", own.At("rStyle").Get("val")) {
 			d.overlay(c, layer.At("rPr"))
 		}
 		d.overlay(c, own)
 		format := docxCharacters(c)
-		format["size"] = cmp.Or(format["size"], points(10))
+		// LibreOffice sets a file that has no defaults at all in 11 points.
+		format["size"] = cmp.Or(format["size"], when(d.defaults == nil, points(11)), points(10))
 		return format.withoutDefaults()
 	})
 }

@@ -22,7 +22,7 @@ type docxTable struct {
 
 func (d *docxReader) table(e *markup.Element) *Node {
 	t := &docxTable{styleID: e.At("tblPr/tblStyle").Get("val"), settings: cascade{}}
-	t.styles = d.chain(t.styleID)
+	t.styles = d.chain("table", t.styleID)
 	for _, layer := range append(slices.Clone(t.styles), e) {
 		d.overlay(t.settings, layer.At("tblPr"))
 	}

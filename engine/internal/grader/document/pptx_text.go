@@ -199,6 +199,10 @@ func (s *slideReader) runFormat(c cascade) Properties {
 		"font": c.take("latin typeface"), asianScript + "font": c.take("ea typeface"), complexScript + "font": c.take("cs typeface"),
 		"highlight": c.take("highlight val"), "language": language(c.take("rPr lang")), "link": c.take("hlinkClick r:id"),
 	}
+	// Each way to make a subscript or a superscript picks its own height, but none is over half a line.
+	if max(offset, -offset) > 50 || s.requires("formatting") {
+		format["raised by"] = share(offset)
+	}
 	c.take("uFill val")
 	if format["link"] != "" {
 		// The theme decides how a link looks, whatever the run says.

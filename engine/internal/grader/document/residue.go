@@ -212,7 +212,7 @@ func (a *archive) rest(table *noise) *Node {
 	}
 	reach("", false)
 	if a.hasBrokenRelations {
-		found.add("<relationships>", "some are malformed, or share an id")
+		found.add("<relationships>", "some are malformed, missing, or share an id")
 	}
 	hasRelations := a.members[relationsPart("")] != nil
 	for _, name := range slices.Sorted(maps.Keys(a.members)) {

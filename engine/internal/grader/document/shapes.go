@@ -177,6 +177,8 @@ func adjustments(geometry *markup.Element) string {
 	var values []string
 	for _, guide := range geometry.All("avLst/gd") {
 		values = append(values, strconv.FormatFloat(hundredths(strings.TrimPrefix(guide.Take().Get("fmla"), "val ")), 'f', 0, 64))
+		// An application passes over a handle whose name it does not know.
+		values = append(values, unless(strings.TrimRight(guide.Get("name"), "0123456789"), "adj", "hf", "vf"))
 	}
 	return unless(words(values...), usualAdjustments[geometry.Get("prst")])
 }
