@@ -19,7 +19,6 @@ func actionCommand(term *terminal) *cobra.Command {
 		Hidden: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if persistent {
-				paceCollector()
 				return worker.Serve(cmd.Context(), term.stdin, term.stdout, runWorkRequest)
 			}
 			if len(args) != 1 {

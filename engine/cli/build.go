@@ -71,7 +71,6 @@ func buildCommand(term *terminal) *cobra.Command {
 
 func (b *buildRun) run(ctx context.Context, patterns []string) error {
 	began := time.Now()
-	paceCollector()
 	targets, result, err := b.build(ctx, patterns)
 	if _, isUsage := errors.AsType[*exitError](err); isUsage || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
