@@ -16,6 +16,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/check"
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/match"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/process"
 )
 
 // pythonVariable names the interpreter. verify.py and the Python package set it to their own.
@@ -62,6 +63,7 @@ func (t *Task) runPythonCheckOn(ctx context.Context, c check.Check, folder strin
 	if err != nil {
 		return CheckGrade{}, err
 	}
+	defer process.Isolate(command)()
 	command.Stderr = os.Stderr
 	output, err := command.Output()
 	// The script prints this line before it calls the check. What goes wrong later may be the home's doing.
@@ -127,6 +129,7 @@ func (t *Task) runOwnScript(ctx context.Context, folder string) (Grade, error) {
 		return Grade{}, err
 	}
 	var complaints bytes.Buffer
+	defer process.Isolate(command)()
 	command.Stderr = &complaints
 	// A score of 0 is a status of 1, so only the output tells it from a crash.
 	output, err := command.Output()

@@ -62,22 +62,14 @@ func (t theme) paint(parent *markup.Element) string {
 	if parent.At("noFill") != nil {
 		return "none"
 	}
-	e := parent.At("solidFill/*")
-	colour := hexColour(cmp.Or(e.Peek("lastClr"), e.Peek("val")))
-	if e.Name() == "schemeClr" && t.colours["accent1"] == "" {
+	fill := parent.At("solidFill")
+	if reference := fill.At("schemeClr"); reference != nil && t.colours["accent1"] == "" {
 		// LibreOffice drops a workbook's theme, and leaves references to it that lead nowhere.
-		e.Take()
-		return ""
-	} else if colour == "" && t.colours[e.Peek("val")] == "" {
+		reference.Take()
 		return ""
 	}
-	for _, step := range e.Children() {
-		if slices.Contains([]string{"lumMod", "lumOff", "shade", "tint"}, step.Name()) {
-			step.Take()
-		}
-	}
-	e.Get("val")
-	return t.colour(parent.At("solidFill"))
+	painted := t.resolve(fill, "")
+	return words(painted.rgb, painted.opacity)
 }
 
 // surface reads the fill and the outline of a shape or of a chart's piece.

@@ -38,25 +38,6 @@ func (t theme) font(name string) string {
 	return name
 }
 
-// colour reads the colour that is an element's first child.
-func (t theme) colour(parent *markup.Element) string {
-	e := parent.At("*")
-	colour := hexColour(cmp.Or(e.Get("lastClr"), e.Get("val")))
-	if e.Name() == "schemeClr" {
-		colour = t.colours[e.Get("val")]
-	} else if e.Name() == "prstClr" {
-		colour = map[string]string{"black": "#000000", "white": "#ffffff"}[e.Get("val")]
-	}
-	for _, step := range e.All("*") {
-		if share := min(max(amount(step.Get("val"))/100000, 0), 1); step.Name() == "shade" {
-			colour = blended(colour, share, 0)
-		} else if step.Name() == "tint" {
-			colour = blended(colour, share, 1-share)
-		}
-	}
-	return relit(colour, amount(cmp.Or(e.At("lumMod").Get("val"), "100000"))/100000, amount(e.At("lumOff").Get("val"))/100000)
-}
-
 // blended keeps a share of a colour's light and adds white, with the gamma that LibreOffice uses.
 func blended(colour string, share, white float64) string {
 	const gamma = 2.3

@@ -133,7 +133,7 @@ func (r *reading) jpeg(data []byte) []*Node {
 		}
 	}
 	if scans > maxScans {
-		fail("it has more than the limit of %d scans", maxScans)
+		exceed("it has more than the limit of %d scans", maxScans)
 	}
 	m.profile(profile)
 	m.addTrailer(in.rest)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/tree"
 	"github.com/agentpack/rules_agentpack/engine/internal/format/unpack"
 )
@@ -119,13 +120,13 @@ func (r *reading) requires(name string) bool { return slices.Contains(r.Require,
 // spend counts places before they are made.
 func (r *reading) spend(places int) {
 	if r.Places += places; r.Places > r.MaxPlaces {
-		fail("it has more than the limit of %d cells, lines or values", r.MaxPlaces)
+		exceed("it has more than the limit of %d cells, lines or values", r.MaxPlaces)
 	}
 }
 
 func (r *reading) spendBytes(size uint64) {
 	if r.inflated += int64(min(size, MaxInflatedBytes+1)); r.inflated > MaxInflatedBytes {
-		fail("it inflates to more than the limit of %d MiB", MaxInflatedBytes>>20)
+		exceed("it inflates to more than the limit of %d MiB", MaxInflatedBytes>>20)
 	}
 }
 
@@ -151,5 +152,13 @@ func (r *reading) withoutBlankEnd(nodes []*Node) []*Node {
 	return nodes
 }
 
+// pastLimit is the reason for refusing a file that is too large.
+type pastLimit struct{ error }
+
+// exceed is fail for a limit.
+func exceed(format string, args ...any) { panic(unreadable{pastLimit{fmt.Errorf(format, args...)}}) }
+
 // IsPastLimit tells a file that is too large from one that is not of its format.
-func IsPastLimit(err error) bool { return strings.Contains(err.Error(), " the limit of ") }
+func IsPastLimit(err error) bool {
+	return errors.As(err, new(pastLimit)) || errors.Is(err, markup.ErrLimit)
+}

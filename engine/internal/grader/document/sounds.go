@@ -32,7 +32,7 @@ func (s recording) nodes() []*Node {
 
 func (r *reading) spendSamples(count int) {
 	if allowed := (r.MaxPlaces - r.Places) * samplesPerPlace; count > allowed {
-		fail("it has more than the limit of %d samples", r.MaxPlaces*samplesPerPlace)
+		exceed("it has more than the limit of %d samples", r.MaxPlaces*samplesPerPlace)
 	}
 	r.spend(1 + count/samplesPerPlace)
 }

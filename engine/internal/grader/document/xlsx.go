@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 	"unicode/utf16"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
@@ -261,7 +260,10 @@ func (x *xlsxReader) cell(cell *Node, c *markup.Element, row int, shared map[str
 	case kind == "b":
 		cell.Type, cell.Value = Literal, strconv.FormatBool(isTrue(cell.Value))
 	case kind == "d":
-		cell.Type, cell.Value = serialOf(cell.Value)
+		cell.Type = Literal
+		if serial, isDate := SerialOf(cell.Value); isDate {
+			cell.Type, cell.Value = Number, serial
+		}
 	default:
 		cell.Type = Literal
 	}
@@ -304,37 +306,6 @@ func (x *xlsxReader) cellFormula(e *markup.Element, column, row int, shared map[
 		}
 	}
 	return x.formula(text), arrayRange
-}
-
-// from1904 counts a date's days from 1900, as most workbooks do.
-func from1904(serial string) string {
-	const daysBetween = 1462
-	days, err := strconv.ParseFloat(serial, 64)
-	if err != nil {
-		return serial
-	}
-	return strconv.FormatFloat(days+daysBetween, 'f', -1, 64)
-}
-
-// serialOf turns an ISO date or time into the number that stands for it in other files.
-func serialOf(iso string) (valueType, value string) {
-	const secondsPerDay, daysBefore1970, firstOfMarch1900 = 86400, 25569, 61
-	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly, "2006-01-02T15:04", time.TimeOnly, "T15:04:05"} {
-		moment, err := time.Parse(layout, strings.TrimSuffix(iso, "Z"))
-		if err != nil {
-			continue
-		}
-		midnight := time.Date(moment.Year(), moment.Month(), moment.Day(), 0, 0, 0, 0, time.UTC)
-		days := midnight.Unix()/secondsPerDay + daysBefore1970
-		if days <= 0 {
-			days = 0
-		} else if days < firstOfMarch1900 {
-			// Spreadsheets count a 29 February 1900, which never was.
-			days--
-		}
-		return Number, strconv.FormatFloat(float64(days)+moment.Sub(midnight).Seconds()/secondsPerDay, 'f', -1, 64)
-	}
-	return Literal, iso
 }
 
 // columnLetters reads a reference such as C151. A cell without one follows the cell before it.

@@ -7,7 +7,7 @@ import (
 	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 )
 
-// The cache holds no decoded pixels or samples. A grader decodes the solution's file again, and only if the agent's has another digest.
+// The cache holds no decoded pixels or samples. A grader decodes the solution's file again, and only if the agent's has other bytes.
 
 // signalNodes lists the pictures and sounds at and below a node, in order.
 func signalNodes(n *document.Node) (found []*document.Node) {
@@ -37,8 +37,8 @@ func (e *editedFile) noteSignals(solution *document.Node) bool {
 	return own == nil || slices.EqualFunc(own, signalNodes(solution), func(a, b *document.Node) bool { return a.Value == b.Value })
 }
 
-// decodeWhenNeeded gives the pictures and sounds of a cached tree their signals.
-func (p *planner) decodeWhenNeeded(root *place, end *Home, name, format string) {
+// decodeWhenNeeded gives the pictures and sounds of a cached tree their signals. It returns what decodes them at once.
+func (p *planner) decodeWhenNeeded(root *place, end *Home, name, format string) (decode func()) {
 	decoded := sync.OnceValue(func() []*document.Node {
 		p.lateReads.Lock()
 		defer p.lateReads.Unlock()
@@ -56,4 +56,5 @@ func (p *planner) decodeWhenNeeded(root *place, end *Home, name, format string) 
 			return nil
 		}}
 	}
+	return func() { decoded() }
 }

@@ -136,7 +136,7 @@ func (p *planner) editedFile(name string, end *Home) (*expectedFile, bool, error
 	if edited := p.cached[cacheKey]; edited != nil {
 		root, err := unpackTree(p.trees[edited.Tree])
 		if edited.root = root; err == nil && edited.HasSignals {
-			p.decodeWhenNeeded(root, end, name, edited.Format)
+			edited.decode = p.decodeWhenNeeded(root, end, name, edited.Format)
 		}
 		return edited.asVersionOf(file), edited.IsChanged, err
 	}

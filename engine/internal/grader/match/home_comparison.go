@@ -186,6 +186,10 @@ func (p *plan) isTooLarge(name string, home *Home) bool {
 }
 
 func (p *plan) compareDocument(file *expectedFile, expected *version, home *Home, limit int) ([]Difference, error) {
+	// The solution's pictures take as long to decode as the agent's, so both are done at once.
+	if expected.decode != nil {
+		go expected.decode()
+	}
 	actual, err := p.actualRoot(file, expected, home)
 	if isFault(err) {
 		return nil, err

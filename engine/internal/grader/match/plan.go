@@ -71,6 +71,8 @@ type version struct {
 	Defaults map[string]string `json:"defaults,omitempty"`
 
 	root *place
+	// decode, if it is set, decodes the pictures and sounds of root, which the cache does not hold.
+	decode func()
 }
 
 func (o *outcome) hasFile(name string) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/text"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/process"
 	"github.com/agentpack/rules_agentpack/engine/internal/mcpb/manifest"
 )
 
@@ -29,7 +30,7 @@ func ask(ctx context.Context, launch manifest.Launch, timeout time.Duration) (*O
 	// Claude Desktop starts servers at the root, where relative paths lead nowhere.
 	cmd.Dir = filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = environment(launch.Env), &stderr, time.Second
-	defer isolate(cmd)()
+	defer process.Isolate(cmd)()
 
 	outcome, err := converse(limited, cmd)
 	switch {

@@ -3,10 +3,8 @@ package pages
 import (
 	"cmp"
 	"html/template"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -91,14 +89,10 @@ func piecesOf(p *changes.Pair) (pieces [2]piece) {
 
 // valueOf writes a workbook's day as a date, since the workbook keeps it as a count of days.
 func valueOf(n *document.Node) string {
-	// Spreadsheets disagree about the days before March 1900.
-	const firstDay, lastDay, daysTo1970, secondsPerDay = 61, 2958465, 25569, 24 * 60 * 60
-	days, err := strconv.ParseFloat(n.Value, 64)
-	isDate := n.Type == document.Number && strings.HasPrefix(document.Unpack(n.Format)["number format"], "date")
-	if err != nil || !isDate || days < firstDay || days > lastDay {
+	moment, isDay := document.MomentOf(n.Value)
+	if !isDay || n.Type != document.Number || !strings.HasPrefix(document.Unpack(n.Format)["number format"], "date") {
 		return n.Value
 	}
-	moment := time.Unix(int64(math.Round((days-daysTo1970)*secondsPerDay)), 0).UTC()
 	return strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")
 }
 

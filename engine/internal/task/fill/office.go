@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentpack/rules_agentpack/engine/internal/format/markup"
+	"github.com/agentpack/rules_agentpack/engine/internal/grader/document"
 )
 
 func noAttribute(*xmlDraft, *element, markup.Attribute) writer { return nil }
@@ -174,9 +175,10 @@ func doubling(mark string) func(string) string {
 
 // serialOf is the number as which a workbook keeps a day such as 2024-03-31.
 func serialOf(day string) (string, bool) {
-	const daysTo1970, secondsPerDay = 25569, 24 * 60 * 60
-	parsed, err := time.Parse(time.DateOnly, day)
-	return strconv.FormatInt(parsed.Unix()/secondsPerDay+daysTo1970, 10), err == nil
+	if _, err := time.Parse(time.DateOnly, day); err != nil {
+		return "", false
+	}
+	return document.SerialOf(day)
 }
 
 // dated gives the parameter whose saved value is the day of this number, or -1.

@@ -1,6 +1,7 @@
 package verifier_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -52,4 +53,15 @@ func TestAPythonThatDoesNotRunIsAnErrorAndNoScore(t *testing.T) {
 		_, err := gradeWithPython(t, "return True, ''")
 		assert.ErrorContains(t, err, "needs Python 3.10 or later")
 	}
+}
+
+func TestNoProgramOutlivesThePythonCheckThatStartedIt(t *testing.T) {
+	grade, err := gradeWithPython(t, "return True, str(__import__('subprocess').Popen(['sleep', '600'], stdout=-3, stderr=-3).pid)")
+	require.NoError(t, err)
+	require.Regexp(t, "^[0-9]+$", grade.Checks[0].Saw)
+	assert.Eventually(t, func() bool {
+		// A process that has ended has no command line, also while nobody has collected it.
+		commandLine, _ := os.ReadFile("/proc/" + grade.Checks[0].Saw + "/cmdline")
+		return len(commandLine) == 0
+	}, time.Minute, 10*time.Millisecond)
 }
