@@ -37,7 +37,9 @@ def write_large(folder, name, seed, right=None):
     """The right home must not have the solution's bytes, which would spare the graders the reading."""
     solution = replaced(seed, EDITED, "damson")
     right = replaced(right or seed, EDITED, "damson")
-    if right == solution:
+    if right.startswith(b"\x1f\x8b"):
+        right = gzip.compress(gzip.decompress(right), 2)
+    elif right == solution:
         right += b"\n"
     states = {
         "seed": seed,
