@@ -33,6 +33,22 @@ func TestADraftOfACaptureExportsAsAStrictTask(t *testing.T) {
 	assert.Contains(t, nothing.Stderr, "does not differ from the seed in meaning")
 }
 
+func TestADraftNamesTheLinksAndModesOfASolutionAndBuilds(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, map[string]string{"home/Documents/old/a.txt": "a", "done/Documents/run.sh": "date\n"})
+	require.NoError(t, os.Chmod(w.Path("done/Documents/run.sh"), 0o755))
+	require.NoError(t, os.Symlink("run.sh", w.Path("done/Documents/again")))
+	require.NoError(t, os.Symlink("../../home/Documents/old", w.Path("done/Documents/folder")))
+	draft := testkit.Run(t, w.Agentpack("task", "draft", "home", "--solution", "done")).Stdout
+	assert.Contains(t, draft, `"Documents/again": "run.sh"`)
+	assert.Contains(t, draft, `modes = {"Documents/run.sh": "0755"}`)
+	w.Write(map[string]string{"BUILD": `load("@rules_agentpack//rules:defs.bzl", "desktop_app", "desktop_env", "desktop_task")
+desktop_app(name = "app", command = ["mousepad"], home = glob(["home/**"]), package = "mousepad", paths = ["Documents"], strip_prefix = "home", window_class = "Mousepad")
+desktop_env(name = "env", capture = ":app", tasks = [":change"])
+` + strings.Replace(draft, "REPLACE:", "In Mousepad:", 1)})
+	testkit.Run(t, w.Agentpack("build", "//:env"))
+}
+
 func TestGrade(t *testing.T) {
 	t.Parallel()
 	bundle, home := buildMousepad(t), t.TempDir()

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -87,14 +89,17 @@ func (r *draftRequest) draftFromFolders(home string) (*task.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.task.Solution, err = tree.ReadFolder(r.solution); err != nil {
-		return nil, err
-	}
-	// A glob does not see an empty folder, so the task must name those that are new.
+	// A glob carries no link, mode or empty folder, so the task must name them.
 	onDisk, err := match.ReadHome(r.solution, []string{"."})
 	if err != nil {
 		return nil, err
 	}
+	r.task.Links = onDisk.Links
+	isLink := func(path string, _ bool) bool { return onDisk.Links[path] != "" }
+	if r.task.Solution, err = tree.ReadFolderExcept(r.solution, isLink); err != nil {
+		return nil, err
+	}
+	r.task.Modes = switchedModes(home, r.solution, r.task.Solution.Paths())
 	for _, folder := range onDisk.Folders {
 		entries, _ := os.ReadDir(filepath.Join(r.solution, folder))
 		if _, err := os.Stat(filepath.Join(home, folder)); err != nil && len(entries) == 0 && !slices.Contains(r.task.Folders, folder) {
@@ -102,10 +107,28 @@ func (r *draftRequest) draftFromFolders(home string) (*task.Draft, error) {
 		}
 	}
 	var owned []string
-	for _, path := range slices.Concat(r.task.Solution.Paths(), r.task.Folders) {
+	for _, path := range slices.Concat(r.task.Solution.Paths(), r.task.Folders, slices.Collect(maps.Keys(r.task.Links))) {
 		owned = append(owned, norm.NFC.String(path))
 	}
 	return task.DraftTask(snapshot.Env{Seed: snapshot.Home{Files: seed}, Owned: owned}, &r.task, nil)
+}
+
+// switchedModes gives the modes of the solution's files that can now be run, or no longer.
+func switchedModes(home, solution string, paths []string) map[string]fs.FileMode {
+	const runnable = 0o100
+	modeOf := func(folder, path string) fs.FileMode {
+		if info, err := os.Stat(filepath.Join(folder, path)); err == nil {
+			return info.Mode().Perm()
+		}
+		return 0
+	}
+	modes := map[string]fs.FileMode{}
+	for _, path := range paths {
+		if mode := modeOf(solution, path); mode&runnable != modeOf(home, path)&runnable {
+			modes[path] = mode
+		}
+	}
+	return modes
 }
 
 // attributes is what the flags mean in a desktop_task.
@@ -121,12 +144,35 @@ func (r *draftRequest) attributes() map[string]string {
 	}
 	if r.solution != "" && r.task.Solution.Len() > 0 {
 		folder := filepath.ToSlash(filepath.Clean(r.solution))
-		attributes["solution"], attributes["strip_prefix"] = "glob(["+check.StarlarkValue(folder+"/**")+"])", check.StarlarkValue(folder)
+		arguments := "[" + check.StarlarkValue(folder+"/**") + "]"
+		var excluded []string
+		for _, link := range slices.Sorted(maps.Keys(r.task.Links)) {
+			// This pattern fits a link to a file, and all behind a link to a folder.
+			excluded = append(excluded, folder+"/"+link+"/**")
+		}
+		if excluded != nil {
+			arguments += ", exclude = " + check.StarlarkValue(excluded)
+		}
+		attributes["solution"], attributes["strip_prefix"] = "glob("+arguments+")", check.StarlarkValue(folder)
+	}
+	if len(r.task.Links) > 0 {
+		attributes["links"] = starlarkDict(r.task.Links)
+	}
+	if len(r.task.Modes) > 0 {
+		attributes["modes"] = starlarkDict(snapshot.Octal(r.task.Modes))
 	}
 	if len(r.task.NearCheckpoints) > 0 {
 		attributes["near_checkpoints"] = check.StarlarkValue(r.task.NearCheckpoints)
 	}
 	return attributes
+}
+
+func starlarkDict[Text ~string](texts map[string]Text) string {
+	values := map[string]any{}
+	for key, text := range texts {
+		values[key] = string(text)
+	}
+	return check.StarlarkValue(values)
 }
 
 func printDraft(term *terminal, draft *task.Draft, format string, attributes map[string]string) error {
