@@ -14,7 +14,8 @@ import uno
 from office import Office, arguments
 
 PDF_FILTERS = {
-    ".xlsx": "calc", ".ods": "calc", ".docx": "writer", ".odt": "writer", ".pptx": "impress", ".odp": "impress",
+    ".xlsx": "calc", ".ods": "calc", ".docx": "writer", ".odt": "writer", ".abw": "writer",
+    ".pptx": "impress", ".odp": "impress",
 }  # fmt: skip
 STYLES = {"styles", "automatic-styles", "master-styles"}
 # These attributes name a style, or say how far one reaches.

@@ -62,11 +62,13 @@ var abiwordDefaults = declarations(`lang:en-US; dom-dir:ltr; document-footnote-r
 // declared lays an element's own properties over those of its style.
 func (a abiwordReader) declared(e *markup.Element) Properties {
 	format := declarations(e.Get("props"))
-	style := a.styles[e.Get("style")]
-	for depth := 0; style != nil && depth < MaxDepth; depth++ {
+	// AbiWord may base a style on itself.
+	var laid []*markup.Element
+	style := a.styles[cmp.Or(e.Get("style"), when(e.Name() == "p", "Normal"))]
+	for ; style != nil && !slices.Contains(laid, style) && len(laid) < MaxDepth; style = a.styles[style.Get("basedon")] {
+		laid = append(laid, style)
 		format = declarations(style.Get("props")).with(format)
 		a.spendBytes(uint64(len(format)))
-		style = a.styles[style.Get("basedon")]
 	}
 	for name, value := range format {
 		format[name] = unless(value, "normal", "none", abiwordDefaults[name])

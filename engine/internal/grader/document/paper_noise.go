@@ -122,6 +122,6 @@ var openTextRows = []noiseRow{
 var abiwordRows = []noiseRow{
 	{"abiword@version,fileformat,xid-max,template,styles,space history rdf ignoredwords authors @xid,author m[key] dc.format abiword.generator dc.date abiword.date_last_changed dc.creator metadata?",
 		"A save sets these from the version, the clock and the user."},
-	{"section@id,header,footer,header-even,footer-even,header-first,footer-first,header-last,footer-last @footnote-id,endnote-id,annotation-id,parentid l@id data? lists?",
+	{"bookmark@id section@id,header,footer,header-even,footer-even,header-first,footer-first,header-last,footer-last @footnote-id,endnote-id,annotation-id,parentid l@id data? lists?",
 		"These are ids that an application makes up."},
 }
