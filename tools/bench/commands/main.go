@@ -87,7 +87,7 @@ func main() {
 	measure.Check(err)
 	defer os.RemoveAll(scratch)
 	engine = measure.Engine(scratch)
-	fmt.Printf("| Input | Command | Time | Peak memory | At ten times the size | Its range | Peak memory | Cost |\n%s|\n", strings.Repeat("| --- ", 8))
+	fmt.Printf("| Input | Command | Time | Peak memory | At ten times the size | Peak memory | Cost |\n%s|\n", strings.Repeat("| --- ", 7))
 	for _, l := range slices.Concat(desktopWorkloads, skillWorkloads, serverWorkloads) {
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), l.name) {
 			continue
@@ -95,8 +95,8 @@ func main() {
 		smallRuns, largeRuns := l.run(l.size), l.run(10*l.size)
 		for i, step := range l.steps {
 			small, large := measure.Typical(smallRuns[i]), measure.Typical(largeRuns[i])
-			fmt.Printf("| %d %s | %s | %.2f s | %d MiB | %.2f s | %s | %d MiB | %.1fx |\n", l.size, l.name, title(step),
-				small.Wall.Seconds(), small.PeakMiB, large.Wall.Seconds(), large.Range(), large.PeakMiB, large.Wall.Seconds()/small.Wall.Seconds())
+			fmt.Printf("| %d %s | %s | %s | %d MiB | %s | %d MiB | %.1fx |\n", l.size, l.name, title(step),
+				small.Time(), small.PeakMiB, large.Time(), large.PeakMiB, large.Wall.Seconds()/small.Wall.Seconds())
 		}
 	}
 }

@@ -24,7 +24,7 @@ import (
 var (
 	runs  = flag.Int("runs", 5, "rounds of each measurement")
 	cells = flag.Int("cells", 100_000, "cells of the workbook")
-	only  = flag.String("only", "workbook,small,order,large", "the `tables` to measure")
+	only  = flag.String("only", "workbook,small,order,large,pictures", "the `tables` to measure")
 	keep  = flag.String("keep", "", "work in this new `folder`, and leave it")
 )
 
@@ -47,7 +47,7 @@ func main() {
 	measure.Check(os.Setenv("PYTHONPATH", filepath.Join(root, "python")))
 	// The engine is measured with its own settings of the collector.
 	measure.Check(os.Unsetenv("GOGC"))
-	tables := map[string]func(){"workbook": b.workbook, "small": b.smallFile, "order": b.freeOrder, "large": b.largeFiles}
+	tables := map[string]func(){"workbook": b.workbook, "small": b.smallFile, "order": b.freeOrder, "large": b.largeFiles, "pictures": b.pictures}
 	for name := range strings.SplitSeq(*only, ",") {
 		if tables[name] == nil {
 			log.Panicf("there is no table %q", name)

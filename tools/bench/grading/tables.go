@@ -30,10 +30,10 @@ func (b bench) workbook() {
 		{"`task grade`, a wrong home", func() measure.Sample { return w.grade("wrong", "expected 42, saw 24") }},
 		{"`verify.py --home`, a right home", python(bundle+"/artifacts/edit-check/verify.py", "--home", "right")},
 	}
-	heading(fmt.Sprint(*cells, " cells, whole process"), "Time", "Speed against openpyxl", "Processor time", "Peak memory")
+	heading(fmt.Sprint(*cells, " cells, whole process"), "Time", "Speed against openpyxl", "Peak memory")
 	samples := inTurns(rows)
 	for i, s := range samples {
-		fmt.Printf("| %s | %.3f s | %.1fx | %.3f s | %d MiB |\n", rows[i].name, s.Wall.Seconds(), samples[0].Wall.Seconds()/s.Wall.Seconds(), s.CPU.Seconds(), s.PeakMiB)
+		fmt.Printf("| %s | %s | %.1fx | %d MiB |\n", rows[i].name, s.Time(), samples[0].Wall.Seconds()/s.Wall.Seconds(), s.PeakMiB)
 	}
 
 	rows = []row{
@@ -45,7 +45,7 @@ func (b bench) workbook() {
 	heading(fmt.Sprint(*cells, " cells, in a running process"), "Time", "Speed against calamine")
 	samples = inTurns(rows)
 	for i, s := range samples {
-		fmt.Printf("| %s | %.3f s | %.2fx |\n", rows[i].name, s.Wall.Seconds(), samples[0].Wall.Seconds()/s.Wall.Seconds())
+		fmt.Printf("| %s | %s | %.2fx |\n", rows[i].name, s.Time(), samples[0].Wall.Seconds()/s.Wall.Seconds())
 	}
 }
 
@@ -63,7 +63,7 @@ func (b bench) smallFile() {
 	rows := []row{{"A right home", grader("right", "1", "1")}, {"A wrong home", grader("wrong", "0", "1")}, {"A right home, from 8 threads", grader("right", "1", "8")}}
 	heading("A three-line file through `Grader`", "Homes a second")
 	for i, s := range inTurns(rows) {
-		fmt.Printf("| %s | %.0f |\n", rows[i].name, homes/s.Wall.Seconds())
+		fmt.Printf("| %s | %.0f (%.0f–%.0f) |\n", rows[i].name, homes/s.Wall.Seconds(), homes/s.Longest.Seconds(), homes/s.Shortest.Seconds())
 	}
 }
 
@@ -95,7 +95,7 @@ func (b bench) freeOrder() {
 	heading("`task grade` with `free.order()` and `free.at(\"A:A\")`", "Time", "Cost")
 	samples := inTurns(rows)
 	for i, s := range samples {
-		fmt.Printf("| %s | %.3f s | %.1fx |\n", rows[i].name, s.Wall.Seconds(), s.Wall.Seconds()/samples[0].Wall.Seconds())
+		fmt.Printf("| %s | %s | %.1fx |\n", rows[i].name, s.Time(), s.Wall.Seconds()/samples[0].Wall.Seconds())
 	}
 }
 
@@ -123,6 +123,6 @@ func (b bench) largeFiles() {
 	}
 	heading("`task grade` on 100 MB", "Time", "Peak memory")
 	for i, s := range inTurns(rows) {
-		fmt.Printf("| %s | %.2f s | %d MiB |\n", rows[i].name, s.Wall.Seconds(), s.PeakMiB)
+		fmt.Printf("| %s | %s | %d MiB |\n", rows[i].name, s.Time(), s.PeakMiB)
 	}
 }

@@ -106,10 +106,10 @@ func oursFromLock(engine, workspace, label string) []*contender {
 }
 
 func printFromLock(title string, contenders []*contender) {
-	fmt.Printf("\n| %s | Time | CPU time | Speed | Peak memory |\n| --- | --- | --- | --- | --- |\n", title)
+	fmt.Printf("\n| %s | Time | Speed | Peak memory |\n| --- | --- | --- | --- |\n", title)
 	for _, c := range contenders {
 		typical := measure.Typical(c.samples)
-		fmt.Printf("| %s | %.3f s | %.3f s | %.1fx | %d MiB |\n", c.name, typical.Wall.Seconds(), typical.CPU.Seconds(),
+		fmt.Printf("| %s | %s | %.1fx | %d MiB |\n", c.name, typical.Time(),
 			measure.Typical(contenders[0].samples).Wall.Seconds()/typical.Wall.Seconds(), typical.PeakMiB)
 	}
 }

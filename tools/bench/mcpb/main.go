@@ -113,13 +113,13 @@ func compare(engine, official, workspace string, copies, rounds int) {
 }
 
 func printTable(files int, contenders []*contender) {
-	fmt.Printf("\n| %d files | Time | CPU time | Speed against `mcpb pack` | Against `zip -6` | Size against `mcpb pack` | Peak memory |\n", files)
-	fmt.Println("| --- | --- | --- | --- | --- | --- | --- |")
+	fmt.Printf("\n| %d files | Time | Speed against `mcpb pack` | Against `zip -6` | Size against `mcpb pack` | Peak memory |\n", files)
+	fmt.Println("| --- | --- | --- | --- | --- | --- |")
 	official, zip := contenders[0], contenders[1]
 	for _, c := range contenders {
 		typical := measure.Typical(c.samples)
 		seconds := typical.Wall.Seconds()
-		fmt.Printf("| %s | %.3f s | %.3f s | %.1fx | %.1fx | %.3fx | %d MiB |\n", c.name, seconds, typical.CPU.Seconds(),
+		fmt.Printf("| %s | %s | %.1fx | %.1fx | %.3fx | %d MiB |\n", c.name, typical.Time(),
 			measure.Typical(official.samples).Wall.Seconds()/seconds, measure.Typical(zip.samples).Wall.Seconds()/seconds, c.size()/official.size(), typical.PeakMiB)
 	}
 }

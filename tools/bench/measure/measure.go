@@ -33,9 +33,18 @@ type Sample struct {
 	Shortest, Longest time.Duration
 }
 
-// Range gives the shortest and the longest run, in seconds.
-func (s Sample) Range() string {
-	return fmt.Sprintf("%.3g–%.3g s", s.Shortest.Seconds(), s.Longest.Seconds())
+// Time gives the seconds of a typical run, and then those of the shortest and the longest if they differ.
+func (s Sample) Time() string {
+	seconds := func(d time.Duration) string {
+		if d < time.Second {
+			return fmt.Sprintf("%.3f", d.Seconds())
+		}
+		return fmt.Sprintf("%.2f", d.Seconds())
+	}
+	if s.Shortest == s.Longest {
+		return seconds(s.Wall) + " s"
+	}
+	return fmt.Sprintf("%s s (%s–%s)", seconds(s.Wall), seconds(s.Shortest), seconds(s.Longest))
 }
 
 // Run runs a command in dir, which must succeed.

@@ -97,7 +97,7 @@ func (m *monorepo) compareWithBazel(engine string) timings {
 	fmt.Printf("\n| %d environments | agentpack | Bazel, worker | Ratio | Bazel, sandboxed | Ratio |\n| --- | --- | --- | --- | --- | --- |\n", m.size)
 	row := func(scenario string, ours, worker, sandboxed measure.Sample) {
 		a, w, s := ours.Wall.Seconds(), worker.Wall.Seconds(), sandboxed.Wall.Seconds()
-		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %.2f s | %.1fx |\n", scenario, a, w, w/a, s, s/a)
+		fmt.Printf("| %s | %s | %s | %.1fx | %s | %.1fx |\n", scenario, ours.Time(), worker.Time(), w/a, sandboxed.Time(), s/a)
 	}
 	row(scenarios[0]+", no Bazel server yet", ours[0], workerAnew, sandboxedAnew)
 	for i, scenario := range scenarios {
@@ -144,7 +144,7 @@ func main() {
 	fmt.Printf("\n| agentpack | %d | Against no change | %d | Against no change | Against %[1]d | Peak memory |\n%[3]s|\n", *small, *large, strings.Repeat("| --- ", 7))
 	for i, scenario := range scenarios {
 		a, b := few[i].Wall.Seconds(), many[i].Wall.Seconds()
-		fmt.Printf("| %s | %.2f s | %.2fx | %.2f s | %.2fx | %.1fx | %d MiB |\n",
-			scenario, a, a/few[1].Wall.Seconds(), b, b/many[1].Wall.Seconds(), b/a, many[i].PeakMiB)
+		fmt.Printf("| %s | %s | %.2fx | %s | %.2fx | %.1fx | %d MiB |\n",
+			scenario, few[i].Time(), a/few[1].Wall.Seconds(), many[i].Time(), b/many[1].Wall.Seconds(), b/a, many[i].PeakMiB)
 	}
 }
