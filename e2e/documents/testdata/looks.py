@@ -31,7 +31,7 @@ def local(name: str) -> str:
 def unstyled(element: Element) -> Iterator[str]:
     """Lists the tags, attributes and characters of the content. Where a run ends is a matter of style."""
     tag = local(element.tag)
-    # The manual says that a speaker's notes count by their text.
+    # The other frames of a page of notes come from its master.
     if tag == "notes":
         classes = [next((value for key, value in child.items() if local(key) == "class"), "notes") for child in element]
         spoken = (child for child, name in zip(element, classes, strict=True) if name == "notes")

@@ -138,6 +138,9 @@ def prune(element: ElementTree.Element) -> None:
         # An object or a table comes with a picture of itself.
         if tag in NOT_CONTENT or is_off or is_object and tag == "image":
             child.clear()
+        # The manual says that a speaker's notes count by their text.
+        for part in child.iter() if tag == "notes" else ():
+            part.attrib = {key: value for key, value in part.items() if local(key) == "class"}
         # Word hides the bookmarks that it makes up.
         if tag.startswith("bookmark") and attributes.get("name", "").startswith("_"):
             child.attrib.clear()
@@ -178,11 +181,11 @@ def pieces(element: ElementTree.Element) -> Iterator[str]:
             yield " ".join([local(part.tag), *attributes, (part.text or "").strip(), (part.tail or "").strip()])
 
 
-def is_close(a: str, b: str) -> bool:
+def is_close(a: str, b: str, millimetres: float = 1.1) -> bool:
     """Lengths may differ by the millimetre that the manual allows."""
     first, second = ([float(number) * MILLIMETRES[unit] for number, unit in LENGTH.findall(text)] for text in (a, b))
     return LENGTH.sub("", a) == LENGTH.sub("", b) and all(
-        abs(x - y) <= 1.1 for x, y in zip(first, second, strict=False)
+        abs(x - y) <= millimetres for x, y in zip(first, second, strict=False)
     )
 
 
@@ -195,7 +198,14 @@ def difference(original: list[str], again: list[str], mutant: list[str]) -> str:
     return "" if len(original) == len(mutant) else "its length changed"
 
 
-def change_of_meaning(office: Office, file: Path, readings: list[Meaning], mutant: Path, is_of_master: bool) -> str:
+def is_slight(old: str, new: str) -> bool:
+    """A measure that moves by a tenth of a millimetre, or by one unit in a thousand, may still shift a pixel."""
+    if old.isdigit() and new.isdigit():
+        return abs(int(old) - int(new)) == 1 and int(old) > 1000
+    return LENGTH.fullmatch(old) is not None and is_close(old, new, 0.1)
+
+
+def change_of_meaning(office: Office, file: Path, readings: list[Meaning], mutant: Path, change: dict[str, Any]) -> str:
     (original, again), changed = readings, meaning(office, mutant)
     if not changed.whole:
         return "the application cannot open it"
@@ -204,7 +214,10 @@ def change_of_meaning(office: Office, file: Path, readings: list[Meaning], mutan
         return found
     if in_content := difference(original.unstyled, again.unstyled, changed.unstyled):
         return in_content
+    if is_slight(change.get("old", ""), change.get("new", "")):
+        return ""
     # A master means only what it gives the slides.
+    is_of_master = file.suffix == ".odp" and change["member"] == "styles.xml"
     if not is_of_master and unshown(original.whole) != unshown(changed.whole):
         return found
     return found if printed(office, file) != printed(office, mutant) else ""
@@ -221,10 +234,9 @@ def account(office: Office, task: Path, sources: Path) -> None:
         if is_noise(change, patterns, kinds):
             verdicts[name] = "noise"
             continue
-        is_of_master = file.suffix == ".odp" and change["member"] == "styles.xml"
         # LibreOffice reads sheets in parallel, and now and then writes one thing in another way.
         for _ in range(3):
-            if not (found := change_of_meaning(office, file, readings, mutant, is_of_master)):
+            if not (found := change_of_meaning(office, file, readings, mutant, change)):
                 break
             readings[0] = meaning(office, file)
         if found:

@@ -55,8 +55,11 @@ func (a *archive) odfChart(frame *markup.Element) *Node {
 	if table := definition.At("table").Take(); !a.hasSheets || !strings.Contains(pick(c.series, 0), ".") || strings.HasPrefix(pick(c.series, 0), "local-table") {
 		var values []string
 		for _, cell := range table.Anywhere("table-cell") {
-			number := plainValue(cell.Get("value"))
-			values = append(values, cmp.Or(number, contents(cell.All("p"), " ")), when(number != "", unless(cell.Get("value-type"), "float")))
+			number, kind := plainValue(cell.Get("value")), cell.Get("value-type")
+			values = append(values, cmp.Or(number, contents(cell.All("p"), " ")), when((number != "") != (kind == "float"), "("+kind+")"))
+		}
+		for _, heading := range []string{"table-header-columns", "table-header-rows"} {
+			values = append(values, when(table != nil && len(table.At(heading).Children()) == 0, "(no "+heading+")"))
 		}
 		c.series = append(c.series, words(values...))
 	}

@@ -173,6 +173,10 @@ func (c *officeChartReader) seriesLook(one *markup.Element, kind string, isRound
 	}
 	index := whole(one.At("idx").Get("val"))
 	look := coloured(one, index)
+	// Without a theme, a series has no colour of its own.
+	if c.theme.minor == "" && !isLine && !isRound && one.At("spPr/solidFill") == nil {
+		look["fill"] = "none"
+	}
 	if marker := one.At("marker").Take(); isLine {
 		symbol, size := marker.At("symbol").Get("val"), marker.At("size").Get("val")
 		if look["marker"] = unless(symbol, "auto"); symbol != "none" {

@@ -14,12 +14,19 @@ type docxLists struct {
 	uses, definitions  map[string]*markup.Element
 	pictures           map[string]*markup.Element
 	hasBeenRestartedBy map[*markup.Element]bool
+	// isAmbiguous tells the ids that several definitions have, between which applications choose in different ways.
+	isAmbiguous map[string]bool
 }
 
 func (a *archive) readDOCXLists(part string) docxLists {
 	root := a.part(part).Take()
+	isAmbiguous := map[string]bool{}
+	for _, e := range root.All("abstractNum") {
+		_, isKnown := isAmbiguous[e.Get("abstractNumId")]
+		isAmbiguous[e.Get("abstractNumId")] = isKnown
+	}
 	return docxLists{
-		part: part, uses: byAttribute(root.All("num"), "numId"), definitions: byAttribute(root.All("abstractNum"), "abstractNumId"),
+		isAmbiguous: isAmbiguous, part: part, uses: byAttribute(root.All("num"), "numId"), definitions: byAttribute(root.All("abstractNum"), "abstractNumId"),
 		pictures: byAttribute(root.All("numPicBullet"), "numPicBulletId"), hasBeenRestartedBy: map[*markup.Element]bool{},
 	}
 }
@@ -49,6 +56,9 @@ func (d *docxReader) listLevel(layers []*markup.Element) *docxListLevel {
 		linked := d.lists.uses[d.styles[link.Get("val")].At("pPr/numPr/numId").Get("val")]
 		l.list = cmp.Or(d.lists.definitions[linked.At("abstractNumId").Get("val")], l.list)
 	}
+	if l.list != nil && d.lists.isAmbiguous[l.list.Get("abstractNumId")] {
+		d.malformed[l.list] = true
+	}
 	l.override = byAttribute(use.All("lvlOverride"), "ilvl")[strconv.Itoa(l.level)]
 	l.definition = cmp.Or(l.override.At("lvl"), byAttribute(l.list.All("lvl"), "ilvl")[strconv.Itoa(l.level)])
 	if l.definition == nil {
@@ -72,7 +82,7 @@ func (d *docxReader) listMarker(l *docxListLevel) Properties {
 	if picture := d.lists.pictures[settings.take("lvlPicBulletId val")]; picture != nil {
 		format["bullet"] = d.digest(d.relationsOf(d.lists.part).byID(cmp.Or(picture.First("imagedata").Get("r:id"), picture.First("blip").Get("r:embed"))))
 	} else if kind == "bullet" {
-		format["bullet"] = bullet(label)
+		format["bullet"] = bullet(label, looks["font"])
 		looks["font"] = when(format["bullet"] != "", looks["font"])
 	} else {
 		format["label"] = unless(label, "%"+strconv.Itoa(l.level+1)+".")

@@ -33,7 +33,7 @@ type docxStyles struct {
 	defaultStyle string
 	hyphenates   bool
 	resolved     map[string]*docxParagraphStyle
-	// malformed has the styles in use that have no name or are of another kind. LibreOffice passes over those.
+	// malformed has the styles in use that have no name or are of another kind, which LibreOffice passes over, and the ambiguous lists.
 	malformed map[*markup.Element]bool
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,10 +52,10 @@ func (g *gnumericReader) left(elements ...*markup.Element) Properties {
 }
 
 func (g *gnumericReader) names(parent *markup.Element) map[string]*Node {
-	names := map[string]*Node{}
+	names, title := map[string]*Node{}, `"`+parent.At("Name").Content()+`"`
 	for _, e := range parent.All("Names/Name") {
 		// Gnumeric gives every sheet a name for its title, and one for a print area that may not be set.
-		if name, value := e.Take().At("name").Content(), e.At("value").Content(); !strings.HasPrefix(name+value, `Sheet_Title"`) && name+value != "Print_Area#REF!" {
+		if name, value := e.Take().At("name").Content(), e.At("value").Content(); name+value != "Sheet_Title"+title && name+value != "Print_Area#REF!" {
 			names[name] = definedName(name, reference(value), g.left(e))
 		}
 	}
@@ -75,6 +76,9 @@ func (g *gnumericReader) cell(e *markup.Element) {
 			g.shared[id] = sharedFormula{text, column, row}
 		}
 		cell.Value, cell.Formula = e.Get("Value"), g.formula(text)
+	}
+	if cell.Formula == "" && e.Get("ValueType") == "" {
+		addFormat(cell, Properties{"<no type>": "present"})
 	}
 	cell.Type = when(cell.Value != "", map[string]string{"20": Literal, "30": Number, "40": Number, "50": Literal}[e.Get("ValueType")])
 	if across := e.Get("Cols"); across != "" {
@@ -98,9 +102,12 @@ func (g *gnumericReader) cell(e *markup.Element) {
 func (g *gnumericReader) sheet(e *markup.Element) *Node {
 	s := g.newSheet()
 	numbers := slices.Sorted(maps.Keys(g.rows))
+	var styled uint
 	for _, region := range e.All("Styles/StyleRegion") {
-		g.region(s, region, numbers)
+		styled += g.region(s, region, numbers)
 	}
+	// Gnumeric's regions tile a sheet, whose sides are powers of two.
+	s.note("styles that overlap or leave a gap", flag(bits.OnesCount(styled) > 1))
 	for _, number := range numbers {
 		var cells []Node
 		for _, column := range slices.Sorted(maps.Keys(g.rows[number])) {
@@ -121,8 +128,8 @@ func (g *gnumericReader) sheet(e *markup.Element) *Node {
 	return s.node(name)
 }
 
-// region gives a style to the cells of an area. numbers lists the rows that have cells.
-func (g *gnumericReader) region(s *sheet, region *markup.Element, numbers []int) {
+// region gives a style to the cells of an area, and counts them. numbers lists the rows that have cells.
+func (g *gnumericReader) region(s *sheet, region *markup.Element, numbers []int) (cells uint) {
 	left, right := whole(region.Get("startCol"))+1, whole(region.Get("endCol"))+1
 	top, bottom := whole(region.Get("startRow"))+1, whole(region.Get("endRow"))+1
 	if slices.ContainsFunc([]string{"startCol", "endCol", "startRow", "endRow"}, func(edge string) bool { return region.Get(edge) == "" }) {
@@ -170,6 +177,7 @@ func (g *gnumericReader) region(s *sheet, region *markup.Element, numbers []int)
 			}
 		}
 	}
+	return uint((right - left + 1) * (bottom - top + 1))
 }
 
 func (g *gnumericReader) layout(s *sheet, e *markup.Element) {

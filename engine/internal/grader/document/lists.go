@@ -3,6 +3,7 @@ package document
 import (
 	"cmp"
 	"strconv"
+	"strings"
 )
 
 // maxListLevels is more than any format has.
@@ -49,7 +50,13 @@ func (n *numberer) item(list any, level int, first, restart string) (startsAt st
 	return when(!follows, strconv.Itoa(count-1))
 }
 
-// bullet is empty for the round one, which fonts of symbols have at places of their own.
-func bullet(character string) string {
-	return unless(character, "•", "●", "\uf0b7", "\uf06c", "·")
+// roundInFonts has the places at which fonts of symbols keep their round bullet.
+var roundInFonts = map[string][]string{"\uf0b7": {"Symbol", "OpenSymbol", "StarSymbol"}, "\uf06c": {"Wingdings", "OpenSymbol", "StarSymbol"}}
+
+// bullet is empty for the round one. font is empty if the file names none.
+func bullet(character, font string) string {
+	if fonts := roundInFonts[character]; fonts != nil && unless(strings.Trim(font, "'0123456789"), fonts...) == "" {
+		return ""
+	}
+	return unless(character, "•", "●", "·")
 }

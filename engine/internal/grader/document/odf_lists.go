@@ -53,6 +53,8 @@ func (o *odfReader) listItem(e *markup.Element, style Properties, list odfList) 
 		return format
 	}
 	marker := byAttribute(cmp.Or(list.style, o.styles.others[style["list-style-name"]]).All("*"), "level")[strconv.Itoa(list.level)]
+	// The standard gives such a list the style that its paragraph names, but LibreOffice does not.
+	format["list without a style"] = flag(list.style == nil && marker != nil)
 	c := cascade{}
 	c.add("marker", marker)
 	c.take("marker level", "marker val", "marker num-list-format")
@@ -68,7 +70,8 @@ func (o *odfReader) listItem(e *markup.Element, style Properties, list odfList) 
 	} else if isNumbered {
 		format["label"], format["list starts at"] = unless(label, "%."), o.lists.item(list.first, list.level-1, first, list.start)
 	}
-	format["bullet"] = cmp.Or(bullet(c.take("marker bullet-char")), o.digest(c.take("marker href")))
+	font := cmp.Or(c["marker/text-properties font-family"], c["marker/text-properties font-name"])
+	format["bullet"] = cmp.Or(bullet(c.take("marker bullet-char"), font), o.digest(c.take("marker href")))
 	looks := o.textLook(o.styles.over(nil, "text", c.take("marker style-name"))).with().withoutOtherScripts()
 	if format["bullet"] == "" {
 		// A round bullet is the same in any font.

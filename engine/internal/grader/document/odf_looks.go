@@ -69,7 +69,8 @@ func (o *odfReader) readTextLook(style Properties) Properties {
 	format["language"] = language(strings.Trim(take("language")+"-"+unless(take("country"), "none"), "-"))
 	format["hyphenated"] = flag(isTrue(take("hyphenate")))
 	// LibreOffice writes an opacity of 0 for text that has no colour of its own.
-	format["opacity"] = percent(amount(take("opacity")))
+	opacity := take("opacity")
+	format["opacity"] = cmp.Or(percent(amount(opacity)), when(opacity == "0%" && style["text use-window-font-color"] == "false", opacity))
 	if format["underline"] == "" {
 		c.dropLike("text text-underline")
 	}

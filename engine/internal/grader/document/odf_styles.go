@@ -91,6 +91,10 @@ func (s *odfStyles) apply(all Properties, style *markup.Element) {
 		if own["font-name"] != "" {
 			own["font-family"] = cmp.Or(s.fonts[own["font-name"]].Get("font-family"), strings.TrimRight(own["font-name"], "0123456789"))
 		}
+		// LibreOffice inherits a language and its country only together.
+		if own["country"]+own["language"] != "" {
+			own["language"], own["country"] = cmp.Or(own["language"], "none"), cmp.Or(own["country"], "none")
+		}
 		// A style may overrule the automatic colour and name no other. LibreOffice then paints the text white, or drops other settings.
 		isOverruled := own["use-window-font-color"] == "false" || own["use-window-font-color"] == "" && amount(own["opacity"]) > 0
 		if prefix == "text " && own["color"] == "" && isOverruled {

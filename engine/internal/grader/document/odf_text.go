@@ -128,7 +128,8 @@ func (o *odfReader) section(e *markup.Element, context odfContext) []*Node {
 
 func (o *odfReader) textParagraph(e *markup.Element, context odfContext) *Node {
 	name := e.Get("style-name")
-	if context.base == nil && (name == "" || o.styles.styles[[2]string{"paragraph", name}] == nil) {
+	isMissing := name != "" && o.styles.styles[[2]string{"paragraph", name}] == nil
+	if context.base == nil && (name == "" || isMissing) {
 		name = "Standard"
 	}
 	style := o.styles.of("paragraph", name)
@@ -140,6 +141,7 @@ func (o *odfReader) textParagraph(e *markup.Element, context odfContext) *Node {
 		style = o.styles.over(base, "paragraph", name)
 	}
 	format := o.paragraphLook(style).with(o.listItem(e, style, context.list))
+	format["missing style"] = flag(isMissing && context.base != nil)
 	if o.requires("formatting") && len(e.Children()) == 0 && e.Text() == "" {
 		format = format.with(o.textLook(style).with().withoutOtherScripts().prefixed("paragraph mark"))
 	}

@@ -100,7 +100,7 @@ func (o *odsReader) validation(e *markup.Element) {
 		return when(isTrue(e.Take().Get("display")), words(e.Get("message-type"), e.Get("title"), contents(e.All("p"), " ")))
 	}
 	format := Properties{
-		"allows blank": flag(isTrue(e.Get("allow-empty-cell")) && condition != ""),
+		"allows blank": flag(e.Get("allow-empty-cell") != "false" && condition != ""),
 		"prompt":       message(e.At("help-message")), "refusal": message(e.At("error-message")),
 	}
 	definition := words(o.odsFormula(condition), baseOf(condition, e.Get("base-cell-address")))
@@ -143,7 +143,7 @@ func (o *odsReader) column(e *markup.Element) {
 		s.noteSize("width of "+ColumnName(at), width)
 	}
 	if count > longRun && o.requires("widths") {
-		s.noteSize("width of "+ColumnName(first), width)
+		s.noteSize("width of columns from "+ColumnName(first), width)
 	} else if count > longRun {
 		s.noteUsualSize("width of other columns", width)
 	}
@@ -202,7 +202,10 @@ func (o *odsReader) rowSettings(row *markup.Element, first int) {
 	if style["table-row break-before"] == "page" {
 		s.note("page break before row "+strconv.Itoa(first), "true")
 	}
-	if style["table-row use-optimal-row-height"] == "true" || height == 0 {
+	if o.rows-first >= longRun && o.requires("widths") {
+		s.noteSize("height of rows from "+strconv.Itoa(first), height)
+	}
+	if style["table-row use-optimal-row-height"] == "true" || height == 0 && !o.requires("widths") {
 		return
 	}
 	for at := first; o.rows-first < longRun && at <= o.rows; at++ {

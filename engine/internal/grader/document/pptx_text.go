@@ -145,11 +145,12 @@ func (s *slideReader) paragraphFormat(c cascade, level int, first Properties) Pr
 	if character+picture+numbering != "" {
 		// LibreOffice gives this indent to an item that has none.
 		format["left indent"], format["first line indent"] = unless(format["left indent"], "17.0pt"), unless(format["first line indent"], "-17.0pt")
-		format["bullet"] = cmp.Or(picture, bullet(character))
+		font := s.theme.font(c["buFont typeface"])
+		format["bullet"] = cmp.Or(picture, bullet(character, font))
 		format["label"], format["list starts at"] = unless(numbering, "arabicPeriod"), unless(c["buAutoNum startAt"], "1")
 		format["marker colour"] = unless(c["buClr val"], cmp.Or(first["colour"], "#000000"))
 		format["marker size"] = when(picture == "", percent(hundredths(c["buSzPct val"]))+points(amount(c["buSzPts val"])/100))
-		format["marker font"] = when(bullet(character) != "", s.theme.font(c["buFont typeface"]))
+		format["marker font"] = when(bullet(character, font) != "", font)
 	}
 	c.take("pPr lvl")
 	c.drop("buAutoNum", "buClr", "buSzPct", "buSzPts", "buFont")
