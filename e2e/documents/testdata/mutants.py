@@ -46,8 +46,9 @@ def packed(members: Members) -> bytes:
 
 
 def parsed(content: bytes) -> minidom.Document | None:
+    """XML in UTF-16 is kept as it is, since it would be written back in another encoding."""
     try:
-        return minidom.parseString(content)
+        return None if b"\0" in content else minidom.parseString(content)
     except ExpatError:
         return None
 

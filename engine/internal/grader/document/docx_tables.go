@@ -48,6 +48,7 @@ func (d *docxReader) table(e *markup.Element) *Node {
 		"indent":      when(alignment(align) == "", tableIndent(inPoints(t.settings["tblInd w"], twipsPerPoint))),
 		"description": words(t.settings.take("tblCaption val"), t.settings.take("tblDescription val")),
 	}
+	format["unit of the indent"] = when(format["indent"] != "", unless(t.settings["tblInd type"], "dxa"))
 	t.settings.drop("tblStyle", "tblInd", "tblBorders", "tblCellMar", "shd")
 	return &Node{Kind: "table", Children: textRows(rows), Format: format.with(t.settings.residue(d.noise, "tblPr"), d.residue(d.noise, d.related, e)).Pack()}
 }

@@ -70,7 +70,7 @@ func (o *odfReader) readTextLook(style Properties) Properties {
 	format["hyphenated"] = flag(isTrue(take("hyphenate")))
 	// LibreOffice writes an opacity of 0 for text that has no colour of its own.
 	opacity := take("opacity")
-	format["opacity"] = cmp.Or(percent(amount(opacity)), when(opacity == "0%" && style["text use-window-font-color"] == "false", opacity))
+	format["opacity"] = cmp.Or(percent(amount(opacity)), when(opacity == "0%" && style["text use-window-font-color"] == "false", "transparent"))
 	if format["underline"] == "" {
 		c.dropLike("text text-underline")
 	}

@@ -41,7 +41,7 @@ var docxRows = []noiseRow{
 		"An application signs a change or a comment with its user and its clock. A comment's author counts if a task requires metadata."},
 	{"bookmarkEnd bookmarkStart@id commentRangeStart commentRangeEnd moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd @displacedByCustomXml",
 		"A bookmark or a comment counts by its paragraph, since people select different characters for it."},
-	{"footnoteRef endnoteRef annotationRef footnotePr/footnote endnotePr/endnote", "These stand for a note's own number, and the line above the notes."},
+	{"footnoteRef endnoteRef annotationRef r/separator continuationSeparator footnotePr/footnote endnotePr/endnote", "These stand for a note's own number, and the line above the notes."},
 	{"@themeColor,themeTint,themeShade,themeFill,themeFillTint,themeFillShade rFonts@hint pgSz@orient,code", "What is beside them says the same."},
 	{"tblW tcW tblLayout wBefore wAfter gridAfter trPr/jc noWrap hideMark", "A table's widths count if a task requires them, and its rows follow it."},
 	{`zoom view activeWritingStyle stylePaneFormatFilter stylePaneSortMethod displayBackgroundShape attachedTemplate savePreviewPicture doNotAutoCompressPictures

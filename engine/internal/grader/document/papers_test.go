@@ -100,7 +100,7 @@ func TestAllOfADOCXCounts(t *testing.T) {
 			{`<ind `, `<bidi val="0"/><ind `}, {`<bidi/>`, `<bidi/><unheardOf/>`}, {`<t>one`, `<unheardOf/><t>one`}, {`<sz `, `<lang val="de-DE"/><sz `},
 			{`example.org/a`, `example.org/b`}, {`>12<`, `>13<`}, {`4F81BD`, `FF0000`}, {`firstRow="1"`, `firstRow="0"`}, {`<t>12`, `<rPr><b val="0"/></rPr><t>12`},
 			{`l="10000"`, `l="20000"`}, {`>360000<`, `>720000<`}, {`%1.`, `(%1)`}, {item("1", "second"), item("3", "second")},
-			{`<ind `, `<sectPr/><ind `}, {`<tblLook `, `<tblInd w="9000"/><tblLook `},
+			{`styleId="Old"`, `styleId="Old" type="numbering"`}, {`<pgSz `, `<headerReference type="even"/><pgSz `}, {`<ind `, `<sectPr/><ind `}, {`<tblLook `, `<tblInd w="9000"/><tblLook `},
 			{`<sectPr>`, item("1", "") + `<sectPr>`}, {`<zoom `, `<documentProtection edit="readOnly"/><zoom `}, {`<pgSz `, `<pgNumType start="5"/><pgSz `},
 		},
 	}.check(t)
@@ -158,6 +158,7 @@ func TestAllOfAnODTCounts(t *testing.T) {
 			{`>2020-01-01`, `>2020-01-02`}, {`<text-properties/>`, `<text-properties text-scale="10%"/>`}, {`>12<`, `>13<`}, {`num-suffix="."`, `num-suffix=")"`},
 			{`</list-item><list-item>`, `</list-item></list><list style-name="L1"><list-item>`}, {`</list>`, `<list-item><p/></list-item></list>`},
 			{`"1in"/>`, `"1in"><drop-cap lines="3"/></paragraph-properties>`}, {`</text>`, `<unheardOf/></text>`},
+			{`<text-properties/>`, `<text-properties color="#000000" opacity="0%"/>`}, {`<text-properties/>`, `<text-properties opacity="100%"/>`},
 		},
 	}.check(t)
 }

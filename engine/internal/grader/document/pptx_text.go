@@ -29,6 +29,7 @@ func (s *slideReader) paragraphs(body *markup.Element, lists []*markup.Element, 
 		for _, e := range p.Children() {
 			if text, isText := slideRunText(e); isText {
 				characters := s.cloned(level.characters)
+				s.overlayRun(characters, p.At("pPr/defRPr"))
 				s.overlayRun(characters, e.At("rPr"))
 				parts.add(text, s.runFormat(characters).with(Properties{"field format": slideFieldFormat(e)}))
 			}
@@ -189,8 +190,10 @@ func (s *slideReader) overlayRun(c cascade, own *markup.Element) {
 
 func (s *slideReader) runFormat(c cascade) Properties {
 	underline, offset, capitals := c.take("rPr u"), hundredths(c.take("rPr baseline")), c.take("rPr cap")
+	strike := c.take("rPr strike")
 	format := Properties{
-		"bold": lineKind(c.take("rPr b")), "italic": lineKind(c.take("rPr i")), "strike": lineKind(c.take("rPr strike")),
+		"bold": lineKind(c.take("rPr b")), "italic": lineKind(c.take("rPr i")),
+		"strike": lineKind(strike), "strike style": unless(strike, "sngStrike", "dblStrike", "noStrike"),
 		"underline": lineKind(underline), "underline style": unless(underline, "sng", "dbl", "none"), "underline colour": when(lineKind(underline) != "", c["uFill val"]),
 		"capitals": flag(capitals == "all"), "small capitals": flag(capitals == "small"),
 		"size": points(amount(c.take("rPr sz")) / 100), "position": when(offset < 0, "subscript") + when(offset > 0, "superscript"),

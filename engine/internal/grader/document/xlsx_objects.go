@@ -64,7 +64,7 @@ func (x *xlsxReader) commentBoxes(s *sheet, part string) (isHidden map[string]bo
 }
 
 func anchorPoint(e *markup.Element) gridPoint {
-	if e == nil {
+	if e.At("col") == nil || e.At("row") == nil {
 		return gridPoint{}
 	}
 	text := func(tag string) string { return strings.TrimSpace(e.At(tag).Text()) }

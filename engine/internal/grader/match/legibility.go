@@ -98,7 +98,7 @@ func hides(property, value string) bool {
 	case "size":
 		return isAmount && amount < minPoints
 	case "opacity":
-		return unit == "%" && amount < minOpacity
+		return value == "transparent" || unit == "%" && amount < minOpacity
 	case "line spacing":
 		return unit == "%" && amount < minLineSpacing || unit == "pt" && amount < minPoints
 	case "letter spacing":
