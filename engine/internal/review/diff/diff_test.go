@@ -62,10 +62,11 @@ func TestFilesThroughTheirViews(t *testing.T) {
 		{"a", "a\n", "bytes [f] only the final line break differs; first at byte 2, line 1"},
 		{gzipped("a", "x"), gzipped("a", "y"), "bytes [f] only the gzip header or compression differs; first at byte 11, line 1"},
 		{`[1.0]`, `[1]`, "bytes [f] the json views are equal, so the difference is in spacing, order, spelling or comments; first at byte 3, line 1"},
-		{long + "b", long + "c", "changed [f] the text views are equal as far as they go, but truncated; first at byte 80001, line 40001"},
+		{long + "b", long + "c", "changed [f] text\n~ line 40001: \"b\" -> \"c\""},
 		{"\x00a", "\x00b", "changed [f] binary; first at byte 2, line 1"},
 		{"{}", "{", "format [f] json -> text; first at byte 2, line 1"},
-		{"[0]", "[-0]", "changed [f] no view of the second: the number -0 cannot be read exactly as a double; first at byte 2, line 1"},
+		{"[0]", "[-0]", "changed [f] json\n~ /0: 0 -> -0"},
+		{"[-0]", "[ -0]", "changed [f] no view of the first: the number -0 cannot be read exactly as a double; first at byte 2, line 1"},
 	} {
 		assert.Equal(t, c.want, explain(t, map[string]string{"a/f": c.a, "b/f": c.b}, "a", "b"))
 	}

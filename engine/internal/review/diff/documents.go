@@ -12,19 +12,20 @@ import (
 // viewedFormats are better explained through their views, whose pointers a listed check takes, or member by member.
 var viewedFormats = []string{"dconf", "ini", "json", "sqlite", "text", "zip"}
 
-// documents explains two files of one format by the addresses that grading uses. It reports false if they mean the same.
-func (d *differ) documents(path string, before, after file) bool {
+// documents explains two files of one format by the addresses that grading uses. It reports false if they mean
+// the same, or are of a format that is left out.
+func (d *differ) documents(path string, before, after file, leftOut []string) bool {
 	var formats [2]string
 	var roots [2]*document.Node
 	for i, f := range []file{before, after} {
 		data, err := f.source().Read(document.MaxFileBytes)
-		if detected := document.Detect(f.name, data, nil); err != nil || len(detected) == 0 || slices.Contains(viewedFormats, detected[0]) {
+		if detected := document.Detect(f.name, data, nil); err != nil || len(detected) == 0 || slices.Contains(leftOut, detected[0]) {
 			return false
 		}
 		// A file that cannot be read as a document is explained by its bytes.
 		formats[i], roots[i], _ = (&match.Home{Home: snapshot.Home{Files: f.plan}}).Document(f.name, roots[0])
 	}
-	if roots[0] == nil || formats[0] != formats[1] || slices.Contains(viewedFormats, formats[0]) {
+	if roots[0] == nil || formats[0] != formats[1] || slices.Contains(leftOut, formats[0]) {
 		return false
 	}
 	difference := Difference{Path: path, Kind: Changed, Detail: formats[0]}

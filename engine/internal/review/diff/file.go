@@ -18,13 +18,17 @@ func (d *differ) file(path string, before, after file) error {
 	if err := d.ctx.Err(); err != nil {
 		return err
 	}
-	if d.documents(path, before, after) {
+	if d.documents(path, before, after, viewedFormats) {
 		return nil
 	}
 	if compared, err := d.archives(path, before.source(), after.source()); compared || err != nil {
 		return err
 	}
 	a, b := view.Describe(before.plan, before.name), view.Describe(after.plan, after.name)
+	// A file that is too large for a view can still be read as a document.
+	if (a.Error+b.Error != "" || a.Truncated || b.Truncated) && d.documents(path, before, after, nil) {
+		return nil
+	}
 	viewed := a.Error == "" && b.Error == "" && a.Format != view.Binary
 	if viewed && a.Format == b.Format {
 		if changes := Views(a, b); len(changes) > 0 {
