@@ -21,7 +21,7 @@ var commandGroups = []commandGroup{
 		pacedCommand(graderCommand),
 		initCommand,
 		queryCommand,
-		reviewCommand,
+		pacedCommand(reviewCommand),
 		scriptHelperCommand,
 		testCommand,
 		versionCommand,

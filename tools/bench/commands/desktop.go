@@ -127,7 +127,7 @@ func writeTasks(w workspace, size int) string {
 	w.file("job/trial/trial.log", "")
 	const collected = "job/trial/artifacts/var/lib/agentpack/home.tar"
 	w.file(collected, "")
-	measure.Run(string(w), engine, "grader", "collect", "app.json", "home", collected)
+	measure.Run(string(w), engine, "grader", "collect", "app.json", "solution", collected)
 	app, _, _ := strings.Cut(desktopTargets, "\n")
 	return app + `
 desktop_task(name = "add", prompt = "In Mousepad, add {item}.", parameters = {"item": "milk"}, variants = "items.csv", solution = glob(["solution/**"]), strip_prefix = "solution")
