@@ -69,6 +69,6 @@ def printed(office: Office, file: Path) -> list[bytes]:
         with tempfile.TemporaryDirectory() as scratch:
             target = Path(scratch, "out.pdf")
             document.storeToURL(target.as_uri(), arguments(FilterName=program + "_pdf_Export", FilterData=typed))
-            pages.append(subprocess.run(["pdftoppm", "-scale-to", "1600", target], capture_output=True, check=True).stdout)
+            pages.append(subprocess.check_output(["pdftoppm", "-scale-to", "1600", target]))
     document.close(True)
     return pages
