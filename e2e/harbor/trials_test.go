@@ -29,15 +29,19 @@ type job struct {
 // runHarbor runs a dataset in a network namespace that has only the mock model. plays is for that model, or for the shell agent.
 func runHarbor(t *testing.T, dataset string, plays any, options ...string) job {
 	t.Helper()
+	return harborJob(t, plays, append([]string{"run", "-p", dataset, "-q", "-y"}, options...)...)
+}
+
+// harborJob runs a command of Harbor that makes a job.
+func harborJob(t *testing.T, plays any, arguments ...string) job {
+	t.Helper()
 	testkit.Program(t, "bwrap")
 	testkit.Program(t, "ip")
 	home, testdata := t.TempDir(), testkit.Path("e2e/harbor/testdata")
 	encoded, err := json.Marshal(plays)
 	require.NoError(t, err)
-	cmd := isolated(append([]string{
-		"--net", testkit.Peer(t, "harbor/bin/python"), testdata + "/with_mock_model.py", testkit.Peer(t, "harbor/bin/harbor"),
-		"run", "-p", dataset, "-e", "bubblewrap_backend:Bubblewrap", "-o", home + "/jobs", "-q", "-y",
-	}, options...)...)
+	harbor := []string{"--net", testkit.Peer(t, "harbor/bin/python"), testdata + "/with_mock_model.py", testkit.Peer(t, "harbor/bin/harbor")}
+	cmd := isolated(slices.Concat(harbor, arguments, []string{"-e", "bubblewrap_backend:Bubblewrap", "-o", home + "/jobs"})...)
 	cmd.Dir = home
 	cmd.Env = append(cmd.Env, "HOME="+home, "PYTHONPATH="+testdata, "PYTHONPYCACHEPREFIX="+testkit.Path(".build/pycache"), "PLAYS="+string(encoded),
 		"HARBOR_TELEMETRY=0", "LITELLM_LOCAL_MODEL_COST_MAP=True", "ANTHROPIC_API_KEY=mock")
@@ -259,6 +263,10 @@ func checkOracle(t *testing.T) {
 	prebuild(t, dataset)
 	done := runHarbor(t, dataset, nil, "-a", "oracle")
 	require.Equal(t, map[string]float64{"chores/tidy": 1, "recorded/as-recorded": 1, "recorded/water": 1}, done.rewards, done.logs)
+	if testkit.IsLongRun() {
+		again := harborJob(t, nil, "job", "regrade", filepath.Dir(done.folders["chores/tidy"]), "-p", dataset)
+		assert.Equal(t, done.rewards, again.rewards, again.logs)
+	}
 
 	// The verifier aside, the files that were collected must show each change.
 	collected := filepath.Join(done.folders["chores/tidy"], "artifacts/var/lib/agentpack/home.tar")
