@@ -35,9 +35,9 @@ func SerialOf(iso string) (serial string, isDate bool) {
 		}
 		midnight := time.Date(moment.Year(), moment.Month(), moment.Day(), 0, 0, 0, 0, time.UTC)
 		days := midnight.Unix()/secondsPerDay + daysBefore1970
-		if days <= 0 {
+		if isTimeAlone := moment.Year() == 0; isTimeAlone {
 			days = 0
-		} else if days < firstOfMarch1900 {
+		} else if 0 < days && days < firstOfMarch1900 {
 			days--
 		}
 		return strconv.FormatFloat(float64(days)+moment.Sub(midnight).Seconds()/secondsPerDay, 'f', -1, 64), true

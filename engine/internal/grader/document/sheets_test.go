@@ -61,10 +61,11 @@ var dated = book{cells: `<c s="1"><v>40729</v></c>`}
 
 func TestAWorkbookReadsTheSameHoweverItIsSpelt(t *testing.T) {
 	for name, pair := range map[string][2]book{
-		"1904":     {dated, {settings: in1904, cells: `<c s="1"><v>39267</v></c>`}},
-		"ISO date": {dated, {cells: `<c s="1" t="d"><v>2011-07-05T00:00:00Z</v></c>`}},
-		"ISO time": {{cells: `<c><v>0.75</v></c>`}, {cells: `<c t="d"><v>18:00:00</v></c>`}},
-		"escapes":  {{cells: `<c t="str"><v>a–😀_x005F_x0041_</v></c>`}, {cells: `<c t="inlineStr"><is><t>a_x2013__xD83D__xDE00__x005F_x0041_</t></is></c>`}},
+		"1904":         {dated, {settings: in1904, cells: `<c s="1"><v>39267</v></c>`}},
+		"ISO date":     {dated, {cells: `<c s="1" t="d"><v>2011-07-05T00:00:00Z</v></c>`}},
+		"old ISO date": {{cells: `<c><v>-1</v></c>`}, {cells: `<c t="d"><v>1899-12-29</v></c>`}},
+		"ISO time":     {{cells: `<c><v>0.75</v></c>`}, {cells: `<c t="d"><v>18:00:00</v></c>`}},
+		"escapes":      {{cells: `<c t="str"><v>a–😀_x005F_x0041_</v></c>`}, {cells: `<c t="inlineStr"><is><t>a_x2013__xD83D__xDE00__x005F_x0041_</t></is></c>`}},
 		"shared formula": {
 			{cells: `<c><f>SUM(C:$D,2:3,LOG10(E5),"E5")</f></c><c><f>SUM(D:$D,2:3,LOG10(F5),"E5")</f></c>`},
 			{cells: `<c><f t="shared" si="0" ref="A1:B1">SUM(C:$D,2:3,LOG10(E5),"E5")</f></c><c><f t="shared" si="0"/></c>`},
