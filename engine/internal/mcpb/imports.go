@@ -97,23 +97,18 @@ func (w *importWalk) followAll(file script.File, references script.References) {
 	if references.IsModule {
 		w.modules = append(w.modules, file.Path)
 	}
-	// Only a report needs the places of the imports.
-	if slices.ContainsFunc(references.Imports, func(imported script.Import) bool {
-		_, found := w.follow(file.Path, imported.Specifier)
-		return !found && imported.Line == 0
-	}) {
-		references = script.Scan([]script.File{file}, "")[0]
-	}
+	isBroken := map[string]bool{}
 	for _, imported := range references.Imports {
 		target, found := w.follow(file.Path, imported.Specifier)
 		if !found {
-			w.notFound = append(w.notFound, brokenImport{file.Path, imported})
+			isBroken[imported.Specifier] = true
 		} else if imported.Certain {
 			w.certainly[file.Path] = append(w.certainly[file.Path], target)
 		}
 		// What a name with # stands for is up to package.json.
 		references.Computed = references.Computed || strings.HasPrefix(imported.Specifier, "#")
 	}
+	w.noteBroken(file, references.Imports, isBroken)
 	if !w.generous || isInstalled(file.Path) {
 		return
 	}
@@ -130,6 +125,18 @@ func (w *importWalk) followAll(file script.File, references script.References) {
 			if neighbour := w.entries[at].Path; !isInstalled(neighbour) && path.Ext(neighbour) != "" {
 				w.visit(neighbour)
 			}
+		}
+	}
+}
+
+// noteBroken keeps the imports that lead nowhere. A report needs their places, which a survey may have left out.
+func (w *importWalk) noteBroken(file script.File, imports []script.Import, isBroken map[string]bool) {
+	if slices.ContainsFunc(imports, func(imported script.Import) bool { return isBroken[imported.Specifier] && imported.Line == 0 }) {
+		imports = script.Scan([]script.File{file}, "")[0].Imports
+	}
+	for _, imported := range imports {
+		if isBroken[imported.Specifier] {
+			w.notFound = append(w.notFound, brokenImport{file.Path, imported})
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (d *docxReader) fieldCharacter(e *markup.Element, format Properties, parts 
 	kind, field := e.Get("fldCharType"), pick(d.fields, len(d.fields)-1)
 	if kind == "begin" {
 		if len(d.fields) == MaxDepth {
-			exceed("its fields are nested deeper than the limit of %d levels", MaxDepth)
+			fail("its fields are nested deeper than %w of %d levels", errLimit, MaxDepth)
 		}
 		d.fields = append(d.fields, &docxField{isLocked: isTrue(e.Get("fldLock"))})
 		return

@@ -67,7 +67,7 @@ func withPDFium(read func(*pdfSession)) {
 		pdfPagesMet.Add(maxInterpretedPages + 1)
 	}
 	if isLate, err := runPDFium(compiledPDFium(), false, pdfTime, read); err != nil && isLate {
-		exceed("drawing it takes longer than the limit of %v and %v a page", pdfTime, pdfTimePerPage)
+		fail("drawing it takes longer than %w of %v and %v a page", errLimit, pdfTime, pdfTimePerPage)
 	} else if err != nil {
 		fail("%w", err)
 	}

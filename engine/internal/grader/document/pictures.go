@@ -133,7 +133,7 @@ func (r *reading) jpeg(data []byte) []*Node {
 		}
 	}
 	if scans > maxScans {
-		exceed("it has more than the limit of %d scans", maxScans)
+		fail("it has more than %w of %d scans", errLimit, maxScans)
 	}
 	m.profile(profile)
 	m.addTrailer(in.rest)

@@ -44,7 +44,7 @@ func (r *reading) spendPixels(width, height int) {
 	if width <= 0 || height <= 0 {
 		fail("it has a picture of no size")
 	} else if width > allowed || height > allowed || width*height > allowed {
-		exceed("it has a picture of %s, which is more than the limit of %d that was left", pixelSize(width, height), allowed)
+		fail("it has a picture of %s, which is more than %w of %d that was left", pixelSize(width, height), errLimit, allowed)
 	}
 	r.spend(width * height / pixelsPerPlace)
 }

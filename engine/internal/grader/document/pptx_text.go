@@ -26,10 +26,11 @@ func (s *slideReader) paragraphs(body *markup.Element, lists []*markup.Element, 
 		number := whole(p.At("pPr").Get("lvl")) + 1
 		level := remembered(levels, number, func() slideLevel { return s.level(number, lists, styled) })
 		var parts paragraphParts
+		ownDefaults := p.At("pPr/defRPr")
 		for _, e := range p.Children() {
 			if text, isText := slideRunText(e); isText {
 				characters := s.cloned(level.characters)
-				s.overlayRun(characters, p.At("pPr/defRPr"))
+				s.overlayRun(characters, ownDefaults)
 				s.overlayRun(characters, e.At("rPr"))
 				parts.add(text, s.runFormat(characters).with(Properties{"field format": slideFieldFormat(e)}))
 			}

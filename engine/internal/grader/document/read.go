@@ -120,13 +120,13 @@ func (r *reading) requires(name string) bool { return slices.Contains(r.Require,
 // spend counts places before they are made.
 func (r *reading) spend(places int) {
 	if r.Places += places; r.Places > r.MaxPlaces {
-		exceed("it has more than the limit of %d cells, lines or values", r.MaxPlaces)
+		fail("it has more than %w of %d cells, lines or values", errLimit, r.MaxPlaces)
 	}
 }
 
 func (r *reading) spendBytes(size uint64) {
 	if r.inflated += int64(min(size, MaxInflatedBytes+1)); r.inflated > MaxInflatedBytes {
-		exceed("it inflates to more than the limit of %d MiB", MaxInflatedBytes>>20)
+		fail("it inflates to more than %w of %d MiB", errLimit, MaxInflatedBytes>>20)
 	}
 }
 
@@ -152,13 +152,8 @@ func (r *reading) withoutBlankEnd(nodes []*Node) []*Node {
 	return nodes
 }
 
-// pastLimit is the reason for refusing a file that is too large.
-type pastLimit struct{ error }
-
-// exceed is fail for a limit.
-func exceed(format string, args ...any) { panic(unreadable{pastLimit{fmt.Errorf(format, args...)}}) }
+// errLimit is part of the reason for refusing a file that is too large, whether a reader or the XML parser gives it.
+var errLimit = markup.ErrLimit
 
 // IsPastLimit tells a file that is too large from one that is not of its format.
-func IsPastLimit(err error) bool {
-	return errors.As(err, new(pastLimit)) || errors.Is(err, markup.ErrLimit)
-}
+func IsPastLimit(err error) bool { return errors.Is(err, errLimit) }

@@ -246,7 +246,7 @@ func (a *archive) describe(table *noise, name string) string {
 	}
 	a.spend(1)
 	if a.depth++; a.depth > MaxDepth {
-		exceed("its parts are nested deeper than the limit of %d levels", MaxDepth)
+		fail("its parts are nested deeper than %w of %d levels", errLimit, MaxDepth)
 	}
 	// Parts may refer to each other in a circle, which ends at this value.
 	a.descriptions[name] = "itself"

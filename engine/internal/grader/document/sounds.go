@@ -32,7 +32,7 @@ func (s recording) nodes() []*Node {
 
 func (r *reading) spendSamples(count int) {
 	if allowed := (r.MaxPlaces - r.Places) * samplesPerPlace; count > allowed {
-		exceed("it has more than the limit of %d samples", r.MaxPlaces*samplesPerPlace)
+		fail("it has more than %w of %d samples", errLimit, r.MaxPlaces*samplesPerPlace)
 	}
 	r.spend(1 + count/samplesPerPlace)
 }

@@ -186,6 +186,6 @@ func jsonNode(kind, name string, value any) *Node {
 
 func checkDepth(depth int) {
 	if depth > MaxDepth {
-		exceed("it is nested deeper than the limit of %d levels", MaxDepth)
+		fail("it is nested deeper than %w of %d levels", errLimit, MaxDepth)
 	}
 }
